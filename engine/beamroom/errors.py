@@ -1,0 +1,17 @@
+"""The one exception that bad input raises."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class InputError(ValueError):
+    """Something that the user supplied is wrong. The message names the file, the place and the cause."""
+
+
+@contextmanager
+def naming(place: object) -> Iterator[None]:
+    """Put `place` in front of the message of any InputError from the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None

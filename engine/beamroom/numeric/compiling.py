@@ -1,0 +1,67 @@
+"""Decorators that hand functions to numba, and the cache of what it compiled."""
+
+import hashlib
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.extending import overload, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+
+
+@cache
+def cache_folder() -> Path:
+    """A folder named after every compiled source, since numba itself watches only an entry point's file."""
+    package = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{package} {sys.version} {numba.__version__}".encode())
+    for path in sorted(package.rglob("*.py")):
+        source = path.read_bytes()
+        if b"beamroom.numeric.compiling import" in source:
+            digest.update(source)
+    root = os.environ.get("BEAMROOM_CACHE") or platformdirs.user_cache_dir("beamroom")
+    folder = Path(root, digest.hexdigest()[:16])
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="beamroom-"))
+    return folder
+
+
+def jitable(function: Function) -> Function:
+    """Leave `function` as plain Python, and let compiled code call it too."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Like `jitable`, for the body of an entry point: LLVM optimises everything again at each level of calls."""
+    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
+
+
+def compiled(function: Function) -> Function:
+    """Make an entry point that runs as cached machine code, without the GIL."""
+    others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
+    finally:
+        numba.config.CACHE_DIR = others
+
+
+def compiles(definition: Callable[..., Any]) -> Callable[[Function], Function]:
+    """Have compiled code run the decorated loops wherever it calls the array function `definition`."""
+
+    def register(loops: Function) -> Function:
+        overload(definition, jit_options=_OPTIONS, strict=False)(lambda *_: loops)
+        return loops
+
+    return register

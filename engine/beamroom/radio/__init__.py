@@ -1,0 +1,1 @@
+"""From a room and the people in it to channels and link budgets."""

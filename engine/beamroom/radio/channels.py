@@ -1,0 +1,40 @@
+"""One slot's channels and link budgets, under either model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Power gains in dB from one antenna, after blockage; -inf where there is no path. Losses are positive."""
+
+    direct_db: np.ndarray  # (N,) the line of sight alone
+    walls_db: np.ndarray  # (N,) the reflections' powers, added
+    irs_db: np.ndarray  # (N,) every panel aligned on this user
+    panel_db: np.ndarray  # (N, panels) each panel alone
+    shadow_db: np.ndarray  # (N,) what obstacles and other bodies take from the line of sight
+    head_db: np.ndarray  # (N,) what the user's own head takes from it
+    panel_blocked_db: np.ndarray  # (N, panels) what all three take from the hop from a panel to the user
+    feed_blocked_db: np.ndarray  # (panels,) and from the hop to a panel
+
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    """In the convention of `Problem`, as complex64."""
+
+    direct: np.ndarray
+    irs_user: np.ndarray
+    bs_irs: np.ndarray
+    links: Links
+
+
+def decibels(amplitude: np.ndarray) -> np.ndarray:
+    with np.errstate(divide="ignore"):
+        return 20 * np.log10(amplitude)
+
+
+def fading(shape: tuple[int, ...], *key: int) -> np.ndarray:
+    """CN(0, 1) draws that depend on `key` alone, so that a slot or a user never disturbs another's."""
+    parts = np.random.default_rng(key).standard_normal((*shape, 2), np.float32)
+    return parts.view(np.complex64)[..., 0] * np.float32(0.5**0.5)

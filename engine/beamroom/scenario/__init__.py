@@ -1,0 +1,25 @@
+"""The frozen description of a room, its radio and its audience."""
+
+from beamroom.scenario.editing import edited, parse_override, validated
+from beamroom.scenario.schema import Audience, BaseStation, Obstacle, Panel, Radio, Room, Scenario, User, Video
+from beamroom.scenario.toml_file import built_in_names, from_toml, load_scenario, save_scenario, to_toml
+
+__all__ = [
+    "Audience",
+    "BaseStation",
+    "Obstacle",
+    "Panel",
+    "Radio",
+    "Room",
+    "Scenario",
+    "User",
+    "Video",
+    "built_in_names",
+    "edited",
+    "from_toml",
+    "load_scenario",
+    "parse_override",
+    "save_scenario",
+    "to_toml",
+    "validated",
+]

@@ -1,0 +1,96 @@
+"""Making a validated Scenario from plain data or from another one, with errors that name the key."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+
+from beamroom.errors import InputError
+from beamroom.scenario.schema import Scenario
+
+
+def section_type(path: tuple[str | int, ...]) -> type[BaseModel] | None:
+    """The kind of table found at a dotted path, such as Panel for ("irs", 0)."""
+    section: Any = Scenario
+    for name in (part for part in path if isinstance(part, str)):
+        if name not in section.model_fields:
+            return None
+        annotation = section.model_fields[name].annotation
+        section = next(iter(get_args(annotation)), annotation)
+        if not (isinstance(section, type) and issubclass(section, BaseModel)):
+            return None
+    return section
+
+
+def _unknown_key(path: tuple[str | int, ...]) -> str:
+    section = section_type(path[:-1])
+    names, typed = list(section.model_fields) if section else [], str(path[-1]).lower()
+    homes = [top for top in Scenario.model_fields if typed in getattr(section_type((top,)), "model_fields", ())]
+    near = [name for name in names if name.startswith(f"{typed}_")] or difflib.get_close_matches(typed, names, 1, 0.5)
+    if homes and typed not in names and not (near and section is not Scenario):
+        return f"unknown key here; it belongs in {' or '.join(homes)}"
+    return f"unknown key; did you mean {near[0]}?" if near else f"unknown key; the keys here are {', '.join(names)}"
+
+
+def _describe(error: Mapping[str, Any]) -> str:
+    path, kind, context = error["loc"], error["type"], error.get("ctx", {})
+    if kind == "extra_forbidden":
+        cause = _unknown_key(path)
+    elif kind == "value_error":
+        cause = str(context["error"])
+    elif kind == "missing":
+        path, cause = path[:-1], f"has too few numbers: {error['input']!r}"
+    elif kind == "too_long":
+        cause = f"has {len(error['input']):,} entries, and the limit is {context['max_length']:,}"
+    elif kind == "too_short":
+        cause = "must not be empty"
+    elif kind == "tuple_type":
+        cause = f"must be a list, or a repeated [[{path[0]}]] table" if section_type(path) else "must be a list in [ ]"
+    elif kind == "model_type":
+        cause = "must be a table of keys"
+    else:
+        cause = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r:.60}"
+    return f"{'.'.join(map(str, path))}: {cause}" if path else cause
+
+
+def validated(data: Mapping[str, Any]) -> Scenario:
+    try:
+        return Scenario.model_validate(dict(data))
+    except ValidationError as error:
+        raise InputError(_describe(error.errors()[0])) from None
+
+
+def _put(node: Any, parts: list[str], value: Any, key: str) -> Any:
+    """A copy of `node` with `value` at the path `parts`."""
+    if not parts:
+        return value
+    if isinstance(node, dict):
+        return node | {parts[0]: _put(node.get(parts[0], {}), parts[1:], value, key)}
+    if not isinstance(node, list | tuple):
+        raise InputError(f"{key}: there is no {parts[0]} inside a single value")
+    if not (parts[0].isdecimal() and int(parts[0]) < len(node)):
+        choices = f"a number from 0 to {len(node) - 1}" if node else "an entry, and the list is empty"
+        raise InputError(f"{key}: {parts[0]} should be {choices}")
+    index = int(parts[0])
+    return [*node[:index], _put(node[index], parts[1:], value, key), *node[index + 1 :]]
+
+
+def edited(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """A new scenario with the given dotted keys changed, such as {"radio.power_dbm": 20, "irs.0.rows": 32}."""
+    data = scenario.model_dump()
+    for key, value in changes.items():
+        data = _put(data, key.split("."), value, key)
+    return validated(data)
+
+
+def parse_override(text: str) -> tuple[str, Any]:
+    """Split KEY=VALUE. The value is TOML, or else a bare word."""
+    key, equals, value = (part.strip() for part in text.partition("="))
+    if not (key and equals):
+        raise InputError(f"{text!r} should look like KEY=VALUE, such as radio.power_dbm=20")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value

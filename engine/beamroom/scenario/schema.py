@@ -1,0 +1,255 @@
+"""The scenario's keys, defaults and ranges. The window's inspector is generated from these fields."""
+
+import math
+from itertools import pairwise
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, field_validator, model_validator
+
+from beamroom.scenario import limits
+
+SPEED_OF_LIGHT = 299_792_458.0
+
+
+def _lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("must be a number")
+    return value
+
+
+AnyCase = BeforeValidator(_lower_case)
+Number = Annotated[float, Strict()]
+Count = Annotated[int, BeforeValidator(_not_boolean)]
+Point = tuple[Number, Number, Number]
+Length = Annotated[Number, Field(ge=0.01, le=1000)]
+Material = Annotated[
+    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"], AnyCase
+]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Room(Section):
+    size_m: tuple[Length, Length, Length] = Field((10.0, 10.0, 3.5), title="Size", description="Along x, y and z.")
+    walls: Material = Field("plasterboard", title="Walls")
+    floor: Material = Field("concrete", title="Floor")
+    ceiling: Material = Field("ceiling-board", title="Ceiling")
+
+
+class BaseStation(Section):
+    position_m: Point = Field((5.0, 5.0, 3.5), title="Position")
+    antennas: Count = Field(6, ge=1, le=limits.MAX_ANTENNAS, title="Antennas")
+
+
+class Radio(Section):
+    model: Annotated[Literal["physical", "paper"], AnyCase] = Field(
+        "physical", title="Channel model", description="`paper` is for reproducing the source paper only."
+    )
+    carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
+    bandwidth_mhz: Number = Field(1000.0, ge=0.001, le=100_000, title="Bandwidth")
+    power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
+    noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
+    head_loss_db: Number = Field(
+        20.0, ge=0, le=200, title="Head loss", description="For a path that arrives from behind the head."
+    )
+    diffuse_db: Number = Field(
+        -30.0, ge=-300, le=0, title="Diffuse part", description="Random scatter, relative to free space."
+    )
+    csi_error: Number = Field(0.0, title="CSI error")
+
+    @field_validator("csi_error")
+    @classmethod
+    def _perfect_knowledge(cls, value: float) -> float:
+        if value:
+            raise ValueError("must be 0: this version models perfect channel knowledge only")
+        return value
+
+    @property
+    def wavelength_m(self) -> float:
+        return SPEED_OF_LIGHT / (self.carrier_ghz * 1e9)
+
+
+class Panel(Section):
+    position_m: Point = Field((5.0, 0.0, 1.75), title="Centre", description="It faces away from the nearest wall.")
+    rows: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
+    columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
+    phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
+    loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
+
+    @property
+    def elements(self) -> int:
+        return self.rows * self.columns
+
+
+class User(Section):
+    position_m: Point = Field((5.0, 5.0, 1.7), title="Headset", description="Where it is at the time below.")
+    at_s: Number = Field(0.0, ge=0, le=1e9, title="Is there at", description="The walk passes that position then.")
+    zone_m: Number = Field(2.7, ge=0, le=1000, title="Zone side", description="0 stands still.")
+    zone_centre_m: tuple[Number, Number] | None = Field(
+        None, title="Zone centre", description="Unset, the zone is centred on the position."
+    )
+    gaze_deg: tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]] | None = Field(
+        None, title="Fixed gaze", description="A longitude and latitude in place of a head trace."
+    )
+    viewer: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
+        None, title="Viewer", description="Whose head trace drives this user, from 0. Unset, viewers go in order."
+    )
+
+
+class Obstacle(Section):
+    centre_m: Point = Field((3.0, 5.0, 1.75), title="Centre")
+    size_m: tuple[Length, Length, Length] = Field((0.6, 0.6, 3.5), title="Size")
+    loss_db: Number = Field(80.0, ge=0, le=300, title="Through loss", description="The depth of its deepest shadow.")
+
+
+class Video(Section):
+    tile_rows: Count = Field(4, ge=1, le=limits.MAX_TILES, title="Tile rows")
+    tile_columns: Count = Field(6, ge=1, le=limits.MAX_TILES, title="Tile columns")
+    bitrates_mbps: tuple[Annotated[Number, Field(ge=0.001, le=1e6)], ...] = Field(
+        (2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0),
+        min_length=1,
+        max_length=limits.MAX_BITRATES,
+        title="Bitrate ladder",
+        description="For one tile.",
+    )
+    kappa: Number = Field(10.0, ge=0, le=1e6, title="Kappa", description="The cost of variance among tiles in view.")
+    tile_s: Number = Field(1.0, ge=0.001, le=60, title="Tile duration")
+    window_ms: Number = Field(10.0, ge=0.001, le=60_000, title="Downlink window")
+    slot_s: Number = Field(0.1, ge=0.001, le=60, title="Slot spacing")
+    view_deg: tuple[Annotated[Number, Field(ge=1, le=179)], Annotated[Number, Field(ge=1, le=179)]] = Field(
+        (110.0, 90.0), title="Field of view", description="Horizontal and vertical."
+    )
+    viewport: Annotated[Literal["frustum", "rectangle"], AnyCase] = Field(
+        "frustum", title="Viewport", description="The true frustum, or the paper's flat rectangle."
+    )
+
+    @field_validator("bitrates_mbps")
+    @classmethod
+    def _ascending(cls, ladder: tuple[float, ...]) -> tuple[float, ...]:
+        ladder = tuple(sorted(ladder))
+        for lower, higher in pairwise(ladder):
+            if lower == higher:
+                raise ValueError(f"lists {lower:g} twice")
+        return ladder
+
+    @property
+    def tiles(self) -> int:
+        return self.tile_rows * self.tile_columns
+
+
+class Audience(Section):
+    traces: str | None = Field(None, title="Head traces", description="A file or folder. Unset, gaze is synthetic.")
+    video: Annotated[str, Field(coerce_numbers_to_str=True)] | None = Field(None, title="Video")
+    start_s: Number = Field(0.0, ge=0, le=1e12, title="Start time", description="Into the traces, for slot 0.")
+    heading_deg: Number = Field(
+        0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
+    )
+    walk_mps: Number = Field(0.3, ge=0, le=5, title="Walking speed")
+
+
+class Wall(NamedTuple):
+    """A vertical wall: `axis` is normal to it, and `inward` is +1 or -1 along that axis."""
+
+    axis: int
+    inward: int
+
+
+_USUAL_SPOTS = ((0.2, 0.3), (0.5, 0.25), (0.8, 0.3), (0.2, 0.7), (0.5, 0.75), (0.8, 0.7))
+
+
+class Scenario(Section):
+    """The origin is a floor corner, and z is up."""
+
+    version: Count = Field(1, title="Version")
+    seed: Count = Field(0, ge=0, le=2**63 - 1, title="Seed", description="Of walking, fading and synthetic gaze.")
+    room: Room = Room()
+    base_station: BaseStation = BaseStation()
+    radio: Radio = Radio()
+    video: Video = Video()
+    audience: Audience = Audience()
+    irs: tuple[Panel, ...] = Field((), max_length=limits.MAX_PANELS)
+    users: tuple[User, ...] = Field((), min_length=1, max_length=limits.MAX_USERS)
+    obstacles: tuple[Obstacle, ...] = Field((), max_length=limits.MAX_OBSTACLES)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_that_fit_the_room(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        if isinstance(version := data.get("version", 1), int) and version != 1:
+            raise ValueError(f"version: this Beamroom reads version 1, not {version}")
+        try:
+            width, depth, height = Room.model_validate(data.get("room", {})).size_m
+        except ValueError:  # reported in its own place
+            width, depth, height = Room().size_m
+        spots = [(round(x * width, 6), round(y * depth, 6), min(1.7, height)) for x, y in _USUAL_SPOTS]
+        filled = {"users": [{"position_m": spot} for spot in spots], **data}
+        if isinstance(station := filled.get("base_station", {}), dict):
+            filled["base_station"] = {"position_m": (width / 2, depth / 2, height), **station}
+        return filled
+
+    @model_validator(mode="after")
+    def _within_limits_and_walls(self) -> Self:
+        if self.elements > limits.MAX_ELEMENTS:
+            raise ValueError(f"irs: {self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
+        if self.video.tiles > limits.MAX_TILES:
+            raise ValueError(f"video: {self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
+        if self.video.window_ms > 1000 * self.video.tile_s:
+            raise ValueError(f"video.window_ms: {self.video.window_ms:g} ms is longer than a tile lasts (video.tile_s)")
+        places = {"base_station.position_m": self.base_station.position_m}
+        places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
+        places |= {f"users.{i}.position_m": user.position_m for i, user in enumerate(self.users)}
+        places |= {f"obstacles.{i}.centre_m": box.centre_m for i, box in enumerate(self.obstacles)}
+        for key, point in places.items():
+            if not all(0 <= value <= side for value, side in zip(point, self.room.size_m, strict=True)):
+                where, size = ", ".join(f"{v:g}" for v in point), " x ".join(f"{v:g}" for v in self.room.size_m)
+                raise ValueError(f"{key}: [{where}] is outside the {size} m room")
+        for i, panel in enumerate(self.irs if self.radio.model == "physical" else ()):
+            width, height = self.panel_size_m(panel)
+            for axis, extent in ((1 - self.wall_of(panel.position_m).axis, width), (2, height)):
+                centre = panel.position_m[axis]
+                if min(centre, self.room.size_m[axis] - centre) < extent / 2 - 1e-9:
+                    raise ValueError(
+                        f"irs.{i}: at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
+                        "and sticks out of the room; move it, or give it fewer rows or columns"
+                    )
+        return self
+
+    @property
+    def elements(self) -> int:
+        return sum(panel.elements for panel in self.irs)
+
+    def panel_size_m(self, panel: Panel) -> tuple[float, float]:
+        """Width and height, with elements half a wavelength apart."""
+        return panel.columns * self.radio.wavelength_m / 2, panel.rows * self.radio.wavelength_m / 2
+
+    def wall_of(self, point: tuple[float, ...]) -> Wall:
+        """The nearest wall."""
+        width, depth, _ = self.room.size_m
+        x, y = point[:2]
+        return min((y, Wall(1, 1)), (depth - y, Wall(1, -1)), (x, Wall(0, 1)), (width - x, Wall(0, -1)))[1]
+
+    def zone_of(self, user: User) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The x and y ranges of a user's walk. A zone follows a user who is placed outside it, and stops at walls."""
+        ranges = []
+        for axis in (0, 1):
+            place, half, side = user.position_m[axis], user.zone_m / 2, self.room.size_m[axis]
+            centre = min(max((user.zone_centre_m or user.position_m)[axis], place - half), place + half)
+            shoulder = min(0.25, side / 2)
+            ranges.append((min(max(centre - half, shoulder), place), max(min(centre + half, side - shoulder), place)))
+        return ranges[0], ranges[1]
+
+    @property
+    def power_w(self) -> float:
+        return math.pow(10, (self.radio.power_dbm - 30) / 10)
+
+    @property
+    def noise_w(self) -> float:
+        figure_db = self.radio.noise_figure_db if self.radio.model == "physical" else 0
+        return math.pow(10, (-174 + figure_db - 30) / 10) * self.radio.bandwidth_mhz * 1e6

@@ -1,0 +1,90 @@
+"""The one evaluator: what a solution delivers on a problem's channels, in float64."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamroom.numeric.compiling import compiled
+from beamroom.slot import rates
+from beamroom.slot.problem import Problem, Solution
+
+TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Metrics:
+    """Rates are in bit/s/Hz. Arrays hold one entry for each user."""
+
+    utility: float
+    sum_rate: float  # counts a common bit once for each viewer of its tile (39)
+    distinct_rate: float  # counts it once
+    common_rate: float
+    limiter: int  # the user who sets the common rate, or -1 with no common stream
+    saturated: bool
+    served: np.ndarray
+    common_sinr: np.ndarray
+    private_sinr: np.ndarray
+    bitrate_mbps: np.ndarray  # mean over the tiles in view
+    common_mbps: np.ndarray  # the part of it that the common stream carries
+
+
+@dataclass(frozen=True, eq=False)
+class Streams:
+    """What a set of beams can carry."""
+
+    common_sinr: np.ndarray
+    private_sinr: np.ndarray
+    common_rate: float
+    private_rate: np.ndarray
+    limiter: int
+
+
+@compiled
+def _reflected(irs_user: np.ndarray, bs_irs: np.ndarray, phases: np.ndarray) -> np.ndarray:
+    paths = np.zeros((irs_user.shape[0], bs_irs.shape[1]), np.complex128)
+    for element in range(len(phases)):
+        turn = complex(np.cos(phases[element]), np.sin(phases[element]))
+        for n in range(paths.shape[0]):
+            hop = irs_user[n, element].conjugate() * turn
+            for k in range(paths.shape[1]):
+                paths[n, k] += hop * bs_irs[element, k]
+    return paths
+
+
+def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
+    """H (5), of shape (N, Nt)."""
+    irs_user, bs_irs = np.ascontiguousarray(problem.irs_user), np.ascontiguousarray(problem.bs_irs)
+    return problem.direct.conj() + _reflected(irs_user, bs_irs, np.array(phases, float))
+
+
+def streams(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray) -> Streams:
+    """The SINRs and rates, for a channel in units of the noise. Only `listening` users have to decode the common stream."""
+    power = np.abs(channel @ beams) ** 2
+    common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, power))
+    limiter = int(np.where(listening, common_sinr, np.inf).argmin())
+    common_rate = float(rates.rate(np, common_sinr[limiter])) if listening.any() else 0.0
+    return Streams(common_sinr, private_sinr, common_rate, rates.rate(np, private_sinr), limiter if common_rate else -1)
+
+
+def evaluate(problem: Problem, solution: Solution) -> Metrics:
+    """Score a solution. A tile whose bits do not all arrive in the window is lost."""
+    due = problem.requests & solution.served[:, None]
+    link = streams(effective_channel(problem, solution.phases) / np.sqrt(problem.noise_w), solution.beams, due.any(1))
+    common = problem.mbps_per_bit * link.common_rate * solution.common_share
+    supply = common + problem.mbps_per_bit * link.private_rate[:, None] * solution.private_share
+    bitrate = solution.bitrate_mbps * (due & (supply >= solution.bitrate_mbps * (1 - TOLERANCE)))
+    in_view = np.maximum(problem.requests.sum(1), 1)
+    private_rate = link.private_rate[due.any(1)].sum()
+    return Metrics(
+        utility=float(rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()),
+        sum_rate=float(private_rate + link.common_rate * (due * solution.common_share).sum()),
+        distinct_rate=float(private_rate + link.common_rate * solution.common_share[due.any(0)].sum()),
+        common_rate=link.common_rate,
+        limiter=link.limiter,
+        saturated=bool(due.any() and (bitrate[problem.requests] >= problem.bitrates_mbps[-1]).all()),
+        served=solution.served,
+        common_sinr=link.common_sinr,
+        private_sinr=link.private_sinr,
+        bitrate_mbps=bitrate.sum(1) / in_view,
+        common_mbps=np.minimum(common, bitrate).sum(1) / in_view,
+    )

@@ -1,0 +1,51 @@
+"""What a solver is given, and what it returns."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """One slot. With N users, Nt antennas, L elements and I tiles, user n's channel is
+
+    H[n] = conj(direct[n]) + (conj(irs_user[n]) * exp(1j * phases)) @ bs_irs
+    """
+
+    direct: np.ndarray  # (N, Nt) complex
+    irs_user: np.ndarray  # (N, L) complex
+    bs_irs: np.ndarray  # (L, Nt) complex
+    requests: np.ndarray  # (N, I) bool
+    power_w: float
+    noise_w: float
+    bandwidth_hz: float
+    window_s: float
+    tile_s: float
+    kappa: float
+    bitrates_mbps: np.ndarray  # ascending
+    tile_rows: int
+    tile_columns: int
+    phase_bits: np.ndarray = field(default_factory=lambda: np.zeros(1, np.uint8))  # (L,) or (1,); 0 is continuous
+
+    @property
+    def mbps_per_bit(self) -> float:
+        """The video bitrate that 1 bit/s/Hz carries: the window's bits last for one tile's duration (15)."""
+        return self.bandwidth_hz * self.window_s / self.tile_s / 1e6
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    beams: np.ndarray  # (Nt, N+1) complex, in sqrt(W); column 0 is the common beam
+    phases: np.ndarray  # (L,) rad
+    common_share: np.ndarray  # (I,)
+    private_share: np.ndarray  # (N, I)
+    bitrate_mbps: np.ndarray  # (N, I)
+    served: np.ndarray  # (N,) bool
+    utility: float
+    solve_seconds: float
+    scheme: str
+
+    @property
+    def status(self) -> Literal["feasible", "outage"]:
+        return "feasible" if self.served.all() else "outage"

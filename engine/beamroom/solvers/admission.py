@@ -1,0 +1,95 @@
+"""Outage: finding the most users who can all have the lowest bitrate."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from beamroom.solvers.descent import Descent, Stage
+from beamroom.solvers.duality import largest_private_set, private_beams
+from beamroom.solvers.rounding import quantise_phases
+from beamroom.solvers.slot import Plan, Scaled, Slot
+from beamroom.solvers.starts import begin
+
+_REACH = Stage(25, 2.0, 10.0)
+_OUT_OF_REACH = 0.15  # a shortfall that further descents do not close
+
+
+class Attempt(NamedTuple):
+    descent: Descent
+    plan: Plan | None
+
+
+def _private_plan(slot: Slot, phases: np.ndarray) -> Plan | None:
+    """A plan from the exact test, which also finds what a descent misses at the edge of feasibility."""
+    channel = slot.channel(phases)
+    feasible, beams = private_beams(channel, slot.scaled.lowest_sinr[slot.users])
+    if not feasible:
+        return None
+    beams, lowest = np.column_stack((np.zeros(len(beams)), beams)), np.full(slot.model.tiles.shape, slot.scaled.ladder[0])
+    return slot.settle(phases, channel, beams, np.zeros(lowest.shape[1]), lowest)
+
+
+def reach(slot: Slot, common: bool, starts: int = 1) -> Attempt:
+    """Aim at the lowest bitrate for everyone in `slot`, and at nothing else."""
+    nearest = None
+    for number in range(starts):
+        descent = begin(slot, common, number)
+        descent.free = np.zeros_like(descent.free)
+        for round_ in range(5):
+            shortfall = descent.climb(_REACH).shortfall.max()
+            if shortfall == 0 or (round_ and shortfall > _OUT_OF_REACH):
+                break
+        quantise_phases(descent, _REACH.steps)
+        if plan := descent.settle() or _private_plan(slot, descent.phases):
+            return Attempt(descent, plan)
+        if nearest is None or descent.shortfall.sum() < nearest.shortfall.sum():
+            nearest = descent
+    assert nearest is not None
+    return Attempt(nearest, None)
+
+
+def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint: Callable[[], None]) -> Attempt | None:
+    """Drop the costliest users until the rest fit, and then try to readmit them. None if nobody can be served.
+
+    Also None if everyone is required by `at_least`, and they do not fit. `patience` sets how many starts and how many failed readmissions are worth their time.
+    """
+
+    def attempt(users: np.ndarray) -> Attempt:
+        checkpoint()
+        return reach(Slot(scaled, np.sort(users)), common, min(patience, 4) if common else 1)
+
+    users = scaled.hopeful
+    dropped: list[int] = []
+    first = found = attempt(users)
+    if not found.plan and at_least == len(users):
+        return None
+    while not found.plan:
+        descent = found.descent
+        costliest = np.argsort(-descent.mean(descent.price) * descent.slot.tile_count, kind="stable")
+        count = max(int(descent.shortfall.sum() / 2), 1)
+        dropped += users[costliest[:count]].tolist()
+        users = np.delete(users, costliest[:count])
+        if not len(users):
+            break
+        found = attempt(users)
+    if not dropped:
+        return found
+
+    failures = 0
+    for user in reversed(dropped if len(dropped) > 1 else []):
+        wider = attempt(np.append(users, user))
+        if wider.plan:
+            found, users = wider, np.append(users, user)
+        elif (failures := failures + 1) > patience:
+            break
+
+    # Greedy dropping can miss a larger set. With the phases held, private beams allow an exact search.
+    phases = found.descent.phases
+    everyone = first.descent.slot
+    larger = largest_private_set(everyone.channel(phases), scaled.lowest_sinr[everyone.users], len(users), 150 * patience)
+    if larger is not None:
+        wider = attempt(everyone.users[larger])
+        if plan := wider.plan or _private_plan(wider.descent.slot, phases):
+            found = Attempt(wider.descent, plan)
+    return found if found.plan else None

@@ -1,0 +1,170 @@
+"""The relaxed slot problem as one smooth function, with its gradient. Array code: `xp` is numpy or torch.
+
+Beams are W = H^H (H H^H + diag(load))^-1 Z at full power, with H in units of noise and full power. Every optimal
+private beam has that form, and Z is close to the received amplitudes, so nulls follow the phases by themselves.
+Tiles that have the same viewers form a group. Each user's private bits are spread over the groups in closed form.
+"""
+
+from typing import NamedTuple
+
+from beamroom.numeric.arrays import (
+    Array,
+    Module,
+    bordered,
+    column_sum,
+    diagonal,
+    hermitian,
+    joined,
+    loaded_inverse,
+    product,
+    row_sum,
+    water_level,
+)
+from beamroom.numeric.compiling import jitable
+from beamroom.slot import rates
+from beamroom.slot.rates import LN2
+from beamroom.solvers.surface import element_field, reflect
+
+
+class Model(NamedTuple):
+    """A slot, for the N users being served and their G groups of tiles."""
+
+    direct: Array  # (N, Nt) complex128
+    outgoing: Array  # (2, N, L) float32
+    incoming: Array  # (2, Nt, L) float32
+    tiles: Array  # (N, G): the group's size where the user requests it, else 0
+    group_size: Array  # (G,)
+    scale: Array  # (4N + 1 + G,): what a unit step means for each variable after the phases
+    phase_scale: float
+    mbps_per_bit: float
+    kappa: float
+    top_mbps: float
+
+
+class Goal(NamedTuple):
+    """What to climb towards. It changes from one descent to the next."""
+
+    floor: Array  # (N, G): bitrates below this are penalised
+    reward: Array  # (N,): 1 where the user's utility counts
+    headroom: Array  # (N,): the Mbps above the water level that are still worth their variance
+    pull: Array  # (N,): weights in the soft minimum that stands for the common rate
+    common: float  # 1 with a common stream, else 0
+    stiffness: float  # of the floor and of the top of the ladder, per Mbps
+    sharpness: float  # of the soft minimum, per bit
+    rate_weight: float  # the worth of 1 Mbps of sum-rate
+
+
+class State(NamedTuple):
+    beams: Array  # (Nt, N+1), at any scale
+    common_mbps: Array  # (G,) for each tile of the group
+    bitrate: Array  # (N, G)
+    pull: Array  # (N,): each user's weight in the soft minimum
+    worth: Array  # (N, G): the objective's slope for each tile
+
+
+@jitable
+def split(variables: Array, users: int) -> tuple[Array, Array, Array, Array, Array, Array]:
+    """Views of the variables that follow the phases, in their order.
+
+    (N,) log private amplitudes, (N,) log loads, (N,) log common amplitudes over the private ones, (N,) their
+    phases, (1,) a log gain for the whole common beam, and (G,) square roots of the common shares.
+    """
+    n = users
+    v = variables
+    return v[:n], v[n : 2 * n], v[2 * n : 3 * n], v[3 * n : 4 * n], v[4 * n : 4 * n + 1], v[4 * n + 1 :]
+
+
+@jitable
+def _delivery(
+    xp: Module, model: Model, goal: Goal, common: Array, private: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    """The worth of `common` Mbps for each tile of a group, and `private` Mbps for each user.
+
+    The best spread of private bits fills a user's poorest tiles to one level, and common bits are used up to a
+    ceiling, past which variance costs more than they bring. Both are water levels.
+    Returns the value, its gradients for `common` and `private`, the bitrates, and the slope for each tile.
+    """
+    tiles = model.tiles
+    level = water_level(xp, common, tiles, private)[:, None]
+    ceiling = water_level(xp, common, tiles, private + goal.headroom)[:, None]
+    bitrate = xp.minimum(xp.maximum(common, level), ceiling)
+
+    width = 1 / goal.stiffness
+    over = bitrate - (model.top_mbps - width / 2)
+    rounding = over * (over > 0) * (over < width) * goal.stiffness + (over >= width)
+    capped = bitrate - rounding * (over - rounding * (width / 2))
+    earned, slope = rates.utility(xp, capped, tiles, model.kappa)
+    short = (goal.floor - bitrate) * (goal.floor > bitrate)
+    value = (goal.reward * earned).sum() - goal.stiffness / 2 * (tiles * short * short).sum()
+
+    worth = goal.reward[:, None] * slope * (1 - rounding) + goal.stiffness * short
+    wet, below = tiles * (common <= level + 1e-12), tiles * (common <= ceiling + 1e-12)
+    d_level = row_sum(wet * worth) / row_sum(wet)
+    d_ceiling = row_sum((tiles - below) * worth) / row_sum(below)
+    d_common = column_sum((below - wet) * worth + wet * d_level[:, None] + below * d_ceiling[:, None])
+
+    viewers = column_sum(tiles)
+    value = value + goal.rate_weight * (private.sum() + (viewers * common).sum())
+    return value, d_common + goal.rate_weight * viewers, d_level + d_ceiling + goal.rate_weight, bitrate, worth
+
+
+@jitable
+def objective(xp: Module, model: Model, goal: Goal, point: Array) -> tuple[Array, Array, State]:
+    """The value to maximise at `point` (the phases, then what `split` lists), its gradient, and what it means."""
+    users, elements = model.outgoing.shape[1], model.outgoing.shape[2]
+    log_amplitude, log_load, log_lift, common_phase, log_gain, root = split(point[elements:] * model.scale, users)
+
+    reflected, turn = reflect(xp, model.outgoing, model.incoming, point[:elements], model.phase_scale)
+    channel = model.direct + reflected
+    matched = hermitian(channel)
+    amplitude, load = xp.exp(log_amplitude), xp.exp(log_load)
+    heard = 1 + amplitude * amplitude
+    common_amplitude = goal.common * xp.sqrt(heard) * xp.exp(log_gain[0] + log_lift + 1j * common_phase)
+    inverse = loaded_inverse(xp, product(channel, matched), load)
+    mix = product(inverse, bordered(xp, common_amplitude, amplitude, 0 * amplitude))
+    beams = product(matched, mix)
+    spent = (beams.real**2 + beams.imag**2).sum()
+    received = product(channel, beams)
+    power = (received.real**2 + received.imag**2) / spent
+
+    common, own, rest = rates.received_parts(xp, power)
+    common_sinr, private_sinr = rates.sinrs(common, own, rest)
+    decodable = rates.rate(xp, common_sinr)
+    least = decodable.min()
+    pull = goal.pull * xp.exp(goal.sharpness * (least - decodable))
+    common_mbps = goal.common * model.mbps_per_bit * (least - xp.log(pull.sum()) / goal.sharpness)
+    pull = pull / pull.sum()
+    norm = (model.group_size * root * root).sum()
+    share = root * root / norm
+    per_tile = common_mbps * share
+    value, d_per_tile, d_private, bitrate, worth = _delivery(
+        xp, model, goal, per_tile, model.mbps_per_bit * rates.rate(xp, private_sinr)
+    )
+
+    # Backwards. For a complex z, d_z is the derivative by its real part plus j times that by its imaginary part.
+    d_common_mbps = (d_per_tile * share).sum()
+    d_decodable = goal.common * model.mbps_per_bit / LN2 * d_common_mbps * pull
+    d_private = model.mbps_per_bit / LN2 * d_private
+    d_common = d_decodable / (common + own + rest)
+    d_own = d_common + (d_private - d_decodable) / (own + rest)
+    d_power = bordered(xp, d_common, d_own, d_own - d_private / rest)
+    d_received = (2 / spent) * d_power * received
+    d_beams = product(matched, d_received) - (2 / spent * (d_power * power).sum()) * beams
+    d_amplitudes = product(inverse, product(channel, d_beams))
+    d_complex_log = xp.conj(common_amplitude) * d_amplitudes[:, 0]
+
+    d_variables = (
+        amplitude * (diagonal(d_amplitudes[:, 1:]).real + d_complex_log.real * amplitude / heard),
+        -load * row_sum(d_amplitudes.real * mix.real + d_amplitudes.imag * mix.imag),
+        1 * d_complex_log.real,
+        1 * d_complex_log.imag,
+        0 * log_gain + d_complex_log.real.sum(),
+        2 * common_mbps / norm * root * (d_per_tile - model.group_size * d_common_mbps),
+    )
+    d_phases = point[:0]
+    if elements:
+        d_channel = product(d_received - d_amplitudes, hermitian(beams)) + product(
+            mix, hermitian(d_beams - product(matched, d_amplitudes))
+        )
+        d_phases = element_field(xp, model.outgoing, model.incoming, turn, -model.phase_scale * d_channel)[1]
+    return value, joined(xp, d_phases, d_variables, model.scale), State(beams, per_tile, bitrate, pull, worth)

@@ -1,0 +1,1 @@
+"""The Beamroom window."""
