@@ -14,4 +14,6 @@ def naming(place: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        if not str(error).startswith(f"{place}: "):
+            error.args = (f"{place}: {error}",)
+        raise

@@ -14,17 +14,19 @@ def reason(error: OSError) -> str:
     return os.strerror(error.errno).lower() if error.errno else str(error)
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    """The text of a UTF-8 file, with or without a byte-order mark."""
+def read_text(path: Path, max_bytes: int, characters: int = -1) -> str:
+    """The text of a file, or its first `characters`. A byte that is not UTF-8 reads as its escape code."""
     try:
         if (size := path.stat().st_size) > max_bytes:
             raise InputError(f"{path}: it is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB")
-        return path.read_text("utf-8-sig")
+        with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
+            text = file.read(characters)
     except OSError as error:
         raise InputError(f"{path}: cannot read: {reason(error)}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}: line {line}: not UTF-8 text; if it is text, save it again as UTF-8") from None
+    if (zero := text.find("\0")) >= 0:
+        line = text.count("\n", 0, zero) + 1
+        raise InputError(f"{path}: line {line}: this is not UTF-8 text; if it is text, save it again as UTF-8")
+    return text
 
 
 @contextmanager

@@ -34,18 +34,13 @@ def cache_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError:
-        return Path(tempfile.mkdtemp(prefix="beamroom-"))
+        return Path(tempfile.mkdtemp(prefix="beamroom-"), folder.name)
     return folder
 
 
 def jitable(function: Function) -> Function:
     """Leave `function` as plain Python, and let compiled code call it too."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
-
-
-def inlined(function: Function) -> Function:
-    """Like `jitable`, for the body of an entry point: LLVM optimises everything again at each level of calls."""
-    return cast(Function, register_jitable(inline="always", **_OPTIONS)(function))
 
 
 def compiled(function: Function) -> Function:

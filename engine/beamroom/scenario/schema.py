@@ -1,7 +1,7 @@
 """The scenario's keys, defaults and ranges. The window's inspector is generated from these fields."""
 
 import math
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, field_validator, model_validator
@@ -101,6 +101,13 @@ class User(Section):
         None, title="Viewer", description="Whose head trace drives this user, from 0. Unset, viewers go in order."
     )
 
+    @property
+    def zone_centre(self) -> tuple[float, float]:
+        """A zone follows a user who is placed outside it."""
+        (x, y), half = self.position_m[:2], self.zone_m / 2
+        centre = self.zone_centre_m or (x, y)
+        return min(max(centre[0], x - half), x + half), min(max(centre[1], y - half), y + half)
+
 
 class Obstacle(Section):
     centre_m: Point = Field((3.0, 5.0, 1.75), title="Centre")
@@ -146,6 +153,14 @@ class Video(Section):
 class Audience(Section):
     traces: str | None = Field(None, title="Head traces", description="A file or folder. Unset, gaze is synthetic.")
     video: Annotated[str, Field(coerce_numbers_to_str=True)] | None = Field(None, title="Video")
+    format: Annotated[str, AnyCase] | None = Field(None, title="Format", description="Unset, it is recognised.")
+    angle_unit: Annotated[Literal["deg", "rad"], AnyCase] | None = Field(None, title="Angles")
+    time_unit: Annotated[Literal["s", "ms", "us", "ns"], AnyCase] | None = Field(None, title="Times")
+    axes: Annotated[Literal["unity", "opengl", "z-up"], AnyCase] | None = Field(
+        None, title="Axes", description="Of a table's quaternions or direction vectors."
+    )
+    flip_yaw: bool = Field(False, title="Yaw grows leftwards")
+    flip_pitch: bool = Field(False, title="Pitch grows downwards")
     start_s: Number = Field(0.0, ge=0, le=1e12, title="Start time", description="Into the traces, for slot 0.")
     heading_deg: Number = Field(
         0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
@@ -225,6 +240,13 @@ class Scenario(Section):
     def elements(self) -> int:
         return sum(panel.elements for panel in self.irs)
 
+    @property
+    def viewers(self) -> list[int]:
+        """The viewer who drives each user. Users without one take the lowest numbers that are free."""
+        named = {user.viewer for user in self.users}
+        free = (number for number in count() if number not in named)
+        return [next(free) if user.viewer is None else user.viewer for user in self.users]
+
     def panel_size_m(self, panel: Panel) -> tuple[float, float]:
         """Width and height, with elements half a wavelength apart."""
         return panel.columns * self.radio.wavelength_m / 2, panel.rows * self.radio.wavelength_m / 2
@@ -236,11 +258,10 @@ class Scenario(Section):
         return min((y, Wall(1, 1)), (depth - y, Wall(1, -1)), (x, Wall(0, 1)), (width - x, Wall(0, -1)))[1]
 
     def zone_of(self, user: User) -> tuple[tuple[float, float], tuple[float, float]]:
-        """The x and y ranges of a user's walk. A zone follows a user who is placed outside it, and stops at walls."""
+        """The x and y ranges of a user's walk, which stops short of the walls."""
         ranges = []
-        for axis in (0, 1):
+        for axis, centre in enumerate(user.zone_centre):
             place, half, side = user.position_m[axis], user.zone_m / 2, self.room.size_m[axis]
-            centre = min(max((user.zone_centre_m or user.position_m)[axis], place - half), place + half)
             shoulder = min(0.25, side / 2)
             ranges.append((min(max(centre - half, shoulder), place), max(min(centre + half, side - shoulder), place)))
         return ranges[0], ranges[1]

@@ -3,14 +3,14 @@
 import numpy as np
 
 from beamroom.numeric.arrays import Array, Module, add_scaled, dot, select
-from beamroom.numeric.compiling import compiled, inlined
+from beamroom.numeric.compiling import compiled, jitable
 from beamroom.solvers.kernel import Goal, Model, State, objective
 
 MEMORY = 8
 LONGEST_STEP = 2.0
 
 
-@inlined
+@jitable
 def climb(xp: Module, model: Model, goal: Goal, point: Array, steps: int, first_step: float) -> tuple[Array, Array, State]:
     """Take `steps` steps uphill from `point`, and return the best point, its value and its state.
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beamroom.numeric.arrays import column_sum, hermitian, loaded_inverse, product, row_sum
-from beamroom.numeric.compiling import compiled, inlined
+from beamroom.numeric.compiling import compiled, jitable
 from beamroom.numeric.trigonometry import rough_angle
 from beamroom.solvers.descent import Descent
 from beamroom.solvers.kernel import Model, split
@@ -11,7 +11,7 @@ from beamroom.solvers.slot import Slot
 from beamroom.solvers.surface import element_field, reflect
 
 
-@inlined
+@jitable
 def _aligned(model: Model, phases: np.ndarray, load: np.ndarray, rounds: int) -> np.ndarray:
     """Turn `phases` in place towards a large log det(H H^H + diag(load)), and return H."""
     reflected, turn = reflect(np, model.outgoing, model.incoming, phases, model.phase_scale)

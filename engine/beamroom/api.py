@@ -1,0 +1,208 @@
+"""What the commands do, as functions. `beamroom` exports them."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from beamroom.errors import InputError
+from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario
+from beamroom.simulation.batch import in_order
+from beamroom.simulation.frames import Frame, build_problem, simulate, solve_problem
+from beamroom.simulation.scene import Scene
+from beamroom.simulation.summary import Summary
+from beamroom.simulation.warm_up import warm_up
+from beamroom.slot.evaluate import Metrics, evaluate
+from beamroom.slot.problem import Problem, Solution
+from beamroom.slot.validation import checked
+from beamroom.solvers.settings import Settings
+from beamroom.storage.layout import is_hdf5, opened
+from beamroom.storage.problems import count_problems, read_problems
+from beamroom.storage.snapshot import read_scene
+from beamroom.storage.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.video.dataset import open_dataset
+
+Source = Scene | Scenario | str | Path
+Progress = Callable[[int, int], None]  # slots done, slots in all
+Outcome = TypeVar("Outcome")
+_DEFAULT_SLOTS = 100
+_CHOOSES_TRACES = ("traces", "video", "format", "angle_unit", "time_unit", "axes", "flip_yaw", "flip_pitch")
+
+
+def same_traces(a: Audience, b: Audience) -> bool:
+    return all(getattr(a, key) == getattr(b, key) for key in _CHOOSES_TRACES)
+
+
+def open_scene(
+    source: Source = "arena",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    traces: str | Path | None = None,
+    video: str | int | None = None,
+) -> Scene:
+    """A scenario with its head traces loaded.
+
+    source: a built-in name, a TOML file, a result or snapshot, a Scenario, or another Scene.
+    changes: dotted keys to set, such as {"radio.power_dbm": 20}.
+    """
+    if isinstance(source, str | Path) and is_hdf5(source):
+        with opened(Path(source)) as file:
+            source = read_scene(file, Path(source).parent)
+    loaded = source if isinstance(source, Scene) else None
+    scenario = source.scenario if isinstance(source, Scene) else source
+    scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    wanted: dict[str, Any] = {}
+    if traces is not None:  # choices made for other files do not carry over
+        wanted = {f"audience.{key}": getattr(Audience(), key) for key in _CHOOSES_TRACES}
+        wanted["audience.traces"] = str(traces)
+    wanted |= {**(changes or {}), **({} if video is None else {"audience.video": str(video)})}
+    scenario = edited(scenario, wanted)
+    if loaded and same_traces(loaded.scenario.audience, scenario.audience):
+        return Scene(scenario, loaded.recording)
+    if scenario.audience.traces is None:
+        if scenario.audience.video is not None:
+            raise InputError(f"video {scenario.audience.video} is chosen, but no traces are given to find it in")
+        return Scene(scenario)
+    recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
+    folder = str(Path(scenario.audience.traces).expanduser().resolve())
+    return Scene(edited(scenario, {"audience.traces": folder, "audience.video": recording.video}), recording)
+
+
+def _slot_count(scene: Scene, slots: int | None) -> int:
+    if slots is not None and not 1 <= slots <= limits.MAX_SLOTS:
+        raise InputError(f"slots: must be from 1 to {limits.MAX_SLOTS:,}, not {slots}")
+    return slots or min(_DEFAULT_SLOTS, scene.slots)
+
+
+def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
+    warm_up()
+    return in_order(lambda slot: simulate(scene, slot, settings), range(slots), workers)
+
+
+def play(
+    source: Source = "arena", slots: int | None = None, *, workers: int | None = None, **settings: Any
+) -> Iterator[Frame]:
+    """Solve the slots one after another. `settings` are solver, scheme, objective, effort and device."""
+    scene = open_scene(source)
+    return (frame for frame, _ in _simulated(scene, _slot_count(scene, slots), Settings(**settings), workers))
+
+
+def refuse_overwriting(out: str | Path | None, *inputs: object) -> None:
+    for given in inputs:
+        if out and isinstance(given, str | Path) and Path(out).resolve() == Path(given).resolve():
+            raise InputError(f"{out}: that is an input of this command; write the result somewhere else")
+
+
+def _consume(
+    outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None], progress: Progress | None
+) -> dict[str, Any]:
+    """Ctrl-C ends the work and keeps the slots that are finished."""
+    done = 0
+    try:
+        with closing(outcomes):  # type: ignore[type-var]
+            for outcome in outcomes:
+                take(outcome)
+                done += 1
+                if progress:
+                    progress(done, total)
+    except KeyboardInterrupt:
+        if not done:
+            raise
+    return {"interrupted": done < total}
+
+
+def run(
+    source: Source = "arena",
+    slots: int | None = None,
+    *,
+    out: str | Path | None = None,
+    channels: Literal["auto", "yes", "no"] = "auto",
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
+    scene, chosen, summary = open_scene(source), Settings(**settings), Summary()
+    slots = _slot_count(scene, slots)
+    refuse_overwriting(out, source, scene.scenario.audience.traces)
+    notes, size = scene.notes(slots - 1), channel_bytes(scene.scenario, slots)
+    keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
+    if out and channels == "auto" and not keep:
+        notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out of {out}; its scenario and poses rebuild them.")
+    with ExitStack() as stack:
+        writer = stack.enter_context(writing_result(Path(out), chosen, keep)) if out else None
+        if writer and out:
+            writer.describe(scene, Path(out).parent)
+
+        def take(outcome: tuple[Frame, Problem]) -> None:
+            summary.add(outcome[0].solution, outcome[0].metrics)
+            if writer:
+                writer.add_frame(*outcome)
+
+        ending = _consume(_simulated(scene, slots, chosen, workers), slots, take, progress)
+    about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
+    return summary.figures() | vars(chosen) | about | ending
+
+
+def solve(problem: Problem, **settings: Any) -> Solution:
+    """Solve one slot on your own channels."""
+    chosen = Settings(**settings)
+    problem = checked(problem)
+    warm_up()
+    return solve_problem(problem, chosen)
+
+
+def solve_file(
+    path: str | Path,
+    *,
+    out: str | Path | None = None,
+    phase_bits: int | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Solve each problem in an HDF5 file from a cold start, and return the summary figures."""
+    chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
+    refuse_overwriting(out, path)
+
+    def work(problem: Problem) -> tuple[Problem, Solution, Metrics]:
+        if phase_bits is not None:
+            problem = checked(replace(problem, phase_bits=phase_bits))  # type: ignore[arg-type]
+        solution = solve_problem(problem, chosen)
+        return problem, solution, evaluate(problem, solution)
+
+    with ExitStack() as stack:
+        problems = stack.enter_context(closing(read_problems(path)))  # type: ignore[type-var]
+        writer = stack.enter_context(writing_result(Path(out), chosen, channels=True)) if out else None
+        warm_up()
+
+        def take(outcome: tuple[Problem, Solution, Metrics]) -> None:
+            summary.add(*outcome[1:])
+            if writer:
+                writer.add(*outcome)
+
+        ending = _consume(in_order(work, problems, workers), slots, take, progress)
+    return summary.figures() | vars(chosen) | {"notes": []} | ending
+
+
+def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
+    """One slot's channels and tile requests, unsolved."""
+    scene = open_scene(source)
+    return build_problem(scene, slot, scene.poses(slot))[0]
+
+
+def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
+    """Each user's link budget in dB, from one antenna. None stands where there is no path."""
+    scene = open_scene(source)
+    if not 0 <= slot < limits.MAX_SLOTS:
+        raise InputError(f"slot: must be from 0 to {limits.MAX_SLOTS - 1:,}, not {slot}")
+    poses = scene.poses(slot)
+    budget = build_problem(scene, slot, poses)[1]
+    names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db")
+    return [
+        {"position_m": head.tolist(), "gaze_deg": gaze.tolist()}
+        | {name: value if math.isfinite(value := float(getattr(budget, name)[n])) else None for name in names}
+        for n, (head, gaze) in enumerate(zip(poses.head_m, poses.gaze_deg, strict=True))
+    ]

@@ -1,0 +1,19 @@
+"""The commands. Each imports the engine only when it runs."""
+
+import typer
+
+from beamroom.cli import links, solving, traces
+
+
+def make_app() -> typer.Typer:
+    app = typer.Typer(
+        help="A what-if tool for wireless VR with rate splitting and reflecting surfaces.\n\n"
+        "With no command, or with just a scenario or snapshot, it opens the window.",
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower},
+    )
+    for command in (solving.run, solving.solve, traces.traces, links.links):
+        app.command()(command)
+    return app

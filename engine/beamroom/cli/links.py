@@ -1,0 +1,36 @@
+"""`beamroom links`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from beamroom.cli import options
+from beamroom.cli.output import print_json, print_notes, print_table
+
+_COLUMNS = {"direct_db": "direct", "walls_db": "walls", "irs_db": "IRS", "shadow_db": "shadow loss", "head_db": "head loss"}
+
+
+def links(
+    scenario: options.ScenarioName = "arena",
+    overrides: options.Overrides = None,
+    traces: options.Traces = None,
+    video: options.VideoName = None,
+    slot: Annotated[int, Option(help="The slot whose poses are used.")] = 0,
+    as_json: options.AsJson = False,
+) -> None:
+    """Show each user's link budget: path gains from one antenna."""
+    from beamroom import api
+
+    scene = options.scene_from(scenario, overrides, traces, video=video)
+    users, model = api.links(scene, slot), scene.scenario.radio.model
+    print_notes(scene.notes(slot))
+    if as_json:
+        print_json({"channel_model": model, "audience": scene.audience_label, "slot": slot, "users": users})
+        return
+    print(f"{model} model, {scene.audience_label}, slot {slot}. In dB; direct includes both losses.")
+    rows = [
+        [n + 1, "{:.2f}, {:.2f}, {:.2f}".format(*user["position_m"])]
+        + ["none" if user[key] is None else f"{user[key]:.1f}" for key in _COLUMNS]
+        for n, user in enumerate(users)
+    ]
+    print_table([["user", "position (m)", *_COLUMNS.values()], *rows])

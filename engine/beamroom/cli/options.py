@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from beamroom.errors import naming
+
+if TYPE_CHECKING:
+    from beamroom.simulation.scene import Scene
+
+ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, a snapshot, or a built-in: arena, paper.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a scenario key, such as radio.power_dbm=20.")
+]
+Traces = Annotated[Path | None, Option(help="A file or folder of head traces. Without it, gaze is synthetic.")]
+VideoName = Annotated[str | None, Option("--video", help="Which video of the traces. The first by default.")]
+FormatName = Annotated[str | None, Option("--format", help="The traces' format, if it is not recognised.")]
+AngleUnit = Annotated[Literal["deg", "rad"] | None, Option(help="Of a table whose header does not say.")]
+TimeUnit = Annotated[Literal["s", "ms", "us", "ns"] | None, Option(help="Of a table whose header does not say.")]
+Axes = Annotated[Literal["unity", "opengl", "z-up"] | None, Option(help="Of a table's quaternions or vectors.")]
+FlipYaw = Annotated[bool, Option("--flip-yaw", help="A table's yaw grows leftwards.")]
+FlipPitch = Annotated[bool, Option("--flip-pitch", help="A table's pitch grows downwards.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+
+
+def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> "Scene":
+    """`audience` holds the options on traces; those that were not given are None or False."""
+    from beamroom.api import open_scene
+    from beamroom.scenario import parse_override
+
+    with naming("--set"):
+        changes = dict(map(parse_override, overrides or ()))
+    changes |= {f"audience.{key}": value for key, value in audience.items() if value}
+    return open_scene(scenario, changes, traces=traces)

@@ -1,0 +1,99 @@
+"""Edits that a person makes by hand: moving, adding and removing the things in a room."""
+
+from typing import Literal, NamedTuple
+
+from beamroom.scenario.editing import edited
+from beamroom.scenario.schema import Obstacle, Panel, Scenario, User
+
+Kind = Literal["base_station", "irs", "users", "obstacles"]
+_NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
+_CLEAR_M = 0.05  # what is dragged stops this far short of a wall
+
+
+class Item(NamedTuple):
+    kind: Kind
+    number: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.kind if self.kind == "base_station" else f"{self.kind}.{self.number}"
+
+    @property
+    def name(self) -> str:
+        return _NOUNS[self.kind] + ("" if self.kind == "base_station" else f" {self.number + 1}")
+
+
+def items(scenario: Scenario) -> list[Item]:
+    kinds: tuple[Kind, ...] = ("irs", "users", "obstacles")
+    return [Item("base_station"), *(Item(kind, i) for kind in kinds for i in range(len(getattr(scenario, kind))))]
+
+
+def _between(value: float, margin: float, side: float) -> float:
+    margin = min(margin, side / 2)
+    return min(max(round(value, 3), margin), side - margin)
+
+
+def _on_a_wall(scenario: Scenario, panel: Panel, point: tuple[float, ...]) -> list[float]:
+    size, wall, (width, height) = scenario.room.size_m, scenario.wall_of(point), scenario.panel_size_m(panel)
+    place = [_between(point[axis], width / 2, size[axis]) for axis in (0, 1)]
+    place[wall.axis] = 0.0 if wall.inward > 0 else size[wall.axis]
+    return [*place, _between(point[2], height / 2, size[2])]
+
+
+def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: float) -> Scenario:
+    """Put `item` as near to `point` as it can go. A user is there at `time_s`, and walks on from it."""
+    size = scenario.room.size_m
+    if item.kind == "irs":
+        return edited(scenario, {f"{item.key}.position_m": _on_a_wall(scenario, scenario.irs[item.number], point)})
+    if item.kind == "obstacles":
+        extent = scenario.obstacles[item.number].size_m
+        return edited(scenario, {f"{item.key}.centre_m": [_between(point[i], extent[i] / 2, size[i]) for i in range(3)]})
+    place = [_between(point[0], _CLEAR_M, size[0]), _between(point[1], _CLEAR_M, size[1]), _between(point[2], 0, size[2])]
+    if item.kind == "base_station":
+        return edited(scenario, {"base_station.position_m": place})
+    user = scenario.users[item.number]
+    followed = user.model_copy(update={"zone_centre_m": user.zone_centre, "position_m": place}).zone_centre
+    changes = {"position_m": place, "at_s": round(time_s, 6), "zone_centre_m": [round(v, 6) for v in followed]}
+    return edited(scenario, {f"{item.key}.{name}": value for name, value in changes.items()})
+
+
+def _emptiest(spots: list[tuple[float, float]], taken: list[tuple[float, ...]]) -> tuple[float, float]:
+    def room_around(spot: tuple[float, float]) -> float:
+        return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
+
+    return max(spots, key=room_around)
+
+
+def added(scenario: Scenario, kind: Kind, like: int | None = None) -> tuple[Scenario, Item]:
+    """Add a user, a panel or an obstacle where there is most room, as a copy of number `like` if that is given."""
+    (width, depth, height), others = scenario.room.size_m, getattr(scenario, kind)
+    new: Panel | User | Obstacle
+    if kind == "irs":
+        fitting = max(int(min(width, depth, height) / scenario.radio.wavelength_m), 1)
+        new = Panel(rows=min(64, fitting), columns=min(64, fitting)) if like is None else others[like]
+        spots = [(x * width, y * depth) for along in (0.5, 0.25, 0.75) for x, y in ((along, 0), (0, along), (1, along), (along, 1))]
+        spot = _emptiest(spots, [panel.position_m for panel in others])
+        level = 0.8 * height if like is None else new.position_m[2]
+        changes: dict = {"position_m": _on_a_wall(scenario, new, (*spot, level))}
+    else:
+        spots = [(round(x / 10 * width, 3), round(y / 10 * depth, 3)) for x in range(2, 9) for y in range(2, 9)]
+        spot = _emptiest(spots, [u.position_m for u in scenario.users] + [box.centre_m for box in scenario.obstacles])
+        if kind == "users":
+            new = User(position_m=(0, 0, min(1.7, height))) if like is None else others[like]
+            changes = {"position_m": (*spot, new.position_m[2]), "zone_centre_m": None, "viewer": None}
+        else:
+            new = Obstacle(centre_m=(0, 0, height / 2), size_m=(0.6, 0.6, height)) if like is None else others[like]
+            changes = {"centre_m": (*spot, new.centre_m[2])}
+    return edited(scenario, {kind: [*others, new.model_dump() | changes]}), Item(kind, len(others))
+
+
+def removed(scenario: Scenario, item: Item) -> Scenario:
+    """The users who stay keep the viewers that drive them."""
+    kept = dict(enumerate(getattr(scenario, item.kind)))
+    del kept[item.number]
+    if item.kind == "users":
+        kept = {
+            n: user.model_copy(update={"viewer": scenario.viewers[n]}) if n > item.number else user
+            for n, user in kept.items()
+        }
+    return edited(scenario, {item.kind: list(kept.values())})

@@ -1,0 +1,77 @@
+"""Scene -> Problem -> Solution -> Frame."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamroom.errors import InputError
+from beamroom.radio.channels import Links
+from beamroom.radio.paper import paper_channels
+from beamroom.radio.physical import physical_channels
+from beamroom.simulation.scene import Poses, Scene
+from beamroom.slot.evaluate import Metrics, evaluate
+from beamroom.slot.problem import Problem, Solution
+from beamroom.solvers import fast
+from beamroom.solvers.settings import Settings
+from beamroom.video.tiles import requested_tiles
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One solved slot. It holds no channels, so a long history stays small; `build_problem` gives them again."""
+
+    scene: Scene
+    settings: Settings
+    slot: int
+    poses: Poses
+    requests: np.ndarray
+    links: Links
+    solution: Solution
+    metrics: Metrics
+
+    @property
+    def preview(self) -> bool:
+        return self.settings.effort == "preview"
+
+
+def build_problem(scene: Scene, slot: int, poses: Poses) -> tuple[Problem, Links]:
+    scenario, video = scene.scenario, scene.scenario.video
+    if scenario.radio.model == "paper":
+        channels = paper_channels(scenario, poses.head_m, slot)
+    else:
+        channels = physical_channels(scenario, poses.head_m, scene.facing(poses.gaze_deg), slot)
+    bits = np.array([panel.phase_bits for panel in scenario.irs], np.uint8)
+    problem = Problem(
+        direct=channels.direct,
+        irs_user=channels.irs_user,
+        bs_irs=channels.bs_irs,
+        requests=requested_tiles(poses.gaze_deg, video),
+        power_w=scenario.power_w,
+        noise_w=scenario.noise_w,
+        bandwidth_hz=scenario.radio.bandwidth_mhz * 1e6,
+        window_s=video.window_ms / 1e3,
+        tile_s=video.tile_s,
+        kappa=video.kappa,
+        bitrates_mbps=np.array(video.bitrates_mbps),
+        tile_rows=video.tile_rows,
+        tile_columns=video.tile_columns,
+        phase_bits=np.repeat(bits, np.array([panel.elements for panel in scenario.irs], int)),
+    )
+    return problem, channels.links
+
+
+def solve_problem(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Solution:
+    if settings.device == "cuda":
+        raise InputError("device: this version solves on the CPU only; use auto or cpu")
+    return fast.solve(problem, settings, checkpoint)
+
+
+def simulate(
+    scene: Scene, slot: int, settings: Settings, checkpoint: Callable[[], None] = lambda: None
+) -> tuple[Frame, Problem]:
+    """Solve one slot from a cold start, so that playing, seeking and running all agree."""
+    poses = scene.poses(slot)
+    problem, links = build_problem(scene, slot, poses)
+    solution = solve_problem(problem, settings, checkpoint)
+    return Frame(scene, settings, slot, poses, problem.requests, links, solution, evaluate(problem, solution)), problem

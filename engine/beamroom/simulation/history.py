@@ -1,0 +1,99 @@
+"""What has been played so far: curves for the plots, and the recent frames. Both are bounded."""
+
+import numpy as np
+
+from beamroom.radio.channels import decibels
+from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene
+from beamroom.solvers.settings import Settings
+
+MAX_SLOTS = 36_000
+_FRAME_BYTES = 128_000_000
+USER_CURVES = ("common_sinr_db", "private_sinr_db", "bitrate_mbps", "common_mbps")
+SLOT_CURVES = ("utility", "common_rate", "limiter")
+
+
+def frames_kept(scene: Scene) -> int:
+    scenario = scene.scenario
+    users, antennas = len(scenario.users), scenario.base_station.antennas
+    frame_bytes = 8000 + 8 * scenario.elements + 17 * users * scenario.video.tiles + 16 * users * antennas
+    return max(_FRAME_BYTES // frame_bytes, 1)
+
+
+def curve_values(frame: Frame) -> dict[str, np.ndarray | float]:
+    """A stream that carries nothing has no SINR, so it leaves a gap."""
+    metrics, solution = frame.metrics, frame.solution
+    private = metrics.served & solution.private_share.any(1) & (metrics.private_sinr > 1e-3)
+    return {
+        "common_sinr_db": np.where(metrics.served & (metrics.common_rate > 1e-3), decibels(metrics.common_sinr) / 2, np.nan),
+        "private_sinr_db": np.where(private, decibels(metrics.private_sinr) / 2, np.nan),
+        "bitrate_mbps": metrics.bitrate_mbps,
+        "common_mbps": metrics.common_mbps,
+        "utility": metrics.utility,
+        "common_rate": metrics.common_rate,
+        "limiter": metrics.limiter,
+    }
+
+
+class History:
+    """A slot's numbers stay after an edit, marked as stale, until that slot is played again."""
+
+    def __init__(self, scene: Scene, settings: Settings) -> None:
+        self.scene, self.settings = scene, settings
+        self._clear()
+
+    def _clear(self) -> None:
+        self.curves = {name: np.zeros((0, 0)) for name in USER_CURVES} | {name: np.zeros(0) for name in SLOT_CURVES}
+        self.fresh = np.zeros(0, bool)  # which slots' numbers belong to the present scene and settings
+        self.edits: set[int] = set()
+        self.frames: dict[int, Frame] = {}  # of the present scene, oldest first
+        self._fit()
+
+    def _fit(self) -> None:
+        slots = max(min(self.scene.slots, MAX_SLOTS), len(self.fresh))
+        self.extend(slots)
+
+    def extend(self, slots: int) -> None:
+        """Make room for at least this many slots, and for the scene's users."""
+        slots = max(slots, len(self.fresh))
+        for name, old in self.curves.items():
+            shape = (slots, len(self.scene.scenario.users))[: old.ndim]
+            if shape != old.shape:
+                self.curves[name] = np.full(shape, np.nan)
+                self.curves[name][tuple(map(slice, old.shape))] = old
+        self.fresh = np.concatenate((self.fresh, np.zeros(slots - len(self.fresh), bool)))
+
+    @property
+    def recorded(self) -> np.ndarray:
+        return ~np.isnan(self.curves["utility"])
+
+    def rebase(self, scene: Scene, settings: Settings, slot: int) -> None:
+        """The scene or the settings changed while `slot` was showing."""
+        if (scene, settings) == (self.scene, self.settings):
+            return
+        before, now = self.scene.scenario, scene.scenario
+        comparable = (
+            scene.recording is self.scene.recording
+            and now.video.slot_s == before.video.slot_s
+            and len(now.users) >= len(before.users)
+        )
+        self.scene, self.settings = scene, settings
+        if not comparable:
+            self._clear()
+            return
+        self.frames, self.fresh = {}, np.zeros_like(self.fresh)
+        self.edits.add(slot)
+        self._fit()
+
+    def record(self, frame: Frame) -> None:
+        if frame.slot >= MAX_SLOTS or (frame.scene, frame.settings) != (self.scene, self.settings):
+            return
+        if frame.slot >= len(self.fresh):
+            self.extend(frame.slot + 1)
+        # A mark separates old numbers from new ones, and means nothing once the slot before it is new as well.
+        self.edits.discard(frame.slot + 1)
+        for name, value in curve_values(frame).items():
+            self.curves[name][frame.slot] = value
+        self.fresh[frame.slot], self.frames[frame.slot] = True, frame
+        if len(self.frames) > frames_kept(self.scene):
+            del self.frames[next(iter(self.frames))]

@@ -1,0 +1,1 @@
+"""Problems, results and snapshots in HDF5."""

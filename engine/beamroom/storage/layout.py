@@ -1,0 +1,109 @@
+"""What is where in a Beamroom HDF5 file, and opening one safely."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from beamroom.errors import InputError, naming
+from beamroom.files import reason
+
+FORMAT, VERSION = "beamroom", 1
+CHANNELS = ("direct", "irs_user", "bs_irs")
+# For each group, its datasets and their axes after the first, which counts slots.
+GROUPS = {
+    "problem": {"direct": "N Nt", "irs_user": "N L", "bs_irs": "L Nt", "requests": "N I"},
+    "solution": {
+        "beams": "Nt N+1",
+        "phases": "L",
+        "common_share": "I",
+        "private_share": "N I",
+        "bitrate_mbps": "N I",
+        "served": "N",
+        "utility": "",
+        "solve_seconds": "",
+    },
+    "metrics": {
+        **dict.fromkeys(("utility", "sum_rate", "distinct_rate", "common_rate", "limiter", "saturated"), ""),
+        **dict.fromkeys(("served", "common_sinr", "private_sinr", "bitrate_mbps", "common_mbps"), "N"),
+    },
+    "poses": {"head_m": "N xyz", "gaze_deg": "N lonlat"},
+    "links": {
+        **dict.fromkeys(("direct_db", "walls_db", "irs_db", "shadow_db", "head_db"), "N"),
+        "panel_db": "N P",
+        "panel_blocked_db": "N P",
+        "feed_blocked_db": "P",
+    },
+}
+_UNITS = {
+    "beams": "sqrt(W)",
+    "phases": "rad",
+    "utility": "Mbps",
+    "_rate": "bit/s/Hz",
+    "_sinr": "ratio",
+    "_mbps": "Mbps",
+    "_seconds": "s",
+    "_db": "dB",
+    "_deg": "degree",
+    "_m": "m",
+}
+
+
+def unit_of(name: str) -> str | None:
+    return next((unit for ending, unit in _UNITS.items() if name.endswith(ending)), None)
+
+
+def is_hdf5(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in (".h5", ".hdf5") or (Path(path).is_file() and h5py.is_hdf5(path))
+
+
+def text(value: object) -> str:
+    """An attribute as text, whichever string type wrote it."""
+    value = np.asarray(value).item() if np.size(value) == 1 else value
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def _refuse_outside_data(file: h5py.File) -> None:
+    def fault(name: str, link: object) -> str | None:
+        if not isinstance(link, h5py.HardLink):
+            return f"/{name} is a link, and links are not followed"
+        node = file[name]
+        outside = isinstance(node, h5py.Dataset) and (node.is_virtual or node.external)
+        return f"/{name} keeps its data in another file, which is not followed" if outside else None
+
+    if found := file.visititems_links(fault):
+        raise InputError(found)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[h5py.File]:
+    """Open for reading. Any InputError from the block, and any damage that it meets, is given the file's name."""
+    with naming(path):
+        try:
+            with h5py.File(path) as file:
+                if text(file.attrs.get("format")) != FORMAT:
+                    raise InputError(f'not a Beamroom file: its root lacks the attribute format = "{FORMAT}"')
+                if (version := text(file.attrs.get("version"))) not in (f"{VERSION}", f"{VERSION}.0"):
+                    raise InputError(f"it has format version {version}, and this Beamroom reads version {VERSION}")
+                _refuse_outside_data(file)
+                yield file
+        except (OSError, KeyError, RuntimeError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise InputError(f"cannot read: {reason(error)}") from None
+            raise InputError("it is cut short or damaged" if h5py.is_hdf5(path) else "not an HDF5 file") from None
+
+
+def dataset(file: h5py.File, name: str, shape: tuple[int | None, ...] | None = None) -> h5py.Dataset:
+    """A numeric dataset, checked before anything is read. None in `shape` allows any length."""
+    node = file.get(name)
+    if not isinstance(node, h5py.Dataset) or node.shape is None:
+        raise InputError(f"/{name} is missing")
+    if node.dtype.kind not in "biufc":
+        raise InputError(f"/{name} should hold numbers, not {node.dtype}")
+    if shape is not None and not (
+        len(shape) == node.ndim and all(size in (None, found) for size, found in zip(shape, node.shape, strict=True))
+    ):
+        raise InputError(f"/{name} has the shape {node.shape}, and should have {shape}".replace("None", "any"))
+    return node

@@ -1,0 +1,56 @@
+"""Reading slot problems, one at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import h5py
+
+from beamroom.errors import InputError, naming
+from beamroom.scenario import limits
+from beamroom.simulation.frames import build_problem
+from beamroom.simulation.scene import Poses
+from beamroom.slot.problem import Problem
+from beamroom.slot.validation import ARRAYS, NUMBERS, check_shapes, checked
+from beamroom.storage.layout import dataset, opened
+from beamroom.storage.snapshot import read_group, read_scene, read_slots
+
+
+def _slots(file: h5py.File) -> int:
+    shape = dataset(file, "problem/requests").shape
+    if len(shape) != 3 or not 0 < shape[0] <= limits.MAX_SLOTS:
+        raise InputError(f"/problem/requests has the shape {shape}, and should have (T, N, I) with 1 to 1,000,000 slots")
+    return shape[0]
+
+
+def count_problems(path: str | Path) -> int:
+    with opened(Path(path)) as file:
+        return _slots(file)
+
+
+def _stored(file: h5py.File) -> Iterator[Problem]:
+    arrays = {name: dataset(file, f"problem/{name}", (_slots(file), None, None)) for name in ARRAYS}
+    attributes = file["problem"].attrs
+    with naming("/problem"):
+        check_shapes({name: node.shape[1:] for name, node in arrays.items()})
+        if lacking := [name for name in (*NUMBERS, "bitrates_mbps") if name not in attributes]:
+            raise InputError(f"it lacks the attribute {', '.join(lacking)}")
+    constants = {name: attributes[name] for name in (*NUMBERS, "bitrates_mbps")}
+    if "problem/phase_bits" in file:
+        if (bits := dataset(file, "problem/phase_bits")).size > limits.MAX_ELEMENTS:
+            raise InputError("/problem/phase_bits is longer than the list of elements")
+        constants["phase_bits"] = bits[()]
+    for slot in range(_slots(file)):
+        with naming(f"/problem, slot {slot}"):
+            problem = checked(Problem(**{name: node[slot] for name, node in arrays.items()}, **constants))
+        yield problem
+
+
+def read_problems(path: str | Path) -> Iterator[Problem]:
+    """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
+    with opened(Path(path)) as file:
+        if "problem/direct" in file or "scenario" not in file:
+            yield from _stored(file)
+            return
+        scene = read_scene(file, Path(path).parent)
+        for row, slot in enumerate(read_slots(file)):
+            yield build_problem(scene, slot, Poses(**read_group(file, scene, "poses", slice(row, row + 1))[0]))[0]

@@ -1,0 +1,169 @@
+"""A snapshot is a result that also holds the window's curves and view. Any result of `run` opens as one."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from beamroom.errors import InputError, naming
+from beamroom.radio.channels import Links
+from beamroom.scenario import from_toml, limits
+from beamroom.scenario.toml_file import MAX_BYTES
+from beamroom.simulation.frames import Frame, build_problem
+from beamroom.simulation.history import MAX_SLOTS, History, frames_kept
+from beamroom.simulation.scene import Poses, Scene
+from beamroom.slot.evaluate import Metrics
+from beamroom.slot.problem import Solution
+from beamroom.solvers.settings import Settings
+from beamroom.storage.layout import GROUPS, dataset, opened, text
+from beamroom.storage.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.video.traces import Recording, Trace
+
+_MAX_SAMPLES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    scene: Scene
+    settings: Settings
+    frames: list[Frame]  # of this scene and these settings, by slot
+    slot: int = 0  # the one on show
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # with the stale numbers of earlier scenes
+    fresh: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    edits: tuple[int, ...] = ()
+    camera: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> "Snapshot":
+        frames = [history.frames[slot] for slot in sorted(history.frames)]
+        curves = {name: curve.copy() for name, curve in history.curves.items()}
+        edits = tuple(sorted(history.edits))
+        return cls(history.scene, history.settings, frames, slot, curves, history.fresh.copy(), edits, camera)
+
+    def history(self) -> History:
+        history = History(self.scene, self.settings)
+        history.extend(len(self.fresh))
+        for name, curve in self.curves.items():
+            history.curves[name][: len(curve)] = curve
+        history.fresh[: len(self.fresh)] = self.fresh
+        for frame in self.frames:
+            history.record(frame)
+        history.edits = set(self.edits)
+        return history
+
+
+def save_snapshot(snapshot: Snapshot, path: Path) -> bool:
+    """Returns whether the channels were small enough to be included."""
+    scene = snapshot.scene
+    channels = channel_bytes(scene.scenario, len(snapshot.frames)) <= AUTO_CHANNEL_BYTES
+    with writing_result(path, snapshot.settings, channels) as writer:
+        writer.describe(scene, path.parent)
+        problem = None
+        for frame in snapshot.frames:
+            if channels or problem is None:
+                problem = build_problem(scene, frame.slot, frame.poses)[0]
+            writer.add_frame(frame, problem)
+        view = writer.file.create_group("view")
+        view.attrs["slot"] = snapshot.slot
+        view.update({**snapshot.curves, "fresh": snapshot.fresh, "edits": np.array(snapshot.edits, int)})
+        if snapshot.camera is not None:
+            view["camera"] = snapshot.camera
+    return channels
+
+
+def _short(file: h5py.File, name: str, most: int, *shape: int) -> np.ndarray:
+    node = dataset(file, name, (None, *shape))
+    if len(node) > most:
+        raise InputError(f"/{name} has {len(node):,} rows, and the limit is {most:,}")
+    return node[()]
+
+
+def _recording(file: h5py.File) -> Recording | None:
+    audience = file["audience"]
+    if audience.attrs["synthetic"]:
+        return None
+    traces, allowance = {}, _MAX_SAMPLES
+    for viewer in filter(str.isdecimal, audience):
+        samples = _short(file, f"audience/{viewer}", allowance, 4).astype(float)
+        allowance -= len(samples)
+        if not (len(samples) and np.isfinite(samples).all() and (np.diff(samples[:, 0]) > 0).all()):
+            raise InputError(f"/audience/{viewer} should be finite, with times that increase")
+        name = text(audience[viewer].attrs["name"])
+        traces[int(viewer)] = Trace(name, samples[:, 0].copy(), samples[:, 1:].copy())
+    a = audience.attrs
+    if not (traces and np.isfinite([a["start_s"], a["end_s"]]).all() and a["viewers"] > 0):
+        raise InputError("/audience holds no traces")
+    return Recording(text(a["format"]), text(a["video"]), traces, int(a["viewers"]), float(a["start_s"]), float(a["end_s"]))
+
+
+def read_scene(file: h5py.File, folder: Path) -> Scene:
+    stored = file.get("scenario")
+    if stored is None:
+        raise InputError("it holds channels but no room, so it is an input for `beamroom solve`, and cannot be shown")
+    if getattr(stored, "shape", None) != () or stored.nbytes > MAX_BYTES:
+        raise InputError("/scenario should be one string of TOML")
+    with naming("/scenario"):
+        scenario = from_toml(text(stored[()]), folder)
+    return Scene(scenario, _recording(file))
+
+
+def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[dict[str, Any]]:
+    """Some slots of one group, each as keyword arguments. Shapes are checked against the scenario first."""
+    scenario = scene.scenario
+    users, slots = len(scenario.users), len(dataset(file, "slot", (None,)))
+    sizes = {"N": users, "N+1": users + 1, "Nt": scenario.base_station.antennas, "L": scenario.elements}
+    sizes |= {"I": scenario.video.tiles, "P": len(scenario.irs), "xyz": 3, "lonlat": 2}
+    columns = {}
+    for name, axes in ({"requests": "N I"} if group == "problem" else GROUPS[group]).items():
+        values = dataset(file, f"{group}/{name}", (slots, *(sizes[axis] for axis in axes.split())))[rows]
+        if (np.isnan(values) if group == "links" else ~np.isfinite(values)).any():
+            raise InputError(f"/{group}/{name} holds NaN or infinity")
+        values = values != 0 if name in ("served", "requests") else values
+        columns[name] = values if axes else values.tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def read_slots(file: h5py.File) -> list[int]:
+    slots = _short(file, "slot", limits.MAX_SLOTS)
+    if slots.dtype.kind not in "iu" or (slots < 0).any():
+        raise InputError("/slot should hold whole numbers from 0")
+    return slots.tolist()
+
+
+def load_snapshot(path: str | Path, most_frames: int | None = None) -> Snapshot:
+    """Reads the first `most_frames` frames, or as many as the window keeps. Later slots solve to the same numbers."""
+    with opened(Path(path)) as file:
+        scene = read_scene(file, Path(path).parent)
+        with naming("/settings"):
+            stored: dict[str, Any] = {f.name: text(file["settings"].attrs[f.name]) for f in fields(Settings)}
+            settings = Settings(**stored)
+        rows = slice(frames_kept(scene) if most_frames is None else most_frames)
+        groups = ("poses", "problem", "links", "solution", "metrics") if "slot" in file else ()
+        frames = [
+            Frame(
+                scene,
+                settings,
+                slot,
+                Poses(**poses),
+                problem["requests"],
+                Links(**links),
+                Solution(**solution, scheme=settings.scheme),
+                Metrics(**metrics),
+            )
+            for slot, poses, problem, links, solution, metrics in zip(
+                read_slots(file)[rows] if groups else [], *(read_group(file, scene, g, rows) for g in groups), strict=True
+            )
+        ]
+        if "view" not in file:
+            return Snapshot(scene, settings, frames)
+        fresh = _short(file, "view/fresh", MAX_SLOTS) != 0
+        curves = {
+            name: dataset(file, f"view/{name}", (len(fresh), *empty.shape[1:]))[()].real
+            for name, empty in History(scene, settings).curves.items()
+        }
+        edits = tuple(map(int, _short(file, "view/edits", MAX_SLOTS)))
+        camera = dataset(file, "view/camera", (3, 3))[()] if "view/camera" in file else None
+        slot = min(max(int(file["view"].attrs["slot"]), 0), MAX_SLOTS - 1)
+        return Snapshot(scene, settings, frames, slot, curves, fresh, edits, camera)

@@ -1,0 +1,1 @@
+"""The tile grid, viewports, and the head traces that move them."""

@@ -1,0 +1,85 @@
+"""The one cleaning step that every reader's samples go through."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamroom.errors import InputError
+from beamroom.video.traces import Trace
+
+_WALL_CLOCK_S = 86_400  # no video is this long
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """One viewer as a reader found them. NaN marks a missing value."""
+
+    name: str
+    time_s: np.ndarray  # (n,)
+    direction: np.ndarray  # (n, 3), of any length
+    lines: np.ndarray  # (n,) where each sample is in its file
+    notes: tuple[str, ...] = ()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _longest_run(time_s: np.ndarray) -> np.ndarray:
+    """The indices of a longest subsequence that never goes back."""
+    ends: list[float] = []
+    lengths = []
+    for value in time_s.tolist():
+        lengths.append(bisect_right(ends, value))
+        ends[lengths[-1] : lengths[-1] + 1] = [value]
+    kept, wanted = [], len(ends) - 1
+    for index in reversed(range(len(lengths))):
+        if lengths[index] == wanted:
+            kept.append(index)
+            wanted -= 1
+    return np.array(kept[::-1])
+
+
+def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.ndarray:
+    """The indices of the samples on one clock that runs forwards."""
+    back = np.diff(time_s) < 0
+    if back.sum() > 0.3 * len(back) and len(np.unique(time_s)) == len(time_s):
+        notes.append("sorted the rows by time")
+        return np.argsort(time_s)
+    # After a stale or restarted clock, the later samples are the true ones, unless they are a glitch themselves.
+    kept = np.flatnonzero(time_s <= np.minimum.accumulate(time_s[::-1])[::-1])
+    if len(kept) < 0.95 * len(time_s) and len(longest := _longest_run(time_s)) > 1.05 * len(kept):
+        kept = longest
+    dropped = len(time_s) - len(kept)
+    if dropped > max(0.25 * len(time_s), 20):
+        jump = int(np.diff(time_s).argmin())
+        raise InputError(
+            f"line {lines[jump + 1]}: the time goes back from {time_s[jump]:g} to {time_s[jump + 1]:g} s, and stays "
+            "there; if the file holds several viewers or videos, add a column named viewer or video"
+        )
+    if dropped:
+        notes.append(f"dropped {counted(dropped, 'sample')} on a stale or restarted clock")
+    return kept
+
+
+def cleaned(samples: Samples) -> Trace:
+    notes = list(samples.notes)
+    length = np.sqrt(np.einsum("ij,ij->i", samples.direction, samples.direction))
+    usable = np.isfinite(samples.time_s) & np.isfinite(length) & (length > 1e-6)
+    if not usable.any():
+        raise InputError(f"viewer {samples.name} has no sample with both a time and a direction")
+    if not usable.all():
+        gaps = samples.lines[~usable]
+        notes.append(f"dropped {counted(len(gaps), 'sample')} with a missing value, first at line {gaps[0]}")
+    kept = np.flatnonzero(usable)
+    kept = kept[_in_order(samples.time_s[kept], samples.lines[kept], notes)]
+    fresh = np.diff(samples.time_s[kept], prepend=-np.inf) > 0
+    if not fresh.all():
+        notes.append(f"dropped {counted(int((~fresh).sum()), 'sample')} with a repeated time")
+    kept = kept[fresh]
+    time_s = samples.time_s[kept]
+    if time_s[0] > _WALL_CLOCK_S:
+        notes.append("the times are wall-clock times, so they count from the first sample")
+        time_s = time_s - time_s[0]
+    return Trace(samples.name, time_s, samples.direction[kept] / length[kept, None], tuple(notes))

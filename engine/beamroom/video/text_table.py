@@ -1,0 +1,106 @@
+"""Columns of numbers from delimited text, as people and spreadsheets save it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamroom.errors import InputError
+
+_SEPARATORS = ("\t", ";", "|", ",", " ")
+_TITLE_LINES = 50
+_MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|nan", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    first_line: int  # of the data, from 0
+    cells: list[str]  # the header's, or the first row's where there is no header
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    numbers: np.ndarray  # (n, columns asked for); NaN where a cell is empty
+    labels: list[np.ndarray]  # for each text column asked for, (n,) str
+    lines: np.ndarray  # (n,), from 1
+    notes: tuple[str, ...]
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    line = line.strip() if separator == " " else line
+    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
+
+
+def find_line(text: str, accepts: Callable[[list[str]], bool], header: bool) -> Layout | None:
+    """The first line near the top that `accepts` takes, under any separator. What stands above it is a title."""
+    for number, line in enumerate(text[:200_000].split("\n", _TITLE_LINES)[:_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            if separator in line and accepts(cells := _cells(line, separator)):
+                return Layout(separator, number + header, cells)
+    return None
+
+
+def find_numbers(text: str, width: int) -> Layout | None:
+    """The start of a table of `width` numbers that has no header."""
+
+    def accepts(cells: list[str]) -> bool:
+        return len(cells) >= width and all(map(_NUMBER.fullmatch, cells[:width])) and not any(cells[width:])
+
+    return find_line(text, accepts, header=False)
+
+
+def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence[int] = ()) -> Rows:
+    """Read the numeric columns `names` (index: what to call it in a message), and the text columns `labels`."""
+    import pandas as pd  # a quarter of a second, which most starts need not pay
+
+    separator, width = layout.separator, len(layout.cells)
+    body = [*text.split("\n", layout.first_line), ""][layout.first_line].replace("−", "-")
+    if separator != ",":
+        body = body.replace(",", ".")
+    if "#" in body:
+        body = re.sub(r"(?m)^[ \t]*#(?![A-Z/0]+[!?]|N/A).*$", "", body)
+    try:
+        # One spare column shows a row that is too long, and a full first row stops pandas from guessing an index.
+        table = pd.read_csv(
+            io.StringIO(separator.join(["nan"] * (width + 1)) + "\n" + body),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            dtype=dict.fromkeys(labels, str),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values={i: [""] if i in labels else _MISSING for i in range(width + 1)},
+            low_memory=False,
+        ).iloc[1:]
+    except pd.errors.ParserError as error:
+        place = re.search(r"(line|row) (\d+)", str(error))
+        line = int(place[2]) + layout.first_line - (place[1] == "line") if place else layout.first_line + 1
+        cause = "a quotation mark is never closed" if "EOF" in str(error) else f"it has more than {width} cells"
+        raise InputError(f"line {line}: {cause}") from None
+    lines = np.arange(len(table)) + layout.first_line + 1
+    if (spare := table[width].notna().to_numpy()).any():
+        raise InputError(f"line {lines[spare][0]}: it has more than {width} cells")
+
+    numbers, notes = np.empty((len(table), len(names))), []
+    cut = len(table) > 1 and not body.endswith("\n") and len(_cells(body.rpartition("\n")[2], separator)) < width
+    for position, (column, name) in enumerate(names.items()):
+        cells = table[column]
+        if cells.dtype.kind not in "fi":
+            cells = cells.astype("string").str.strip().replace("", None)
+        numbers[:, position] = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
+        bad = ~np.isfinite(numbers[:, position]) & cells.notna().to_numpy()
+        if bad[: len(bad) - cut].any():
+            raise InputError(f"line {lines[bad][0]}: {name} should be a number, not {str(cells[bad].iloc[0])!r:.40}")
+    kept = ~np.isnan(numbers).all(1)
+    if cut and kept[-1]:
+        kept[-1] = False
+        notes.append(f"dropped line {lines[-1]}, which is cut short")
+    if not kept.any():
+        raise InputError("it has no rows of numbers")
+    texts = [table[column][kept].fillna("").str.strip().to_numpy(object) for column in labels]
+    return Rows(numbers[kept], texts, lines[kept], tuple(notes))

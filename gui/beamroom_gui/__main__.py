@@ -1,0 +1,3 @@
+from beamroom_gui.launcher import main
+
+main()

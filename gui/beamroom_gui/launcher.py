@@ -1,0 +1,50 @@
+"""The `beamroom` command: the engine's commands, and the window. Qt is imported only to open it."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from beamroom.cli import make_app, options
+from beamroom.errors import InputError
+
+
+def window(
+    scenario: options.ScenarioName = "arena",
+    overrides: options.Overrides = None,
+    traces: options.Traces = None,
+    video: options.VideoName = None,
+    paused: Annotated[bool, typer.Option("--paused", help="Do not start playing.")] = False,
+) -> None:
+    """Open the window. This is the default command."""
+    from beamroom_gui.display_check import DisplayCheck
+
+    with DisplayCheck() as check:  # it runs in a child while the libraries load
+        from beamroom.storage.layout import is_hdf5
+        from beamroom.storage.snapshot import load_snapshot
+
+        as_stored = is_hdf5(scenario) and not (overrides or traces or video)
+        opening = load_snapshot(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)
+        check.require()
+    from beamroom_gui.application import show
+
+    raise typer.Exit(show(opening, scenario, edited=bool(overrides or traces or video), paused=paused))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    app = make_app()
+    app.command()(window)
+    commands = [command.callback.__name__ for command in app.registered_commands if command.callback]
+    if arguments[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        print(f"beamroom {version('beamroom')}")
+        return
+    named = bool(arguments) and arguments[0].lower() in (*commands, "-h", "--help")
+    try:
+        app(arguments if named else ["window", *arguments], prog_name="beamroom")
+    except InputError as error:
+        mistyped = not named and "no such file, and" in str(error)
+        print(f"beamroom: {error}" + f"; the commands are {', '.join(commands)}" * mistyped, file=sys.stderr)
+        sys.exit(2)
