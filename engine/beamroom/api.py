@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from beamroom.errors import InputError
-from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario
+from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
 from beamroom.simulation.batch import in_order
 from beamroom.simulation.frames import Frame, build_problem, simulate, solve_problem
 from beamroom.simulation.scene import Scene
@@ -28,11 +28,6 @@ Source = Scene | Scenario | str | Path
 Progress = Callable[[int, int], None]  # slots done, slots in all
 Outcome = TypeVar("Outcome")
 _DEFAULT_SLOTS = 100
-_CHOOSES_TRACES = ("traces", "video", "format", "angle_unit", "time_unit", "axes", "flip_yaw", "flip_pitch")
-
-
-def same_traces(a: Audience, b: Audience) -> bool:
-    return all(getattr(a, key) == getattr(b, key) for key in _CHOOSES_TRACES)
 
 
 def open_scene(
@@ -53,13 +48,10 @@ def open_scene(
     loaded = source if isinstance(source, Scene) else None
     scenario = source.scenario if isinstance(source, Scene) else source
     scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-    wanted: dict[str, Any] = {}
     if traces is not None:  # choices made for other files do not carry over
-        wanted = {f"audience.{key}": getattr(Audience(), key) for key in _CHOOSES_TRACES}
-        wanted["audience.traces"] = str(traces)
-    wanted |= {**(changes or {}), **({} if video is None else {"audience.video": str(video)})}
-    scenario = edited(scenario, wanted)
-    if loaded and same_traces(loaded.scenario.audience, scenario.audience):
+        scenario = with_traces(scenario, Audience(traces=str(traces)))
+    scenario = edited(scenario, {**(changes or {}), **({} if video is None else {"audience.video": str(video)})})
+    if loaded and loaded.scenario.audience.trace_keys == scenario.audience.trace_keys:
         return Scene(scenario, loaded.recording)
     if scenario.audience.traces is None:
         if scenario.audience.video is not None:

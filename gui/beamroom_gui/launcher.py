@@ -25,10 +25,12 @@ def window(
 
         as_stored = is_hdf5(scenario) and not (overrides or traces or video)
         opening = load_snapshot(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)
-        check.require()
+        software = check.require()
     from beamroom_gui.application import show
 
-    raise typer.Exit(show(opening, scenario, edited=bool(overrides or traces or video), paused=paused))
+    raise typer.Exit(
+        show(opening, scenario, edited=bool(overrides or traces or video), paused=paused, software=software)
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:

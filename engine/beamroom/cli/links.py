@@ -7,7 +7,13 @@ from typer import Option
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_notes, print_table
 
-_COLUMNS = {"direct_db": "direct", "walls_db": "walls", "irs_db": "IRS", "shadow_db": "shadow loss", "head_db": "head loss"}
+_COLUMNS = {
+    "direct_db": "direct",
+    "walls_db": "walls",
+    "irs_db": "IRS",
+    "shadow_db": "shadow loss",
+    "head_db": "head loss",
+}
 
 
 def links(

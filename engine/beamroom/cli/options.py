@@ -10,7 +10,9 @@ from beamroom.errors import naming
 if TYPE_CHECKING:
     from beamroom.simulation.scene import Scene
 
-ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help="A TOML file, a snapshot, or a built-in: arena, paper.")]
+ScenarioName = Annotated[
+    str, Argument(metavar="SCENARIO", help="A TOML file, a snapshot, or a built-in: arena, paper.")
+]
 Overrides = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a scenario key, such as radio.power_dbm=20.")
 ]

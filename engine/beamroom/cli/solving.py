@@ -30,7 +30,10 @@ def _report(figures: dict[str, Any], as_json: bool, out: Path | None) -> None:
             ("scene", f"{figures['channel_model']} model, {figures['audience']}" if "audience" in figures else ""),
             ("utility", f"{figures['utility']:.1f}"),
             ("served", f"{figures['served']:.1%} of users"),
-            ("saturated", f"{figures['saturated']:.0%} of slots have every tile at the top" * (figures["saturated"] > 0)),
+            (
+                "saturated",
+                f"{figures['saturated']:.0%} of slots have every tile at the top" * (figures["saturated"] > 0),
+            ),
             ("bitrate in view", f"{bitrates} Mbps a tile"),
             ("sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"),
             ("common rate", f"{figures['common_rate']:.2f} bit/s/Hz"),

@@ -51,7 +51,9 @@ def traces(
         raise InputError(f"{path}: video {recording.video} has viewers 0 to {recording.viewers - 1}, and no {viewer}")
     chosen = recording.traces if viewer is None else {viewer: recording.traces[viewer]}
     if as_csv:
-        print_notes([f"This is video {recording.video}; choose another with --video."] * (len(dataset.videos) > 1 and not video))
+        print_notes(
+            [f"This is video {recording.video}; choose another with --video."] * (len(dataset.videos) > 1 and not video)
+        )
         print_notes(f"viewer {number}: {note}" for number, trace in chosen.items() for note in trace.notes)
         _print_csv(chosen)
         return

@@ -1,6 +1,6 @@
 """The frozen description of a room, its radio and its audience."""
 
-from beamroom.scenario.editing import edited, parse_override, validated
+from beamroom.scenario.editing import edited, parse_override, validated, with_traces
 from beamroom.scenario.schema import Audience, BaseStation, Obstacle, Panel, Radio, Room, Scenario, User, Video
 from beamroom.scenario.toml_file import built_in_names, from_toml, load_scenario, save_scenario, to_toml
 
@@ -22,4 +22,5 @@ __all__ = [
     "save_scenario",
     "to_toml",
     "validated",
+    "with_traces",
 ]

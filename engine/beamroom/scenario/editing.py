@@ -8,7 +8,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from beamroom.errors import InputError
-from beamroom.scenario.schema import Scenario
+from beamroom.scenario.schema import Audience, Scenario
 
 
 def section_type(path: tuple[str | int, ...]) -> type[BaseModel] | None:
@@ -83,6 +83,11 @@ def edited(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     for key, value in changes.items():
         data = _put(data, key.split("."), value, key)
     return validated(data)
+
+
+def with_traces(scenario: Scenario, audience: Audience) -> Scenario:
+    """The same room and people, driven by the traces that `audience` names."""
+    return edited(scenario, {f"audience.{key}": value for key, value in audience.trace_keys.items()})
 
 
 def parse_override(text: str) -> tuple[str, Any]:

@@ -47,8 +47,14 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
         return edited(scenario, {f"{item.key}.position_m": _on_a_wall(scenario, scenario.irs[item.number], point)})
     if item.kind == "obstacles":
         extent = scenario.obstacles[item.number].size_m
-        return edited(scenario, {f"{item.key}.centre_m": [_between(point[i], extent[i] / 2, size[i]) for i in range(3)]})
-    place = [_between(point[0], _CLEAR_M, size[0]), _between(point[1], _CLEAR_M, size[1]), _between(point[2], 0, size[2])]
+        return edited(
+            scenario, {f"{item.key}.centre_m": [_between(point[i], extent[i] / 2, size[i]) for i in range(3)]}
+        )
+    place = [
+        _between(point[0], _CLEAR_M, size[0]),
+        _between(point[1], _CLEAR_M, size[1]),
+        _between(point[2], 0, size[2]),
+    ]
     if item.kind == "base_station":
         return edited(scenario, {"base_station.position_m": place})
     user = scenario.users[item.number]
@@ -64,14 +70,18 @@ def _emptiest(spots: list[tuple[float, float]], taken: list[tuple[float, ...]]) 
     return max(spots, key=room_around)
 
 
-def added(scenario: Scenario, kind: Kind, like: int | None = None) -> tuple[Scenario, Item]:
+def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
     """Add a user, a panel or an obstacle where there is most room, as a copy of number `like` if that is given."""
     (width, depth, height), others = scenario.room.size_m, getattr(scenario, kind)
     new: Panel | User | Obstacle
     if kind == "irs":
         fitting = max(int(min(width, depth, height) / scenario.radio.wavelength_m), 1)
         new = Panel(rows=min(64, fitting), columns=min(64, fitting)) if like is None else others[like]
-        spots = [(x * width, y * depth) for along in (0.5, 0.25, 0.75) for x, y in ((along, 0), (0, along), (1, along), (along, 1))]
+        spots = [
+            (x * width, y * depth)
+            for along in (0.5, 0.25, 0.75)
+            for x, y in ((along, 0), (0, along), (1, along), (along, 1))
+        ]
         spot = _emptiest(spots, [panel.position_m for panel in others])
         level = 0.8 * height if like is None else new.position_m[2]
         changes: dict = {"position_m": _on_a_wall(scenario, new, (*spot, level))}
@@ -84,7 +94,7 @@ def added(scenario: Scenario, kind: Kind, like: int | None = None) -> tuple[Scen
         else:
             new = Obstacle(centre_m=(0, 0, height / 2), size_m=(0.6, 0.6, height)) if like is None else others[like]
             changes = {"centre_m": (*spot, new.centre_m[2])}
-    return edited(scenario, {kind: [*others, new.model_dump() | changes]}), Item(kind, len(others))
+    return edited(scenario, {kind: [*others, new.model_dump() | changes]})
 
 
 def removed(scenario: Scenario, item: Item) -> Scenario:

@@ -27,7 +27,8 @@ Count = Annotated[int, BeforeValidator(_not_boolean)]
 Point = tuple[Number, Number, Number]
 Length = Annotated[Number, Field(ge=0.01, le=1000)]
 Material = Annotated[
-    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"], AnyCase
+    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"],
+    AnyCase,
 ]
 
 
@@ -166,6 +167,11 @@ class Audience(Section):
         0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
     )
     walk_mps: Number = Field(0.3, ge=0, le=5, title="Walking speed")
+
+    @property
+    def trace_keys(self) -> dict[str, Any]:
+        """The keys that say which traces are read, and how."""
+        return self.model_dump(exclude={"start_s", "heading_deg", "walk_mps"})
 
 
 class Wall(NamedTuple):

@@ -21,11 +21,13 @@ def frames_kept(scene: Scene) -> int:
 
 
 def curve_values(frame: Frame) -> dict[str, np.ndarray | float]:
-    """A stream that carries nothing has no SINR, so it leaves a gap."""
-    metrics, solution = frame.metrics, frame.solution
-    private = metrics.served & solution.private_share.any(1) & (metrics.private_sinr > 1e-3)
+    """A stream that carries next to nothing leaves a gap in its SINR."""
+    metrics = frame.metrics
+    private = metrics.common_mbps < 0.98 * metrics.bitrate_mbps
     return {
-        "common_sinr_db": np.where(metrics.served & (metrics.common_rate > 1e-3), decibels(metrics.common_sinr) / 2, np.nan),
+        "common_sinr_db": np.where(
+            metrics.served & (metrics.common_rate > 1e-3), decibels(metrics.common_sinr) / 2, np.nan
+        ),
         "private_sinr_db": np.where(private, decibels(metrics.private_sinr) / 2, np.nan),
         "bitrate_mbps": metrics.bitrate_mbps,
         "common_mbps": metrics.common_mbps,
@@ -40,6 +42,7 @@ class History:
 
     def __init__(self, scene: Scene, settings: Settings) -> None:
         self.scene, self.settings = scene, settings
+        self.revision = 0  # counts changes, for whoever draws them
         self._clear()
 
     def _clear(self) -> None:
@@ -50,8 +53,7 @@ class History:
         self._fit()
 
     def _fit(self) -> None:
-        slots = max(min(self.scene.slots, MAX_SLOTS), len(self.fresh))
-        self.extend(slots)
+        self.extend(min(self.scene.slots, MAX_SLOTS))
 
     def extend(self, slots: int) -> None:
         """Make room for at least this many slots, and for the scene's users."""
@@ -67,6 +69,11 @@ class History:
     def recorded(self) -> np.ndarray:
         return ~np.isnan(self.curves["utility"])
 
+    @property
+    def last_fresh(self) -> int:
+        """A stored run may go on past the end of its traces."""
+        return len(self.fresh) - 1 - int(self.fresh[::-1].argmax()) if self.fresh.any() else -1
+
     def rebase(self, scene: Scene, settings: Settings, slot: int) -> None:
         """The scene or the settings changed while `slot` was showing."""
         if (scene, settings) == (self.scene, self.settings):
@@ -77,7 +84,7 @@ class History:
             and now.video.slot_s == before.video.slot_s
             and len(now.users) >= len(before.users)
         )
-        self.scene, self.settings = scene, settings
+        self.scene, self.settings, self.revision = scene, settings, self.revision + 1
         if not comparable:
             self._clear()
             return
@@ -90,10 +97,10 @@ class History:
             return
         if frame.slot >= len(self.fresh):
             self.extend(frame.slot + 1)
-        # A mark separates old numbers from new ones, and means nothing once the slot before it is new as well.
-        self.edits.discard(frame.slot + 1)
+        self.edits.discard(frame.slot + 1)  # a mark means nothing once the slot before it is new as well
         for name, value in curve_values(frame).items():
             self.curves[name][frame.slot] = value
         self.fresh[frame.slot], self.frames[frame.slot] = True, frame
+        self.revision += 1
         if len(self.frames) > frames_kept(self.scene):
             del self.frames[next(iter(self.frames))]

@@ -90,7 +90,9 @@ class Scene:
         # A walker who would be inside an obstacle stands at its nearest side, if that is within their zone.
         for box in scenario.obstacles:
             centre, reach = np.array(box.centre_m), np.array(box.size_m) / 2 + (_ELBOW_M, _ELBOW_M, 0)
-            for n in np.flatnonzero((np.abs(heads - centre) < reach).all(1) & (np.abs(placed - centre) >= reach).any(1)):
+            for n in np.flatnonzero(
+                (np.abs(heads - centre) < reach).all(1) & (np.abs(placed - centre) >= reach).any(1)
+            ):
                 sides = [(axis, centre[axis] + sign * reach[axis]) for axis in (0, 1) for sign in (-1, 1)]
                 allowed = [(abs(at - heads[n, a]), a, at) for a, at in sides if low[n, a] <= at <= high[n, a]]
                 if allowed:
@@ -106,5 +108,7 @@ class Scene:
         if self.recording:
             cutoff = self._trace_time_s(slot) - 0.5
             if ended := [str(n + 1) for n, v in driven.items() if self.recording.traces[v].time_s[-1] < cutoff]:
-                notes.append(f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds.")
+                notes.append(
+                    f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds."
+                )
         return notes

@@ -9,6 +9,7 @@ from beamroom.slot import rates
 from beamroom.slot.problem import Problem, Solution
 
 TOLERANCE = 1e-6
+_TIED = 1.06  # a quarter of a decibel
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,15 +62,18 @@ def streams(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray) -> St
     """The SINRs and rates, for a channel in units of the noise. Only `listening` users have to decode the common stream."""
     power = np.abs(channel @ beams) ** 2
     common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, power))
-    limiter = int(np.where(listening, common_sinr, np.inf).argmin())
-    common_rate = float(rates.rate(np, common_sinr[limiter])) if listening.any() else 0.0
-    return Streams(common_sinr, private_sinr, common_rate, rates.rate(np, private_sinr), limiter if common_rate else -1)
+    worst = common_sinr[listening].min() if listening.any() else 0.0
+    # A good common beam brings several users to one SINR. Of those, the weakest channel is what holds it down.
+    tied = listening & (common_sinr <= worst * _TIED)
+    limiter = int(np.where(tied, np.linalg.norm(channel, axis=1), np.inf).argmin()) if worst else -1
+    return Streams(common_sinr, private_sinr, float(rates.rate(np, worst)), rates.rate(np, private_sinr), limiter)
 
 
 def evaluate(problem: Problem, solution: Solution) -> Metrics:
     """Score a solution. A tile whose bits do not all arrive in the window is lost."""
     due = problem.requests & solution.served[:, None]
-    link = streams(effective_channel(problem, solution.phases) / np.sqrt(problem.noise_w), solution.beams, due.any(1))
+    channel = effective_channel(problem, solution.phases) / np.sqrt(problem.noise_w)
+    link = streams(channel, solution.beams, due.any(1))
     common = problem.mbps_per_bit * link.common_rate * solution.common_share
     supply = common + problem.mbps_per_bit * link.private_rate[:, None] * solution.private_share
     bitrate = solution.bitrate_mbps * (due & (supply >= solution.bitrate_mbps * (1 - TOLERANCE)))

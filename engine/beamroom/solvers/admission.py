@@ -26,7 +26,10 @@ def _private_plan(slot: Slot, phases: np.ndarray) -> Plan | None:
     feasible, beams = private_beams(channel, slot.scaled.lowest_sinr[slot.users])
     if not feasible:
         return None
-    beams, lowest = np.column_stack((np.zeros(len(beams)), beams)), np.full(slot.model.tiles.shape, slot.scaled.ladder[0])
+    beams, lowest = (
+        np.column_stack((np.zeros(len(beams)), beams)),
+        np.full(slot.model.tiles.shape, slot.scaled.ladder[0]),
+    )
     return slot.settle(phases, channel, beams, np.zeros(lowest.shape[1]), lowest)
 
 
@@ -52,7 +55,8 @@ def reach(slot: Slot, common: bool, starts: int = 1) -> Attempt:
 def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint: Callable[[], None]) -> Attempt | None:
     """Drop the costliest users until the rest fit, and then try to readmit them. None if nobody can be served.
 
-    Also None if everyone is required by `at_least`, and they do not fit. `patience` sets how many starts and how many failed readmissions are worth their time.
+    Also None if everyone is required by `at_least`, and they do not fit.
+    `patience` sets how many starts and how many failed readmissions are worth their time.
     """
 
     def attempt(users: np.ndarray) -> Attempt:
@@ -87,7 +91,9 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint
     # Greedy dropping can miss a larger set. With the phases held, private beams allow an exact search.
     phases = found.descent.phases
     everyone = first.descent.slot
-    larger = largest_private_set(everyone.channel(phases), scaled.lowest_sinr[everyone.users], len(users), 150 * patience)
+    larger = largest_private_set(
+        everyone.channel(phases), scaled.lowest_sinr[everyone.users], len(users), 150 * patience
+    )
     if larger is not None:
         wider = attempt(everyone.users[larger])
         if plan := wider.plan or _private_plan(wider.descent.slot, phases):

@@ -33,7 +33,9 @@ class Budget:
 BUDGETS = {
     "preview": Budget(most_starts=1, race_work=0, finalists=1, steps=12, rounding_steps=8, absorbers=1, patience=1),
     "live": Budget(most_starts=8, race_work=70, finalists=1, steps=30, rounding_steps=15, absorbers=2, patience=2),
-    "thorough": Budget(most_starts=48, race_work=800, finalists=5, steps=70, rounding_steps=30, absorbers=4, patience=8),
+    "thorough": Budget(
+        most_starts=48, race_work=800, finalists=5, steps=70, rounding_steps=30, absorbers=4, patience=8
+    ),
 }
 _RATE_WEIGHT = 0.1  # small, so that the floors under the sum-rate hold firmly
 
@@ -82,9 +84,9 @@ class Search:
 
     def _race(self, slot: Slot, lead: Descent) -> Plan | None:
         budget, (users, antennas) = self.budget, slot.model.direct.shape
-        if not self.for_rate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0:
-            if plan := self._saturated(lead.fork()):
-                return plan
+        at_top = not self.for_rate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
+        if at_top and (plan := self._saturated(lead.fork())):
+            return plan
         if lead.shortfall.max() > 0.8:
             return None
         # Private beams alone have one good optimum, and a crowded common stream has many.

@@ -11,7 +11,9 @@ LONGEST_STEP = 2.0
 
 
 @jitable
-def climb(xp: Module, model: Model, goal: Goal, point: Array, steps: int, first_step: float) -> tuple[Array, Array, State]:
+def climb(
+    xp: Module, model: Model, goal: Goal, point: Array, steps: int, first_step: float
+) -> tuple[Array, Array, State]:
     """Take `steps` steps uphill from `point`, and return the best point, its value and its state.
 
     A step that does not gain is rejected and shortens the next, but its curvature is still remembered.

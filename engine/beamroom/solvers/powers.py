@@ -95,5 +95,7 @@ def most_private(gain: np.ndarray, common: float, private: np.ndarray) -> np.nda
             along = min(along, (1 - spent[0] - price * heard) / (spent[1 + n] + price * rise))
         power = system[n, users] + along * system[n, users + 1 + n]
         if power >= 0:
-            most[n] = np.log1p(gain[n, n + 1] * power / (1 + interference[n, 0] + along * interference[n, 1 + n])) / _LN2
+            most[n] = (
+                np.log1p(gain[n, n + 1] * power / (1 + interference[n, 0] + along * interference[n, 1 + n])) / _LN2
+            )
     return most

@@ -18,7 +18,9 @@ from beamroom.storage.snapshot import read_group, read_scene, read_slots
 def _slots(file: h5py.File) -> int:
     shape = dataset(file, "problem/requests").shape
     if len(shape) != 3 or not 0 < shape[0] <= limits.MAX_SLOTS:
-        raise InputError(f"/problem/requests has the shape {shape}, and should have (T, N, I) with 1 to 1,000,000 slots")
+        raise InputError(
+            f"/problem/requests has the shape {shape}, and should have (T, N, I) with 1 to 1,000,000 slots"
+        )
     return shape[0]
 
 

@@ -95,7 +95,9 @@ def _recording(file: h5py.File) -> Recording | None:
     a = audience.attrs
     if not (traces and np.isfinite([a["start_s"], a["end_s"]]).all() and a["viewers"] > 0):
         raise InputError("/audience holds no traces")
-    return Recording(text(a["format"]), text(a["video"]), traces, int(a["viewers"]), float(a["start_s"]), float(a["end_s"]))
+    return Recording(
+        text(a["format"]), text(a["video"]), traces, int(a["viewers"]), float(a["start_s"]), float(a["end_s"])
+    )
 
 
 def read_scene(file: h5py.File, folder: Path) -> Scene:
@@ -153,7 +155,9 @@ def load_snapshot(path: str | Path, most_frames: int | None = None) -> Snapshot:
                 Metrics(**metrics),
             )
             for slot, poses, problem, links, solution, metrics in zip(
-                read_slots(file)[rows] if groups else [], *(read_group(file, scene, g, rows) for g in groups), strict=True
+                read_slots(file)[rows] if groups else [],
+                *(read_group(file, scene, g, rows) for g in groups),
+                strict=True,
             )
         ]
         if "view" not in file:
@@ -164,6 +168,6 @@ def load_snapshot(path: str | Path, most_frames: int | None = None) -> Snapshot:
             for name, empty in History(scene, settings).curves.items()
         }
         edits = tuple(map(int, _short(file, "view/edits", MAX_SLOTS)))
-        camera = dataset(file, "view/camera", (3, 3))[()] if "view/camera" in file else None
+        camera = dataset(file, "view/camera", (2, 3))[()] if "view/camera" in file else None
         slot = min(max(int(file["view"].attrs["slot"]), 0), MAX_SLOTS - 1)
         return Snapshot(scene, settings, frames, slot, curves, fresh, edits, camera)

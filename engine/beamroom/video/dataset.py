@@ -44,7 +44,9 @@ class Dataset:
     def load(self, video: str | None = None) -> Recording:
         """Viewers are numbered from 0, in the natural order of their files and names."""
         video = self.find(video)
-        if (size := sum(file.path.stat().st_size for file in self.videos[video] if file.path.exists())) > MAX_VIDEO_BYTES:
+        if (
+            size := sum(file.path.stat().st_size for file in self.videos[video] if file.path.exists())
+        ) > MAX_VIDEO_BYTES:
             limit = f"{MAX_VIDEO_BYTES / 1e6:.0f} MB"
             raise InputError(f"{self.path}: video {video} has {size / 1e6:,.0f} MB of traces, and the limit is {limit}")
         traces = []

@@ -115,7 +115,9 @@ def _directions(values: np.ndarray, columns: list[Column], options: Audience) ->
     if not any(stated) and 0 < np.nanmax(np.abs(values), initial=0) <= 6.3:
         raise AmbiguousTraces("angle_unit", "every angle is small enough to be in radians", "deg|rad")
     units = [unit or stated[0] or stated[1] for unit in stated]
-    return to_vectors(*(np.degrees(part) if unit == "rad" else part for part, unit in zip(values.T, units, strict=True)))
+    return to_vectors(
+        *(np.degrees(part) if unit == "rad" else part for part, unit in zip(values.T, units, strict=True))
+    )
 
 
 def _label(cell: str) -> str:
@@ -147,7 +149,9 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     text, options = file.text(), file.options
     layout, pose, columns = _header(text)
     numeric, grouping = [columns[role] for role in ("time", *pose)], [r for r in ("video", "viewer") if r in columns]
-    rows = read_rows(text, layout, {c.position: c.title for c in numeric}, [columns[role].position for role in grouping])
+    rows = read_rows(
+        text, layout, {c.position: c.title for c in numeric}, [columns[role].position for role in grouping]
+    )
     labels = dict(zip(grouping, rows.labels, strict=True))
     chosen = _groups(labels["video"], rows.lines, "video")[video] if "video" in labels else np.arange(len(rows.lines))
     viewers = {file.path.stem: chosen}

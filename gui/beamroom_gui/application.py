@@ -1,0 +1,42 @@
+"""Starting Qt and showing the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from beamroom.simulation.scene import Scene
+from beamroom.storage.snapshot import Snapshot
+from beamroom_gui.theme import asset_icon
+from beamroom_gui.window import MainWindow
+
+
+def open_window(opening: Scene | Snapshot, source: str, edited: bool, paused: bool, software: bool) -> MainWindow:
+    application = QApplication.instance() or QApplication(["beamroom"])
+    assert isinstance(application, QApplication)
+    application.setStyle("Fusion")
+    application.setApplicationName("Beamroom")
+    application.setWindowIcon(asset_icon("beamroom"))
+    # The engine needs the GIL for moments between kernels, and would wait 5 ms for it each time.
+    sys.setswitchinterval(0.0005)
+    window = MainWindow(opening, source, QSettings("beamroom", "beamroom"), software)
+    if edited:  # saving must not write options from the command line into the file
+        window.session.document.path = None
+    if Path(source).is_file():
+        window.files.remember(Path(source))
+    window.show()
+    window.session.set_playing(not paused and isinstance(opening, Scene))
+    gc.freeze()  # a full collection of the libraries' objects would stall a frame
+    return window
+
+
+def show(opening: Scene | Snapshot, source: str, edited: bool, paused: bool, software: bool) -> int:
+    window = open_window(opening, source, edited, paused, software)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda number, _: QApplication.exit(128 + number))
+    status = QApplication.exec()
+    window.shut_down()
+    return status

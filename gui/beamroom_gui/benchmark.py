@@ -1,0 +1,116 @@
+"""Timing the real window: its first frame, playback, and drags made with mouse events.
+
+Run it with `beamroom bench window`.
+"""
+
+import json
+import subprocess
+import sys
+import time
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from beamroom.scenario.moving import Item
+    from beamroom_gui.window import MainWindow
+
+_MOUSE_MS = 8
+_SECONDS = 4.0
+
+
+def measure_window(arguments: list[str]) -> dict[str, Any]:
+    """The window opens in a child, so that its start is timed from the launch of Python."""
+    command = [sys.executable, "-P", "-m", __name__, repr(time.time()), *arguments]
+    child = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    if child.returncode:
+        sys.exit(child.returncode)
+    return json.loads(child.stdout)
+
+
+def _run_for(seconds: float) -> None:
+    from PySide6.QtCore import QEventLoop, QTimer
+
+    loop = QEventLoop()
+    QTimer.singleShot(round(1e3 * seconds), loop.quit)
+    loop.exec()
+
+
+def _playback(window: "MainWindow") -> float:
+    session, shown = window.session, set()
+    watch = window.room.canvas.frameSwapped.connect(lambda: shown.add(session.slot))
+    session.set_playing(True)
+    _run_for(_SECONDS)
+    window.room.canvas.disconnect(watch)
+    return (len(shown) - 1) / _SECONDS
+
+
+def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]:
+    """Latency runs from a mouse event to the first picture on screen with numbers for that position or a later one."""
+    import numpy as np
+    from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+    from PySide6.QtGui import QMouseEvent
+    from PySide6.QtWidgets import QApplication
+
+    session, canvas, left = window.session, window.room.canvas, Qt.MouseButton.LeftButton
+    session.set_playing(playing)
+    origin, began = window.room.pixel_of(item), time.perf_counter()
+    waiting: list[tuple[object, float]] = []
+    swaps, delays, drawn = [], [], [session.frame]
+
+    def send(kind: QEvent.Type) -> None:
+        turn = 3 * (time.perf_counter() - began)
+        point = QPointF(*(origin + np.array([50 * np.sin(turn), 12 * (1 - np.cos(turn))])))
+        button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else left
+        sent = time.perf_counter()
+        QApplication.sendEvent(canvas, QMouseEvent(kind, point, point, button, left, Qt.KeyboardModifier.NoModifier))
+        waiting.append((session.scene, sent))
+
+    def swapped() -> None:
+        swaps.append(time.perf_counter())
+        frame = window.drawn_frame
+        if frame and frame is not drawn[-1] and frame.preview:
+            drawn.append(frame)
+            answered = max((i for i, (scene, _) in enumerate(waiting) if scene is frame.scene), default=-1) + 1
+            delays.extend(swaps[-1] - sent for _, sent in waiting[:answered])
+            del waiting[:answered]
+
+    send(QEvent.Type.MouseButtonPress)
+    mouse = QTimer(interval=_MOUSE_MS, timerType=Qt.TimerType.PreciseTimer)
+    mouse.timeout.connect(lambda: send(QEvent.Type.MouseMove))
+    watch = canvas.frameSwapped.connect(swapped)
+    mouse.start()
+    _run_for(_SECONDS)
+    mouse.stop()
+    canvas.disconnect(watch)
+    send(QEvent.Type.MouseButtonRelease)
+    session.undo()
+    median, slow = 1e3 * np.percentile(delays or [_SECONDS], (50, 95))
+    return {"frames_per_s": len(swaps) / _SECONDS, "preview_ms": median, "preview_p95_ms": slow}
+
+
+def _measure(launched: float) -> None:
+    from PySide6.QtWidgets import QApplication
+
+    from beamroom.scenario.moving import Item
+    from beamroom_gui.window import MainWindow
+
+    window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow))
+    firsts: dict[bool, float] = {}
+    watch = window.room.canvas.frameSwapped.connect(lambda: firsts.setdefault(bool(window.drawn_frame), time.time()))
+    while True not in firsts:
+        _run_for(0.02)
+    window.room.canvas.disconnect(watch)
+    report: dict[str, Any] = {"first_frame_s": firsts[True] - launched, "slots_per_s": _playback(window)}
+    drags = {"user, paused": (Item("users", 0), False), "user, playing": (Item("users", 0), True)}
+    drags |= {"panel, playing": (Item("irs", 0), True)} if window.session.scenario.irs else {}
+    report["drags"] = {name: _drag(window, *how) for name, how in drags.items()}
+    print(json.dumps(report | {"window": f"{window.width()}x{window.height()}"}))
+
+
+if __name__ == "__main__":
+    from PySide6.QtWidgets import QApplication
+
+    from beamroom_gui.launcher import main
+
+    # The ordinary start-up runs unchanged, with the measurements in place of the event loop.
+    QApplication.exec = lambda: _measure(float(sys.argv[1])) or 0  # type: ignore[func-returns-value, method-assign]
+    main(["window", *sys.argv[2:]])

@@ -1,0 +1,152 @@
+"""Every command, as data. The menus, the toolbar and the list of shortcuts are made from this."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from beamroom.scenario.moving import Item, Kind, added, removed
+from beamroom_gui.session import Session
+
+if TYPE_CHECKING:
+    from beamroom_gui.window import MainWindow
+
+
+class Command(NamedTuple):
+    name: str
+    text: str
+    run: Callable[[], object]
+    keys: tuple[str, ...] = ()
+    icon: str = ""
+    enabled: Callable[[], bool] | None = None
+    checked: Callable[[], bool] | None = None
+
+
+GESTURES = {
+    "Drag a person, panel, base station or obstacle": "Move it",
+    "Arrow keys in the room (with Shift)": "Nudge the selection by 10 cm (1 cm)",
+    "Esc": "Cancel a drag",
+    "Drag the floor": "Turn the room",
+    "Right-drag; wheel": "Pan; zoom",
+    "Drag a number on the tile grid, while paused": "Turn that user's head",
+    "Click a plot": "Seek",
+    "Drop a file or folder on the window": "Open it",
+}
+
+
+def _add(session: Session, kind: Kind, like: int | None = None) -> None:
+    item = Item(kind, len(getattr(session.scenario, kind)))
+    if session.edit(f"Add {item.name}", partial(added, kind=kind, like=like)):
+        session.select(item)
+
+
+def _listed_selection(session: Session) -> Item | None:
+    """The selection, if it is one of a list that can grow and shrink."""
+    item = session.selection
+    return item if isinstance(item, Item) and item.kind != "base_station" else None
+
+
+def _duplicate(session: Session) -> None:
+    if item := _listed_selection(session):
+        _add(session, item.kind, item.number)
+
+
+def _delete(session: Session) -> None:
+    if item := _listed_selection(session):
+        session.edit(f"Delete {item.name}", partial(removed, item=item))
+
+
+def _can_delete(session: Session) -> bool:
+    item = _listed_selection(session)
+    return item is not None and (item.kind != "users" or len(session.scenario.users) > 1)
+
+
+def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
+    """None is a separator."""
+    session, files, room = window.session, window.files, window.room
+    clock = session.clock
+
+    def setting(key: str, value: str, text: str) -> Command:
+        choose = partial(session.change_settings, **{key: value})
+        return Command(value, text, choose, checked=lambda: getattr(session.settings, key) == value)
+
+    def theme(name: str) -> Command:
+        return Command(
+            name,
+            f"&{name.capitalize()} theme",
+            partial(window.set_theme, name),
+            checked=lambda: window.theme.name == name,
+        )
+
+    return {
+        "&File": [
+            Command("open", "&Open…", files.choose_and_open, ("Ctrl+O",)),
+            Command("save", "&Save scenario", files.save, ("Ctrl+S",)),
+            Command("save_as", "Save scenario &as…", files.save_as, ("Ctrl+Shift+S",)),
+            Command(
+                "export",
+                "&Export snapshot…",
+                files.export_snapshot,
+                ("Ctrl+E",),
+                enabled=lambda: session.frame is not None,
+            ),
+            None,
+            Command("open_dataset", "Open &dataset folder…", files.choose_dataset, ("Ctrl+Shift+O",)),
+            Command("open_trace_file", "Open &trace file…", files.choose_trace_file),
+            Command(
+                "synthetic",
+                "Use a s&ynthetic audience",
+                files.use_synthetic,
+                enabled=lambda: session.scene.recording is not None,
+            ),
+            None,
+            Command("quit", "&Quit", window.close, ("Ctrl+Q",)),
+        ],
+        "&Edit": [
+            Command("undo", "&Undo", session.undo, ("Ctrl+Z",), "undo", lambda: bool(session.document.past)),
+            Command(
+                "redo", "&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", lambda: bool(session.document.future)
+            ),
+            None,
+            Command("add_users", "Add u&ser", partial(_add, session, "users"), ("Ctrl+U",)),
+            Command("add_irs", "Add &IRS panel", partial(_add, session, "irs"), ("Ctrl+I",)),
+            Command("add_obstacles", "Add &obstacle", partial(_add, session, "obstacles"), ("Ctrl+B",)),
+            Command(
+                "duplicate",
+                "Du&plicate",
+                partial(_duplicate, session),
+                ("Ctrl+D",),
+                "duplicate",
+                lambda: bool(_listed_selection(session)),
+            ),
+            Command("delete", "&Delete", partial(_delete, session), ("Del",), "delete", partial(_can_delete, session)),
+        ],
+        "&Playback": [
+            Command("play", "&Play or pause", lambda: session.set_playing(not clock.playing), ("Space",), "play"),
+            Command("back", "Step &back", partial(session.step, -1), (",",), "back"),
+            Command("forward", "Step &forward", partial(session.step, 1), (".",), "forward"),
+            Command("start", "Go to the &start", partial(session.seek, 0), ("Home",), "start"),
+            Command(
+                "loop",
+                "&Loop",
+                lambda: setattr(clock, "looping", not clock.looping),
+                ("L",),
+                "loop",
+                checked=lambda: clock.looping,
+            ),
+        ],
+        "&Solver": [
+            setting("objective", "utility", "Maximise &utility"),
+            setting("objective", "sum-rate", "Maximise &sum-rate"),
+            None,
+            setting("effort", "live", "&Live effort"),
+            setting("effort", "thorough", "&Thorough effort"),
+        ],
+        "&View": [
+            Command("reset_view", "&Reset view", room.reset_view, ("R",)),
+            Command("top_view", "&Top view", partial(room.reset_view, from_above=True), ("T",)),
+            None,
+            theme("dark"),
+            theme("light"),
+        ],
+        "&Help": [Command("shortcuts", "&Shortcuts", window.show_shortcuts, ("F1",))],
+    }

@@ -1,0 +1,49 @@
+"""The open scene, its file, and its undo stack."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from beamroom.simulation.scene import Scene
+
+_UNDO_DEPTH = 500
+
+
+class Step(NamedTuple):
+    label: str
+    scene: Scene
+
+
+class Document:
+    def __init__(self, scene: Scene, source: str) -> None:
+        """`source` is a file or a built-in name. Only a scenario file is saved to again without asking."""
+        self.scene = scene
+        self.name = Path(source).name
+        self.path = Path(source).resolve() if Path(source).suffix.lower() == ".toml" else None
+        self.past: list[Step] = []
+        self.future: list[Step] = []
+        self._saved = scene.scenario
+
+    @property
+    def modified(self) -> bool:
+        return self.scene.scenario != self._saved
+
+    def saved_as(self, path: Path) -> None:
+        self.path, self.name, self._saved = path, path.name, self.scene.scenario
+
+    def commit(self, label: str, before: Scene) -> None:
+        """Record the way from `before` to the present scene as one step."""
+        if before != self.scene:
+            self.past = [*self.past[1 - _UNDO_DEPTH :], Step(label, before)]
+            self.future = []
+
+    def undo(self) -> None:
+        self._step(self.past, self.future)
+
+    def redo(self) -> None:
+        self._step(self.future, self.past)
+
+    def _step(self, source: list[Step], target: list[Step]) -> None:
+        if source:
+            label, scene = source.pop()
+            target.append(Step(label, self.scene))
+            self.scene = scene

@@ -1,0 +1,1 @@
+"""The scene's objects, their parameters, and a link budget."""

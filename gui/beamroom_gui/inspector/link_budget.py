@@ -1,0 +1,78 @@
+"""How the selected user is reached."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from beamroom.radio.channels import Links
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme
+from beamroom_gui.widgets import LEFT, RIGHT, Changes, signed, smaller
+
+_NOTICEABLE_DB = 1.0
+_BAR_RANGE_DB = 50.0
+
+
+def blockage_in_words(links: Links, user: int) -> str:
+    losses = [(links.shadow_db[user], "obstacles or people"), (links.head_db[user], "their own head")]
+    causes = [f"{loss:.0f} dB to {cause}" for loss, cause in losses if loss >= _NOTICEABLE_DB]
+    words = f"The direct path loses {' and '.join(causes)}." if causes else "The direct path is clear."
+    if not len(links.feed_blocked_db):
+        return words
+    if not np.isfinite(links.irs_db[user]):
+        return f"{words} No panel faces both this user and the base station."
+    panel = links.panel_db[user].argmax()
+    loss = links.panel_blocked_db[user, panel] + links.feed_blocked_db[panel]
+    return f"{words} The IRS path {f'loses {loss:.0f} dB' if loss >= _NOTICEABLE_DB else 'is clear'}."
+
+
+class LinkBudget(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.setFont(smaller(self.font(), 0.92))
+        self._pitch = self.fontMetrics().height() + 3
+        self.setFixedHeight(4 * self._pitch + 3 * self.fontMetrics().height() + 4)
+        self.setToolTip(
+            "Power gain from one antenna, after blockage. The IRS figure has every panel aimed at this user."
+        )
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    def redraw(self) -> None:
+        session = self.session
+        self.setVisible(session.selected_user is not None)
+        if self._is_new("all", session.frame, session.stale, session.selection, self.theme):
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, frame, user = self.theme, self.session.fitting_frame, self.session.selected_user
+        with QPainter(self) as painter:
+            box = QRectF(0, 0, self.width(), self._pitch)
+            painter.setPen(theme.muted)
+            painter.drawText(box, LEFT, "Link budget")
+            painter.drawText(box, RIGHT, "path gain (dB)")
+            if frame is None or user is None:
+                return
+            painter.setOpacity(0.35 if self.session.stale else 1)
+            links, margin = frame.links, self.fontMetrics().horizontalAdvance("−000.00") + 4
+            top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), -300) / 10)
+            for name, gains, colour in (
+                ("Direct", links.direct_db, theme.user(user)),
+                ("Walls", links.walls_db, theme.obstacle),
+                ("IRS", links.irs_db, theme.irs),
+            ):
+                box.translate(0, self._pitch)
+                painter.setPen(theme.text)
+                painter.drawText(box, LEFT, name)
+                painter.drawText(box, RIGHT, signed(gains[user]) if np.isfinite(gains[user]) else "none")
+                bar = box.adjusted(margin, 5, -margin, -5)
+                painter.fillRect(bar, theme.field)
+                bar.setWidth(bar.width() * min(max(1 + (gains[user] - top) / _BAR_RANGE_DB, 0), 1))
+                painter.fillRect(bar, colour)
+            paper = frame.scene.scenario.radio.model == "paper"
+            words = "The paper model has no walls and no blockage." if paper else blockage_in_words(links, user)
+            painter.setPen(theme.muted)
+            painter.drawText(QRectF(self.rect()).adjusted(0, box.bottom() + 3, 0, 0), Qt.TextFlag.TextWordWrap, words)

@@ -1,0 +1,153 @@
+"""The list of what is in the scene, and the form for whichever is selected."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QScrollArea,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamroom.scenario import Audience, Scenario, edited
+from beamroom.scenario.moving import Item, items
+from beamroom_gui.inspector.form import Form
+from beamroom_gui.inspector.link_budget import LinkBudget
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme, asset_icon, dot_icon
+from beamroom_gui.widgets import Changes, label, row, tool_button
+
+_SECTIONS = ("room", "radio", "video", "audience")
+# The dataset controls choose the traces, and a user's position is shown for the present time.
+_HIDDEN = {*Audience().trace_keys, "at_s", "csi_error"}
+
+
+def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
+    if isinstance(selection, str):
+        return getattr(scenario, selection)
+    found = getattr(scenario, selection.kind)
+    return found[selection.number] if isinstance(found, tuple) else found
+
+
+def _name(selection: Item | str) -> str:
+    return selection.capitalize() if isinstance(selection, str) else selection.name
+
+
+class Inspector(QFrame):
+    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self._entries: list[Item | str] = []
+        self._forms: dict[type, Form] = {}
+
+        self._add = QToolButton(text="Add", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self._add.setMenu(QMenu(self._add))
+        self._add.menu().addActions([actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
+        self.list = QListWidget(
+            flow=QListWidget.Flow.LeftToRight, isWrapping=True, resizeMode=QListWidget.ResizeMode.Adjust
+        )
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(14, 14))
+        self.list.setAccessibleName("Scene")
+        self.list.currentRowChanged.connect(lambda index: session.select(self._entries[index]))
+        self._title, self.budget = label(style="heading"), LinkBudget(session)
+        self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
+
+        page = QWidget()
+        page.setObjectName("panel")
+        self._page = QVBoxLayout(page)
+        self._page.setContentsMargins(10, 0, 10, 8)
+        self._page.addWidget(self._seed)
+        self._page.addSpacing(4)
+        self._page.addWidget(self.budget)
+        self._page.addStretch()
+        scroller = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(page)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addLayout(row(label("Scene", "heading"), None, self._add, margins=(10, 0, 6, 0)))
+        layout.addLayout(row(self.list, margins=(6, 0, 0, 0)))
+        buttons = tool_button(actions["duplicate"]), tool_button(actions["delete"])
+        layout.addLayout(row(self._title, None, *buttons, margins=(10, 2, 6, 0)))
+        layout.addWidget(scroller, 1)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 34)
+
+    @property
+    def form(self) -> Form:
+        """Forms are made on first use, and one serves all things of a kind."""
+        kind = type(_section(self.session.scenario, self.session.selection))
+        if kind not in self._forms:
+            self._forms[kind] = Form(kind, [key for key in kind.model_fields if key not in _HIDDEN], self._change)
+            self._page.insertWidget(0, self._forms[kind])
+        return self._forms[kind]
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        self.budget.restyle(theme)
+        self._add.setIcon(asset_icon("add", theme.text))
+
+    def _change(self, key: str, value: Any) -> None:
+        session, selection = self.session, self.session.selection
+        section = _section(session.scenario, selection)
+        changes = {key: value}
+        if key == "position_m" and session.selected_user is not None:
+            changes["at_s"] = round(session.time_s, 6)
+        prefix = selection if isinstance(selection, str) else selection.key
+        title = type(section).model_fields[key].title
+        self._apply(f"Change {title} of {_name(selection)}", {f"{prefix}.{name}": new for name, new in changes.items()})
+
+    def _apply(self, title: str, changes: dict[str, Any]) -> None:
+        self.session.edit(title, partial(edited, changes=changes), repeats=True)
+        self._is_new("values")  # a refused value must go back to what it was
+
+    def redraw(self) -> None:
+        session, scenario, selection = self.session, self.session.scenario, self.session.selection
+        entries: list[Item | str] = [*_SECTIONS, *items(scenario)]
+        if self._is_new("list", entries, self.theme, self.width()):
+            self._fill_list(entries)
+        if self._is_new("selection", selection, entries, self.theme, self.width()):
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(entries.index(selection))
+            self._title.setText(_name(selection))
+            shown = self.form
+            for form in self._forms.values():
+                form.setVisible(form is shown)
+            self._seed.setVisible(selection == "audience")
+        user = session.selected_user
+        if self._is_new("values", selection, scenario, user is not None and session.poses):
+            effective = {}
+            if user is not None:
+                effective = {
+                    "position_m": session.poses.head_m[user].round(3).tolist(),
+                    "zone_centre_m": [round(value, 3) for value in scenario.users[user].zone_centre],
+                    "gaze_deg": session.poses.gaze_deg[user].round(1).tolist(),
+                    "viewer": scenario.viewers[user],
+                }
+            self.form.show_values(_section(scenario, selection), effective)
+            self._seed.show_values(scenario, {})
+        self.budget.redraw()
+
+    def _fill_list(self, entries: list[Item | str]) -> None:
+        theme, self._entries = self.theme, entries
+        cell = QSize((self.width() - 20) // 2, self.fontMetrics().height() + 7)
+        shades = {"base_station": theme.text, "irs": theme.irs, "obstacles": theme.obstacle}
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for entry in entries:
+                if isinstance(entry, str):
+                    icon = dot_icon(theme.border, False)
+                else:
+                    icon = dot_icon(shades.get(entry.kind) or theme.user(entry.number), entry.kind == "users")
+                item = QListWidgetItem(icon, _name(entry), self.list)
+                item.setSizeHint(cell)
+        self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, 8) + 2)

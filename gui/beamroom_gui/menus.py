@@ -1,0 +1,84 @@
+"""Qt's actions and menus for the commands."""
+
+from collections.abc import Callable
+from functools import partial
+from html import escape
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from beamroom.scenario import built_in_names
+from beamroom_gui.commands import GESTURES, Command
+from beamroom_gui.files import Files
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme, asset_icon
+from beamroom_gui.widgets import Changes
+
+
+def _plain(text: str) -> str:
+    return text.replace("&", "").rstrip("…")
+
+
+class Menus:
+    def __init__(
+        self, window: QMainWindow, session: Session, files: Files, menus: dict[str, list[Command | None]]
+    ) -> None:
+        self.session, self.files, self.theme, self._is_new = session, files, DARK, Changes()
+        self.commands = [command for commands in menus.values() for command in commands if command]
+        self.actions: dict[str, QAction] = {}
+        made = {}
+        for title, commands in menus.items():
+            menu = made[title] = window.menuBar().addMenu(title)
+            for command in commands:
+                menu.addAction(self._action(window, command)) if command else menu.addSeparator()
+        built_in, self.recent = QMenu("Open &built-in", window), QMenu("Open &recent", window)
+        self._offer(built_in, built_in_names())
+        self.recent.aboutToShow.connect(lambda: self._offer(self.recent, files.recent))
+        for submenu in (built_in, self.recent):
+            made["&File"].insertMenu(self.actions["save"], submenu)
+
+    def _action(self, window: QMainWindow, command: Command) -> QAction:
+        action = self.actions[command.name] = QAction(command.text, window, checkable=command.checked is not None)
+        action.setShortcuts([QKeySequence(keys) for keys in command.keys])
+        action.setToolTip(_plain(command.text) + "".join(f" ({keys})" for keys in command.keys[:1]))
+        action.setIconVisibleInMenu(False)
+        action.triggered.connect(partial(self._run, command.run))
+        return action
+
+    def _run(self, run: Callable[[], object], _checked: bool = False) -> None:
+        run()
+        self.session.changed.emit(False)
+
+    def _offer(self, menu: QMenu, sources: list[str]) -> None:
+        menu.clear()
+        for source in sources:
+            menu.addAction(source.replace("&", "&&"), partial(self._run, partial(self.files.open, source)))
+        if not sources:
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    def redraw(self) -> None:
+        playing, document = self.session.clock.playing, self.session.document
+        new_icons = self._is_new("icons", self.theme, playing)
+        for command in self.commands:
+            action = self.actions[command.name]
+            if command.enabled:
+                action.setEnabled(command.enabled())
+            if command.checked:
+                action.setChecked(command.checked())
+            if command.icon and new_icons:
+                action.setIcon(
+                    asset_icon("pause" if command.name == "play" and playing else command.icon, self.theme.text)
+                )
+        for name, text, steps in (("undo", "&Undo", document.past), ("redo", "&Redo", document.future)):
+            self.actions[name].setText(f"{text} {steps[-1].label.replace('&', '&&')}" if steps else text)
+
+    def shortcuts_html(self) -> str:
+        keys = {" or ".join(command.keys): _plain(command.text) for command in self.commands if command.keys}
+        cells = "".join(
+            f"<tr><td style='padding-right: 24px'>{escape(what)}</td><td>{escape(how)}</td></tr>"
+            for how, what in (keys | GESTURES).items()
+        )
+        return f"<table cellspacing='3'>{cells}</table>"

@@ -1,0 +1,93 @@
+"""Words in the room, painted by Qt on a clear sheet over the 3D view."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from beamroom.scenario import Panel, Scenario
+from beamroom.scenario.moving import Item
+from beamroom_gui.room.camera import Camera
+from beamroom_gui.room.handles import drawn_size_m
+from beamroom_gui.theme import Theme, see_through
+from beamroom_gui.widgets import CENTRE, smaller
+
+
+class Tag(NamedTuple):
+    text: str
+    anchor: tuple[float, float, float]
+    ink: str
+    fill: QColor | None
+    rise: float = 0.5  # in its own heights, above the anchor
+
+
+def true_size(scenario: Scenario, panel: Panel) -> str:
+    width, height = scenario.panel_size_m(panel)
+    factor, unit = (100, "cm") if max(width, height) < 1 else (1, "m")
+    return f"{width * factor:.3g} × {height * factor:.3g} {unit}"
+
+
+def tags_for(
+    scenario: Scenario, heads: np.ndarray, served: np.ndarray | None, theme: Theme, eye: np.ndarray
+) -> list[Tag]:
+    width, depth, _ = scenario.room.size_m
+    sheet, gap = see_through(theme.panel, 0.85), 0.045 * max(width, depth)
+    # Each axis is numbered along its edge nearest to the eye.
+    near_x = width + gap if eye[0] > width / 2 + 1e-6 else -gap
+    near_y = depth + gap if eye[1] > depth / 2 + 1e-6 else -gap
+    tags = []
+    for name, length in (("x", width), ("y", depth)):
+        for at, text in ((0.04, "0"), (0.5, f"{name} (m)"), (0.94, f"{length:g}")):
+            anchor = (at * width, near_y, 0) if name == "x" else (near_x + np.sign(near_x) * gap / 2, at * depth, 0)
+            tags.append(Tag(text, anchor, theme.muted, None, 0))
+    for n, (x, y, z) in enumerate(heads.tolist()):
+        if served is None or served[n]:
+            tags.append(Tag(str(n + 1), (x, y, z + 0.2), "#10141b", QColor(theme.user(n)), 0.7))
+        else:
+            tags.append(Tag(f"{n + 1} in outage", (x, y, z + 0.2), theme.panel, QColor(theme.danger), 0.7))
+    x, y, z = scenario.base_station.position_m
+    tags.append(Tag("Base station", (x, y, z + 0.08), theme.text, sheet, 0.85))
+    for i, panel in enumerate(scenario.irs):
+        x, y, z = panel.position_m
+        text = f"{Item('irs', i).name}, really {true_size(scenario, panel)}"
+        tags.append(Tag(text, (x, y, z + drawn_size_m(scenario, panel)[1] / 2 + 0.1), theme.irs, sheet, 0.8))
+    return tags
+
+
+class Labels(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.setFont(smaller(self.font(), 0.9))
+        self.placed: list[tuple[QRectF, Tag]] = []
+
+    def arrange(self, tags: list[Tag], camera: Camera) -> None:
+        """A name that would cover an earlier one moves up out of its way, or else down."""
+        metrics, self.placed = self.fontMetrics(), []
+        height = metrics.height() + 2
+        for tag, (x, y) in zip(tags, camera.project(np.array([tag.anchor for tag in tags]))[0].tolist(), strict=True):
+            box = QRectF(0, 0, max(metrics.horizontalAdvance(tag.text) + 10, height), height)
+            box.moveCenter(QPointF(x, y - tag.rise * height))
+            if not box.intersects(QRectF(self.rect())):
+                continue
+            box.moveLeft(min(max(box.left(), 2), self.width() - box.width() - 2))
+            box.moveTop(min(max(box.top(), 2), self.height() - height - 2))
+            if len(tag.text) > 2 and tag.fill is not None:
+                others = [other for other, earlier in self.placed if earlier.fill is not None]
+                spots = (box.translated(0, step * (height + 2)) for step in (0, -1, -2, 1, 2))
+                box = next((s for s in spots if s.top() >= 0 and not any(map(s.intersects, others))), box)
+            self.placed.append((box, tag))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for box, tag in self.placed:
+                if tag.fill is not None:
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(tag.fill)
+                    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
+                painter.setPen(tag.ink)
+                painter.drawText(box, CENTRE, tag.text)

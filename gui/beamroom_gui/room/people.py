@@ -1,0 +1,96 @@
+"""What moves with each slot: people, their gaze, and the links that reach them."""
+
+from typing import Any
+
+import numpy as np
+
+from beamroom.radio.channels import Links
+from beamroom.scenario.moving import Item
+from beamroom.simulation.scene import Poses, Scene
+from beamroom_gui.room.meshes import BOX, SQUARE, Batch, ball, rgba, ribbons, turned
+from beamroom_gui.room.scenery import UP
+from beamroom_gui.theme import Theme, blend
+
+BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
+_BODY = turned([(0, 0), (0.13, 0), (0.15, 0.3), (0.17, 0.55), (0.21, 0.8), (0.19, 0.86), (0.07, 0.9), (0, 0.9)], 12)
+_CONE = turned([(0, 0.1), (0.42, 1)], 14)
+_DASHES = 9
+_STRENGTH_RANGE_DB = 35.0
+
+
+class People:
+    def __init__(self, plotter: Any) -> None:
+        self._bodies, self._heads, self._headsets = (
+            Batch(plotter, _BODY),
+            Batch(plotter, ball(0.16)),
+            Batch(plotter, BOX),
+        )
+        self._lines = Batch(plotter, SQUARE, lit=False)
+        self._cones = Batch(plotter, _CONE, lit=False, see_through=True)
+
+    def draw(self, scene: Scene, poses: Poses, served: np.ndarray | None, theme: Theme, active: set[Item]) -> None:
+        heads, users = poses.head_m, len(poses.head_m)
+        forward = scene.facing(poses.gaze_deg)
+        left = scene.facing(poses.gaze_deg * (1, 0) - (90, 0))
+        up = scene.facing(poses.gaze_deg + np.array((0, 90)))
+        shades = [
+            blend(theme.user(n), theme.obstacle, 0.7).name() if served is not None and not served[n] else theme.user(n)
+            for n in range(users)
+        ]
+        colours = np.array([rgba(shade) for shade in shades])
+        size = np.array([[1.18 if Item("users", n) in active else 1.0] for n in range(users)])
+        stance = np.stack((scene.facing(poses.gaze_deg * (1, 0)) * 0.8 * size, left * 1.15 * size, heads * UP), 1)
+        self._bodies.place(heads * (1, 1, 0), stance, colours)
+        self._heads.place(heads, size * np.ones(3), colours)
+        self._headsets.place(
+            heads + 0.13 * forward, np.stack((0.15 * forward, 0.27 * left, 0.12 * up), 1), rgba("#20242c")
+        )
+        fading = np.repeat(colours[:, None], len(_CONE.points), 1)
+        fading[:, :, 3] = np.where(_CONE.points[:, 2] < 0.5, 130, 8)
+        self._cones.place(heads, np.stack((left, up, forward), 1) * 1.25, fading)
+
+    def draw_lines(
+        self,
+        scene: Scene,
+        poses: Poses,
+        links: Links | None,
+        theme: Theme,
+        selected: int | None,
+        eye: np.ndarray,
+        pixel_m: float,
+    ) -> None:
+        """Lines are strips that face the eye, so that each has its own width. `pixel_m` is one pixel in the room."""
+        scenario = scene.scenario
+        station = np.array(scenario.base_station.position_m)
+        # Start, end, width in pixels, colour, and whether it is broken. The first is a plumb line.
+        lines = [(station, station * (1, 1, 0), 1.0, blend(theme.wall, theme.text, 0.25).name(), True)]
+        if links is not None:
+            strongest = max(links.direct_db.max(), links.irs_db.max(), -300)
+
+            def width(gain_db: float) -> float:
+                return 1 + 2.6 * max(1 + (gain_db - strongest) / _STRENGTH_RANGE_DB, 0)
+
+            for n, head in enumerate(poses.head_m):
+                fade = 0.0 if selected in (None, n) else 0.45
+                colour = blend(theme.user(n), theme.wall, fade).name()
+                broken = links.shadow_db[n] + links.head_db[n] > BLOCKED_DB
+                lines.append((station, head, width(links.direct_db[n]), colour, broken))
+                if np.isfinite(links.irs_db[n]):
+                    p = int(links.panel_db[n].argmax())
+                    broken = links.panel_blocked_db[n, p] > BLOCKED_DB
+                    colour = blend(theme.irs, theme.wall, fade + 0.1).name()
+                    lines.append(
+                        (np.array(scenario.irs[p].position_m), head, width(links.panel_db[n, p]), colour, broken)
+                    )
+            lines += [
+                (station, np.array(panel.position_m), 3.6, theme.irs, links.feed_blocked_db[p] > BLOCKED_DB)
+                for p, panel in enumerate(scenario.irs)
+                if np.isfinite(links.panel_db[:, p]).any()
+            ]
+        starts, ends, widths, shades, broken_lines = zip(*lines, strict=True)
+        start, step = np.array(starts)[:, None], (np.array(ends) - starts)[:, None] / _DASHES
+        dashes = start + step * np.arange(_DASHES)[:, None]
+        tips = dashes + step * np.where(broken_lines, 0.5, 1)[:, None, None]
+        dashes, tips = dashes.reshape(-1, 3), tips.reshape(-1, 3)
+        strips = ribbons(dashes, tips, np.repeat(widths, _DASHES) * pixel_m, eye - dashes)
+        self._lines.show(strips, np.repeat([rgba(shade) for shade in shades], _DASHES, 0))

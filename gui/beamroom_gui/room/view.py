@@ -1,0 +1,215 @@
+"""The room's widget: drawing the session, and turning the mouse and keys into edits."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+from pyvista import Light
+from pyvistaqt import QtInteractor
+
+from beamroom.scenario import Scenario
+from beamroom.scenario.moving import Item, items, moved
+from beamroom_gui.room.camera import FIELD_OF_VIEW_DEG, Camera
+from beamroom_gui.room.handles import Drag, pick, position_of
+from beamroom_gui.room.labels import Labels, Tag, tags_for
+from beamroom_gui.room.people import People
+from beamroom_gui.room.scenery import Scenery
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme, see_through
+from beamroom_gui.widgets import Changes
+
+_NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+_CLICK_PX = 3
+
+
+def _pixel(event: QMouseEvent) -> np.ndarray:
+    return np.array([event.position().x(), event.position().y()])
+
+
+class RoomView(QWidget):
+    view_changed = Signal()
+
+    def __init__(self, session: Session, software: bool) -> None:
+        super().__init__()
+        self.session, self.camera, self.theme = session, Camera(), DARK
+        self.hovered: Item | None = None
+        self._drag: Drag | None = None
+        self._dragging = False  # the press has moved far enough to be more than a click
+        self._turning_from: np.ndarray | None = None
+        self._is_new = Changes()
+
+        # In software, multisampling and order-independent transparency each double the time of a frame.
+        self.canvas = QtInteractor(self, multi_samples=0 if software else 8, lighting="none")
+        self.canvas.renderer.SetUseOIT(False)
+        self.canvas.add_light(Light(position=(0.35, 0.8, 1), light_type="camera light"))
+        self.canvas.setAcceptDrops(False)
+        self.canvas.setAccessibleName("Room")
+        self.canvas.installEventFilter(self)
+        self._scenery, self._people, self.labels = Scenery(self.canvas), People(self.canvas), Labels(self.canvas)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.canvas)
+        self.setFocusProxy(self.canvas)
+        self.setMinimumSize(320, 200)
+
+    def shut_down(self) -> None:
+        self.canvas.removeEventFilter(self)
+        self.canvas.close()
+
+    def reset_view(self, from_above: bool = False) -> None:
+        self.camera.reset(from_above)
+        self.view_changed.emit()
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        self.canvas.set_background(theme.backdrop)
+
+    def pixel_of(self, item: Item) -> np.ndarray:
+        return self.camera.project(position_of(self.session.scenario, self.session.poses.head_m, item))[0]
+
+    def redraw(self) -> None:
+        session, theme, camera = self.session, self.theme, self.camera
+        scene, scenario, poses, frame = session.scene, session.scenario, session.poses, session.fitting_frame
+        camera.room = np.array(scenario.room.size_m)
+        camera.viewport = np.array([max(self.canvas.width(), 1), max(self.canvas.height(), 1)], float)
+        if self.hovered and self.hovered not in items(scenario):
+            self.hovered = None
+        active = {item for item in (self.hovered, session.selection) if isinstance(item, Item)}
+        if not self._is_new("all", scene, poses, frame, theme, active, camera.state.tolist(), self.canvas.size()):
+            return
+        served = frame.metrics.served if frame else None
+        if self._is_new("room", scenario.room, theme):
+            self._scenery.draw_room(scenario, theme)
+        if self._is_new("objects", scenario, theme, active):
+            self._scenery.draw_objects(scenario, theme, active)
+        if self._is_new("phases", scenario.irs, scenario.radio, scenario.room, frame, theme):
+            self._scenery.draw_phases(scenario, theme, frame.solution.phases if frame else None)
+        self._people.draw(scene, poses, served, theme, active)
+
+        eye, (_, up, back) = camera.frame()
+        pixel_m = 1 / float(camera.project(camera.room / 2 + camera.shift)[1])
+        self._people.draw_lines(
+            scene, poses, frame.links if frame else None, theme, session.selected_user, eye, pixel_m
+        )
+        tags = tags_for(scenario, poses.head_m, served, theme, eye)
+        if self.hovered is not None and (self.hovered == session.selection or not self._drag):
+            x, y, z = position_of(scenario, poses.head_m, self.hovered)
+            text = f"{self.hovered.name}   x {x:.2f}   y {y:.2f}   z {z:.2f} m"
+            tags.append(
+                Tag(
+                    text,
+                    (x, y, z if self.hovered.kind != "users" else 0),
+                    theme.text,
+                    see_through(theme.field, 0.95),
+                    -1.8,
+                )
+            )
+        self.labels.resize(self.canvas.size())
+        self.labels.arrange(tags, camera)
+
+        lens = self.canvas.renderer.GetActiveCamera()
+        middle, reach = float((eye - camera.room / 2) @ back), float(np.linalg.norm(camera.room))
+        lens.SetPosition(*eye)
+        lens.SetFocalPoint(*(eye - back * max(middle, 1)))
+        lens.SetViewUp(*up)
+        lens.SetViewAngle(FIELD_OF_VIEW_DEG)
+        lens.SetClippingRange(max(middle - reach, reach / 100), max(middle, 0) + reach)
+        self.canvas.update()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """No input reaches VTK, whose own keys would turn on wireframes and stereo."""
+        kind = event.type()
+        if isinstance(event, QMouseEvent):
+            if kind == QEvent.Type.MouseMove:
+                self._move(event)
+            elif kind == QEvent.Type.MouseButtonRelease:
+                self._release()
+            else:
+                self._press(event)
+        elif isinstance(event, QWheelEvent):
+            self.camera.magnify(1.15 ** (event.angleDelta().y() / 120))
+            self.view_changed.emit()
+        elif isinstance(event, QKeyEvent) and kind != QEvent.Type.ShortcutOverride:
+            if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+                return False
+            if kind == QEvent.Type.KeyPress:
+                self._key(event)
+        else:
+            if kind == QEvent.Type.Leave and not self._drag:
+                self._hover(None)
+            elif kind == QEvent.Type.Resize:
+                self.view_changed.emit()
+            return False
+        return True
+
+    def _hover(self, item: Item | None) -> None:
+        if item != self.hovered:
+            self.hovered = item
+            self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if item else Qt.CursorShape.ArrowCursor)
+            self.view_changed.emit()
+
+    def _press(self, event: QMouseEvent) -> None:
+        if self._drag:
+            return
+        session, pixel = self.session, _pixel(event)
+        self.canvas.setFocus()
+        hit = pick(self.camera, session.scenario, session.poses.head_m, pixel)
+        if hit and event.button() == Qt.MouseButton.LeftButton:
+            self._drag = Drag(hit[0], position_of(session.scenario, session.poses.head_m, hit[0]), hit[1], pixel)
+            self._hover(hit[0])
+            session.select(hit[0])
+        else:
+            self._turning_from = pixel
+
+    def _move(self, event: QMouseEvent) -> None:
+        session, pixel, drag = self.session, _pixel(event), self._drag
+        if drag:
+            if not self._dragging and np.abs(pixel - drag.pixel).max() >= _CLICK_PX:
+                self._dragging = True
+                self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+                session.begin_gesture(f"Move {drag.item.name}")
+            if session.in_gesture and (target := drag.target(self.camera, session.scenario, pixel)) is not None:
+                session.continue_gesture(partial(self._moved, drag.item, target))
+        elif self._turning_from is not None:
+            travel, self._turning_from = pixel - self._turning_from, pixel
+            if event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers():
+                self.camera.orbit(-0.35 * travel[0], 0.3 * travel[1])
+            else:
+                self.camera.pan(travel)
+            self.view_changed.emit()
+        else:
+            hit = pick(self.camera, session.scenario, session.poses.head_m, pixel)
+            self._hover(hit[0] if hit else None)
+
+    def _moved(self, item: Item, target: np.ndarray, scenario: Scenario) -> Scenario:
+        return moved(scenario, item, tuple(target.tolist()), self.session.time_s)
+
+    def _release(self, keep: bool = True) -> None:
+        dragged, self._drag, self._dragging, self._turning_from = self._dragging, None, False, None
+        if dragged:
+            self.session.end_gesture(keep)
+            self.canvas.setCursor(Qt.CursorShape.OpenHandCursor)
+
+    def _key(self, event: QKeyEvent) -> None:
+        session, item, key = self.session, self.session.selection, Qt.Key(event.key())
+        if key == Qt.Key.Key_Escape:
+            self._release(keep=False)
+        elif key in _NUDGES and isinstance(item, Item) and not self._drag:
+            step_m = 0.01 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.1
+            target = position_of(session.scenario, session.poses.head_m, item) + step_m * self._heading(
+                item, *_NUDGES[key]
+            )
+            session.edit(f"Move {item.name}", partial(self._moved, item, target), repeats=True)
+
+    def _heading(self, item: Item, rightwards: int, upwards: int) -> np.ndarray:
+        """The room's axis that looks most like that arrow, among those along which the item can move."""
+        right, up, _ = self.camera.frame()[1]
+        seen = rightwards * right + upwards * up
+        if item.kind == "irs":
+            scenario = self.session.scenario
+            seen[scenario.wall_of(scenario.irs[item.number].position_m).axis] = 0
+        else:
+            seen[2] = 0
+        return np.sign(seen.round(6)) * (np.arange(3) == np.abs(seen).argmax())

@@ -1,0 +1,259 @@
+"""The window's state. Views read it and call it; it alone talks to the engine."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from beamroom.errors import InputError
+from beamroom.scenario import Scenario
+from beamroom.scenario.moving import Item, items
+from beamroom.simulation.engine import Engine, Request
+from beamroom.simulation.frames import Frame
+from beamroom.simulation.history import MAX_SLOTS
+from beamroom.simulation.scene import Poses, Scene
+from beamroom.solvers.settings import Settings
+from beamroom.storage.snapshot import Snapshot
+from beamroom_gui.clock import Clock
+from beamroom_gui.document import Document
+
+Edit = Callable[[Scenario], Scenario]
+_REST_S = 0.2  # a drag that rests this long gets the full answer
+_SAME_GESTURE_S = 1.0
+
+
+class Session(QObject):
+    changed = Signal(bool)  # True when a redraw need not wait, because no answer is about to arrive
+    failed = Signal(str)
+    _answered = Signal(object, object)
+
+    def __init__(self, opening: Scene | Snapshot, source: str) -> None:
+        super().__init__()
+        self.clock = Clock()
+        self.settings = Settings()
+        self.started = False  # the engine has answered once, so it has compiled
+        self._asked: Request | None = None  # the last request, until it is answered
+        self._refused: Request | None = None
+        self._answered.connect(self._receive)
+        self._engine = Engine(self._answered.emit)
+        self.open(opening, source)
+
+    def open(self, opening: Scene | Snapshot, source: str) -> None:
+        stored = opening if isinstance(opening, Snapshot) else Snapshot(opening, self.settings, [])
+        self.document, self.settings, self.history = Document(stored.scene, source), stored.settings, stored.history()
+        self.frame: Frame | None = None
+        self.selection: Item | str = Item("users", 0)  # a thing in the room, or a section of the scenario
+        self._gesture: tuple[str, Scene, Edit | None] | None = None
+        self._edited_at = -_SAME_GESTURE_S
+        self._poses: tuple[Scene, int, Poses] | None = None
+        self._strides: deque[int] = deque(maxlen=10)
+        self.seek(stored.slot)
+
+    def close(self) -> None:
+        self._engine.close()
+
+    @property
+    def scene(self) -> Scene:
+        return self.document.scene
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.document.scene.scenario
+
+    @property
+    def slots(self) -> int:
+        return max(min(self.scene.slots, MAX_SLOTS), self.history.last_fresh + 1)
+
+    @property
+    def slot(self) -> int:
+        """The slot on show. In playback that is the last one solved, so that people and numbers agree."""
+        following = self.frame and self.clock.playing and not self._gesture
+        return self.frame.slot if self.frame and following else self.clock.slot
+
+    @property
+    def time_s(self) -> float:
+        return self.scene.time_s(self.slot)
+
+    @property
+    def poses(self) -> Poses:
+        """Of the present scene, which during a drag is ahead of the frame."""
+        if self.frame and (self.frame.scene, self.frame.slot) == (self.scene, self.slot):
+            return self.frame.poses
+        if self._poses is None or self._poses[:2] != (self.scene, self.slot):
+            self._poses = self.scene, self.slot, self.scene.poses(self.slot)
+        return self._poses[2]
+
+    @property
+    def fitting_frame(self) -> Frame | None:
+        """The latest frame, if it has the present scene's users, panels and tiles. It may be stale."""
+
+        def shape(scenario: Scenario) -> tuple:
+            panels = [(panel.rows, panel.columns) for panel in scenario.irs]
+            return len(scenario.users), panels, scenario.video.tile_rows, scenario.video.tile_columns
+
+        return self.frame if self.frame and shape(self.frame.scene.scenario) == shape(self.scenario) else None
+
+    @property
+    def settled(self) -> bool:
+        """Whether the frame is the full answer for what is on show."""
+        frame = self.frame
+        return frame is not None and (frame.scene, frame.slot, frame.settings) == (self.scene, self.slot, self.settings)
+
+    @property
+    def stale(self) -> bool:
+        """A preview trails a drag by a moment, and is marked as a preview instead."""
+        return not self.settled and not (self.frame and self.frame.preview and self._gesture)
+
+    @property
+    def skipped(self) -> float:
+        """The fraction of recent slots that playback passed over."""
+        return 1 - len(self._strides) / sum(self._strides) if self.clock.playing and self._strides else 0.0
+
+    @property
+    def in_gesture(self) -> bool:
+        return self._gesture is not None
+
+    @property
+    def selected_user(self) -> int | None:
+        return self.selection.number if isinstance(self.selection, Item) and self.selection.kind == "users" else None
+
+    def select(self, selection: Item | str) -> None:
+        self.selection = selection
+        self.changed.emit(True)
+
+    def set_playing(self, playing: bool) -> None:
+        restart = playing and self.clock.slot >= self.slots - 1
+        slot = 0 if restart else self.slot
+        self.clock.playing = playing
+        self.seek(slot)
+
+    def seek(self, slot: int) -> None:
+        self.clock.seek(min(max(slot, 0), self.slots - 1))
+        self._strides.clear()
+        self._sought, self._steady = True, False
+        self._update()
+
+    def step(self, slots: int) -> None:
+        slot, self.clock.playing = self.slot + slots, False
+        self.seek(slot)
+
+    def change_settings(self, **changes: str) -> None:
+        self.settings = replace(self.settings, **changes)  # type: ignore[arg-type]
+        self._update()
+
+    def edit(self, label: str, edit: Edit, repeats: bool = False) -> bool:
+        """One undo step, or part of the last one if it `repeats` quickly. A refused edit changes nothing."""
+        scene = self._attempt(edit, self.scene)
+        if scene:
+            self.replace_scene(label, scene, repeats)
+        return scene is not None
+
+    def replace_scene(self, label: str, scene: Scene, repeats: bool = False) -> None:
+        self.end_gesture()
+        document, now = self.document, time.perf_counter()
+        before, document.scene = document.scene, scene
+        continuing = repeats and now - self._edited_at < _SAME_GESTURE_S and not document.future
+        if continuing and document.past and document.past[-1].label == label:
+            before = document.past.pop().scene
+        document.commit(label, before)
+        self._edited_at = now
+        self._update()
+
+    def _attempt(self, edit: Edit, scene: Scene) -> Scene | None:
+        try:
+            return Scene(edit(scene.scenario), scene.recording)
+        except InputError as error:
+            self.failed.emit(str(error))
+            self.changed.emit(True)
+            return None
+
+    def begin_gesture(self, label: str) -> None:
+        self.end_gesture()
+        self.clock.seek(self.slot)
+        self._gesture = label, self.scene, None
+
+    def continue_gesture(self, edit: Edit) -> None:
+        """`edit` is applied again at each new slot, so that a walking user stays under a resting pointer."""
+        if self._gesture and (scene := self._attempt(edit, self.scene)):
+            self._gesture, self.document.scene, self._edited_at = (*self._gesture[:2], edit), scene, time.perf_counter()
+            self._update()
+
+    def end_gesture(self, keep: bool = True) -> None:
+        if self._gesture:
+            (label, before, _), self._gesture = self._gesture, None
+            if not keep:
+                self.document.scene = before
+            self.document.commit(label, before)
+            self._update()
+
+    def undo(self) -> None:
+        self.end_gesture()
+        self.document.undo()
+        self._update()
+
+    def redo(self) -> None:
+        self.end_gesture()
+        self.document.redo()
+        self._update()
+
+    def tick(self) -> None:
+        """Move the clock on, and ask for whatever is due. The clock waits while the engine starts."""
+        before = self.clock.slot, self.clock.playing
+        if not (self.started or self.frame):
+            self.clock.seek(self.clock.slot)
+        self.clock.advance(self.scenario.video.slot_s, self.slots)
+        if self.clock.slot != before[0] and self._gesture and self._gesture[2]:
+            self.continue_gesture(self._gesture[2])
+        if self._request() or self.clock.playing != before[1]:
+            self.changed.emit(True)
+
+    def _update(self) -> None:
+        if isinstance(self.selection, Item) and self.selection not in items(self.scenario):
+            self.selection = Item("base_station")
+        if not self._gesture:
+            self.history.rebase(self.scene, self.settings, self.slot)
+        self._request()
+        self.changed.emit(self._asked is None)
+
+    def _request(self) -> bool:
+        """Returns whether a stored frame went on show."""
+        wanted, frame, asked = Request(self.scene, self.clock.slot, self.settings), self.frame, self._asked
+        if frame and Request(frame.scene, frame.slot, frame.settings) == wanted:
+            self._asked = None
+            return False
+        stored = self.history.frames.get(wanted.slot)
+        if stored and (stored.scene, stored.settings) == (wanted.scene, wanted.settings):
+            self._asked = None
+            self._show(stored)
+            return True
+        if self._gesture and time.perf_counter() - self._edited_at < _REST_S:
+            wanted = replace(wanted, settings=replace(self.settings, effort="preview"))
+            if frame and Request(frame.scene, frame.slot, frame.settings) == wanted:
+                return False
+        # The clock alone never interrupts a solve: a slow one would never finish.
+        only_later = asked and not self._sought and (asked.scene, asked.settings) == (wanted.scene, wanted.settings)
+        if not only_later and wanted not in (asked, self._refused):
+            self._asked = wanted
+            self._engine.submit(wanted)
+        self._sought = False
+        return False
+
+    def _show(self, frame: Frame) -> None:
+        if self.frame and self.clock.playing and self._steady and frame.slot > self.frame.slot:
+            self._strides.append(frame.slot - self.frame.slot)
+        self.frame, self._steady = frame, True
+
+    def _receive(self, request: Request, answer: Frame | str) -> None:
+        self.started, latest = True, request == self._asked
+        if latest:
+            self._asked = None
+        if isinstance(answer, str):
+            self._refused, self.clock.playing = request, False
+            self.failed.emit(answer)
+        else:
+            self.history.record(answer)
+            if latest or (answer.preview and self._gesture):
+                self._show(answer)
+        self.changed.emit(True)

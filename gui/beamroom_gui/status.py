@@ -1,0 +1,70 @@
+"""The status bar: the slot's headline figures, and in words anything that qualifies them."""
+
+import numpy as np
+from PySide6.QtWidgets import QStatusBar
+
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme
+from beamroom_gui.widgets import RIGHT, Line, smaller
+
+
+def remarks(session: Session, theme: Theme) -> list[tuple[str, str]]:
+    """Sentences and their colours, the most pressing first."""
+    frame, found = session.frame, []
+    if frame is None:
+        return [("Starting the solver…", theme.muted)]
+    if session.stale:
+        found.append(("Out of date: these numbers are from before the change.", theme.warning))
+    elif frame.preview:
+        found.append(("Preview: a quick answer while you drag.", theme.warning))
+    if len(unserved := np.flatnonzero(~frame.metrics.served) + 1):
+        who = (
+            f"user{'s' * (len(unserved) > 1)} {', '.join(map(str, unserved))}"
+            if len(unserved) < 7
+            else f"{len(unserved)} users"
+        )
+        found.append((f"Outage: {who} cannot get even the lowest bitrate.", theme.danger))
+    if frame.metrics.saturated:
+        found.append(("Saturated: every tile is at the top bitrate, and spare power goes to sum-rate.", theme.warning))
+    if session.skipped > 0.15:
+        found.append((f"Solving lags, so playback skips {session.skipped:.0%} of the slots.", theme.warning))
+    return found + [(note, theme.warning) for note in session.scene.notes(session.slot)]
+
+
+class Status(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self.session, self.theme = session, DARK
+        self.setContentsMargins(8, 0, 8, 0)
+        self.words = Line()
+        self.addWidget(self.words, 1)
+        widest = {
+            "utility": "Utility 00000.0",
+            "served": "00 of 00 served",
+            "time": "000.0 ms on CUDA",
+            "model": " physical model",
+        }
+        self.figures = {name: Line(RIGHT, text) for name, text in widest.items()}
+        self.figures["utility"].setFont(smaller(self.font(), 1, bold=True))
+        for line in self.figures.values():
+            self.addPermanentWidget(line)
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    def redraw(self) -> None:
+        session, theme, frame = self.session, self.theme, self.session.frame
+        said = remarks(session, theme)
+        hint = "Drag people, the IRS, the base station or an obstacle. Drag the floor to turn the room."
+        self.words.show_text("  ".join(text for text, _ in said) or hint, said[0][1] if said else theme.muted)
+        self.words.setToolTip("\n".join(text for text, _ in said))
+        self.figures["model"].show_text(f"{session.scenario.radio.model} model", theme.text)
+        texts = dict.fromkeys(("utility", "served", "time"), "")
+        if frame:
+            texts["utility"] = f"Utility {frame.metrics.utility:.1f}"
+            texts["served"] = f"{frame.metrics.served.sum()} of {len(frame.metrics.served)} served"
+            texts["time"] = (
+                f"{1e3 * frame.solution.solve_seconds:.1f} ms on {'CUDA' if frame.settings.device == 'cuda' else 'CPU'}"
+            )
+        for name, text in texts.items():
+            self.figures[name].show_text(text, theme.muted if session.stale else theme.text)

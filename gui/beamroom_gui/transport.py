@@ -1,0 +1,89 @@
+"""The toolbar: playback, the traces, and the solver."""
+
+from collections.abc import Callable
+from typing import get_args
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtWidgets import QMenu, QSlider, QStyle, QToolBar, QToolButton
+
+from beamroom.solvers import settings
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme, asset_icon
+from beamroom_gui.widgets import CENTRE, Changes, Choice, Line, label
+
+_SPEEDS = {f"{speed:g}×": speed for speed in (0.25, 0.5, 1.0, 2.0, 4.0)}
+
+
+class SeekBar(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Jump to a click, where a plain slider would only step towards it."""
+        self.setValue(
+            QStyle.sliderValueFromPosition(0, self.maximum(), int(event.position().x()) - 6, self.width() - 12)
+        )
+        super().mousePressEvent(event)
+
+
+class Transport(QToolBar):
+    def __init__(self, session: Session, actions: dict[str, QAction], choose_video: Callable[[str], None]) -> None:
+        super().__init__("Transport", movable=False, iconSize=QSize(18, 18))
+        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.videos: list[str] = []
+        self.toggleViewAction().setVisible(False)
+        self.addActions([actions["undo"], actions["redo"]])
+        self.addSeparator()
+        self.addActions([actions[name] for name in ("start", "back", "play", "forward", "loop")])
+        self.seek_bar = SeekBar(Qt.Orientation.Horizontal, minimumWidth=80, accessibleName="Time")
+        self.seek_bar.valueChanged.connect(session.seek)
+        self._time = Line(CENTRE, "000.0 / 000.0 s")
+        self.speed = Choice(_SPEEDS, lambda text: setattr(session.clock, "speed", _SPEEDS[text]), "Playback speed")
+        self.speed.setCurrentText("1×")
+        for widget in (self.seek_bar, self._time, self.speed):
+            self.addWidget(widget)
+
+        self.addSeparator()
+        self.traces = QToolButton(
+            toolTip="Choose the head traces", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
+        )
+        self.traces.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.traces.setMenu(QMenu(self.traces))
+        self.traces.menu().addActions([actions[name] for name in ("open_dataset", "open_trace_file", "synthetic")])
+        self.addWidget(self.traces)
+        self.video = Choice((), choose_video, "Video")
+        self.video.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.video.setMaximumWidth(130)
+        self._video_slots = [self.addWidget(label("Video", "muted")), self.addWidget(self.video)]
+
+        self.addSeparator()
+        self.choices: dict[str, Choice] = {}
+        for name, kind, tip in (
+            ("solver", settings.Solver, "The Solver menu has its objective and effort"),
+            ("scheme", settings.Scheme, "rs: rate splitting, with a common stream\nunicast: private streams only"),
+            ("device", settings.Device, "Where slots are solved"),
+        ):
+            self.choices[name] = Choice(
+                get_args(kind), lambda value, key=name: session.change_settings(**{key: value}), tip
+            )  # type: ignore[misc]
+            self.addWidget(label(f" {name.capitalize()}", "muted"))
+            self.addWidget(self.choices[name])
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        self.traces.setIcon(asset_icon("folder", theme.text))
+
+    def redraw(self) -> None:
+        session, scene = self.session, self.session.scene
+        with QSignalBlocker(self.seek_bar):
+            self.seek_bar.setMaximum(session.slots - 1)
+            if not self.seek_bar.isSliderDown():
+                self.seek_bar.setValue(session.slot)
+        self._time.show_text(f"{session.time_s:.1f} / {scene.time_s(session.slots - 1):.1f} s", self.theme.text)
+        recording = scene.recording
+        if self._is_new("traces", recording, self.videos):
+            self.traces.setText(recording.format if recording else "Synthetic audience")
+            for slot in self._video_slots:
+                slot.setVisible(recording is not None)
+        if recording:
+            self.video.offer(self.videos if recording.video in self.videos else [recording.video], recording.video)
+        for name, choice in self.choices.items():
+            choice.setCurrentText(getattr(session.settings, name))

@@ -1,0 +1,98 @@
+"""The present slot's figures for each user. It is the plots' legend too."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from beamroom.scenario.moving import Item
+from beamroom.simulation.history import curve_values
+from beamroom_gui.session import Session
+from beamroom_gui.theme import DARK, Theme, blend
+from beamroom_gui.widgets import CENTRE, LEFT, RIGHT, Changes, signed, smaller
+
+
+class UserTable(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.theme = session, DARK
+        self._is_new = Changes()
+        self.setFont(smaller(self.font(), 0.92))
+        self._pitch = self.fontMetrics().height() + 5
+        self._head = 2 * self.fontMetrics().height() + 2
+        self.setToolTip(
+            "Mean bitrate of the tiles in view. The pale part of a bar comes by the common stream, and the solid\n"
+            "part by the private one. ▸ marks the user who limits the common rate."
+        )
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    def redraw(self) -> None:
+        session = self.session
+        if self._is_new(
+            "all", session.frame, session.stale, session.selected_user, len(session.scenario.users), self.theme
+        ):
+            self.setMinimumHeight(self._head + self._pitch * len(session.scenario.users))
+            self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        user = int((event.position().y() - self._head) // self._pitch)
+        if 0 <= user < len(self.session.scenario.users):
+            self.session.select(Item("users", user))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session, theme, frame = self.session, self.theme, self.session.fitting_frame
+        column = self.fontMetrics().horizontalAdvance("common") + 6
+        private_x, common_x = self.width() - column - 6, self.width() - 2 * column - 6
+        bar = QRectF(28, 0, common_x - column - 22, self._pitch - 9)
+        values = curve_values(frame) if frame else {}
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            line = self._head / 2 - 1
+            painter.setPen(theme.muted)
+            painter.drawText(QRectF(28, 0, common_x, line), LEFT, "Bitrate in view (Mbps)")
+            painter.drawText(QRectF(common_x, 0, 2 * column, line), RIGHT, "SINR (dB)")
+            painter.drawText(QRectF(common_x, line, column, line), RIGHT, "common")
+            painter.drawText(QRectF(private_x, line, column, line), RIGHT, "private")
+            for x, text, paleness in ((28, "common", 0.55), (46 + column, "private", 0.0)):
+                painter.fillRect(QRectF(x, 1.5 * line - 4, 9, 9), blend(theme.muted, theme.panel, paleness))
+                painter.drawText(QRectF(x + 13, line, column, line), LEFT, text)
+            for n in range(len(session.scenario.users)):
+                box = QRectF(0, self._head + n * self._pitch, self.width(), self._pitch)
+                painter.setOpacity(1)
+                painter.setPen(Qt.PenStyle.NoPen)
+                if n == session.selected_user:
+                    painter.setBrush(QColor(theme.field))
+                    painter.drawRoundedRect(box, 4, 4)
+                chip = QRectF(4, box.center().y() - 8, 16, 16)
+                painter.setBrush(QColor(theme.user(n)))
+                painter.drawEllipse(chip)
+                painter.setPen("#10141b")
+                painter.drawText(chip.adjusted(-4, 0, 4, 0), CENTRE, str(n + 1))
+                if frame is None:
+                    continue
+                painter.setOpacity(0.35 if session.stale else 1)
+                if not frame.metrics.served[n]:
+                    painter.setPen(theme.danger)
+                    painter.drawText(box.adjusted(28, 0, 0, 0), LEFT, "In outage")
+                    continue
+                bar.moveTop(box.top() + 4.5)
+                top, bitrate = frame.scene.scenario.video.bitrates_mbps[-1], frame.metrics.bitrate_mbps[n]
+                pale = blend(theme.user(n), theme.panel, 0.55)
+                for mbps, colour in (
+                    (top, theme.border),
+                    (bitrate, theme.user(n)),
+                    (frame.metrics.common_mbps[n], pale),
+                ):
+                    painter.fillRect(bar.adjusted(0, 0, bar.width() * (mbps / top - 1), 0), colour)
+                painter.setPen(theme.text)
+                painter.drawText(QRectF(bar.right(), box.top(), column - 14, box.height()), RIGHT, f"{bitrate:.1f}")
+                for x, name in ((common_x, "common_sinr_db"), (private_x, "private_sinr_db")):
+                    sinr = np.asarray(values[name])[n]
+                    mark = "▸ " * (name == "common_sinr_db" and frame.metrics.limiter == n)
+                    painter.drawText(
+                        QRectF(x, box.top(), column, box.height()),
+                        RIGHT,
+                        "–" if np.isnan(sinr) else mark + signed(sinr),
+                    )

@@ -1,0 +1,200 @@
+"""The main window: it lays the views out, and redraws them all from one timer."""
+
+from pathlib import Path
+from typing import Protocol
+
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFrame, QMainWindow, QMessageBox, QScrollArea, QSplitter, QVBoxLayout, QWidget
+
+from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene
+from beamroom.simulation.warm_up import COMPILING_NOTE, is_compiled
+from beamroom.storage.snapshot import Snapshot
+from beamroom_gui import commands, theme
+from beamroom_gui.files import Files
+from beamroom_gui.inspector.panel import Inspector
+from beamroom_gui.menus import Menus
+from beamroom_gui.plots import Plots
+from beamroom_gui.room.view import RoomView
+from beamroom_gui.session import Session
+from beamroom_gui.status import Status
+from beamroom_gui.tile_view import MODES, TileView
+from beamroom_gui.transport import Transport
+from beamroom_gui.user_table import UserTable
+from beamroom_gui.widgets import Banner, Choice, label, row, smaller, tool_button
+
+_TICK_MS = 16
+
+
+class View(Protocol):
+    def redraw(self) -> None: ...
+    def restyle(self, theme: theme.Theme) -> None: ...
+
+
+def _split(orientation: Qt.Orientation, parts: dict[QWidget, int], stretching: int) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for part in parts:
+        splitter.addWidget(part)
+    splitter.setStretchFactor(stretching, 1)
+    splitter.setSizes(list(parts.values()))
+    return splitter
+
+
+def _panel() -> tuple[QFrame, QVBoxLayout]:
+    frame = QFrame()
+    frame.setObjectName("panel")
+    layout = QVBoxLayout(frame)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    return frame, layout
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, opening: Scene | Snapshot, source: str, preferences: QSettings, software: bool = True) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.theme = theme.THEMES.get(str(preferences.value("theme")), theme.DARK)
+        theme.apply(self.theme)
+        session = self.session = Session(opening, source)
+        self.banner, self.room = Banner(), RoomView(session, software)
+        self.files = Files(self, session, self.room.camera, self.banner, preferences)
+        self.menus = Menus(self, session, self.files, commands.menus(self))
+        self.transport = Transport(session, self.menus.actions, self.files.choose_video)
+        self.inspector = Inspector(session, self.menus.actions)
+        self.tiles, self.users, self.plots, self.status = (
+            TileView(session),
+            UserTable(session),
+            Plots(session),
+            Status(session),
+        )
+        self._views: list[View] = [
+            self.menus,
+            self.transport,
+            self.inspector,
+            self.room,
+            self.tiles,
+            self.users,
+            self.plots,
+            self.status,
+        ]
+        self._lay_out()
+        self._restyle()
+        if isinstance(opening, Snapshot) and opening.camera is not None:
+            self.room.camera.restore(opening.camera)
+        if not is_compiled():
+            self.banner.say(COMPILING_NOTE, problem=False)
+
+        self.drawn_frame: Frame | None = None
+        self._dirty, self._open, self._shown_scene = True, True, session.scene
+        self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._timer.start()
+        session.changed.connect(self._invalidate)
+        session.failed.connect(self._complain)
+        self.room.view_changed.connect(self._invalidate)
+        self.setAcceptDrops(True)
+        self.room.setFocus()
+
+    def _lay_out(self) -> None:
+        actions = self.menus.actions
+        centre, column = _panel()
+        self._legend = label("Links: thick is strong, dashed is blocked, violet is by the IRS.", "muted")
+        self._legend.setFont(smaller(self.font()))
+        self._legend.setMinimumWidth(1)
+        buttons = tool_button(actions["top_view"]), tool_button(actions["reset_view"])
+        column.addLayout(row(label("Room", "heading"), self._legend, None, *buttons, margins=(10, 3, 6, 3), spacing=8))
+        column.addWidget(self.room, 1)
+        # Over the room, so that a message moves nothing that is being dragged.
+        over = QVBoxLayout(self.room.canvas)
+        over.setContentsMargins(8, 8, 8, 8)
+        over.addStretch()
+        over.addWidget(self.banner)
+
+        right, column = _panel()
+        self.tile_mode = Choice(MODES, self.tiles.set_mode, "What the tiles' shade shows")
+        column.addLayout(row(label("360° tiles", "heading"), None, self.tile_mode, margins=(10, 5, 8, 3)))
+        column.addWidget(self.tiles)
+        scroller = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(self.users)
+        scroller.setMinimumHeight(50)
+        column.addLayout(row(scroller, margins=(6, 2, 4, 0)), 1)
+
+        top = _split(Qt.Orientation.Horizontal, {centre: 740, right: 350}, 0)
+        work = _split(Qt.Orientation.Vertical, {top: 440, self.plots: 230}, 0)
+        self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, 1))
+        self.addToolBar(self.transport)
+        self.setStatusBar(self.status)
+        self.resize(QGuiApplication.primaryScreen().availableSize().boundedTo(QSize(1600, 900)))
+
+    def set_theme(self, name: str) -> None:
+        self.theme = theme.THEMES[name]
+        self.preferences.setValue("theme", name)
+        theme.apply(self.theme)
+        self._restyle()
+        self._invalidate()
+
+    def _restyle(self) -> None:
+        for view in (*self._views, self.banner):
+            view.restyle(self.theme)
+
+    def show_shortcuts(self) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "Shortcuts", self.menus.shortcuts_html(), parent=self)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def _complain(self, message: str) -> None:
+        self._shown_scene = self.session.scene
+        self.banner.say(message)
+
+    def _invalidate(self, at_once: bool = True) -> None:
+        """One redraw serves many changes. If an answer is on its way, the redraw gives it a moment to arrive."""
+        if self._open and (at_once or not self._dirty):
+            self._timer.start(0 if at_once else _TICK_MS)
+        self._dirty = True
+
+    def _tick(self) -> None:
+        self.session.tick()
+        if self._timer.interval() != _TICK_MS:
+            self._timer.start(_TICK_MS)
+        if self._dirty:
+            self.redraw()
+
+    def redraw(self) -> None:
+        self._dirty, session, self.drawn_frame = False, self.session, self.session.frame
+        if session.started:
+            self.banner.withdraw(COMPILING_NOTE)
+        if session.scene is not self._shown_scene:
+            self._shown_scene = session.scene
+            self.banner.withdraw()
+        self.files.keep_videos_listed()
+        self.transport.videos = self.files.videos
+        for view in self._views:
+            view.redraw()
+        self.setWindowTitle(f"{session.document.name}{'*' * session.document.modified} – Beamroom")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) == 1:
+            self.files.open_dropped(paths[0])
+        else:
+            self.banner.say("Drop one file at a time, or the folder that holds them.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._open and not self.files.may_discard():
+            event.ignore()
+        else:
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        """The order matters: nothing may draw, or deliver a frame, once the 3D view is gone."""
+        if self._open:
+            self._open = False
+            self._timer.stop()
+            self.session.close()
+            self.files.tasks.close()
+            self.room.shut_down()
