@@ -30,6 +30,7 @@ def open_window(opening: Scene | Snapshot, source: str, edited: bool, paused: bo
     window.show()
     window.session.set_playing(not paused and isinstance(opening, Scene))
     gc.freeze()  # a full collection of the libraries' objects would stall a frame
+    gc.enable()
     return window
 
 

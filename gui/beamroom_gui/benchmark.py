@@ -35,12 +35,13 @@ def _run_for(seconds: float) -> None:
 
 
 def _playback(window: "MainWindow") -> float:
-    session, shown = window.session, set()
-    watch = window.room.canvas.frameSwapped.connect(lambda: shown.add(session.slot))
+    session, shown = window.session, dict[int, float]()
+    watch = window.room.canvas.frameSwapped.connect(lambda: shown.setdefault(session.slot, time.perf_counter()))
     session.set_playing(True)
     _run_for(_SECONDS)
     window.room.canvas.disconnect(watch)
-    return (len(shown) - 1) / _SECONDS
+    times = list(shown.values())[1:]  # the first slot was up before the watch began
+    return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
 
 
 def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]:
@@ -54,15 +55,18 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
     session.set_playing(playing)
     origin, began = window.room.pixel_of(item), time.perf_counter()
     waiting: list[tuple[object, float]] = []
-    swaps, delays, drawn = [], [], [session.frame]
+    delays: list[float] = []
+    swaps, drawn, reports = [], [session.frame], [began]
 
     def send(kind: QEvent.Type) -> None:
         turn = 3 * (time.perf_counter() - began)
         point = QPointF(*(origin + np.array([50 * np.sin(turn), 12 * (1 - np.cos(turn))])))
         button = Qt.MouseButton.NoButton if kind == QEvent.Type.MouseMove else left
-        sent = time.perf_counter()
         QApplication.sendEvent(canvas, QMouseEvent(kind, point, point, button, left, Qt.KeyboardModifier.NoModifier))
-        waiting.append((session.scene, sent))
+        # A real mouse keeps reporting while the window is busy, and those reports wait too.
+        while reports[-1] + _MOUSE_MS / 1e3 <= time.perf_counter():
+            reports.append(reports[-1] + _MOUSE_MS / 1e3)
+            waiting.append((session.scene, reports[-1]))
 
     def swapped() -> None:
         swaps.append(time.perf_counter())

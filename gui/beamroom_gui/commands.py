@@ -22,14 +22,16 @@ class Command(NamedTuple):
 
 
 GESTURES = {
-    "Drag a person, panel, base station or obstacle": "Move it",
-    "Arrow keys in the room (with Shift)": "Nudge the selection by 10 cm (1 cm)",
-    "Esc": "Cancel a drag",
-    "Drag the floor": "Turn the room",
-    "Right-drag; wheel": "Pan; zoom",
-    "Drag a number on the tile grid, while paused": "Turn that user's head",
-    "Click a plot": "Seek",
-    "Drop a file or folder on the window": "Open it",
+    "Move something": "Drag it in the room",
+    "Nudge it by 10 cm": "Arrow keys in the room",
+    "Nudge it by 1 cm": "Shift and arrow keys",
+    "Cancel a drag": "Esc",
+    "Turn the room": "Drag the floor",
+    "Pan": "Drag with the right button",
+    "Zoom": "Wheel, in the room or a plot",
+    "Turn a head": "Pause, and drag its number on the tiles",
+    "Seek": "Click a plot",
+    "Open a file or dataset": "Drop it on the window",
 }
 
 
@@ -148,5 +150,5 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             theme("dark"),
             theme("light"),
         ],
-        "&Help": [Command("shortcuts", "&Shortcuts", window.show_shortcuts, ("F1",))],
+        "&Help": [Command("shortcuts", "&Shortcuts", lambda: window.menus.show_shortcuts(), ("F1",))],
     }

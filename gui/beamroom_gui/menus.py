@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMainWindow, QMenu
 
 from beamroom.scenario import built_in_names
 from beamroom_gui.commands import GESTURES, Command
 from beamroom_gui.files import Files
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, asset_icon
-from beamroom_gui.widgets import Changes
+from beamroom_gui.widgets import Changes, label
 
 
 def _plain(text: str) -> str:
@@ -75,10 +75,19 @@ class Menus:
         for name, text, steps in (("undo", "&Undo", document.past), ("redo", "&Redo", document.future)):
             self.actions[name].setText(f"{text} {steps[-1].label.replace('&', '&&')}" if steps else text)
 
-    def shortcuts_html(self) -> str:
-        keys = {" or ".join(command.keys): _plain(command.text) for command in self.commands if command.keys}
-        cells = "".join(
-            f"<tr><td style='padding-right: 24px'>{escape(what)}</td><td>{escape(how)}</td></tr>"
-            for how, what in (keys | GESTURES).items()
-        )
-        return f"<table cellspacing='3'>{cells}</table>"
+    def show_shortcuts(self) -> None:
+        keys = {_plain(command.text): " or ".join(command.keys) for command in self.commands if command.keys}
+        dialog = QDialog(self.recent.parentWidget())
+        dialog.setWindowTitle("Shortcuts")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        grid = QGridLayout(dialog)
+        grid.setHorizontalSpacing(24)
+        grid.setVerticalSpacing(3)
+        for column, table in ((0, keys), (2, GESTURES)):
+            for line, (what, how) in enumerate(table.items()):
+                grid.addWidget(label(what), line, column)
+                grid.addWidget(label(how, "muted"), line, column + 1)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(dialog.close)
+        grid.addWidget(buttons, len(keys), 3)
+        dialog.show()

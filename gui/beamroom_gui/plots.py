@@ -1,12 +1,13 @@
 """Six plots on one time axis."""
 
+import time
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from beamroom.simulation.history import USER_CURVES, curve_values
 from beamroom_gui.session import Session
@@ -14,6 +15,7 @@ from beamroom_gui.theme import DARK, Theme, blend, see_through
 from beamroom_gui.widgets import LEFT, RIGHT, Changes, signed, smaller
 
 _SLOTS_IN_VIEW = 150
+_CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 class Panel(NamedTuple):
@@ -61,6 +63,7 @@ class Plots(pg.GraphicsLayoutWidget):
             plot.getAxis("left").setWidth(34)
             for name in ("left", "bottom"):
                 plot.getAxis(name).setStyle(tickFont=font, tickLength=0, maxTickLevel=0, hideOverlappingLabels=False)
+                plot.getAxis(name).setCacheMode(_CACHED)
             plot.showAxis("bottom", index >= 3)
             plot.getAxis("bottom").setHeight(18 if index >= 3 else 0)
         self.ci.layout.setRowStretchFactor(0, 10)
@@ -96,9 +99,11 @@ class Plots(pg.GraphicsLayoutWidget):
                 for curve, column in zip(curves, values.T, strict=True):
                     curve.setData((self.first + np.arange(len(column))) * slot_s, column, connect="finite")
         self._fit_ranges()
+        # A drag's previews reach the plots eight times a second, which leaves the time to the room.
+        present = int(8 * time.monotonic()) if session.frame and session.frame.preview else session.frame
         if self._is_new(
             "sheet",
-            session.frame,
+            present,
             session.stale,
             session.slot,
             self.theme,

@@ -1,15 +1,17 @@
 """The window's state. Views read it and call it; it alone talks to the engine."""
 
+import re
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 from PySide6.QtCore import QObject, Signal
 
 from beamroom.errors import InputError
 from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item, items
+from beamroom.scenario.moving import Item, Kind, items
 from beamroom.simulation.engine import Engine, Request
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.history import MAX_SLOTS
@@ -22,6 +24,14 @@ from beamroom_gui.document import Document
 Edit = Callable[[Scenario], Scenario]
 _REST_S = 0.2  # a drag that rests this long gets the full answer
 _SAME_GESTURE_S = 1.0
+
+
+def _as_named_on_screen(message: str) -> str:
+    """Files count from users.0, and the window from User 1."""
+    found = re.match(r"(irs|users|obstacles)\.(\d+)(\.?)", message)
+    if found is None:
+        return message
+    return Item(cast(Kind, found[1]), int(found[2])).name + ", " * bool(found[3]) + message[found.end() :]
 
 
 class Session(QObject):
@@ -165,7 +175,7 @@ class Session(QObject):
         try:
             return Scene(edit(scene.scenario), scene.recording)
         except InputError as error:
-            self.failed.emit(str(error))
+            self.failed.emit(_as_named_on_screen(str(error)))
             self.changed.emit(True)
             return None
 
@@ -256,4 +266,4 @@ class Session(QObject):
             self.history.record(answer)
             if latest or (answer.preview and self._gesture):
                 self._show(answer)
-        self.changed.emit(True)
+        self.changed.emit(not (self._gesture and self._asked))

@@ -79,6 +79,7 @@ QMenuBar, QToolBar, QStatusBar, #panel {{ background: {panel}; }}
 QToolBar {{ border: none; border-bottom: 1px solid {border}; padding: 4px 6px; spacing: 4px; }}
 QToolBar::separator {{ background: {border}; width: 1px; margin: 4px 5px; }}
 QStatusBar {{ border-top: 1px solid {border}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QStatusBar::item {{ border: none; }}
 QMenuBar::item {{ padding: 4px 9px; background: transparent; }}
 QMenuBar::item:selected {{ background: {field}; }}

@@ -74,16 +74,9 @@ class TileView(QWidget):
         self.update()
 
     def redraw(self) -> None:
-        session = self.session
-        if self._is_new(
-            "all",
-            session.frame,
-            session.poses,
-            session.stale,
-            session.selected_user,
-            session.scenario.video,
-            self.theme,
-        ):
+        session, frame = self.session, self.session.fitting_frame
+        shown = session.poses.gaze_deg.tolist(), frame and shading(frame, self.mode).values.tolist(), session.stale
+        if self._is_new("all", shown, session.selected_user, session.scenario.video, self.theme):
             self.update()
 
     @property

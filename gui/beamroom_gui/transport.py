@@ -1,16 +1,17 @@
 """The toolbar: playback, the traces, and the solver."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction, QMouseEvent
-from PySide6.QtWidgets import QMenu, QSlider, QStyle, QToolBar, QToolButton
+from PySide6.QtWidgets import QSlider, QStyle, QToolBar
 
 from beamroom.solvers import settings
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, asset_icon
-from beamroom_gui.widgets import CENTRE, Changes, Choice, Line, label
+from beamroom_gui.widgets import CENTRE, Changes, Choice, Line, label, menu_button
 
 _SPEEDS = {f"{speed:g}×": speed for speed in (0.25, 0.5, 1.0, 2.0, 4.0)}
 
@@ -33,7 +34,9 @@ class Transport(QToolBar):
         self.addActions([actions["undo"], actions["redo"]])
         self.addSeparator()
         self.addActions([actions[name] for name in ("start", "back", "play", "forward", "loop")])
-        self.seek_bar = SeekBar(Qt.Orientation.Horizontal, minimumWidth=80, accessibleName="Time")
+        self.seek_bar = SeekBar(Qt.Orientation.Horizontal)
+        self.seek_bar.setMinimumWidth(80)
+        self.seek_bar.setAccessibleName("Time")
         self.seek_bar.valueChanged.connect(session.seek)
         self._time = Line(CENTRE, "000.0 / 000.0 s")
         self.speed = Choice(_SPEEDS, lambda text: setattr(session.clock, "speed", _SPEEDS[text]), "Playback speed")
@@ -42,12 +45,8 @@ class Transport(QToolBar):
             self.addWidget(widget)
 
         self.addSeparator()
-        self.traces = QToolButton(
-            toolTip="Choose the head traces", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup
-        )
-        self.traces.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.traces.setMenu(QMenu(self.traces))
-        self.traces.menu().addActions([actions[name] for name in ("open_dataset", "open_trace_file", "synthetic")])
+        self.traces = menu_button("", [actions[name] for name in ("open_dataset", "open_trace_file", "synthetic")])
+        self.traces.setToolTip("Choose the head traces")
         self.addWidget(self.traces)
         self.video = Choice((), choose_video, "Video")
         self.video.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
@@ -61,11 +60,12 @@ class Transport(QToolBar):
             ("scheme", settings.Scheme, "rs: rate splitting, with a common stream\nunicast: private streams only"),
             ("device", settings.Device, "Where slots are solved"),
         ):
-            self.choices[name] = Choice(
-                get_args(kind), lambda value, key=name: session.change_settings(**{key: value}), tip
-            )  # type: ignore[misc]
+            self.choices[name] = Choice(get_args(kind), partial(self._set, name), tip)
             self.addWidget(label(f" {name.capitalize()}", "muted"))
             self.addWidget(self.choices[name])
+
+    def _set(self, name: str, value: str) -> None:
+        self.session.change_settings(**{name: value})
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme

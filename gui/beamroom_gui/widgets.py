@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QToolButton, QWidget
 
 from beamroom_gui.theme import Theme, asset_icon
 
@@ -15,7 +15,8 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     """Plain text always, since names of files and videos are the user's."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setText(text)
     widget.setObjectName(style)
     return widget
 
@@ -50,6 +51,21 @@ def row(*parts: QWidget | None, margins: tuple[int, int, int, int] = (0, 0, 0, 0
     return layout
 
 
+def menu_button(text: str, actions: list[QAction]) -> QToolButton:
+    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    button.setText(text)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.addActions(actions)
+    return button
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
 class Changes:
     """Remembers what each layer of a view was last drawn from, so that it is drawn only when that changes."""
 
@@ -65,7 +81,9 @@ class Choice(QComboBox):
     """Reports only what a person picks, and ignores a wheel that is passing by."""
 
     def __init__(self, choices: Iterable[str], picked: Callable[[str], object], tip: str = "") -> None:
-        super().__init__(toolTip=tip, focusPolicy=Qt.FocusPolicy.StrongFocus)
+        super().__init__()
+        self.setToolTip(tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.addItems(list(choices))
         self.textActivated.connect(picked)
 
@@ -114,7 +132,8 @@ class Banner(QFrame):
         self.message = label(wrap=True)
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._close = QToolButton(toolTip="Dismiss")
+        self._close = QToolButton()
+        self._close.setToolTip("Dismiss")
         self._close.clicked.connect(self.hide)
         layout = row(self.message, self._close, margins=(10, 4, 4, 4))
         layout.setStretch(0, 1)

@@ -1,11 +1,12 @@
 """The main window: it lays the views out, and redraws them all from one timer."""
 
+import time
 from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QFrame, QMainWindow, QMessageBox, QScrollArea, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
@@ -22,9 +23,10 @@ from beamroom_gui.status import Status
 from beamroom_gui.tile_view import MODES, TileView
 from beamroom_gui.transport import Transport
 from beamroom_gui.user_table import UserTable
-from beamroom_gui.widgets import Banner, Choice, label, row, smaller, tool_button
+from beamroom_gui.widgets import Banner, Choice, label, row, scrolling, smaller, tool_button
 
 _TICK_MS = 16
+_SIZE = QSize(1600, 900)
 
 
 class View(Protocol):
@@ -86,6 +88,7 @@ class MainWindow(QMainWindow):
             self.banner.say(COMPILING_NOTE, problem=False)
 
         self.drawn_frame: Frame | None = None
+        self._deadline = 0.0
         self._dirty, self._open, self._shown_scene = True, True, session.scene
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
@@ -115,8 +118,7 @@ class MainWindow(QMainWindow):
         self.tile_mode = Choice(MODES, self.tiles.set_mode, "What the tiles' shade shows")
         column.addLayout(row(label("360° tiles", "heading"), None, self.tile_mode, margins=(10, 5, 8, 3)))
         column.addWidget(self.tiles)
-        scroller = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(self.users)
+        scroller = scrolling(self.users)
         scroller.setMinimumHeight(50)
         column.addLayout(row(scroller, margins=(6, 2, 4, 0)), 1)
 
@@ -125,7 +127,10 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, 1))
         self.addToolBar(self.transport)
         self.setStatusBar(self.status)
-        self.resize(QGuiApplication.primaryScreen().availableSize().boundedTo(QSize(1600, 900)))
+        screen = QGuiApplication.primaryScreen().availableSize()
+        self.resize(screen.boundedTo(_SIZE))
+        if screen.height() < _SIZE.height() + 50:  # the title bar would push the status bar off the screen
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def set_theme(self, name: str) -> None:
         self.theme = theme.THEMES[name]
@@ -135,13 +140,9 @@ class MainWindow(QMainWindow):
         self._invalidate()
 
     def _restyle(self) -> None:
-        for view in (*self._views, self.banner):
+        self.banner.restyle(self.theme)
+        for view in self._views:
             view.restyle(self.theme)
-
-    def show_shortcuts(self) -> None:
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Shortcuts", self.menus.shortcuts_html(), parent=self)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
 
     def _complain(self, message: str) -> None:
         self._shown_scene = self.session.scene
@@ -149,9 +150,10 @@ class MainWindow(QMainWindow):
 
     def _invalidate(self, at_once: bool = True) -> None:
         """One redraw serves many changes. If an answer is on its way, the redraw gives it a moment to arrive."""
-        if self._open and (at_once or not self._dirty):
-            self._timer.start(0 if at_once else _TICK_MS)
-        self._dirty = True
+        if not self._dirty:
+            self._dirty, self._deadline = True, time.perf_counter() + _TICK_MS / 1e3
+        if self._open:
+            self._timer.start(0 if at_once else max(round(1e3 * (self._deadline - time.perf_counter())), 0))
 
     def _tick(self) -> None:
         self.session.tick()

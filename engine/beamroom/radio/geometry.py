@@ -47,8 +47,8 @@ def antenna_positions(scenario: Scenario) -> np.ndarray:
 def blockers(scenario: Scenario, heads: np.ndarray) -> np.ndarray:
     """(N + obstacles, 7): the users' bodies and then the obstacles, as `blockage.clearance` takes them."""
     half, through = BODY_SIDE_M / 2, 10 ** (-BODY_LOSS_DB / 20)
-    boxes = [(x - half, y - half, 0, x + half, y + half, z + CROWN_M, through) for x, y, z in heads.tolist()]
+    boxes = [[x - half, y - half, 0, x + half, y + half, z + CROWN_M, through] for x, y, z in heads.tolist()]
     for box in scenario.obstacles:
         centre, extent = np.array(box.centre_m), np.array(box.size_m) / 2
-        boxes.append((*(centre - extent), *(centre + extent), 10 ** (-box.loss_db / 20)))
+        boxes.append([*(centre - extent), *(centre + extent), 10 ** (-box.loss_db / 20)])
     return np.array(boxes, float)

@@ -37,4 +37,5 @@ def paper_channels(scenario: Scenario, heads: np.ndarray, slot: int) -> Channels
         panel_blocked_db=np.zeros(aligned.shape),
         feed_blocked_db=np.zeros(len(scenario.irs)),
     )
-    return Channels(*(part.astype(np.complex64) for part in (direct, np.hstack(irs_user), np.vstack(bs_irs))), links)
+    single = np.complex64
+    return Channels(direct.astype(single), np.hstack(irs_user).astype(single), np.vstack(bs_irs).astype(single), links)

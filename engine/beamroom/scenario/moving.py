@@ -1,5 +1,6 @@
 """Edits that a person makes by hand: moving, adding and removing the things in a room."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from beamroom.scenario.editing import edited
@@ -63,7 +64,7 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
     return edited(scenario, {f"{item.key}.{name}": value for name, value in changes.items()})
 
 
-def _emptiest(spots: list[tuple[float, float]], taken: list[tuple[float, ...]]) -> tuple[float, float]:
+def _emptiest(spots: list[tuple[float, float]], taken: Sequence[tuple[float, ...]]) -> tuple[float, float]:
     def room_around(spot: tuple[float, float]) -> float:
         return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
 

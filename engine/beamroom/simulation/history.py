@@ -46,7 +46,8 @@ class History:
         self._clear()
 
     def _clear(self) -> None:
-        self.curves = {name: np.zeros((0, 0)) for name in USER_CURVES} | {name: np.zeros(0) for name in SLOT_CURVES}
+        self.curves: dict[str, np.ndarray] = {name: np.zeros((0, 0)) for name in USER_CURVES}
+        self.curves |= {name: np.zeros(0) for name in SLOT_CURVES}
         self.fresh = np.zeros(0, bool)  # which slots' numbers belong to the present scene and settings
         self.edits: set[int] = set()
         self.frames: dict[int, Frame] = {}  # of the present scene, oldest first

@@ -26,7 +26,7 @@ COMPILING_NOTE = "Compiling the solver for this computer. It takes about half a 
 
 
 def _example(dtype: type) -> Problem:
-    ones = np.ones((2, 2), dtype)
+    ones: np.ndarray = np.ones((2, 2), dtype)
     return Problem(ones + np.eye(2, dtype=dtype), ones, ones, ones == 1, 1, 1e-2, 1e9, 0.01, 1, 10, np.ones(1), 1, 2)
 
 

@@ -59,7 +59,7 @@ def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
 
 
 def streams(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray) -> Streams:
-    """The SINRs and rates, for a channel in units of the noise. Only `listening` users have to decode the common stream."""
+    """SINRs and rates, for a channel in units of the noise. Only `listening` users decode the common stream."""
     power = np.abs(channel @ beams) ** 2
     common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, power))
     worst = common_sinr[listening].min() if listening.any() else 0.0

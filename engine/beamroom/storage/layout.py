@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -59,7 +60,7 @@ def is_hdf5(path: str | Path) -> bool:
     return Path(path).suffix.lower() in (".h5", ".hdf5") or (Path(path).is_file() and h5py.is_hdf5(path))
 
 
-def text(value: object) -> str:
+def text(value: Any) -> str:
     """An attribute as text, whichever string type wrote it."""
     value = np.asarray(value).item() if np.size(value) == 1 else value
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

@@ -10,7 +10,7 @@ from beamroom.scenario import Audience
 from beamroom.video.cleaning import cleaned
 from beamroom.video.formats import FORMATS
 from beamroom.video.formats.format import MAX_VIDEO_BYTES, AmbiguousTraces, Format, TraceFile
-from beamroom.video.traces import Recording
+from beamroom.video.traces import Recording, Trace
 
 MAX_FILES = 50_000
 _LOOKS = 8  # files of a folder that are opened to recognise each format
@@ -49,7 +49,7 @@ class Dataset:
         ) > MAX_VIDEO_BYTES:
             limit = f"{MAX_VIDEO_BYTES / 1e6:.0f} MB"
             raise InputError(f"{self.path}: video {video} has {size / 1e6:,.0f} MB of traces, and the limit is {limit}")
-        traces = []
+        traces: list[Trace] = []
         for file in self.videos[video]:
             with naming(file.path):
                 traces += map(cleaned, sorted(self.format.read(file, video), key=lambda samples: natural(samples.name)))

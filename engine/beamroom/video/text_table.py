@@ -96,7 +96,7 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
         bad = ~np.isfinite(numbers[:, position]) & cells.notna().to_numpy()
         if bad[: len(bad) - cut].any():
             raise InputError(f"line {lines[bad][0]}: {name} should be a number, not {str(cells[bad].iloc[0])!r:.40}")
-    kept = ~np.isnan(numbers).all(1)
+    kept = np.isfinite(numbers).sum(1) > 0
     if cut and kept[-1]:
         kept[-1] = False
         notes.append(f"dropped line {lines[-1]}, which is cut short")

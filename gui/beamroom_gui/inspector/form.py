@@ -47,7 +47,8 @@ class NumberBox(QDoubleSpinBox):
     """Takes any number: the scenario does the refusing, and says why. A decimal comma is a decimal point."""
 
     def __init__(self, step: float, whole: bool, entered: Callable[[float], object]) -> None:
-        super().__init__(decimals=9, singleStep=step, minimum=-1e15, maximum=1e15, keyboardTracking=False)
+        super().__init__(decimals=9, singleStep=step, minimum=-1e15, maximum=1e15)
+        self.setKeyboardTracking(False)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setLocale(QLocale.c())
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -60,7 +61,7 @@ class NumberBox(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         return self.value() if (value := _number(text)) is None else value
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return QValidator.State.Intermediate if _number(text) is None else QValidator.State.Acceptable, text, position
 
     def fixup(self, text: str) -> str:
@@ -85,6 +86,7 @@ class Form(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
+        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Walking speed (m/s) "))
         for key in keys:
             self._add(grid, key, section.model_fields[key])
 

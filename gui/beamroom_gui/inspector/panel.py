@@ -10,9 +10,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QListWidget,
     QListWidgetItem,
-    QMenu,
-    QScrollArea,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -23,7 +20,7 @@ from beamroom_gui.inspector.form import Form
 from beamroom_gui.inspector.link_budget import LinkBudget
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, asset_icon, dot_icon
-from beamroom_gui.widgets import Changes, label, row, tool_button
+from beamroom_gui.widgets import Changes, label, menu_button, row, scrolling, tool_button
 
 _SECTIONS = ("room", "radio", "video", "audience")
 # The dataset controls choose the traces, and a user's position is shown for the present time.
@@ -49,13 +46,10 @@ class Inspector(QFrame):
         self._entries: list[Item | str] = []
         self._forms: dict[type, Form] = {}
 
-        self._add = QToolButton(text="Add", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._add.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._add.setMenu(QMenu(self._add))
-        self._add.menu().addActions([actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
-        self.list = QListWidget(
-            flow=QListWidget.Flow.LeftToRight, isWrapping=True, resizeMode=QListWidget.ResizeMode.Adjust
-        )
+        self._add = menu_button("Add", [actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
+        self.list = QListWidget()
+        self.list.setFlow(QListWidget.Flow.LeftToRight)
+        self.list.setWrapping(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setIconSize(QSize(14, 14))
         self.list.setAccessibleName("Scene")
@@ -71,15 +65,13 @@ class Inspector(QFrame):
         self._page.addSpacing(4)
         self._page.addWidget(self.budget)
         self._page.addStretch()
-        scroller = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(page)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
         layout.addLayout(row(label("Scene", "heading"), None, self._add, margins=(10, 0, 6, 0)))
         layout.addLayout(row(self.list, margins=(6, 0, 0, 0)))
         buttons = tool_button(actions["duplicate"]), tool_button(actions["delete"])
         layout.addLayout(row(self._title, None, *buttons, margins=(10, 2, 6, 0)))
-        layout.addWidget(scroller, 1)
+        layout.addWidget(scrolling(page), 1)
         self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 34)
 
     @property

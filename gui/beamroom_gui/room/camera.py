@@ -4,8 +4,7 @@ import numpy as np
 
 from beamroom.video.sphere import to_vectors
 
-FIELD_OF_VIEW_DEG = 28.0
-_HOME = (36.0, 28.0)  # azimuth and elevation: towards the wall at y = 0
+_HOME = (31.0, 30.0)  # azimuth and elevation: towards the wall at y = 0
 _ABOVE = (-90.0, 90.0)  # x runs right and y runs up
 
 
@@ -13,6 +12,7 @@ class Camera:
     def __init__(self) -> None:
         self.room = np.ones(3)
         self.viewport = np.ones(2)  # logical pixels
+        self._frame: tuple[tuple, tuple[np.ndarray, np.ndarray]] | None = None
         self.reset()
 
     def reset(self, from_above: bool = False) -> None:
@@ -41,11 +41,22 @@ class Camera:
         self.shift = self.shift + (up * pixels[1] - right * pixels[0]) * ((eye - self.room / 2) @ back) / self._focal
 
     @property
+    def field_of_view_deg(self) -> float:
+        """It narrows towards the top view, which then reads as a plan."""
+        return float(np.interp(self.elevation, (55, 90), (28, 9)))
+
+    @property
     def _focal(self) -> float:
-        return self.viewport[1] / 2 / np.tan(np.radians(FIELD_OF_VIEW_DEG) / 2)
+        return self.viewport[1] / 2 / np.tan(np.radians(self.field_of_view_deg) / 2)
 
     def frame(self) -> tuple[np.ndarray, np.ndarray]:
         """The eye, and rows for right, up and back. At zoom 1 the room just fits, whatever the widget's shape."""
+        inputs = (self.azimuth, self.elevation, self.zoom, *self.shift, *self.room, *self.viewport)
+        if self._frame is None or self._frame[0] != inputs:
+            self._frame = inputs, self._fitted_frame()
+        return self._frame[1]
+
+    def _fitted_frame(self) -> tuple[np.ndarray, np.ndarray]:
         a, e = self.azimuth, self.elevation
         axes = to_vectors([a + 90, a, a], [0, e + 90, e])
         corners = (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * self.room @ axes.T

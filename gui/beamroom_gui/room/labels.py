@@ -62,10 +62,11 @@ class Labels(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setFont(smaller(self.font(), 0.9))
         self.placed: list[tuple[QRectF, Tag]] = []
+        self._readout = ("", "")  # for the corner, with its colour
 
-    def arrange(self, tags: list[Tag], camera: Camera) -> None:
+    def arrange(self, tags: list[Tag], camera: Camera, readout: tuple[str, str]) -> None:
         """A name that would cover an earlier one moves up out of its way, or else down."""
-        metrics, self.placed = self.fontMetrics(), []
+        metrics, self.placed, self._readout = self.fontMetrics(), [], readout
         height = metrics.height() + 2
         for tag, (x, y) in zip(tags, camera.project(np.array([tag.anchor for tag in tags]))[0].tolist(), strict=True):
             box = QRectF(0, 0, max(metrics.horizontalAdvance(tag.text) + 10, height), height)
@@ -84,6 +85,8 @@ class Labels(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(self._readout[1])
+            painter.drawText(self.rect().adjusted(10, 8, 0, 0), self._readout[0])
             for box, tag in self.placed:
                 if tag.fill is not None:
                     painter.setPen(Qt.PenStyle.NoPen)

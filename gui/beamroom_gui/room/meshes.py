@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyvista as pv
-from PySide6.QtGui import QColor
+from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
+
+from beamroom_gui.theme import blend
 
 
 class Solid(NamedTuple):
@@ -34,9 +36,13 @@ SQUARE = Solid(np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 
 
 
 @cache
-def rgba(colour: str, opacity: float = 1.0) -> tuple[int, int, int, int]:
-    value = QColor(colour)
-    return value.red(), value.green(), value.blue(), round(255 * opacity)
+def mixed(colour: str, towards: str, fraction: float) -> tuple[int, int, int, int]:
+    value = blend(colour, towards, fraction)
+    return value.red(), value.green(), value.blue(), 255
+
+
+def rgba(colour: str) -> tuple[int, int, int, int]:
+    return mixed(colour, colour, 0)
 
 
 class Batch:
@@ -45,10 +51,10 @@ class Batch:
     def __init__(self, plotter: Any, solid: Solid, lit: bool = True, see_through: bool = False) -> None:
         self.solid, self._count = solid, 0
         self._mesh = pv.PolyData()
-        mapper = pv._vtk.vtkPolyDataMapper()
+        mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._mesh)
         mapper.SetColorModeToDirectScalars()
-        self._actor = pv._vtk.vtkActor()
+        self._actor = vtkActor()
         self._actor.SetMapper(mapper)
         self._actor.SetForceTranslucent(see_through)
         self._actor.SetForceOpaque(not see_through)

@@ -7,9 +7,9 @@ import numpy as np
 from beamroom.radio.channels import Links
 from beamroom.scenario.moving import Item
 from beamroom.simulation.scene import Poses, Scene
-from beamroom_gui.room.meshes import BOX, SQUARE, Batch, ball, rgba, ribbons, turned
+from beamroom_gui.room.meshes import BOX, SQUARE, Batch, ball, mixed, rgba, ribbons, turned
 from beamroom_gui.room.scenery import UP
-from beamroom_gui.theme import Theme, blend
+from beamroom_gui.theme import Theme
 
 BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
 _BODY = turned([(0, 0), (0.13, 0), (0.15, 0.3), (0.17, 0.55), (0.21, 0.8), (0.19, 0.86), (0.07, 0.9), (0, 0.9)], 12)
@@ -33,11 +33,8 @@ class People:
         forward = scene.facing(poses.gaze_deg)
         left = scene.facing(poses.gaze_deg * (1, 0) - (90, 0))
         up = scene.facing(poses.gaze_deg + np.array((0, 90)))
-        shades = [
-            blend(theme.user(n), theme.obstacle, 0.7).name() if served is not None and not served[n] else theme.user(n)
-            for n in range(users)
-        ]
-        colours = np.array([rgba(shade) for shade in shades])
+        greyed = np.zeros(users, bool) if served is None else ~served
+        colours = np.array([mixed(theme.user(n), theme.obstacle, 0.7 * greyed[n]) for n in range(users)])
         size = np.array([[1.18 if Item("users", n) in active else 1.0] for n in range(users)])
         stance = np.stack((scene.facing(poses.gaze_deg * (1, 0)) * 0.8 * size, left * 1.15 * size, heads * UP), 1)
         self._bodies.place(heads * (1, 1, 0), stance, colours)
@@ -63,7 +60,7 @@ class People:
         scenario = scene.scenario
         station = np.array(scenario.base_station.position_m)
         # Start, end, width in pixels, colour, and whether it is broken. The first is a plumb line.
-        lines = [(station, station * (1, 1, 0), 1.0, blend(theme.wall, theme.text, 0.25).name(), True)]
+        lines = [(station, station * (1, 1, 0), 1.0, mixed(theme.wall, theme.text, 0.25), True)]
         if links is not None:
             strongest = max(links.direct_db.max(), links.irs_db.max(), -300)
 
@@ -72,18 +69,18 @@ class People:
 
             for n, head in enumerate(poses.head_m):
                 fade = 0.0 if selected in (None, n) else 0.45
-                colour = blend(theme.user(n), theme.wall, fade).name()
+                colour = mixed(theme.user(n), theme.wall, fade)
                 broken = links.shadow_db[n] + links.head_db[n] > BLOCKED_DB
                 lines.append((station, head, width(links.direct_db[n]), colour, broken))
                 if np.isfinite(links.irs_db[n]):
                     p = int(links.panel_db[n].argmax())
                     broken = links.panel_blocked_db[n, p] > BLOCKED_DB
-                    colour = blend(theme.irs, theme.wall, fade + 0.1).name()
+                    colour = mixed(theme.irs, theme.wall, fade + 0.1)
                     lines.append(
                         (np.array(scenario.irs[p].position_m), head, width(links.panel_db[n, p]), colour, broken)
                     )
             lines += [
-                (station, np.array(panel.position_m), 3.6, theme.irs, links.feed_blocked_db[p] > BLOCKED_DB)
+                (station, np.array(panel.position_m), 3.6, rgba(theme.irs), links.feed_blocked_db[p] > BLOCKED_DB)
                 for p, panel in enumerate(scenario.irs)
                 if np.isfinite(links.panel_db[:, p]).any()
             ]
@@ -93,4 +90,4 @@ class People:
         tips = dashes + step * np.where(broken_lines, 0.5, 1)[:, None, None]
         dashes, tips = dashes.reshape(-1, 3), tips.reshape(-1, 3)
         strips = ribbons(dashes, tips, np.repeat(widths, _DASHES) * pixel_m, eye - dashes)
-        self._lines.show(strips, np.repeat([rgba(shade) for shade in shades], _DASHES, 0))
+        self._lines.show(strips, np.repeat(shades, _DASHES, 0))

@@ -11,13 +11,13 @@ from pyvistaqt import QtInteractor
 
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, items, moved
-from beamroom_gui.room.camera import FIELD_OF_VIEW_DEG, Camera
+from beamroom_gui.room.camera import Camera
 from beamroom_gui.room.handles import Drag, pick, position_of
-from beamroom_gui.room.labels import Labels, Tag, tags_for
+from beamroom_gui.room.labels import Labels, tags_for
 from beamroom_gui.room.people import People
 from beamroom_gui.room.scenery import Scenery
 from beamroom_gui.session import Session
-from beamroom_gui.theme import DARK, Theme, see_through
+from beamroom_gui.theme import DARK, Theme
 from beamroom_gui.widgets import Changes
 
 _NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
@@ -40,7 +40,9 @@ class RoomView(QWidget):
         self._turning_from: np.ndarray | None = None
         self._is_new = Changes()
 
-        # In software, multisampling and order-independent transparency each double the time of a frame.
+        # In software, multisampling and order-independent transparency each double the time of a frame,
+        # so only a still picture is smoothed.
+        self._software = software
         self.canvas = QtInteractor(self, multi_samples=0 if software else 8, lighting="none")
         self.canvas.renderer.SetUseOIT(False)
         self.canvas.add_light(Light(position=(0.35, 0.8, 1), light_type="camera light"))
@@ -77,14 +79,20 @@ class RoomView(QWidget):
         if self.hovered and self.hovered not in items(scenario):
             self.hovered = None
         active = {item for item in (self.hovered, session.selection) if isinstance(item, Item)}
-        if not self._is_new("all", scene, poses, frame, theme, active, camera.state.tolist(), self.canvas.size()):
+        still = not (session.clock.playing or self._drag or self._turning_from is not None) and session.settled
+        if not self._is_new(
+            "all", still, scene, poses, frame, theme, active, camera.state.tolist(), self.canvas.size()
+        ):
             return
         served = frame.metrics.served if frame else None
         if self._is_new("room", scenario.room, theme):
             self._scenery.draw_room(scenario, theme)
-        if self._is_new("objects", scenario, theme, active):
+        if self._is_new("zones", scenario.users, scenario.room, theme, active):
+            self._scenery.draw_zones(scenario, theme, active)
+        fixtures = (scenario.irs, scenario.radio, scenario.room, theme)
+        if self._is_new("objects", scenario.obstacles, scenario.base_station, fixtures, active):
             self._scenery.draw_objects(scenario, theme, active)
-        if self._is_new("phases", scenario.irs, scenario.radio, scenario.room, frame, theme):
+        if self._is_new("phases", fixtures, frame):
             self._scenery.draw_phases(scenario, theme, frame.solution.phases if frame else None)
         self._people.draw(scene, poses, served, theme, active)
 
@@ -94,28 +102,22 @@ class RoomView(QWidget):
             scene, poses, frame.links if frame else None, theme, session.selected_user, eye, pixel_m
         )
         tags = tags_for(scenario, poses.head_m, served, theme, eye)
-        if self.hovered is not None and (self.hovered == session.selection or not self._drag):
-            x, y, z = position_of(scenario, poses.head_m, self.hovered)
-            text = f"{self.hovered.name}   x {x:.2f}   y {y:.2f}   z {z:.2f} m"
-            tags.append(
-                Tag(
-                    text,
-                    (x, y, z if self.hovered.kind != "users" else 0),
-                    theme.text,
-                    see_through(theme.field, 0.95),
-                    -1.8,
-                )
-            )
+        readout = ""
+        if shown := self.hovered or (session.selection if isinstance(session.selection, Item) else None):
+            x, y, z = position_of(scenario, poses.head_m, shown)
+            readout = f"{shown.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
         self.labels.resize(self.canvas.size())
-        self.labels.arrange(tags, camera)
+        self.labels.arrange(tags, camera, (readout, theme.text if self.hovered else theme.muted))
 
         lens = self.canvas.renderer.GetActiveCamera()
         middle, reach = float((eye - camera.room / 2) @ back), float(np.linalg.norm(camera.room))
         lens.SetPosition(*eye)
         lens.SetFocalPoint(*(eye - back * max(middle, 1)))
         lens.SetViewUp(*up)
-        lens.SetViewAngle(FIELD_OF_VIEW_DEG)
+        lens.SetViewAngle(camera.field_of_view_deg)
         lens.SetClippingRange(max(middle - reach, reach / 100), max(middle, 0) + reach)
+        if self._software:
+            self.canvas.render_window.SetMultiSamples(4 if still else 0)
         self.canvas.update()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -191,6 +193,7 @@ class RoomView(QWidget):
         if dragged:
             self.session.end_gesture(keep)
             self.canvas.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.view_changed.emit()
 
     def _key(self, event: QKeyEvent) -> None:
         session, item, key = self.session, self.session.selection, Qt.Key(event.key())

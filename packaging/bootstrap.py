@@ -1,0 +1,114 @@
+#!/usr/bin/env python3
+"""Set Beamroom up in .venv, with Qt's system libraries, and then run it. Needs only Python 3.11 or later.
+
+python3 packaging/bootstrap.py                open the window
+python3 packaging/bootstrap.py test [ARGS]    run the tests
+python3 packaging/bootstrap.py setup          only set up
+python3 packaging/bootstrap.py ARGS           any other `beamroom` command line
+"""
+
+import ctypes
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+TORCH = "torch==2.13.0"  # the version that the tests have run with
+
+# What Qt and VTK load on Linux, and the Debian or Ubuntu package that has it.
+LIBRARIES = {
+    "libEGL.so.1": "libegl1",
+    "libGL.so.1": "libgl1",
+    "libGLX_mesa.so.0": "libglx-mesa0",
+    "libOpenGL.so.0": "libopengl0",
+    "libX11-xcb.so.1": "libx11-xcb1",
+    "libdbus-1.so.3": "libdbus-1-3",
+    "libfontconfig.so.1": "libfontconfig1",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-image.so.0": "libxcb-image0",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-randr.so.0": "libxcb-randr0",
+    "libxcb-render-util.so.0": "libxcb-render-util0",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxcb-xkb.so.1": "libxcb-xkb1",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
+
+def loads(library: str) -> bool:
+    try:
+        ctypes.CDLL(library)
+    except OSError:
+        return False
+    return True
+
+
+def missing_packages(testing: bool) -> list[str]:
+    present = {package: loads(library) for library, package in LIBRARIES.items()}
+    present["libgl1-mesa-dri"] = any(any(Path("/usr").glob(f"lib*/{d}dri/*_dri.so")) for d in ("", "*/"))
+    present["fonts-dejavu-core"] = any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
+    present["python3-venv"] = PYTHON.exists() or importlib.util.find_spec("ensurepip") is not None
+    present["xvfb"] = not testing or bool(shutil.which("Xvfb"))
+    return [package for package, found in present.items() if not found]
+
+
+def call(*command: "str | Path") -> None:
+    words = [str(word) for word in command]
+    print("+", " ".join(words), file=sys.stderr, flush=True)
+    if subprocess.run(words, stdout=sys.stderr, check=False).returncode:
+        sys.exit("Set-up stopped because that command failed. Fix what it reports, and run this again.")
+
+
+def install_system_packages(testing: bool) -> None:
+    packages = missing_packages(testing) if sys.platform == "linux" else []
+    if not packages:
+        return
+    as_root = [] if os.geteuid() == 0 else ["sudo"]
+    if not all(map(shutil.which, ["apt-get", *as_root])):
+        print(
+            f"The window needs these packages (Debian's names); please install them: {' '.join(packages)}",
+            file=sys.stderr,
+        )
+        return
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    subprocess.run([*apt, "update"], stdout=sys.stderr, check=False)  # one dead source need not stop the install
+    call(*apt, "install", "-y", "--no-install-recommends", *packages)
+
+
+def install_python_packages() -> None:
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{TORCH} {ROOT}".encode()).hexdigest()
+    stamp = VENV / "installed"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing Beamroom's libraries into .venv. This takes a few minutes, once.", file=sys.stderr)
+    call(sys.executable, "-m", "venv", VENV)
+    call(PYTHON, "-m", "pip", "install", "--quiet", TORCH, "--editable", f"{ROOT}[dev]")
+    stamp.write_text(wanted)
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Beamroom needs Python 3.11 or later.")
+    testing = arguments[:1] == ["test"]
+    install_system_packages(testing)
+    install_python_packages()
+    if arguments == ["setup"]:
+        return 0
+    if testing:
+        os.chdir(ROOT)
+    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if testing else ["beamroom_gui", *arguments])]
+    if os.name != "nt":
+        os.execv(command[0], command)
+    return subprocess.run(command, check=False).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

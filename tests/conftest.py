@@ -1,0 +1,66 @@
+import ctypes
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+
+def pytest_configure(config):
+    """On Linux the window's tests get a virtual screen, where no desktop's pointer or focus disturbs them."""
+    if sys.platform != "linux" or not shutil.which("Xvfb"):
+        return
+    # With -terminate the server ends when its last client does, so the client here is held until Python exits.
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1366x768x24", "-nolisten", "tcp", "-terminate"]
+    config.xvfb = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+    with config.xvfb.stdout as announcement:
+        os.environ.update(DISPLAY=f":{announcement.readline().strip()}", QT_QPA_PLATFORM="xcb")
+    os.environ.pop("WAYLAND_DISPLAY", None)
+    ctypes.CDLL("libX11.so.6").XOpenDisplay(None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    from beamroom.simulation.warm_up import warm_up
+
+    warm_up()
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_threads():
+    yield
+    assert not [thread.name for thread in threading.enumerate() if thread.name.startswith("beamroom")]
+
+
+@pytest.fixture(scope="session")
+def datasets():
+    if not os.environ.get("BEAMROOM_DATASETS"):
+        pytest.skip("BEAMROOM_DATASETS does not point at the real head traces")
+    return Path(os.environ["BEAMROOM_DATASETS"])
+
+
+@pytest.fixture
+def command(capsys):
+    """Run `beamroom ...` in this process, and return its exit status, standard output and standard error."""
+    from beamroom_gui.launcher import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return (ending.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    """A synthetic folder in nasrabadi2019's layout: three viewers of videos 2 and 10, who turn at steady speeds."""
+    from support import write_nasrabadi
+
+    for viewer, speed in (("AAA", 10), ("BBB", -20), ("CCC", 45)):
+        for video, latitude in ((2, 5), (10, -30)):
+            write_nasrabadi(tmp_path / "set" / "Traces" / viewer / f"{viewer}_{video}.csv", speed, latitude)
+    return tmp_path / "set"

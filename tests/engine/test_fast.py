@@ -1,0 +1,166 @@
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from beamroom import InputError, evaluate, solve
+from beamroom.solvers.ladder import fill_all
+from support import assert_feasible, plain_rates, random_problem
+
+
+@pytest.mark.parametrize("scheme", ["rs", "unicast"])
+@pytest.mark.parametrize("elements", [0, 16, 400])
+def test_one_user_with_one_antenna_reaches_the_aligned_rate(elements, scheme):
+    problem = random_problem(3, users=1, antennas=1, elements=elements)
+    aligned = abs(problem.direct[0, 0]) + np.abs(problem.irs_user[0] * problem.bs_irs[:, 0]).sum()
+    for objective in ("utility", "sum-rate"):
+        metrics = evaluate(problem, solve(problem, scheme=scheme, objective=objective))
+        assert metrics.distinct_rate == pytest.approx(np.log2(1 + aligned**2), abs=2e-3)
+
+
+def test_orthogonal_users_get_water_filling():
+    gains = np.array([40.0, 10.0, 3.0])
+    problem = random_problem(users=3, antennas=3, elements=0, bitrates_mbps=np.array([0.01, 0.02]))
+    problem = replace(problem, direct=np.diag(np.sqrt(gains)))
+    level = (1 + (1 / gains).sum()) / 3
+    metrics = evaluate(problem, solve(problem, scheme="unicast", objective="sum-rate"))
+    assert metrics.sum_rate == pytest.approx(np.log2(level * gains).sum(), abs=2e-3)
+
+
+def test_users_with_one_channel_and_one_view_share_the_common_stream():
+    problem = random_problem(users=4, antennas=2, elements=0, tiles=4, wanted=1)
+    problem = replace(problem, direct=np.full((4, 2), np.sqrt((2**5.7 - 1) / 2)))
+    solution = solve(problem)  # 5.7 bit/s/Hz carry 28.5 Mbps, so 7 for each of the four tiles
+    assert_feasible(problem, solution)
+    assert solution.utility >= 4 * 4 * 7
+    assert not solve(problem, scheme="unicast").served.all()
+
+
+def twins(problem):
+    return replace(problem, direct=problem.direct[[0, 0, 2, 3]], irs_user=problem.irs_user[[0, 0, 2, 3]])
+
+
+def with_idle_user(problem):
+    return replace(problem, requests=problem.requests & (np.arange(4) != 2)[:, None])
+
+
+HARD_CASES = {
+    "two users on one spot": twins(random_problem(snr_db=30)),
+    "one user": random_problem(users=1),
+    "no IRS": random_problem(elements=0),
+    "an all-zero IRS": random_problem(irs_user=np.zeros((4, 16))),
+    "no direct path": random_problem(direct=np.zeros((4, 4)), snr_db=35),
+    "a user who requests nothing": with_idle_user(random_problem()),
+    "nobody requests anything": random_problem(requests=np.zeros((4, 8), bool)),
+    "100 dB": random_problem(snr_db=100),
+    "100 dB, unsaturated": random_problem(snr_db=100, window_s=0.001),
+    "200 dB": random_problem(snr_db=200, window_s=0.0005),
+    "a 200 x 200 panel": random_problem(elements=40_000),
+    "an uneven ladder": random_problem(bitrates_mbps=np.array([0.3, 0.5, 2.5, 3.0, 9.0, 40.0])),
+    "one bitrate": random_problem(bitrates_mbps=np.array([2.0])),
+    "a ladder in kbps": random_problem(bitrates_mbps=np.arange(2, 12) / 1e3, bandwidth_hz=1e6),
+    "kappa 0": random_problem(kappa=0.0),
+    "kappa 10,000": random_problem(kappa=1e4),
+    "1,024 tiles": random_problem(tiles=1024, window_s=0.7),
+    "64 antennas": random_problem(antennas=64),
+}
+
+
+@pytest.mark.parametrize("scheme", ["rs", "unicast"])
+@pytest.mark.parametrize("objective", ["utility", "sum-rate"])
+@pytest.mark.parametrize("name", HARD_CASES)
+def test_hard_cases_are_feasible(name, objective, scheme):
+    problem = HARD_CASES[name]
+    solution = solve(problem, scheme=scheme, objective=objective)
+    assert_feasible(problem, solution)
+    assert solution.served.all() or (name, scheme) == ("two users on one spot", "unicast")
+    assert evaluate(problem, solution).utility == pytest.approx(solution.utility)
+
+
+@pytest.mark.parametrize("changes", [{"power_w": 1e-20}, {"direct": np.zeros((4, 4)), "bs_irs": np.zeros((16, 4))}])
+def test_no_usable_power_is_an_outage_for_all(changes):
+    problem = random_problem(**changes)
+    solution = solve(problem)
+    assert_feasible(problem, solution)
+    assert (solution.status, solution.utility, solution.served.any()) == ("outage", 0, False)
+    assert evaluate(problem, solution).sum_rate == 0
+
+
+def test_32_users_on_6_antennas():
+    problem = random_problem(users=32, antennas=6, elements=64, tiles=24, wanted=0.3, window_s=0.01)
+    both = [solve(problem, scheme=scheme) for scheme in ("rs", "unicast")]
+    for solution in both:
+        assert_feasible(problem, solution)
+    assert both[0].served.sum() > both[1].served.sum() >= 6
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_random_problems_are_feasible_and_rs_never_ranks_below_unicast(seed):
+    random = np.random.default_rng(seed)
+    problem = random_problem(
+        seed,
+        users=random.integers(1, 9),
+        antennas=random.integers(1, 7),
+        elements=random.choice([0, 5, 40]),
+        tiles=random.integers(1, 25),
+        snr_db=random.uniform(-5, 45),
+        wanted=random.uniform(0, 0.8),
+        kappa=random.choice([0, 1, 10, 100]),
+        bitrates_mbps=np.cumsum(random.uniform(0.2, 2, random.integers(1, 9))),
+        phase_bits=np.array([random.choice([0, 0, 1, 3])]),
+    )
+    split, private = solve(problem), solve(problem, scheme="unicast")
+    assert_feasible(problem, split)
+    assert_feasible(problem, private)
+    assert (split.served.sum(), split.utility + 1e-6) >= (private.served.sum(), private.utility)
+
+
+def test_results_repeat():
+    first, second = (solve(random_problem(5, users=6, elements=100)) for _ in range(2))
+    assert first.utility == second.utility
+    np.testing.assert_array_equal(first.beams, second.beams)
+
+
+def test_a_saturated_slot_spends_the_rest_on_sum_rate():
+    problem = random_problem(snr_db=50)
+    metrics = evaluate(problem, solve(problem))
+    assert metrics.saturated
+    assert metrics.sum_rate > 0.97 * evaluate(problem, solve(problem, objective="sum-rate")).sum_rate
+
+
+def test_the_evaluator_agrees_with_plain_rates_and_loses_late_tiles():
+    problem = random_problem(2)
+    solution = solve(problem)
+    common, private = plain_rates(problem, solution)
+    metrics = evaluate(problem, solution)
+    assert metrics.common_rate == pytest.approx(common)
+    assert metrics.sum_rate == pytest.approx(private.sum() + common * (problem.requests @ solution.common_share).sum())
+    assert evaluate(replace(problem, noise_w=1e6), solution).utility == 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_filling_one_user_matches_brute_force(seed):
+    random = np.random.default_rng(seed)
+    ladder, kappa = np.arange(2.0, 8.0), float(random.choice([0, 1, 10]))
+    common, private = random.uniform(0, 7, 4) * (random.random(4) < 0.6), random.uniform(8, 20)
+    options = np.array(list(itertools.product(ladder, repeat=4)))
+    options = options[np.maximum(options - common, 0).sum(1) <= private]
+    found = fill_all(np.ones((1, 4), bool), common, np.array([private]), ladder, kappa)[1][0]
+    assert found == pytest.approx((options.sum(1) - kappa * options.var(1)).max())
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"direct": np.full((4, 4), np.nan)}, r"direct: NaN or infinity at \[0, 0\]"),
+        ({"bs_irs": np.ones((15, 4))}, "bs_irs: .* 15 elements, where others have 16"),
+        ({"noise_w": 0}, "noise_w: should be one number over 0"),
+        ({"noise_w": 1e-40}, "check the units"),
+        ({"requests": np.full((4, 8), 2)}, "only 0 and 1"),
+        ({"bitrates_mbps": np.array([])}, "bitrates_mbps"),
+    ],
+)
+def test_bad_problems_are_refused_by_name(changes, words):
+    with pytest.raises(InputError, match=words):
+        solve(random_problem(**changes))

@@ -1,0 +1,71 @@
+import queue
+
+import numpy as np
+import pytest
+
+from beamroom import open_scene, play
+from beamroom.simulation import engine, history
+from beamroom.simulation.engine import Engine, Request
+from beamroom.simulation.frames import simulate
+from beamroom.solvers.settings import Settings
+
+
+@pytest.fixture
+def running():
+    answers = queue.Queue()
+    worker = Engine(lambda *answer: answers.put(answer))
+    yield worker, answers
+    worker.close()
+
+
+@pytest.mark.parametrize("name", ["arena", "paper"])
+def test_seeking_playing_and_any_number_of_workers_agree(name):
+    serial, parallel = (list(play(name, 9, workers=workers)) for workers in (1, 3))
+    sought = simulate(open_scene(name), 8, Settings())[0]
+    for a, b in (*zip(serial, parallel, strict=True), (serial[8], sought)):
+        assert a.slot == b.slot
+        np.testing.assert_array_equal(a.solution.beams, b.solution.beams)
+        np.testing.assert_array_equal(a.solution.bitrate_mbps, b.solution.bitrate_mbps)
+
+
+def test_in_the_arena_everyone_is_served_and_both_the_irs_and_rate_splitting_help():
+    def utility(changes, **settings):
+        frames = list(play(open_scene("arena", {"video.slot_s": 2, **changes}), 20, **settings))
+        assert all(frame.metrics.served.all() for frame in frames)
+        return np.mean([frame.metrics.utility for frame in frames])
+
+    full = utility({})
+    assert full > 1.1 * utility({"irs": []})
+    assert full > 1.1 * utility({}, scheme="unicast")
+
+
+def test_the_newest_request_wins(running):
+    worker, answers = running
+    scene = open_scene("arena")
+    for slot in range(30):
+        worker.submit(Request(scene, slot, Settings(effort="thorough")))
+    request, frame = answers.get(timeout=60)
+    assert request.slot == frame.slot == 29
+
+
+def test_a_failure_becomes_a_message_and_the_worker_lives_on(running, monkeypatch):
+    worker, answers = running
+    request = Request(open_scene("paper"), 0, Settings())
+    with monkeypatch.context() as patch:
+        patch.setattr(engine, "simulate", lambda *_: 1 / 0)
+        worker.submit(request)
+        assert "failed on slot 0: ZeroDivisionError" in answers.get(timeout=60)[1]
+    worker.submit(request)
+    assert answers.get(timeout=60)[1].metrics.served.all()
+
+
+def test_history_is_bounded_and_marks_edits(monkeypatch):
+    monkeypatch.setattr(history, "frames_kept", lambda _: 3)
+    frames = list(play("paper", 5))
+    kept = history.History(frames[0].scene, Settings())
+    for frame in frames:
+        kept.record(frame)
+    assert (list(kept.frames), kept.fresh.sum()) == ([2, 3, 4], 5)
+    kept.rebase(open_scene("paper", {"radio.power_dbm": 0}), Settings(), 4)
+    kept.record(frames[4])
+    assert (kept.frames, kept.fresh.sum(), kept.recorded.sum(), kept.edits) == ({}, 0, 5, {4})

@@ -1,0 +1,112 @@
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+
+from beamroom import InputError, api, load_snapshot, open_scene, play, read_problems, run, solve_file
+from support import assert_feasible
+
+
+@pytest.fixture
+def result(tmp_path):
+    run(open_scene("arena", {"irs.0.rows": 4, "irs.0.phase_bits": 2}), 3, out=tmp_path / "run.h5")
+    return tmp_path / "run.h5"
+
+
+def test_the_layout(result):
+    with h5py.File(result) as file:
+        assert dict(file.attrs) == {"format": "beamroom", "version": 1}
+        shapes = {name: file[name].shape for name in ("problem/irs_user", "problem/bs_irs", "solution/beams")}
+        assert list(shapes.values()) == [(3, 6, 256), (3, 256, 8), (3, 8, 7)]
+        assert (file["problem/direct"].dtype, file["solution/served"].dtype) == (np.complex64, bool)
+        assert (file["solution"].attrs["scheme"], file["problem"].attrs["window_s"]) == ("rs", 0.01)
+        assert file["audience"].attrs["synthetic"]
+        np.testing.assert_allclose(file["metrics/utility"], file["solution/utility"])
+
+
+def test_stored_solutions_are_feasible_on_stored_channels(result):
+    for problem, frame in zip(read_problems(result), load_snapshot(result).frames, strict=True):
+        assert_feasible(problem, frame.solution)
+
+
+@pytest.mark.parametrize("changes", [{}, {"irs": []}])
+def test_solving_a_result_again_repeats_it_even_without_its_channels(tmp_path, monkeypatch, changes):
+    scene = open_scene("arena", changes)
+    first = run(scene, 3, out=tmp_path / "whole.h5")
+    monkeypatch.setattr(api, "AUTO_CHANNEL_BYTES", 10)
+    assert "left out" in run(scene, 3, out=tmp_path / "lean.h5")["notes"][0]
+    for name in ("whole.h5", "lean.h5"):
+        assert solve_file(tmp_path / name, out=tmp_path / "again.h5")["utility"] == first["utility"]
+
+
+def test_a_result_plays_on_without_its_dataset(tmp_path, dataset):
+    scene = open_scene(traces=dataset, video=10)
+    run(scene, 2, out=tmp_path / "run.h5")
+    shutil.rmtree(dataset)
+    reopened = load_snapshot(tmp_path / "run.h5")
+    assert reopened.scene.scenario == scene.scenario
+    later, expected = ([frame.metrics.utility for frame in play(source, 6)] for source in (reopened.scene, scene))
+    assert later == expected
+    assert [frame.metrics.utility for frame in reopened.frames] == expected[:2]
+
+
+def test_an_interrupted_run_keeps_its_slots_and_a_failed_one_the_earlier_file(result):
+    def stop_with(error):
+        def progress(done, _):
+            if done == 2:
+                raise error
+
+        return progress
+
+    before = result.read_bytes()
+    with pytest.raises(InputError, match=r"run\.h5: cannot write: no space left"):
+        run("paper", 9, out=result, progress=stop_with(OSError(28, "")))
+    assert (result.read_bytes(), list(result.parent.iterdir())) == (before, [result])
+    assert run("paper", 9, out=result, progress=stop_with(KeyboardInterrupt()))["interrupted"]
+    assert len(load_snapshot(result).frames) == 2
+
+
+def test_an_input_is_never_overwritten(result):
+    with pytest.raises(InputError, match="an input of this command"):
+        solve_file(result, out=result)
+
+
+def replace(file, name, value):
+    del file[name]
+    file[name] = value
+
+
+def declare_huge(file):
+    del file["problem/irs_user"]
+    file.create_dataset("problem/irs_user", (3, 6, 10**9), "c8", chunks=(1, 1, 10))
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda f: f.attrs.pop("format"), "not a Beamroom file"),
+        (lambda f: f.attrs.update(version=2), "format version 2"),
+        (lambda f: f["problem"].attrs.pop("noise_w"), "lacks the attribute noise_w"),
+        (lambda f: f.pop("problem/bs_irs"), "/problem/bs_irs is missing"),
+        (lambda f: replace(f, "problem/direct", np.ones((2, 6, 8))), r"/problem/direct has the shape \(2, 6, 8\)"),
+        (lambda f: f["problem/direct"].__setitem__((1, 2, 3), np.nan), r"slot 1: direct: NaN or infinity at \[2, 3\]"),
+        (lambda f: replace(f, "problem/direct", h5py.ExternalLink("other.h5", "/x")), "links are not followed"),
+        (declare_huge, "1,000,000,000 elements, and the limit"),
+    ],
+)
+def test_a_bad_file_is_named_with_the_cause(result, damage, words):
+    with h5py.File(result, "r+") as file:
+        damage(file)
+    with pytest.raises(InputError, match=f"run.h5: .*{words}"):
+        solve_file(result, out=result.with_name("out.h5"))
+    assert list(result.parent.iterdir()) == [result]
+
+
+def test_a_cut_or_foreign_file(result):
+    result.write_bytes(result.read_bytes()[:5000])
+    with pytest.raises(InputError, match=r"run\.h5: it is cut short or damaged"):
+        load_snapshot(result)
+    result.write_text("hello")
+    with pytest.raises(InputError, match=r"run\.h5: not an HDF5 file"):
+        load_snapshot(result)

@@ -1,0 +1,90 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtTest import QTest
+
+from beamroom import open_scene
+from beamroom_gui.window import MainWindow
+
+
+class Driver:
+    """Works the real window as a person would. Events go in at the top-level window, as the system's do."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.session = qtbot, window, window.session
+
+    def settle(self):
+        """Wait for the full answer to be on screen, and return it."""
+        window, session = self.window, self.session
+        self.qtbot.waitUntil(
+            lambda: not window.files.tasks.pending and session.settled and window.drawn_frame is session.frame,
+            timeout=60_000,
+        )
+        window.redraw()
+        return session.frame
+
+    def _at(self, widget, pixel):
+        return widget.mapTo(self.window, QPoint(*np.round(pixel).astype(int).tolist()))
+
+    def move(self, widget, pixel):
+        QTest.mouseMove(self.window.windowHandle(), self._at(widget, pixel))
+
+    def press(self, widget, pixel):
+        self.move(widget, pixel)
+        QTest.mousePress(self.window.windowHandle(), Qt.LeftButton, pos=self._at(widget, pixel))
+
+    def release(self, widget, pixel):
+        QTest.mouseRelease(self.window.windowHandle(), Qt.LeftButton, pos=self._at(widget, pixel))
+
+    def click(self, widget, pixel):
+        self.press(widget, pixel)
+        self.release(widget, pixel)
+
+    def drag(self, widget, *path, release=True):
+        self.press(widget, path[0])
+        for start, end in pairwise(path):
+            for pixel in np.linspace(start, end, 8)[1:]:
+                self.move(widget, pixel)
+                self.qtbot.wait(5)
+        if release:
+            self.release(widget, path[-1])
+
+    def drag_to(self, item, *places, release=True):
+        room = self.window.room
+        path = [room.pixel_of(item), *(room.camera.project(np.array(place, float))[0] for place in places)]
+        self.drag(room.canvas, *path, release=release)
+
+    def key(self, key, modifiers=Qt.NoModifier):
+        QTest.keyClick(self.window.windowHandle(), key, modifiers)
+
+    def enter(self, editor, text):
+        editor.setFocus()
+        editor.selectAll()
+        QTest.keyClicks(editor, text)
+        QTest.keyClick(editor, Qt.Key_Return)
+
+    def choose(self, box, text):
+        box.showPopup()
+        box.view().setCurrentIndex(box.model().index(box.findText(text), 0))
+        QTest.keyClick(box.view(), Qt.Key_Return)
+        self.window.activateWindow()
+
+    @property
+    def message(self):
+        return self.window.banner.message.text() if self.window.banner.isVisible() else ""
+
+
+@pytest.fixture
+def user(qtbot, tmp_path):
+    window = MainWindow(open_scene("arena"), "arena", QSettings(str(tmp_path / "preferences.ini"), QSettings.IniFormat))
+    with qtbot.waitActive(window):
+        window.show()
+        window.activateWindow()
+    driver = Driver(qtbot, window)
+    driver.settle()
+    yield driver
+    window.shut_down()
+    window.close()
+    window.deleteLater()

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+
+from beamroom import play
+from beamroom.scenario.moving import Item
+
+
+def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
+    before, status = user.session.frame, user.window.status
+    shown = status.figures["utility"].text
+    user.drag_to(Item("users", 2), (8.5, 9, 1.7))
+    after = user.settle()
+    np.testing.assert_allclose(after.poses.head_m[2], (8.5, 9, 1.7), atol=0.1)
+    assert after.links.direct_db[2] != pytest.approx(before.links.direct_db[2], abs=1)
+    assert status.figures["utility"].text == f"Utility {after.metrics.utility:.1f}" != shown
+    assert after.metrics.utility == next(play(user.session.scene, 1)).metrics.utility
+
+    user.key(Qt.Key_Z, Qt.ControlModifier)
+    assert user.settle().metrics.utility == before.metrics.utility
+    assert not user.session.document.modified
+    user.key(Qt.Key_Y, Qt.ControlModifier)
+    assert user.settle().metrics.utility == after.metrics.utility
+
+
+def test_dragging_a_panel_round_a_corner_changes_the_numbers(user):
+    before = user.session.frame
+    user.drag_to(Item("irs", 0), (0.5, 0, 2.5), (0, 7, 2))
+    after = user.settle()
+    assert user.session.scenario.irs[0].position_m == pytest.approx((0, 7, 2), abs=0.1)
+    assert np.abs(after.links.irs_db - before.links.irs_db).max() > 3
+    assert after.metrics.utility != before.metrics.utility
+    np.testing.assert_array_equal(after.links.direct_db, before.links.direct_db)
+
+
+def test_dragging_from_above(user):
+    user.key(Qt.Key_T)
+    user.settle()
+    user.drag_to(Item("base_station"), (6, 6, 3.5))
+    user.drag_to(Item("irs", 0), (9.6, 5, 2.8))
+    user.drag_to(Item("obstacles", 0), (3, 9, 1.75))
+    scenario = user.session.scenario
+    assert scenario.base_station.position_m == pytest.approx((6, 6, 3.5), abs=0.1)
+    assert scenario.irs[0].position_m == pytest.approx((10, 5, 2.8), abs=0.1)
+    assert scenario.obstacles[0].centre_m == pytest.approx((3, 9, 1.75), abs=0.2)
+
+
+def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
+    monkeypatch.setattr("beamroom_gui.session._REST_S", 1e6)
+    before = user.session.frame
+    user.drag_to(Item("users", 3), (4, 9, 1.7), release=False)
+    user.qtbot.waitUntil(lambda: user.window.status.words.text.startswith("Preview"))
+    assert user.session.frame.metrics.utility != before.metrics.utility
+    user.key(Qt.Key_Escape)
+    user.move(user.window.room.canvas, (50, 50))
+    user.release(user.window.room.canvas, (50, 50))
+    assert user.settle() is before
+    assert user.session.document.past == []
+
+
+def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
+    user.session.set_playing(True)
+    user.qtbot.waitUntil(lambda: user.session.slot > 0)
+    user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
+    held, slot = user.session.poses.head_m[2], user.session.slot
+    user.qtbot.waitUntil(lambda: user.session.slot > slot + 4)
+    np.testing.assert_array_equal(user.session.poses.head_m[2], held)
+    user.release(user.window.room.canvas, (0, 0))
+    assert len(user.session.document.past) == 1
+
+
+def test_a_click_selects_and_arrows_nudge(user):
+    room = user.window.room
+    user.click(room.canvas, room.pixel_of(Item("users", 3)))
+    assert (user.session.selection, room.hovered, user.session.document.modified) == (*[Item("users", 3)] * 2, False)
+    user.key(Qt.Key_T)
+    for key in (Qt.Key_Right, Qt.Key_Right, Qt.Key_Up):
+        user.key(key)
+    assert user.settle().poses.head_m[3] == pytest.approx((2.2, 7.1, 1.7))
+
+
+def test_dragging_the_floor_turns_the_room(user):
+    room = user.window.room
+    azimuth = room.camera.azimuth
+    user.drag(room.canvas, (30, 300), (130, 300))
+    assert room.camera.azimuth == pytest.approx(azimuth - 35)
+    assert not user.session.document.modified
+
+
+def test_dragging_a_viewport_turns_that_head(user):
+    tiles = user.window.tiles
+    user.drag(tiles, tiles.pixels(user.session.poses.gaze_deg[1]), tiles.pixels(np.array([-150.0, -60])))
+    frame = user.settle()
+    assert frame.poses.gaze_deg[1] == pytest.approx((-150, -60), abs=2)
+    assert frame.requests[1, 18]

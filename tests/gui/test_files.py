@@ -1,0 +1,126 @@
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+
+from beamroom import load_scenario, load_snapshot, read_problems
+from beamroom.scenario.moving import Item
+from support import assert_feasible
+
+
+def drop(user, path):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path))])
+    for event in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(user.window, event(QPointF(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
+    return user.settle()
+
+
+def answer(monkeypatch, dialog, path):
+    monkeypatch.setattr(QFileDialog, dialog, lambda *_: str(path) if "Directory" in dialog else (str(path), ""))
+
+
+def test_saving_and_opening_a_scenario(user, tmp_path, monkeypatch):
+    user.drag_to(Item("users", 2), (8, 5, 1.7))
+    moved = user.settle()
+    assert user.window.windowTitle() == "arena* – Beamroom"
+    answer(monkeypatch, "getSaveFileName", tmp_path / "mine")
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    assert load_scenario(tmp_path / "mine.toml") == user.session.scenario
+    user.window.files.open("paper")
+    user.settle()
+    assert user.window.status.figures["model"].text == "paper model"
+    answer(monkeypatch, "getOpenFileName", user.window.files.recent[0])
+    user.key(Qt.Key_O, Qt.ControlModifier)
+    assert user.settle().metrics.utility == moved.metrics.utility
+    assert user.window.windowTitle() == "mine.toml – Beamroom"
+
+
+def test_unsaved_work_is_not_lost_without_asking(user, monkeypatch):
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Cancel)
+    user.window.files.open("paper")
+    assert len(user.settle().requests) == 7
+    assert not user.window.close()
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Save)
+    answer(monkeypatch, "getSaveFileName", "")
+    assert not user.window.close()
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Discard)
+    assert user.window.close()
+
+
+def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
+    transport = user.window.transport
+    assert transport.traces.text() == "Synthetic audience"
+    answer(monkeypatch, "getExistingDirectory", dataset)
+    user.window.menus.actions["open_dataset"].trigger()
+    assert user.settle().poses.gaze_deg[0, 1] == pytest.approx(5)
+    user.settle()
+    user.choose(transport.video, "10")
+    assert user.settle().poses.gaze_deg[0, 1] == pytest.approx(-30)
+    assert (transport.traces.text(), user.session.slots) == ("nasrabadi2019", 81)
+    assert "Viewers are reused" in user.window.status.words.text
+    user.session.undo()
+    user.settle()
+    assert transport.video.currentText() == "2"
+
+
+def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, monkeypatch):
+    session = user.session
+    drop(user, dataset)
+    for step in range(4):
+        if step == 2:
+            user.drag_to(Item("irs", 0), (7, 0, 2))
+            user.settle()
+        session.step(1)
+        last = user.settle()
+    user.window.room.camera.orbit(10, 5)
+    curves, camera = dict(session.history.curves), user.window.room.camera.state
+    answer(monkeypatch, "getSaveFileName", tmp_path / "shot.h5")
+    user.key(Qt.Key_E, Qt.ControlModifier)
+    user.settle()
+    assert user.message.startswith("Exported")
+    for problem, frame in zip(
+        read_problems(tmp_path / "shot.h5"), load_snapshot(tmp_path / "shot.h5").frames, strict=True
+    ):
+        assert_feasible(problem, frame.solution)
+    session.step(1)
+    following = user.settle()
+
+    shutil.rmtree(dataset)
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Discard)
+    user.window.files.open("paper")
+    user.settle()
+    again = drop(user, tmp_path / "shot.h5")
+    assert (again.slot, again.solution.solve_seconds) == (4, last.solution.solve_seconds)  # stored, not solved again
+    np.testing.assert_array_equal(session.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
+    np.testing.assert_array_equal(user.window.room.camera.state, camera)
+    assert (session.history.edits, session.history.fresh[:6].tolist()) == ({2}, [False, False, True, True, True, False])
+    session.step(1)
+    assert user.settle().metrics.utility == following.metrics.utility
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("bad.toml", "[radio]\npowr_dbm = 3", "radio.powr_dbm: unknown key; did you mean power_dbm?"),
+        ("bad.toml", "audience.traces = 'gone'", "gone: no such file or folder"),
+        (
+            "bad.csv",
+            "viewer,time,yaw,pitch\n0,0,<b>left</b>,0\n",
+            "bad.csv: line 2: yaw should be a number, not '<b>left",
+        ),
+        ("bad.h5", "hello", "bad.h5: not an HDF5 file"),
+    ],
+)
+def test_a_bad_file_is_explained_and_the_scene_is_untouched(user, tmp_path, name, text, words):
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    before = user.settle()
+    (tmp_path / name).write_text(text)
+    assert drop(user, tmp_path / name) is before
+    assert words in user.message
+    assert user.window.banner.message.textFormat() == Qt.PlainText
+    assert len(user.session.document.past) == 1

@@ -1,0 +1,148 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QDialog, QLabel
+
+from beamroom import play
+from beamroom.scenario.moving import Item
+from beamroom_gui.tile_view import describe_tile
+
+
+def test_playback_shows_what_a_run_gives(user):
+    session = user.session
+    user.key(Qt.Key_Space)
+    user.qtbot.waitUntil(lambda: session.slot >= 6, timeout=30_000)
+    user.key(Qt.Key_Space)
+    user.settle()
+    shown = session.history.frames
+    expected = [frame.metrics.utility for frame in play("arena", max(shown) + 1)]
+    assert len(shown) > 1
+    assert all(frame.metrics.utility == expected[slot] for slot, frame in shown.items())
+    curve = user.window.plots.curves["utility"][0].getData()[1]
+    assert curve[session.slot] == expected[session.slot]
+
+
+def test_stepping_seeking_and_looping(user):
+    session, plots = user.session, user.window.plots
+    user.key(Qt.Key_Period)
+    assert user.settle().slot == 1
+    middle = plots.box_of("utility").center()
+    user.click(plots.sheet, (middle.x(), middle.y()))
+    assert user.settle().slot == pytest.approx(75, abs=1)
+    session.seek(session.slots - 2)
+    session.set_playing(True)
+    user.qtbot.waitUntil(lambda: session.slot < 50, timeout=30_000)
+    user.key(Qt.Key_L)
+    session.seek(session.slots - 2)
+    user.qtbot.waitUntil(lambda: not session.clock.playing, timeout=30_000)
+    assert user.settle().slot == session.slots - 1
+
+
+@pytest.mark.parametrize("theme", ["dark", "light"])
+def test_the_room_is_drawn_in_each_users_colour_and_the_window_fits(user, theme):
+    window = user.window
+    window.menus.actions[theme].trigger()
+    user.settle()
+    picture = window.room.canvas.grabFramebuffer()
+    for n in (1, 2, 3):
+        chest = window.room.camera.project(user.session.poses.head_m[n] * (1, 1, 0.45))[0]
+        drawn = picture.pixelColor(*chest.round().astype(int).tolist())
+        assert drawn.hue() == pytest.approx(QColor(window.theme.user(n)).hue(), abs=12)
+    assert window.minimumSizeHint().boundedTo(window.size()) == window.minimumSizeHint()
+    assert window.transport.sizeHint().width() <= window.width() == 1366
+
+
+def test_numbers_are_marked_stale_until_the_answer_arrives(user):
+    user.session.change_settings(scheme="unicast")
+    user.window.redraw()
+    assert user.window.status.words.text.startswith("Out of date")
+    assert user.settle().metrics.common_rate == 0
+    assert not user.window.status.words.text.startswith("Out of date")
+
+
+def test_the_inspector_edits_and_says_outage_and_saturation(user):
+    inspector, status = user.window.inspector, user.window.status
+    user.click(inspector.list.viewport(), inspector.list.visualItemRect(inspector.list.item(1)).center().toTuple())
+    user.settle()
+    (power,) = inspector.form.editors["power_dbm"]
+    user.enter(power, "60,5")
+    assert user.settle().scene.scenario.radio.power_dbm == 60.5
+    assert "Saturated" in status.words.text
+    user.enter(power, "-40")
+    user.settle()
+    assert "Outage: users 1, 2, 3, 4, 5, 6" in status.words.text
+    assert status.figures["served"].text == "0 of 6 served"
+
+
+def test_a_refused_value_is_explained_and_put_back(user):
+    before, editors = user.session.scene, user.window.inspector.form.editors["position_m"]
+    user.enter(editors[0], "25")
+    user.settle()
+    assert user.message == "User 1, position_m: [25, 3, 1.7] is outside the 10 x 10 x 3.5 m room"
+    assert (user.session.scene, editors[0].text()) == (before, "2")
+    user.enter(editors[0], "4.25")
+    assert user.settle().poses.head_m[0].tolist() == [4.25, 3, 1.7]
+    assert user.message == ""
+
+
+@pytest.mark.parametrize("typed", ["1, 2.5, 4", "1 2,5 4", "1;2,5;4", "[1,2.5,4]"])
+def test_the_ladder_is_typed_in_any_usual_way(user, typed):
+    user.session.select("video")
+    user.settle()
+    user.enter(user.window.inspector.form.editors["bitrates_mbps"][0], typed)
+    assert user.session.scenario.video.bitrates_mbps == (1, 2.5, 4)
+
+
+def test_adding_duplicating_and_deleting(user):
+    for key in (Qt.Key_U, Qt.Key_B, Qt.Key_I, Qt.Key_D):
+        user.key(key, Qt.ControlModifier)
+        user.settle()
+    frame = user.settle()
+    assert (len(frame.metrics.served), len(frame.solution.phases), len(frame.scene.scenario.obstacles)) == (7, 12288, 2)
+    for item in (Item("irs", 0), Item("irs", 0), Item("irs", 0), Item("users", 6)):
+        user.session.select(item)
+        user.settle()
+        user.key(Qt.Key_Delete)
+    assert user.settle().solution.beams.shape == (8, 7)
+    assert user.session.scenario.irs == ()
+
+
+def test_the_toolbar_chooses_the_scheme_and_the_tiles_give_their_figures(user):
+    user.choose(user.window.transport.choices["scheme"], "unicast")
+    frame = user.settle()
+    tile = int(frame.requests[0].argmax())
+    assert f"Tile {tile + 1}: 0% of the common stream\nUser 1: {frame.solution.bitrate_mbps[0, tile]:g} Mbps" in (
+        describe_tile(frame, tile)
+    )
+    pictures = []
+    for mode in ("Viewers", "Bitrate", "Common share"):
+        user.choose(user.window.tile_mode, mode)
+        pictures.append(user.window.tiles.grab().toImage())
+    assert pictures[0] != pictures[1] != pictures[2]
+
+
+def test_the_shortcut_list(user):
+    user.key(Qt.Key_F1)
+    texts = [label.text() for label in user.window.findChild(QDialog).findChildren(QLabel)]
+    assert texts[texts.index("Undo") + 1] == "Ctrl+Z"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="X11")
+@pytest.mark.parametrize(
+    ("environment", "words"),
+    [
+        ({"DISPLAY": ""}, "there is no display"),
+        ({"MESA_GL_VERSION_OVERRIDE": "2.1"}, "needs OpenGL 3.2"),
+        ({"QT_XCB_GL_INTEGRATION": "none"}, "needs OpenGL 3.2"),
+        ({"QT_QPA_PLATFORM": "offscreen"}, "unset QT_QPA_PLATFORM"),
+    ],
+)
+def test_without_a_display_or_opengl_there_is_a_sentence_and_no_abort(environment, words):
+    command = [sys.executable, "-m", "beamroom_gui"]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert words in done.stderr
