@@ -178,7 +178,8 @@ def dot_icon(colour: str, round_: bool) -> QIcon:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        painter.drawRoundedRect(6, 6, 20, 20, *[10 if round_ else 4] * 2)
+        radius = 10 if round_ else 4
+        painter.drawRoundedRect(6, 6, 20, 20, radius, radius)
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

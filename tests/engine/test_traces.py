@@ -37,6 +37,8 @@ def samples(recording):
         CLEAN.replace("-", "−"),
         CLEAN.rstrip(),
         CLEAN.upper(),
+        CLEAN + "Total,2,120.5,-0.25\n",
+        CLEAN.replace("pitch\n", "pitch\n,s,deg,deg\n"),
         "Head tracking, 3 May\n\n" + CLEAN,
         CLEAN.replace("2,0,", "# second run\n2,0,"),
         CLEAN.replace("viewer,time,yaw,pitch", "User ID,Time (s),Yaw (°),Pitch [°]").encode("cp1252"),
@@ -82,6 +84,7 @@ HALF = np.sqrt(0.5)
     [
         ("t,yaw,pitch\n0,1.5707963,0.5235988", {"angle_unit": "rad"}, (90, 30)),
         ("t,yaw_rad,pitch_rad\n0,1.5707963,0.5235988", {}, (90, 30)),
+        ("t,yaw,pitch\n[s],[rad],[rad]\n0,1.5707963,0.5235988", {}, (90, 30)),
         ("t,yaw,pitch\n0,90,30", {"flip_yaw": True, "flip_pitch": True}, (-90, -30)),
         ("t,yaw,pitch\n0,10,100", {}, (-170, 80)),
         (f"t,qx,qy,qz,qw\n0,0,{HALF},0,{HALF}", {"axes": "unity"}, (90, 0)),
@@ -155,7 +158,7 @@ def test_reuse_and_ended_traces_are_said(dataset):
 
 def test_real_samples_match_their_expected_values(datasets, command):
     with (datasets / "expected.csv").open() as file:
-        rows = [row for row in csv.DictReader(file) if row["format"] == "nasrabadi2019"]
+        rows = list(csv.DictReader(file))
     assert rows
     for row in rows:
         video = ["--video", row["video"]] if row["video"] else []

@@ -64,9 +64,10 @@ def traces(
     ]
     if as_json:
         about = {"format": recording.format, "videos": list(dataset.videos), "video": recording.video}
-        print_json(about | {"duration_s": recording.duration_s, "viewers": viewers})
+        print_json(about | {"caveat": dataset.format.caveat, "duration_s": recording.duration_s, "viewers": viewers})
         return
-    print(f"Format {recording.format}. Videos: {', '.join(dataset.videos)}\n\nVideo {recording.video}:")
+    print(f"Format {recording.format}. {dataset.format.caveat}".rstrip())
+    print(f"Videos: {', '.join(dataset.videos)}\n\nVideo {recording.video}:")
     rows = [
         (v["viewer"], v["name"], v["samples"], f"{v['start_s']:.2f}", f"{v['end_s']:.2f}", "; ".join(v["notes"]))
         for v in viewers

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from beamroom.errors import InputError, naming
@@ -13,16 +13,20 @@ from beamroom.video.formats.format import MAX_VIDEO_BYTES, AmbiguousTraces, Form
 from beamroom.video.traces import Recording, Trace
 
 MAX_FILES = 50_000
+_GLANCE_BYTES = 4_000_000
 _LOOKS = 8  # files of a folder that are opened to recognise each format
 
 
 def natural(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts 9 before 10."""
-    return [(len(part.lstrip("0")), part.lstrip("0")) if part.isdecimal() else (10**9, part) for part in _parts(name)]
+    """A sort key that puts 9 before 10, and ignores case and leading zeros."""
+    parts = re.findall(r"\d+|\D+", name.casefold())
+    return [(len(part.lstrip("0")), part.lstrip("0")) if part.isdecimal() else (10**9, part) for part in parts]
 
 
-def _parts(name: str) -> list[str]:
-    return re.findall(r"\d+|\D+", name.casefold())
+def _short_names(video: str) -> list[list[str]]:
+    """What people call "Experiment_1/video_0", "18.mp4" or "4_Ocean", from the most exact to the least."""
+    last = video.rpartition("/")[2]
+    return [[video], [last, Path(last).stem], re.findall(r"[^ ]+", last)[:1], re.findall(r"[^\W\d_]+|\d+", last)[:2]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +39,20 @@ class Dataset:
         """The video's name as the dataset spells it. With None, the first."""
         if video is None or video in self.videos:
             return next(iter(self.videos)) if video is None else video
-        for spelling in (natural, lambda name: natural(Path(name).stem)):
-            if len(alike := [name for name in self.videos if spelling(name) == natural(video.strip())]) == 1:
+        names, wanted = list(self.videos), natural(video.strip())
+        for spellings in zip(*map(_short_names, names), strict=True):
+            alike = [name for name, short in zip(names, spellings, strict=True) if wanted in map(natural, short)]
+            if len(alike) == 1:
                 return alike[0]
-        names = ", ".join(list(self.videos)[:40]) + ", ..." * (len(self.videos) > 40)
-        raise InputError(f"{self.path}: it has no video {video!r}; its videos are {names}")
+            if alike:
+                raise InputError(f"{self.path}: video {video!r} could be {' or '.join(alike[:10])}")
+        listed = ", ".join(names[:40]) + ", ..." * (len(names) > 40)
+        raise InputError(f"{self.path}: it has no video {video!r}; its videos are {listed}")
 
     def load(self, video: str | None = None) -> Recording:
         """Viewers are numbered from 0, in the natural order of their files and names."""
         video = self.find(video)
-        if (
-            size := sum(file.path.stat().st_size for file in self.videos[video] if file.path.exists())
-        ) > MAX_VIDEO_BYTES:
+        if (size := sum(map(_size, self.videos[video]))) > MAX_VIDEO_BYTES:
             limit = f"{MAX_VIDEO_BYTES / 1e6:.0f} MB"
             raise InputError(f"{self.path}: video {video} has {size / 1e6:,.0f} MB of traces, and the limit is {limit}")
         traces: list[Trace] = []
@@ -54,6 +60,19 @@ class Dataset:
             with naming(file.path):
                 traces += map(cleaned, sorted(self.format.read(file, video), key=lambda samples: natural(samples.name)))
         return Recording.of(self.format.name, video, traces)
+
+    def glance(self, video: str) -> tuple[int, float] | None:
+        """A video's number of viewers and its duration, judged from its first file, if that is small and sound."""
+        files = self.videos[video]
+        try:
+            first = replace(self, videos={video: files[:1]}).load(video) if _size(files[0]) < _GLANCE_BYTES else None
+        except InputError:
+            return None
+        return first and (first.viewers * len(files), first.duration_s)
+
+
+def _size(file: TraceFile) -> int:
+    return file.path.stat().st_size if file.path.exists() else 0
 
 
 def _files_under(folder: Path) -> list[str]:
@@ -87,16 +106,22 @@ def _recognise(path: Path, paths: list[str], options: Audience) -> Format:
         spread = candidates[:: len(candidates) // _LOOKS + 1]
         return any(_recognised(format, TraceFile(Path(name), options, alone)) for name in spread)
 
-    found = [format for format in FORMATS.values() if among(format, _laid_out_as(format, paths))]
-    if alone and not found:
-        found = [format for format in FORMATS.values() if among(format, paths)]
-    if len(found) > 1:  # a dataset's own conventions come before a table's guesses
-        found = [format for format in found if format.name != "table"]
-    if len(found) > 1:
-        raise AmbiguousTraces("format", "it fits more than one format", "|".join(format.name for format in found))
-    if not (found or alone):
+    table, published = FORMATS["table"], [format for format in FORMATS.values() if format.name != "table"]
+    found = [format for format in published if among(format, _laid_out_as(format, paths))]
+    moved = [format for format in published if alone and not found and among(format, paths)]
+    found = found or [format for format in moved if format.distinctive]
+    if len(found) == 1:
+        return found[0]
+    if not found and among(table, paths if alone else _laid_out_as(table, paths)):
+        return table
+    if found or moved:
+        question = "it fits more than one format" if found else "its columns are unnamed, or could mean several things"
+        raise AmbiguousTraces("format", question, [format.name for format in found or moved])
+    # Nothing fits. The reader that the names suggest can say what is wrong, and where.
+    suggested = [format for format in published if _laid_out_as(format, paths)]
+    if not (alone or len(suggested) == 1):
         raise InputError(f"found no head traces in this folder; the formats are {', '.join(FORMATS)}")
-    return found[0] if found else FORMATS["table"]  # whose reader says what is lacking
+    return suggested[0] if len(suggested) == 1 else table
 
 
 def open_dataset(path: str | Path, options: Audience | None = None) -> Dataset:

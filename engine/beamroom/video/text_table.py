@@ -2,9 +2,10 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from beamroom.errors import InputError
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _TITLE_LINES = 50
 _MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+−]?\d+)?|nan", re.IGNORECASE)
+_COMMENT = re.compile(r"(?m)^[ \t]*#(?![A-Z/0]+[!?]|N/A).*$")  # but not a spreadsheet's #DIV/0!
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Layout:
     separator: str
     first_line: int  # of the data, from 0
     cells: list[str]  # the header's, or the first row's where there is no header
+    columns: tuple[int, ...] = ()  # where there is no header, which cells hold the table
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,17 @@ class Rows:
     labels: list[np.ndarray]  # for each text column asked for, (n,) str
     lines: np.ndarray  # (n,), from 1
     notes: tuple[str, ...]
+
+    def after(self, count: int) -> "Rows":
+        return Rows(self.numbers[count:], [label[count:] for label in self.labels], self.lines[count:], self.notes)
+
+
+def number_in(cell: str) -> float:
+    """NaN if there is none."""
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return math.nan
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -48,10 +61,23 @@ def find_line(text: str, accepts: Callable[[list[str]], bool], header: bool) -> 
 def find_numbers(text: str, width: int) -> Layout | None:
     """The start of a table of `width` numbers that has no header."""
 
-    def accepts(cells: list[str]) -> bool:
-        return len(cells) >= width and all(map(_NUMBER.fullmatch, cells[:width])) and not any(cells[width:])
+    def columns(cells: list[str]) -> tuple[int, ...]:
+        filled = tuple(i for i, cell in enumerate(cells) if cell)
+        return (
+            filled if len(filled) == width else tuple(range(width)) * (len(cells) >= width and not any(cells[width:]))
+        )
 
-    return find_line(text, accepts, header=False)
+    def accepts(cells: list[str]) -> bool:
+        """One bad cell does not make a row a title: that would drop it unannounced."""
+        return sum(math.isfinite(number_in(cells[i])) for i in columns(cells)) >= width - 1
+
+    layout = find_line(text, accepts, header=False)
+    return layout and replace(layout, columns=columns(layout.cells))
+
+
+def cells_of_line(text: str, layout: Layout, number: int) -> list[str]:
+    lines = text[:200_000].split("\n", number + 1)
+    return _cells(lines[number], layout.separator) if 0 <= number < len(lines) else []
 
 
 def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence[int] = ()) -> Rows:
@@ -63,7 +89,7 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     if separator != ",":
         body = body.replace(",", ".")
     if "#" in body:
-        body = re.sub(r"(?m)^[ \t]*#(?![A-Z/0]+[!?]|N/A).*$", "", body)
+        body = _COMMENT.sub("", body)
     try:
         # One spare column shows a row that is too long, and a full first row stops pandas from guessing an index.
         table = pd.read_csv(

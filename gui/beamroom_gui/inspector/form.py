@@ -1,5 +1,6 @@
 """A form generated from the fields of one section of the scenario."""
 
+import math
 import re
 from collections.abc import Callable
 from types import UnionType
@@ -11,6 +12,7 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
+from beamroom.video.text_table import number_in
 from beamroom_gui.widgets import Choice, label, row
 
 Change = Callable[[str, Any], object]  # a dotted key within the section, and its new value
@@ -37,10 +39,7 @@ def _bare(annotation: Any) -> Any:
 
 
 def _number(text: str) -> float | None:
-    try:
-        return float(text.replace("−", "-").replace(",", "."))
-    except ValueError:
-        return None
+    return value if math.isfinite(value := number_in(text)) else None
 
 
 class NumberBox(QDoubleSpinBox):

@@ -1,5 +1,30 @@
-"""One small reader for each format of head traces."""
+"""One small reader for each format of head traces. docs/datasets.md has their sources and conventions."""
 
-from beamroom.video.formats import nasrabadi2019, table
+from beamroom.video.formats import (
+    avtrack360,
+    corbillon2017,
+    lo2017,
+    mansy_jin2022,
+    nasrabadi2019,
+    rondon_sampled,
+    salient360,
+    table,
+    vidstr_aggregated,
+    vsense_omniattention,
+    wu2017,
+)
 
-FORMATS = {module.FORMAT.name: module.FORMAT for module in (nasrabadi2019, table)}
+_READERS = (
+    avtrack360,
+    corbillon2017,
+    lo2017,
+    mansy_jin2022,
+    nasrabadi2019,
+    rondon_sampled,
+    salient360,
+    vidstr_aggregated,
+    vsense_omniattention,
+    wu2017,
+    table,
+)
+FORMATS = {reader.FORMAT.name: reader.FORMAT for reader in _READERS}

@@ -1,14 +1,17 @@
-"""What a reader of head traces provides."""
+"""What a reader of head traces provides, and the steps that readers share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 from beamroom.errors import InputError
 from beamroom.files import read_text
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
-from beamroom.video.text_table import Rows, find_numbers, read_rows
+from beamroom.video.text_table import Layout, Rows, cells_of_line, find_line, find_numbers, number_in, read_rows
 
 MAX_VIDEO_BYTES = 256_000_000  # of the files that hold one video
 
@@ -16,10 +19,10 @@ MAX_VIDEO_BYTES = 256_000_000  # of the files that hold one video
 class AmbiguousTraces(InputError):
     """The files can be read in more than one way. `key` is the key under `audience` that settles it."""
 
-    def __init__(self, key: str, question: str, choices: str) -> None:
-        option = key.replace("_", "-")
-        super().__init__(f"{question}; choose with --{option} {choices}, or with audience.{key} in the scenario")
-        self.key, self.question = key, question
+    def __init__(self, key: str, question: str, choices: list[str]) -> None:
+        option = f"--{key.replace('_', '-')} {'|'.join(choices)}"
+        super().__init__(f"{question}; choose with {option}, or with audience.{key} in the scenario")
+        self.key, self.question, self.choices = key, question, choices
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,10 @@ class TraceFile:
         """Enough to recognise the file by."""
         return read_text(self.path, MAX_VIDEO_BYTES, 16_384)
 
+    def folder(self, up: int = 1) -> str:
+        """The name of a folder above the file."""
+        return ["", "", "", *self.path.absolute().parts][-1 - up]
+
 
 @dataclass(frozen=True)
 class Format:
@@ -43,6 +50,25 @@ class Format:
     recognises: Callable[[str], bool]  # from the first few kilobytes
     videos: Callable[[TraceFile], list[str]]
     read: Callable[[TraceFile, str], list[Samples]]  # the viewers of one video
+    distinctive: bool = True  # whether content alone is proof, for a file that has been moved or renamed
+    caveat: str = ""  # what is unconfirmed about its conventions
+
+
+def first_numbers(head: str, width: int) -> np.ndarray:
+    """The first whole row of a table of `width` numbers without a header, or NaNs."""
+    layout = find_numbers(head, width)
+    if layout is None:
+        return np.full(width, np.nan)
+    titled = layout.separator != " " and sum(map(bool, cells_of_line(head, layout, layout.first_line - 1))) >= width
+    for line in range(layout.first_line, layout.first_line + 5 * (not titled)):
+        cells = cells_of_line(head, layout, line) + [""] * len(layout.cells)
+        if np.isfinite(row := np.array([number_in(cells[i]) for i in layout.columns])).all():
+            return row
+    return np.full(width, np.nan)
+
+
+def is_unit(vector: np.ndarray) -> bool:
+    return bool(abs(np.linalg.norm(vector) - 1) < 0.02)
 
 
 def numeric_rows(file: TraceFile, columns: str, wanted: str) -> Rows:
@@ -51,4 +77,27 @@ def numeric_rows(file: TraceFile, columns: str, wanted: str) -> Rows:
     layout = find_numbers(text, len(names))
     if layout is None:
         raise InputError(f"line 1: expected rows of {len(names)} numbers ({', '.join(names)})")
-    return read_rows(text, layout, {names.index(name): name for name in wanted.split()})
+    return read_rows(text, layout, {layout.columns[names.index(name)]: name for name in wanted.split()})
+
+
+def _plain(title: str) -> str:
+    return re.sub(r"[\W_]+", "", title).lower()
+
+
+def find_titles(text: str, titles: tuple[str, ...]) -> Layout | None:
+    """A header that has all these titles, in any order, case or punctuation."""
+    wanted = set(map(_plain, titles))
+    return find_line(text, lambda cells: wanted <= set(map(_plain, cells)), header=True)
+
+
+def titled_rows(file: TraceFile, titles: tuple[str, ...]) -> Rows:
+    text = file.text()
+    layout = find_titles(text, titles)
+    if layout is None:
+        raise InputError(f"line 1: expected a header with {', '.join(titles)}")
+    found = [_plain(cell) for cell in layout.cells]
+    return read_rows(text, layout, {found.index(_plain(title)): title for title in titles})
+
+
+def one_viewer(name: str, rows: Rows, time_s: np.ndarray, direction: np.ndarray, *notes: str) -> list[Samples]:
+    return [Samples(name, time_s, direction, rows.lines, (*rows.notes, *filter(None, notes)))]

@@ -1,6 +1,8 @@
 """Anyone's own table, with its columns found by name."""
 
 import re
+import unicodedata
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
 from beamroom.video.formats.format import AmbiguousTraces, Format, TraceFile
 from beamroom.video.sphere import rotated, to_vectors
-from beamroom.video.text_table import Layout, find_line, read_rows
+from beamroom.video.text_table import Layout, cells_of_line, find_line, read_rows
 
 # For each role, the names in order of preference, without case, punctuation or unit.
 _ROLES = {
@@ -32,6 +34,7 @@ _UNITS = {
     "us": r"[uµμ]s|usecs?|micros(econds?)?",
     "ns": r"ns|nanos(econds?)?",
 }
+_TOTALS = re.compile(r"(?i)(grand |sub)?totals?:?|sum|mean|average")  # a last row that is no viewer
 _SECONDS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 # Rows: forward, right and up, in each convention's x, y and z.
 _AXES = {
@@ -75,6 +78,18 @@ def _find_header(text: str) -> Layout | None:
     return find_line(text, lambda cells: _pose(_candidates(cells)) is not None, header=True)
 
 
+def _with_units_row(text: str, layout: Layout) -> Layout:
+    """Units in a row of their own, under the names, join those names."""
+    below = cells_of_line(text, layout, layout.first_line)
+    if not any(below) or any(re.search(r"\d", cell.replace("\\xb0", "")) for cell in below):
+        return layout
+    units = [_name_and_unit(cell)[1] or "" for cell in below + [""] * len(layout.cells)]
+    if not any(units) and any(map(str.isalpha, "".join(below))):
+        return layout
+    titles = [f"{title} {unit}".strip() for title, unit in zip(layout.cells, units, strict=False)]
+    return replace(layout, cells=titles, first_line=layout.first_line + 1)
+
+
 def _header(text: str) -> tuple[Layout, tuple[str, ...], dict[str, Column]]:
     layout = _find_header(text)
     if layout is None:
@@ -83,12 +98,13 @@ def _header(text: str) -> tuple[Layout, tuple[str, ...], dict[str, Column]]:
             raise InputError("line 1: found no header with columns such as viewer, time, yaw and pitch")
         lacking = [role for role in ("time", "yaw", "pitch") if role not in _candidates(near.cells)]
         raise InputError(f"line {near.first_line}: the header has no column for {' or '.join(lacking)}")
+    header_line, layout = layout.first_line, _with_units_row(text, layout)
     roles = _candidates(layout.cells)
     pose = _pose(roles) or ()
     for role in ("viewer", "video", "time", *pose):
         if len(rivals := roles.get(role, [])) > 1 and rivals[0].rank == rivals[1].rank:
             names = f"{rivals[0].title!r} and {rivals[1].title!r}"
-            raise InputError(f"line {layout.first_line}: both {names} could be the {role}; rename one")
+            raise InputError(f"line {header_line}: both {names} could be the {role}; rename one")
     return layout, pose, {role: columns[0] for role, columns in roles.items()}
 
 
@@ -100,7 +116,7 @@ def _seconds(times: np.ndarray, viewers: list[np.ndarray], column: Column, optio
         step = np.median(np.diff(longest)) if len(longest) > 1 else 0
         if step >= 4 and (len(longest) > 10 or np.ptp(longest) >= 1000):
             question = f"{column.title!r} goes up in steps of {step:g}, so it may not be in seconds"
-            raise AmbiguousTraces("time_unit", question, "s|ms|us|ns")
+            raise AmbiguousTraces("time_unit", question, list(_SECONDS))
     return times / _SECONDS[unit or "s"]
 
 
@@ -108,12 +124,12 @@ def _directions(values: np.ndarray, columns: list[Column], options: Audience) ->
     if len(columns) > 2:
         if options.axes is None:
             kind = "quaternions" if len(columns) == 4 else "vectors"
-            raise AmbiguousTraces("axes", f"the {kind} do not say which way is forward and up", "unity|opengl|z-up")
+            raise AmbiguousTraces("axes", f"the {kind} do not say which way is forward and up", list(_AXES))
         axes = _AXES[options.axes]
         return (rotated(values, axes[0]) if len(columns) == 4 else values) @ np.array(axes, float).T
     stated = [column.unit if column.unit in ("deg", "rad") else options.angle_unit for column in columns]
     if not any(stated) and 0 < np.nanmax(np.abs(values), initial=0) <= 6.3:
-        raise AmbiguousTraces("angle_unit", "every angle is small enough to be in radians", "deg|rad")
+        raise AmbiguousTraces("angle_unit", "every angle is small enough to be in radians", ["deg", "rad"])
     units = [unit or stated[0] or stated[1] for unit in stated]
     return to_vectors(
         *(np.degrees(part) if unit == "rad" else part for part, unit in zip(values.T, units, strict=True))
@@ -121,8 +137,8 @@ def _directions(values: np.ndarray, columns: list[Column], options: Audience) ->
 
 
 def _label(cell: str) -> str:
-    """Spreadsheets turn 3 into 3.0, and people vary their capitals."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+    """Spreadsheets turn 3 into 3.0, and people add full stops and vary their capitals."""
+    return re.sub(r"(?<=\d)\.0+$|(?<=.)\.$", "", unicodedata.normalize("NFKC", cell))
 
 
 def _groups(labels: np.ndarray, lines: np.ndarray, role: str) -> dict[str, np.ndarray]:
@@ -157,6 +173,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     viewers = {file.path.stem: chosen}
     if "viewer" in labels:
         viewers = {k: chosen[v] for k, v in _groups(labels["viewer"][chosen], rows.lines[chosen], "viewer").items()}
+        viewers = {k: v for k, v in viewers.items() if len(v) > 1 or len(viewers) == 1 or not _TOTALS.fullmatch(k)}
         if len(viewers) == len(chosen) > 2:
             title = columns["viewer"].title
             raise InputError(f"line {layout.first_line}: {title!r} differs on every row; rename it if it is no viewer")

@@ -1,0 +1,68 @@
+"""The 360VidStr collection: AggregatedDataset/<n>.txt. One line holds the times, and each viewer has a line of
+pitches and then a line of yaws, in radians. Each source dataset kept its own conventions."""
+
+import re
+
+import numpy as np
+
+from beamroom.errors import InputError
+from beamroom.video.cleaning import Samples
+from beamroom.video.formats.format import Format, TraceFile
+from beamroom.video.sphere import to_vectors
+from beamroom.video.text_table import number_in
+
+# Up to which file number: the yaw's sign, its offset in degrees, and the pitch's sign.
+_BLOCKS = ((6, -1, 0, 1), (32, 1, 0, 1), (41, 1, 90, 1), (59, 1, 0, -1), (87, 1, 0, 1))
+_UNCHECKED = range(17, 33)
+
+
+def _is_times(line: str) -> bool:
+    times = np.array([number_in(word) for word in line.split(maxsplit=12)[:12]])
+    return len(times) >= 3 and np.allclose(np.diff(times), 0.1, atol=1e-3)
+
+
+def _series(line: str, number: int) -> np.ndarray:
+    words = line.replace(",", ".").split()
+    try:
+        return np.array(words, float)
+    except ValueError:
+        place, word = next((i, word) for i, word in enumerate(words, 1) if np.isnan(number_in(word)))
+        raise InputError(f"line {number}: value {place} should be a number, not {word!r:.40}") from None
+
+
+def _read(file: TraceFile, video: str) -> list[Samples]:
+    digits = re.match(r"\d+", file.path.stem)
+    if digits is None or int(digits[0]) > _BLOCKS[-1][0]:
+        raise InputError("its conventions go by its number, so give it back its name from the dataset, such as 75.txt")
+    _, yaw_sign, offset, pitch_sign = next(block for block in _BLOCKS if int(digits[0]) <= block[0])
+    text = file.text()
+    # The last number of a file that stops in mid-line may be cut.
+    whole = text if text[-1:].isspace() else re.sub(r"[-+.e]+$", "", text)
+    lines = [(number, line) for number, line in enumerate(whole.split("\n"), 1) if line.strip()]
+    lines = lines[next((i for i, (_, line) in enumerate(lines) if _is_times(line)), 0) :]
+    if len(lines) < 3:
+        raise InputError("line 1: expected a line of times, and then a line of pitches and one of yaws for each viewer")
+    times, *angles = (_series(line, number) for number, line in lines)
+    viewers = []
+    for viewer, (pitch, yaw) in enumerate(zip(angles[::2], angles[1::2], strict=False)):
+        count, notes = min(len(times), len(pitch), len(yaw)), []
+        if count < max(len(times), len(pitch), len(yaw)):
+            notes.append(f"its series differ in length, so {count:,} of {len(times):,} times are used")
+        if len(angles) == 2 * viewer + 3:
+            notes.append(f"dropped line {lines[-1][0]}, which has pitches but no yaws after it")
+        if int(digits[0]) in _UNCHECKED:
+            notes.append("the signs of this file's angles are unconfirmed")
+        direction = to_vectors(yaw_sign * np.degrees(yaw[:count]) + offset, pitch_sign * np.degrees(pitch[:count]))
+        place = np.full(count, lines[2 * viewer + 1][0])
+        viewers.append(Samples(str(viewer), times[:count], direction, place, tuple(notes)))
+    return viewers
+
+
+FORMAT = Format(
+    name="vidstr_aggregated",
+    layout=r"/\d+\.txt",
+    recognises=lambda head: any(map(_is_times, head.split("\n", 5)[:5])),
+    videos=lambda file: [file.path.stem],
+    read=_read,
+    caveat="Each block of files has its own signs, found by matching its sources; files 17 to 32 are unchecked.",
+)
