@@ -65,7 +65,7 @@ def _can_delete(session: Session) -> bool:
 def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
     """None is a separator."""
     session, files, room = window.session, window.files, window.room
-    clock = session.clock
+    clock, datasets = session.clock, window.datasets
 
     def setting(key: str, value: str, text: str) -> Command:
         choose = partial(session.change_settings, **{key: value})
@@ -92,12 +92,18 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
                 enabled=lambda: session.frame is not None,
             ),
             None,
-            Command("open_dataset", "Open &dataset folder…", files.choose_dataset, ("Ctrl+Shift+O",)),
-            Command("open_trace_file", "Open &trace file…", files.choose_trace_file),
+            Command("open_dataset", "Open &dataset folder…", datasets.choose_folder, ("Ctrl+Shift+O",)),
+            Command("open_trace_file", "Open &trace file…", datasets.choose_file),
+            Command(
+                "reading",
+                "&How traces are read…",
+                datasets.change_reading,
+                enabled=lambda: datasets.dataset is not None,
+            ),
             Command(
                 "synthetic",
                 "Use a s&ynthetic audience",
-                files.use_synthetic,
+                datasets.use_synthetic,
                 enabled=lambda: session.scene.recording is not None,
             ),
             None,
@@ -146,6 +152,11 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
         "&View": [
             Command("reset_view", "&Reset view", room.reset_view, ("R",)),
             Command("top_view", "&Top view", partial(room.reset_view, from_above=True), ("T",)),
+            None,
+            Command("picture", "&Picture behind the tiles…", window.pictures.choose),
+            Command(
+                "no_picture", "&No picture", window.pictures.clear, enabled=lambda: window.tiles.picture is not None
+            ),
             None,
             theme("dark"),
             theme("light"),

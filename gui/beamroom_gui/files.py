@@ -1,6 +1,7 @@
-"""The File menu: scenarios, snapshots and datasets. Whatever fails leaves the open scene as it was."""
+"""The File menu: scenarios and snapshots. Whatever fails leaves the open scene as it was."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,11 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from beamroom.api import open_scene
 from beamroom.errors import InputError
-from beamroom.scenario import Audience, built_in_names, save_scenario, with_traces
+from beamroom.scenario import built_in_names, save_scenario
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.warm_up import warm_up
 from beamroom.storage.layout import is_hdf5
 from beamroom.storage.snapshot import Snapshot, load_snapshot, save_snapshot
-from beamroom.video.dataset import open_dataset
 from beamroom_gui.room.camera import Camera
 from beamroom_gui.session import Session
 from beamroom_gui.tasks import Tasks
@@ -30,8 +30,6 @@ class Files:
         self.parent, self.session, self.camera, self.banner = parent, session, camera, banner
         self.preferences = preferences
         self.tasks = Tasks()
-        self.videos: list[str] = []  # of the dataset in use, if it is on this computer
-        self._listed: Audience | None = None
 
     @property
     def recent(self) -> list[str]:
@@ -42,18 +40,24 @@ class Files:
         self.preferences.setValue("recent", [name, *(other for other in self.recent if other != name)][:_RECENT])
 
     @property
-    def _folder(self) -> Path:
+    def folder(self) -> Path:
         return Path(self.recent[0]).parent if self.recent else Path.cwd()
 
-    def _in_background(self, doing: str, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
-        def finish(result: Any) -> None:
+    def in_background(
+        self,
+        doing: str,
+        work: Callable[[], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[InputError], None] | None = None,
+    ) -> None:
+        def finish(then: Callable[[Any], None], outcome: Any) -> None:
             self.banner.withdraw(doing)
-            done(result)
+            then(outcome)
 
         self.banner.say(doing, problem=False)
-        self.tasks.start(work, finish, self._failed)
+        self.tasks.start(work, partial(finish, done), partial(finish, failed or self.complain))
 
-    def _failed(self, error: InputError) -> None:
+    def complain(self, error: InputError) -> None:
         self.banner.say(str(error))
         self.session.changed.emit(True)
 
@@ -73,7 +77,7 @@ class Files:
 
     def choose_and_open(self) -> None:
         kinds = "Scenarios and snapshots (*.toml *.h5 *.hdf5);;All files (*)"
-        if path := QFileDialog.getOpenFileName(self.parent, "Open", str(self._folder), kinds)[0]:
+        if path := QFileDialog.getOpenFileName(self.parent, "Open", str(self.folder), kinds)[0]:
             self.open(path)
 
     def open(self, source: str) -> None:
@@ -84,7 +88,7 @@ class Files:
                 self.show(opening, source)
 
         read = load_snapshot if is_hdf5(source) else open_scene
-        self._in_background(f"Opening {Path(source).name}…", lambda: read(source), show)
+        self.in_background(f"Opening {Path(source).name}…", lambda: read(source), show)
 
     def show(self, opening: Scene | Snapshot, source: str) -> None:
         self.camera.reset()
@@ -96,14 +100,8 @@ class Files:
         if source not in built_in_names():
             self.remember(Path(source))
 
-    def open_dropped(self, path: Path) -> None:
-        if path.suffix.lower() == ".toml" or is_hdf5(path):
-            self.open(str(path))
-        else:
-            self.open_traces(path)
-
     def _ask_where(self, title: str, suffix: str, kind: str) -> Path | None:
-        suggestion = self._folder / f"{Path(self.session.document.name).stem}{suffix}"
+        suggestion = self.folder / f"{Path(self.session.document.name).stem}{suffix}"
         chosen = QFileDialog.getSaveFileName(self.parent, title, str(suggestion), f"{kind} (*{suffix})")[0]
         if not chosen or chosen.lower().endswith(suffix):
             return Path(chosen) if chosen else None
@@ -121,7 +119,7 @@ class Files:
         try:
             save_scenario(self.session.scenario, path)
         except InputError as error:
-            self._failed(error)
+            self.complain(error)
             return False
         self.session.document.saved_as(path)
         self.remember(path)
@@ -144,50 +142,4 @@ class Files:
             omitted = "" if with_channels else " Its channels are left out for size; the scenario rebuilds them."
             self.banner.say(f"Exported {target}.{omitted}", problem=False)
 
-        self._in_background(f"Exporting {target.name}…", write, report)
-
-    def choose_dataset(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self.parent, "Open a folder of head traces", str(self._folder)):
-            self.open_traces(Path(path))
-
-    def choose_trace_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(self.parent, "Open a file of head traces", str(self._folder))[0]:
-            self.open_traces(Path(path))
-
-    def open_traces(self, path: Path) -> None:
-        self._load_traces(f"Open {path.name}", Audience(traces=str(path)))
-
-    def choose_video(self, video: str) -> None:
-        self._load_traces(f"Choose video {video}", self.session.scenario.audience.model_copy(update={"video": video}))
-
-    def use_synthetic(self) -> None:
-        self._load_traces("Use a synthetic audience", Audience())
-
-    def _load_traces(self, title: str, audience: Audience) -> None:
-        session, document = self.session, self.session.document
-
-        def use(loaded: Scene) -> None:
-            # The room may have been edited meanwhile, so only the traces are taken.
-            if session.document is document:
-                session.replace_scene(
-                    title, Scene(with_traces(session.scenario, loaded.scenario.audience), loaded.recording)
-                )
-                session.seek(0)
-
-        wanted = with_traces(session.scenario, audience)
-        self._in_background("Reading head traces…", lambda: open_scene(wanted), use)
-
-    def keep_videos_listed(self) -> None:
-        """Follow the scene's dataset through opening, undo and redo."""
-        audience = self.session.scenario.audience.model_copy(update={"video": None})
-        if self._listed is not None and audience.trace_keys == self._listed.trace_keys:
-            return
-        self._listed, self.videos = audience, []
-
-        def listed(videos: list[str]) -> None:
-            if self._listed is audience:
-                self.videos = videos
-                self.session.changed.emit(True)
-
-        if (path := audience.traces) is not None:  # a snapshot's dataset may well be missing
-            self.tasks.start(lambda: list(open_dataset(path, audience).videos), listed, lambda _: None)
+        self.in_background(f"Exporting {target.name}…", write, report)

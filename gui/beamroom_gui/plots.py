@@ -82,6 +82,8 @@ class Plots(pg.GraphicsLayoutWidget):
                 plot.getAxis(name).setTextPen(theme.muted)
 
     def redraw(self) -> None:
+        if not self.isVisible():
+            return
         session, history = self.session, self.session.history
         slot_s, users = session.scenario.video.slot_s, len(history.scene.scenario.users)
         # The axis turns a page at a time, so that it is easy to read and seldom drawn.
@@ -130,7 +132,7 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def _set_time_axis(self, slot_s: float) -> None:
         start, end = self.first * slot_s, (self.first + self.span) * slot_s
-        ticks = [(value, f"{value:g} s") for value in _round_values(start, end - 0.03 * (end - start), 5)]
+        ticks = [(value, f"{value:g} s") for value in round_values(start, end - 0.03 * (end - start), 5)]
         for plot in self.plots.values():
             plot.setXRange(start, end, padding=0)
             plot.getAxis("bottom").setTicks([ticks])
@@ -149,7 +151,7 @@ class Plots(pg.GraphicsLayoutWidget):
                 self.ranges[name] = low, high
                 self.plots[name].setYRange(low, high, padding=0.04)
                 self.plots[name].getAxis("left").setTicks(
-                    [[(v, f"{v:g}".replace("-", "−")) for v in _round_values(low, high, 4)]]
+                    [[(v, f"{v:g}".replace("-", "−")) for v in round_values(low, high, 4)]]
                 )
 
     def box_of(self, name: str) -> QRectF:
@@ -162,7 +164,7 @@ class Plots(pg.GraphicsLayoutWidget):
             self.sheet.resize(self.size())
 
 
-def _round_values(low: float, high: float, most: int) -> list[float]:
+def round_values(low: float, high: float, most: int) -> list[float]:
     decade = 10 ** np.floor(np.log10((high - low) / most))
     step = next(decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= most)
     return (np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9) * step + 0.0).round(9).tolist()

@@ -109,7 +109,7 @@ QListWidget::item:selected, QTreeWidget::item:selected {{ background: {border}; 
 QHeaderView::section {{ background: {panel}; color: {muted}; border: none; padding: 2px 4px; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar {{ background: {panel}; }}
-QTabBar::tab {{ background: {panel}; color: {muted}; padding: 4px 12px; border-bottom: 2px solid transparent; }}
+QTabBar::tab {{ background: {panel}; color: {muted}; padding: 2px 12px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-color: {accent}; }}
 QScrollBar:vertical {{ background: transparent; width: 8px; }}
 QScrollBar:horizontal {{ background: transparent; height: 8px; }}

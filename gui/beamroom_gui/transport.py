@@ -1,6 +1,5 @@
 """The toolbar: playback, the traces, and the solver."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import get_args
 
@@ -9,6 +8,7 @@ from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QToolBar
 
 from beamroom.solvers import settings
+from beamroom_gui.audience.datasets import Datasets
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, asset_icon
 from beamroom_gui.widgets import CENTRE, Changes, Choice, Line, label, menu_button
@@ -26,10 +26,10 @@ class SeekBar(QSlider):
 
 
 class Transport(QToolBar):
-    def __init__(self, session: Session, actions: dict[str, QAction], choose_video: Callable[[str], None]) -> None:
+    def __init__(self, session: Session, actions: dict[str, QAction], datasets: Datasets) -> None:
         super().__init__("Transport", movable=False, iconSize=QSize(18, 18))
         self.session, self.theme, self._is_new = session, DARK, Changes()
-        self.videos: list[str] = []
+        self.datasets = datasets
         self.toggleViewAction().setVisible(False)
         self.addActions([actions["undo"], actions["redo"]])
         self.addSeparator()
@@ -45,10 +45,12 @@ class Transport(QToolBar):
             self.addWidget(widget)
 
         self.addSeparator()
-        self.traces = menu_button("", [actions[name] for name in ("open_dataset", "open_trace_file", "synthetic")])
+        self.traces = menu_button(
+            "", [actions[name] for name in ("open_dataset", "open_trace_file", "reading", "synthetic")]
+        )
         self.traces.setToolTip("Choose the head traces")
         self.addWidget(self.traces)
-        self.video = Choice((), choose_video, "Video")
+        self.video = Choice((), datasets.choose_video, "Video")
         self.video.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.video.setMaximumWidth(130)
         self._video_slots = [self.addWidget(label("Video", "muted")), self.addWidget(self.video)]
@@ -79,11 +81,11 @@ class Transport(QToolBar):
                 self.seek_bar.setValue(session.slot)
         self._time.show_text(f"{session.time_s:.1f} / {scene.time_s(session.slots - 1):.1f} s", self.theme.text)
         recording = scene.recording
-        if self._is_new("traces", recording, self.videos):
-            self.traces.setText(recording.format if recording else "Synthetic audience")
+        if self._is_new("traces", recording):
+            self.traces.setText(recording.format.partition("_")[0] if recording else "Synthetic audience")
             for slot in self._video_slots:
                 slot.setVisible(recording is not None)
         if recording:
-            self.video.offer(self.videos if recording.video in self.videos else [recording.video], recording.video)
+            self.video.offer(self.datasets.videos, recording.video)
         for name, choice in self.choices.items():
             choice.setCurrentText(getattr(session.settings, name))

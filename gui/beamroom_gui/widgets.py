@@ -1,5 +1,6 @@
 """Small widgets that several panels use."""
 
+import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
@@ -19,6 +20,11 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     widget.setText(text)
     widget.setObjectName(style)
     return widget
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip would read the user's text as HTML."""
+    return f"<p style='white-space: pre'>{html.escape(text)}</p>"
 
 
 def smaller(font: QFont, factor: float = 0.88, bold: bool = False) -> QFont:

@@ -6,16 +6,20 @@ from typing import Protocol
 
 from PySide6.QtCore import QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.warm_up import COMPILING_NOTE, is_compiled
+from beamroom.storage.layout import is_hdf5
 from beamroom.storage.snapshot import Snapshot
 from beamroom_gui import commands, theme
+from beamroom_gui.audience.datasets import Datasets
+from beamroom_gui.audience.panel import AudiencePanel
 from beamroom_gui.files import Files
 from beamroom_gui.inspector.panel import Inspector
 from beamroom_gui.menus import Menus
+from beamroom_gui.pictures import Pictures, is_picture
 from beamroom_gui.plots import Plots
 from beamroom_gui.room.view import RoomView
 from beamroom_gui.session import Session
@@ -61,15 +65,13 @@ class MainWindow(QMainWindow):
         session = self.session = Session(opening, source)
         self.banner, self.room = Banner(), RoomView(session, software)
         self.files = Files(self, session, self.room.camera, self.banner, preferences)
+        self.tiles, self.datasets = TileView(session), Datasets(self.files)
+        self.pictures = Pictures(self.files, self.tiles)
         self.menus = Menus(self, session, self.files, commands.menus(self))
-        self.transport = Transport(session, self.menus.actions, self.files.choose_video)
+        self.transport = Transport(session, self.menus.actions, self.datasets)
         self.inspector = Inspector(session, self.menus.actions)
-        self.tiles, self.users, self.plots, self.status = (
-            TileView(session),
-            UserTable(session),
-            Plots(session),
-            Status(session),
-        )
+        self.users, self.plots, self.status = UserTable(session), Plots(session), Status(session)
+        self.audience = AudiencePanel(self.datasets)
         self._views: list[View] = [
             self.menus,
             self.transport,
@@ -78,6 +80,7 @@ class MainWindow(QMainWindow):
             self.tiles,
             self.users,
             self.plots,
+            self.audience,
             self.status,
         ]
         self._lay_out()
@@ -122,8 +125,14 @@ class MainWindow(QMainWindow):
         scroller.setMinimumHeight(50)
         column.addLayout(row(scroller, margins=(6, 2, 4, 0)), 1)
 
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.setAutoFillBackground(True)
+        self.tabs.addTab(self.plots, "Plots")
+        self.tabs.addTab(self.audience, "Dataset")
+        self.tabs.currentChanged.connect(lambda _: self._invalidate())
         top = _split(Qt.Orientation.Horizontal, {centre: 740, right: 350}, 0)
-        work = _split(Qt.Orientation.Vertical, {top: 440, self.plots: 230}, 0)
+        work = _split(Qt.Orientation.Vertical, {top: 430, self.tabs: 245}, 0)
         self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, 1))
         self.addToolBar(self.transport)
         self.setStatusBar(self.status)
@@ -169,8 +178,7 @@ class MainWindow(QMainWindow):
         if session.scene is not self._shown_scene:
             self._shown_scene = session.scene
             self.banner.withdraw()
-        self.files.keep_videos_listed()
-        self.transport.videos = self.files.videos
+        self.datasets.follow_scene()
         for view in self._views:
             view.redraw()
         self.setWindowTitle(f"{session.document.name}{'*' * session.document.modified} – Beamroom")
@@ -181,10 +189,14 @@ class MainWindow(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if len(paths) == 1:
-            self.files.open_dropped(paths[0])
-        else:
+        if len(paths) != 1:
             self.banner.say("Drop one file at a time, or the folder that holds them.")
+        elif paths[0].suffix.lower() == ".toml" or is_hdf5(paths[0]):
+            self.files.open(str(paths[0]))
+        elif is_picture(paths[0]):
+            self.pictures.open(paths[0])
+        else:
+            self.datasets.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._open and not self.files.may_discard():

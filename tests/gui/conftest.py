@@ -2,8 +2,10 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QSettings, Qt
+from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from beamroom import open_scene
 from beamroom_gui.window import MainWindow
@@ -55,6 +57,15 @@ class Driver:
         room = self.window.room
         path = [room.pixel_of(item), *(room.camera.project(np.array(place, float))[0] for place in places)]
         self.drag(room.canvas, *path, release=release)
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        for event in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, event(QPointF(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+            )
+        return self.settle()
 
     def key(self, key, modifiers=Qt.NoModifier):
         QTest.keyClick(self.window.windowHandle(), key, modifiers)

@@ -2,21 +2,12 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from beamroom import load_scenario, load_snapshot, read_problems
 from beamroom.scenario.moving import Item
 from support import assert_feasible
-
-
-def drop(user, path):
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    for event in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(user.window, event(QPointF(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
-    return user.settle()
 
 
 def answer(monkeypatch, dialog, path):
@@ -70,7 +61,7 @@ def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
 
 def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, monkeypatch):
     session = user.session
-    drop(user, dataset)
+    user.drop(dataset)
     for step in range(4):
         if step == 2:
             user.drag_to(Item("irs", 0), (7, 0, 2))
@@ -94,7 +85,7 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Discard)
     user.window.files.open("paper")
     user.settle()
-    again = drop(user, tmp_path / "shot.h5")
+    again = user.drop(tmp_path / "shot.h5")
     assert (again.slot, again.solution.solve_seconds) == (4, last.solution.solve_seconds)  # stored, not solved again
     np.testing.assert_array_equal(session.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
     np.testing.assert_array_equal(user.window.room.camera.state, camera)
@@ -120,7 +111,7 @@ def test_a_bad_file_is_explained_and_the_scene_is_untouched(user, tmp_path, name
     user.key(Qt.Key_U, Qt.ControlModifier)
     before = user.settle()
     (tmp_path / name).write_text(text)
-    assert drop(user, tmp_path / name) is before
+    assert user.drop(tmp_path / name) is before
     assert words in user.message
     assert user.window.banner.message.textFormat() == Qt.PlainText
     assert len(user.session.document.past) == 1

@@ -53,11 +53,11 @@ class Scene:
     def time_s(self, slot: int) -> float:
         return slot * self.scenario.video.slot_s
 
-    def _trace_time_s(self, slot: int) -> float:
+    def trace_time_s(self, slot: int) -> float:
         return (self.recording.start_s if self.recording else 0) + self.scenario.audience.start_s + self.time_s(slot)
 
     def poses(self, slot: int) -> Poses:
-        return Poses(self._heads(self.time_s(slot)), self._gaze(self._trace_time_s(slot)))
+        return Poses(self._heads(self.time_s(slot)), self._gaze(self.trace_time_s(slot)))
 
     def facing(self, gaze_deg: np.ndarray) -> np.ndarray:
         """(N, 3) unit vectors in the room. Turning right is clockwise from above."""
@@ -99,16 +99,30 @@ class Scene:
                     _, axis, heads[n, axis] = min(allowed)
         return heads
 
+    @cached_property
+    def _driven(self) -> dict[int, int]:
+        """The viewer of each user whose gaze is not fixed."""
+        return {n: self.viewers[n] for n, user in enumerate(self.scenario.users) if user.gaze_deg is None}
+
+    @cached_property
+    def reusing(self) -> list[int]:
+        """The users whose viewer already drives an earlier one."""
+        first = {viewer: n for n, viewer in reversed(self._driven.items())}
+        return [n for n, viewer in self._driven.items() if first[viewer] != n]
+
+    def ended(self, slot: int) -> list[int]:
+        """The users whose trace is over."""
+        recording, cutoff = self.recording, self.trace_time_s(slot) - 0.5
+        return [n for n, viewer in self._driven.items() if recording and recording.traces[viewer].time_s[-1] < cutoff]
+
     def notes(self, slot: int) -> list[str]:
         """What a reader of the numbers up to `slot` should know."""
         notes = material_notes(self.scenario)
-        driven = {n: self.viewers[n] for n, user in enumerate(self.scenario.users) if user.gaze_deg is None}
-        if reused := len(driven) - len(set(driven.values())):
-            notes.append(f"Viewers are reused for {reused} of {len(driven)} users, which overstates shared tiles.")
-        if self.recording:
-            cutoff = self._trace_time_s(slot) - 0.5
-            if ended := [str(n + 1) for n, v in driven.items() if self.recording.traces[v].time_s[-1] < cutoff]:
-                notes.append(
-                    f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds."
-                )
+        if self.reusing:
+            share = f"{len(self.reusing)} of {len(self._driven)}"
+            notes.append(f"Viewers are reused for {share} users, which overstates shared tiles.")
+        if ended := [str(n + 1) for n in self.ended(slot)]:
+            notes.append(
+                f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds."
+            )
         return notes

@@ -68,7 +68,7 @@ class Dataset:
             first = replace(self, videos={video: files[:1]}).load(video) if _size(files[0]) < _GLANCE_BYTES else None
         except InputError:
             return None
-        return first and (first.viewers * len(files), first.duration_s)
+        return (first.viewers * len(files), first.duration_s) if first else None
 
 
 def _size(file: TraceFile) -> int:
