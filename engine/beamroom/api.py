@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+import numpy as np
+
 from beamroom.errors import InputError
 from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
-from beamroom.simulation.batch import in_order
-from beamroom.simulation.frames import Frame, build_problem, simulate, solve_problem
+from beamroom.simulation.frames import Frame, build_problem, conclude, set_up
 from beamroom.simulation.scene import Scene
+from beamroom.simulation.solving import solve_all, solve_problem
 from beamroom.simulation.summary import Summary
 from beamroom.simulation.warm_up import warm_up
 from beamroom.slot.evaluate import Metrics, evaluate
@@ -70,7 +73,7 @@ def _slot_count(scene: Scene, slots: int | None) -> int:
 
 def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
     warm_up()
-    return in_order(lambda slot: simulate(scene, slot, settings), range(slots), workers)
+    return solve_all(range(slots), partial(set_up, scene, settings), conclude, settings, workers)
 
 
 def play(
@@ -85,6 +88,10 @@ def refuse_overwriting(out: str | Path | None, *inputs: object) -> None:
     for given in inputs:
         if out and isinstance(given, str | Path) and Path(out).resolve() == Path(given).resolve():
             raise InputError(f"{out}: that is an input of this command; write the result somewhere else")
+
+
+def _described(settings: Settings) -> dict[str, str]:
+    return vars(settings) | {"device": settings.runs_on}
 
 
 def _consume(
@@ -135,7 +142,7 @@ def run(
 
         ending = _consume(_simulated(scene, slots, chosen, workers), slots, take, progress)
     about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
-    return summary.figures() | vars(chosen) | about | ending
+    return summary.figures() | _described(chosen) | about | ending
 
 
 def solve(problem: Problem, **settings: Any) -> Solution:
@@ -159,10 +166,10 @@ def solve_file(
     chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
     refuse_overwriting(out, path)
 
-    def work(problem: Problem) -> tuple[Problem, Solution, Metrics]:
-        if phase_bits is not None:
-            problem = checked(replace(problem, phase_bits=phase_bits))  # type: ignore[arg-type]
-        solution = solve_problem(problem, chosen)
+    def prepare(problem: Problem) -> tuple[Problem, None]:
+        return problem if phase_bits is None else checked(replace(problem, phase_bits=np.array(phase_bits))), None
+
+    def score(problem: Problem, _: None, solution: Solution) -> tuple[Problem, Solution, Metrics]:
         return problem, solution, evaluate(problem, solution)
 
     with ExitStack() as stack:
@@ -175,8 +182,8 @@ def solve_file(
             if writer:
                 writer.add(*outcome)
 
-        ending = _consume(in_order(work, problems, workers), slots, take, progress)
-    return summary.figures() | vars(chosen) | {"notes": []} | ending
+        ending = _consume(solve_all(problems, prepare, score, chosen, workers), slots, take, progress)
+    return summary.figures() | _described(chosen) | {"notes": []} | ending
 
 
 def problem_at(source: Source = "arena", slot: int = 0) -> Problem:

@@ -17,9 +17,9 @@ _MOUSE_MS = 8
 _SECONDS = 4.0
 
 
-def measure_window(arguments: list[str]) -> dict[str, Any]:
+def measure_window(seed: int, slots: int) -> list[dict[str, Any]]:
     """The window opens in a child, so that its start is timed from the launch of Python."""
-    command = [sys.executable, "-P", "-m", __name__, repr(time.time()), *arguments]
+    command = [sys.executable, "-P", "-m", __name__, repr(time.time()), "--set", f"seed={seed}"]
     child = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     if child.returncode:
         sys.exit(child.returncode)
@@ -106,8 +106,8 @@ def _measure(launched: float) -> None:
     report: dict[str, Any] = {"first_frame_s": firsts[True] - launched, "slots_per_s": _playback(window)}
     drags = {"user, paused": (Item("users", 0), False), "user, playing": (Item("users", 0), True)}
     drags |= {"panel, playing": (Item("irs", 0), True)} if window.session.scenario.irs else {}
-    report["drags"] = {name: _drag(window, *how) for name, how in drags.items()}
-    print(json.dumps(report | {"window": f"{window.width()}x{window.height()}"}))
+    report["window"] = f"{window.width()}x{window.height()}"
+    print(json.dumps([{"dragging": name} | _drag(window, *how) | report for name, how in drags.items()]))
 
 
 if __name__ == "__main__":

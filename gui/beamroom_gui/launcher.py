@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from beamroom.cli import make_app, options
+from beamroom.cli.bench import bench_command
 from beamroom.errors import InputError
+from beamroom_gui.benchmark import measure_window
 
 
 def window(
@@ -39,6 +41,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     app = make_app()
     app.command()(window)
+    app.command()(bench_command({"window": measure_window}))
     commands = [command.callback.__name__ for command in app.registered_commands if command.callback]
     if arguments[:1] == ["--version"]:
         from importlib.metadata import version

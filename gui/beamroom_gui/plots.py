@@ -15,6 +15,7 @@ from beamroom_gui.theme import DARK, Theme, blend, see_through
 from beamroom_gui.widgets import LEFT, RIGHT, Changes, signed, smaller
 
 _SLOTS_IN_VIEW = 150
+_LONGEST_GAP = 20  # slots that playback skipped are bridged, and a longer seek leaves a gap
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
@@ -95,11 +96,13 @@ class Plots(pg.GraphicsLayoutWidget):
         if self._is_new("time", self.first, self.span, slot_s):
             self._set_time_axis(slot_s)
         if self._is_new("curves", history, history.revision, self.first, self.span, users, slot_s):
-            window = slice(self.first, self.first + self.span + 1)
+            slots = self.first + np.flatnonzero(history.recorded[self.first : self.first + self.span + 1])
+            joined = np.diff(slots, append=slots[-1:]) <= _LONGEST_GAP
             for name, curves in self.curves.items():
-                values = history.curves[name][window].reshape(-1, len(curves))
+                values = history.curves[name][slots].reshape(-1, len(curves))
                 for curve, column in zip(curves, values.T, strict=True):
-                    curve.setData((self.first + np.arange(len(column))) * slot_s, column, connect="finite")
+                    known = np.isfinite(column)
+                    curve.setData(slots * slot_s, np.nan_to_num(column), connect=joined & known & np.roll(known, -1))
         self._fit_ranges()
         # A drag's previews reach the plots eight times a second, which leaves the time to the room.
         present = int(8 * time.monotonic()) if session.frame and session.frame.preview else session.frame
@@ -195,8 +198,10 @@ class Sheet(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         plots, session = self.plots, self.session
         theme, history, frame = plots.theme, session.history, session.fitting_frame
-        window = slice(plots.first, plots.first + plots.span + 1)
-        outdated = history.recorded[window] & ~(history.fresh[window] & (history.scene == session.scene))
+        in_view = np.arange(plots.first, min(plots.first + plots.span + 1, len(history.fresh)))
+        latest = np.maximum.accumulate(np.where(history.recorded[in_view], in_view, -1))
+        bridged = (latest >= 0) & (in_view - latest < _LONGEST_GAP) & (in_view <= latest.max(initial=0))
+        outdated = bridged & ~(history.fresh[latest] & (history.scene == session.scene))
         now = curve_values(frame) if frame else {}
         with QPainter(self) as painter:
             for name, title, _ in PANELS:
@@ -216,7 +221,7 @@ class Sheet(QWidget):
 
                 painter.setClipRect(box.adjusted(-3, -4, 3, 3))
                 if name == "common_rate":
-                    limiter = history.curves["limiter"][window]
+                    limiter = np.where(bridged, history.curves["limiter"][latest], -1)
                     for n in np.unique(limiter[limiter >= 0]).astype(int).tolist():
                         for start, end in runs(limiter == n):
                             strip = QRectF(

@@ -151,6 +151,7 @@ class Session(QObject):
 
     def change_settings(self, **changes: str) -> None:
         self.settings = replace(self.settings, **changes)  # type: ignore[arg-type]
+        self._refused = None
         self._update()
 
     def edit(self, label: str, edit: Edit, repeats: bool = False) -> bool:
@@ -262,6 +263,8 @@ class Session(QObject):
         if isinstance(answer, str):
             self._refused, self.clock.playing = request, False
             self.failed.emit(answer)
+            if request.settings.device == self.settings.device == "cuda":
+                self.change_settings(device="auto")
         else:
             self.history.record(answer)
             if latest or (answer.preview and self._gesture):

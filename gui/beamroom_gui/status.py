@@ -63,8 +63,6 @@ class Status(QStatusBar):
         if frame:
             texts["utility"] = f"Utility {frame.metrics.utility:.1f}"
             texts["served"] = f"{frame.metrics.served.sum()} of {len(frame.metrics.served)} served"
-            texts["time"] = (
-                f"{1e3 * frame.solution.solve_seconds:.1f} ms on {'CUDA' if frame.settings.device == 'cuda' else 'CPU'}"
-            )
+            texts["time"] = f"{1e3 * frame.solution.solve_seconds:.1f} ms on {frame.settings.runs_on.upper()}"
         for name, text in texts.items():
             self.figures[name].show_text(text, theme.muted if session.stale else theme.text)

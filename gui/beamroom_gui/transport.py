@@ -52,7 +52,7 @@ class Transport(QToolBar):
         self.addWidget(self.traces)
         self.video = Choice((), datasets.choose_video, "Video")
         self.video.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.video.setMaximumWidth(130)
+        self.video.setMaximumWidth(190)
         self._video_slots = [self.addWidget(label("Video", "muted")), self.addWidget(self.video)]
 
         self.addSeparator()

@@ -21,7 +21,7 @@ def running():
 @pytest.mark.parametrize("name", ["arena", "paper"])
 def test_seeking_playing_and_any_number_of_workers_agree(name):
     serial, parallel = (list(play(name, 9, workers=workers)) for workers in (1, 3))
-    sought = simulate(open_scene(name), 8, Settings())[0]
+    sought = simulate(open_scene(name), 8, Settings())
     for a, b in (*zip(serial, parallel, strict=True), (serial[8], sought)):
         assert a.slot == b.slot
         np.testing.assert_array_equal(a.solution.beams, b.solution.beams)

@@ -41,7 +41,7 @@ def test_assigning_viewers_a_start_and_a_heading(user, panel):
         return [panel.users.topLevelItem(n).text(2) for n in range(6)]
 
     assert states() == ["", "", "", "reused", "reused", "reused"]
-    user.choose(panel.users.itemWidget(panel.users.topLevelItem(0), 1), "2: CCC, 8 s")
+    user.choose(panel.users.itemWidget(panel.users.topLevelItem(0), 1), "2 (CCC), 8 s")
     user.enter(panel.timing.editors["start_s"][0], "2")
     frame = user.settle()
     assert frame.poses.gaze_deg[:, 0] == pytest.approx([90, -40, 90, 20, -40, 90], abs=0.01)

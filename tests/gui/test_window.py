@@ -22,8 +22,9 @@ def test_playback_shows_what_a_run_gives(user):
     expected = [frame.metrics.utility for frame in play("arena", max(shown) + 1)]
     assert len(shown) > 1
     assert all(frame.metrics.utility == expected[slot] for slot, frame in shown.items())
-    curve = user.window.plots.curves["utility"][0].getData()[1]
-    assert curve[session.slot] == expected[session.slot]
+    times, utilities = user.window.plots.curves["utility"][0].getData()
+    assert utilities.tolist() == [expected[round(10 * time_s)] for time_s in times]
+    assert len(times) == len(shown)
 
 
 def test_stepping_seeking_and_looping(user):
@@ -146,3 +147,16 @@ def test_without_a_display_or_opengl_there_is_a_sentence_and_no_abort(environmen
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert words in done.stderr
+
+
+def test_the_device_menu_uses_torch_for_each_slot_or_says_why_not(user, monkeypatch):
+    device = user.window.transport.choices["device"]
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    user.choose(device, "cuda")
+    user.qtbot.waitUntil(lambda: "CUDA is not available" in user.message, timeout=60_000)
+    on_cpu = user.settle()
+    assert device.currentText() == "auto"
+    monkeypatch.setattr("beamroom.solvers.batched.cuda_device", lambda: "cpu")
+    user.choose(device, "cuda")
+    assert user.settle().metrics.utility == pytest.approx(on_cpu.metrics.utility, rel=0.05)
+    assert user.window.status.figures["time"].text.endswith("on CUDA")

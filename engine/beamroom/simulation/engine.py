@@ -66,7 +66,7 @@ class Engine:
         try:
             warm_up(self._stop_if_closed)
             checkpoint = self._stop_if_closed if request.settings.effort == "preview" else self._stop_if_superseded
-            return simulate(request.scene, request.slot, request.settings, checkpoint)[0]
+            return simulate(request.scene, request.slot, request.settings, checkpoint)
         except _Superseded:
             raise
         except InputError as error:

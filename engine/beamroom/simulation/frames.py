@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.errors import InputError
 from beamroom.radio.channels import Links
 from beamroom.radio.paper import paper_channels
 from beamroom.radio.physical import physical_channels
 from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.solving import solve_problem
 from beamroom.slot.evaluate import Metrics, evaluate
 from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers import fast
 from beamroom.solvers.settings import Settings
 from beamroom.video.tiles import requested_tiles
 
@@ -61,17 +61,28 @@ def build_problem(scene: Scene, slot: int, poses: Poses) -> tuple[Problem, Links
     return problem, channels.links
 
 
-def solve_problem(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Solution:
-    if settings.device == "cuda":
-        raise InputError("device: this version solves on the CPU only; use auto or cpu")
-    return fast.solve(problem, settings, checkpoint)
+class Setup(NamedTuple):
+    """All of a frame that is known before solving."""
+
+    scene: Scene
+    settings: Settings
+    slot: int
+    poses: Poses
+    links: Links
 
 
-def simulate(
-    scene: Scene, slot: int, settings: Settings, checkpoint: Callable[[], None] = lambda: None
-) -> tuple[Frame, Problem]:
-    """Solve one slot from a cold start, so that playing, seeking and running all agree."""
+def set_up(scene: Scene, settings: Settings, slot: int) -> tuple[Problem, Setup]:
     poses = scene.poses(slot)
     problem, links = build_problem(scene, slot, poses)
-    solution = solve_problem(problem, settings, checkpoint)
-    return Frame(scene, settings, slot, poses, problem.requests, links, solution, evaluate(problem, solution)), problem
+    return problem, Setup(scene, settings, slot, poses, links)
+
+
+def conclude(problem: Problem, setup: Setup, solution: Solution) -> tuple[Frame, Problem]:
+    metrics = evaluate(problem, solution)
+    return Frame(**setup._asdict(), requests=problem.requests, solution=solution, metrics=metrics), problem
+
+
+def simulate(scene: Scene, slot: int, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Frame:
+    """Solve one slot from a cold start, so that playing, seeking and running all agree."""
+    problem, setup = set_up(scene, settings, slot)
+    return conclude(problem, setup, solve_problem(problem, settings, checkpoint))[0]

@@ -1,7 +1,11 @@
-"""The `fast` solver: race a few starts on the relaxed problem, round the winner, and handle outage and saturation."""
+"""The `fast` solver: race a few starts on the relaxed problem, round the winner, and handle outage and saturation.
+
+The search is a generator that yields each round of the race to its caller. So one loop can climb those rounds on the
+CPU, and another can gather them from many slots into one batch for a GPU.
+"""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +19,9 @@ from beamroom.solvers.rounding import quantise_phases, round_bitrates
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.starts import begin
+
+Round = tuple[list[Descent], Stage]  # the caller takes each descent through the stage
+Planning = Generator[Round, None, Plan | None]
 
 
 @dataclass(frozen=True)
@@ -34,10 +41,12 @@ BUDGETS = {
     "preview": Budget(most_starts=1, race_work=0, finalists=1, steps=12, rounding_steps=8, absorbers=1, patience=1),
     "live": Budget(most_starts=8, race_work=70, finalists=1, steps=30, rounding_steps=15, absorbers=2, patience=2),
     "thorough": Budget(
-        most_starts=48, race_work=800, finalists=5, steps=70, rounding_steps=30, absorbers=4, patience=8
+        most_starts=48, race_work=1200, finalists=6, steps=70, rounding_steps=30, absorbers=4, patience=8
     ),
 }
 _RATE_WEIGHT = 0.1  # small, so that the floors under the sum-rate hold firmly
+_STARVED, _SHORT = 0.8, 0.25  # shortfalls that end a race after its first round, and after its last
+_FIRST_ROUND_ERROR = 1.1  # a finished plan is never this much better than its first round promised
 
 
 def _step_work(slot: Slot) -> float:
@@ -54,52 +63,60 @@ class Search:
         self.budget, self.for_rate = BUDGETS[settings.effort], settings.objective == "sum-rate"
         self.explore = Stage(self.budget.steps, 0.5, 4.0)
         self.refine = (Stage(self.budget.steps, 2.0, 10.0), Stage(self.budget.steps, 3.0, 10.0))
-        self.slot = Slot(scaled, scaled.hopeful)
-        self.lead = self._explored(self.slot, 0)
 
-    def best(self, at_least: int = 1) -> Plan | None:
-        """The best plan for as many users as can be served. It may give up on serving fewer than `at_least`."""
-        if plan := self._race(self.slot, self.lead):
-            return plan
-        found = admit(self.scaled, self.common, at_least, self.budget.patience, self.checkpoint)
-        if found is None:
+    def best(self, rival: Plan | None = None) -> Planning:
+        """The best plan for as many users as can be served. It stops early once it cannot beat `rival`."""
+        slot, needed = Slot(self.scaled, self.scaled.hopeful), len(rival.users) if rival else 1
+        lead = self._started(slot, 0)
+        yield [lead], self.explore
+        complete = rival is not None and needed == len(slot.users) and not self.for_rate
+        if rival and complete and _FIRST_ROUND_ERROR * lead.relaxed_utility < rival.score:
             return None
-        slot = found.descent.slot
-        raced = None if len(slot.users) == len(self.slot.users) else self._race(slot, self._explored(slot, 0))
-        if raced:
-            return raced
+        if plan := (yield from self._race(slot, lead)):
+            return plan
+
+        found = admit(self.scaled, self.common, needed, self.budget.patience, self.checkpoint)
+        if found is None or found.plan is None:
+            return None
+        if len(found.plan.users) < len(slot.users):
+            lead = self._started(found.descent.slot, 0)
+            yield [lead], self.explore
+            if plan := (yield from self._race(lead.slot, lead)):
+                return plan
         # Only the descent that aimed at feasibility found it, so grow the bitrates from there.
-        grown = self._aimed(found.descent.fork())
-        safe = replace(found.plan, score=0.0) if self.for_rate and found.plan else found.plan
-        return best_of(safe, self._finished(grown.climb(*self.refine)))
+        safe = replace(found.plan, score=0.0) if self.for_rate else found.plan
+        return best_of(safe, self._finished(self._aimed(found.descent.fork()).climb(*self.refine)))
 
     def _aimed(self, descent: Descent) -> Descent:
         descent.free = np.full(len(descent.free), not self.for_rate)
         descent.rate_weight = _RATE_WEIGHT * self.for_rate
         return descent
 
-    def _explored(self, slot: Slot, number: int) -> Descent:
+    def _started(self, slot: Slot, number: int) -> Descent:
         self.checkpoint()
-        return self._aimed(begin(slot, self.common, number)).climb(self.explore)
+        return self._aimed(begin(slot, self.common, number))
 
-    def _race(self, slot: Slot, lead: Descent) -> Plan | None:
+    def _race(self, slot: Slot, lead: Descent) -> Planning:
         budget, (users, antennas) = self.budget, slot.model.direct.shape
         at_top = not self.for_rate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
         if at_top and (plan := self._saturated(lead.fork())):
             return plan
-        if lead.shortfall.max() > 0.8:
+        if lead.shortfall.max() > _STARVED:
             return None
         # Private beams alone have one good optimum, and a crowded common stream has many.
         wanted = budget.race_work * (2 if users > antennas else 1) / _step_work(slot) / (1 if self.common else 8)
-        runners = [lead, *(self._explored(slot, n) for n in range(1, min(int(wanted), budget.most_starts)))]
+        others = [self._started(slot, number) for number in range(1, min(int(wanted), budget.most_starts))]
+        if others:
+            yield others, self.explore
+        runners = [lead, *others]
         for stage, kept in zip(self.refine, (max(budget.finalists, len(runners) // 3), budget.finalists), strict=True):
-            self.checkpoint()
-            runners = [runner.climb(stage) for runner in sorted(runners, key=lambda runner: -runner.value)[:kept]]
+            runners = sorted(runners, key=lambda runner: -runner.value)[:kept]
+            yield runners, stage
         return best_of(*(self._finished(runner) for runner in runners))
 
     def _finished(self, descent: Descent) -> Plan | None:
         self.checkpoint()
-        if descent.shortfall.max() > 0.25:
+        if not descent.shortfall.max() < _SHORT:
             return None
         quantise_phases(descent, self.budget.rounding_steps)
         if self.for_rate:
@@ -126,32 +143,38 @@ class Search:
         return None
 
 
-def _private_beams_might_win(scaled: Scaled, plan: Plan | None, settings: Settings) -> bool:
-    if plan is None:
-        return True
+def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) -> bool:
     least_needs = np.sort(scaled.lowest_sinr[scaled.hopeful])[: len(plan.users)]
-    if not could_separate(least_needs, scaled.direct.shape[1]):
+    if settings.effort == "preview" or not could_separate(least_needs, scaled.direct.shape[1]):
         return False
     top = scaled.problem.requests[scaled.hopeful].sum() * scaled.problem.bitrates_mbps[-1]
     return settings.objective == "sum-rate" or len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 
 
-def solve(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Solution:
-    """Solve one slot from a cold start. `checkpoint` is called between stages, and may raise to interrupt."""
+def rounds(problem: Problem, settings: Settings, checkpoint: Callable[[], None]) -> Generator[Round, None, Solution]:
     started = time.perf_counter()
-    scaled = Scaled(problem)
-    plan = None
+    scaled, plan = Scaled(problem), None
     if len(scaled.hopeful):
         if settings.scheme == "rs":
-            plan = Search(scaled, True, settings, checkpoint).best()
+            plan = yield from Search(scaled, True, settings, checkpoint).best()
         # Rate splitting contains unicast, so it takes unicast's answer whenever that is the better one.
-        if plan is None or (settings.effort != "preview" and _private_beams_might_win(scaled, plan, settings)):
-            unicast = Search(scaled, False, settings, checkpoint)
-            far_behind = (
-                plan is not None
-                and settings.objective == "utility"
-                and len(plan.users) == len(scaled.hopeful)
-                and 1.1 * unicast.lead.relaxed_utility < plan.score
-            )
-            plan = plan if far_behind else best_of(plan, unicast.best(len(plan.users) if plan else 1))
+        if plan is None or _private_beams_might_beat(plan, scaled, settings):
+            plan = best_of(plan, (yield from Search(scaled, False, settings, checkpoint).best(plan)))
     return finish(problem, plan, settings.scheme, started)
+
+
+def advance(search: Generator[Round, None, Solution]) -> Round | Solution:
+    try:
+        return next(search)
+    except StopIteration as end:
+        return end.value
+
+
+def solve(problem: Problem, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Solution:
+    """Solve one slot from a cold start. `checkpoint` is called between stages, and may raise to interrupt."""
+    search = rounds(problem, settings, checkpoint)
+    while not isinstance(step := advance(search), Solution):
+        for descent in step[0]:
+            checkpoint()
+            descent.climb(step[1])
+    return step

@@ -20,6 +20,11 @@ class Settings:
     effort: Effort = "live"
     device: Device = "auto"
 
+    @property
+    def runs_on(self) -> str:
+        """`auto` means the CPU until a GPU is measured to win. A preview is over before a GPU would have begun."""
+        return "cuda" if self.device == "cuda" and self.effort != "preview" else "cpu"
+
     def __post_init__(self) -> None:
         for field in fields(self):
             value, choices = getattr(self, field.name), get_args(field.type)

@@ -36,7 +36,7 @@ class ResultWriter:
         self._datasets: dict[str, h5py.Dataset] = {}
         self._buffer_slots, self._written = 1, 0
         file.attrs.update(format=FORMAT, version=VERSION)
-        file.create_group("settings").attrs.update(asdict(settings))
+        file.create_group("settings").attrs.update(asdict(settings), ran_on=settings.runs_on)
         file.create_group("versions").attrs.update({name: version(name) for name in ("beamroom", "numpy", "numba")})
         file.create_group("solution").attrs["scheme"] = settings.scheme
 

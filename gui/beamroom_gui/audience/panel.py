@@ -69,7 +69,7 @@ class AudiencePanel(QFrame):
         self.session.edit(title, partial(edited, changes={f"audience.{key}": value}), repeats=True)
 
     def _assign(self, user: int, choice: str) -> None:
-        changes = {f"users.{user}.viewer": int(choice.partition(":")[0]), f"users.{user}.gaze_deg": None}
+        changes = {f"users.{user}.viewer": int(choice.partition(" ")[0]), f"users.{user}.gaze_deg": None}
         pinned = {f"users.{n}.viewer": viewer for n, viewer in enumerate(self.session.scene.viewers)}
         self.session.edit(f"Assign a viewer to User {user + 1}", partial(edited, changes=pinned | changes))
 
@@ -113,7 +113,7 @@ class AudiencePanel(QFrame):
     def _list_users(self) -> None:
         recording = self.session.scene.recording
         traces = dict(sorted(recording.traces.items())) if recording else {}
-        texts = [f"{n}: {trace.name[:12]}, {trace.time_s[-1] - trace.time_s[0]:.0f} s" for n, trace in traces.items()]
+        texts = [f"{n} ({trace.name[:12]}), {trace.time_s[-1] - trace.time_s[0]:.0f} s" for n, trace in traces.items()]
         self._offered, self._rows = list(traces), []
         self.users.clear()
         for n in range(len(self.session.scenario.users)):

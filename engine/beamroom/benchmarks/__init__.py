@@ -1,0 +1,1 @@
+"""What `beamroom bench` measures. Each function returns rows of figures."""

@@ -1,0 +1,137 @@
+"""The solver's quality and speed, and how they grow."""
+
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from beamroom import api
+from beamroom.benchmarks.problems import SETS, draws, scene_of
+from beamroom.simulation.batch import in_order, usable_cores
+from beamroom.slot.problem import Solution
+from beamroom.solvers import fast
+from beamroom.solvers.descent import Stage
+from beamroom.solvers.settings import Settings
+from beamroom.solvers.slot import Scaled, Slot
+from beamroom.solvers.starts import begin
+
+Rows = list[dict[str, Any]]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def _median_ms(solutions: list[Solution]) -> float:
+    return 1e3 * float(np.median([solution.solve_seconds for solution in solutions]))
+
+
+def _share(solutions: list[Solution], reference: list[Solution]) -> float:
+    """Over the slots in which both serve the same number of users."""
+    pairs = [
+        (a.utility, b.utility) for a, b in zip(solutions, reference, strict=False) if a.served.sum() == b.served.sum()
+    ]
+    return sum(a for a, _ in pairs) / sum(b for _, b in pairs) if pairs else 0.0
+
+
+def quality(seed: int, slots: int) -> Rows:
+    """On one core. Shares are of the utility that `--effort thorough` finds."""
+    from beamroom.benchmarks.baseline import solve_plainly
+
+    rows = []
+    for name in SETS:
+        scene = scene_of(name, seed)
+        problems = draws(scene, slots)
+        building = float(np.median([seconds(lambda: api.problem_at(scene, s)) for s in range(slots)]))  # noqa: B023
+        live, thorough = ([fast.solve(p, Settings(effort=effort)) for p in problems] for effort in ("live", "thorough"))
+        plain = [solve_plainly(problem) for problem in problems]
+        rows.append(
+            {
+                "set": name,
+                "served": float(np.mean([solution.served for solution in live])),
+                "channels_ms": 1e3 * building,
+                "live_ms": _median_ms(live),
+                "live_share": _share(live, thorough),
+                "thorough_over_live_time": _median_ms(thorough) / _median_ms(live),
+                "plain_over_live_time": _median_ms(plain) / _median_ms(live),
+                "plain_share": _share(plain, thorough),
+            }
+        )
+    return rows
+
+
+def phase_bits(seed: int, slots: int) -> Rows:
+    """Shares of the utility with continuous phases."""
+    rows = []
+    for name in ("paper-10mw", "room-1024"):
+        found = [
+            [
+                fast.solve(problem, Settings())
+                for problem in draws(scene_of(name, seed, **{"irs.0.phase_bits": bits}), slots)
+            ]
+            for bits in range(5)
+        ]
+        rows.append({"set": name} | {f"{bits}_bit_share": _share(found[bits], found[0]) for bits in range(1, 5)})
+    return rows
+
+
+def _peak_mb(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1] / 1e6
+    finally:
+        tracemalloc.stop()
+
+
+def elements(seed: int, slots: int) -> Rows:
+    """The arena with ever larger panels. The window is short, so that none saturates."""
+    rows = []
+    for side in (16, 32, 64, 128, 256):
+        scene = api.open_scene("arena", {"seed": seed, "irs.0.rows": side, "irs.0.columns": side, "video.window_ms": 6})
+        problems = draws(scene, min(slots, 8))
+        solve_ms = _median_ms([fast.solve(problem, Settings()) for problem in problems])
+        peak_mb = _peak_mb(lambda: fast.solve(api.problem_at(scene), Settings()))  # noqa: B023
+        rows.append({"elements": side**2, "solve_ms": solve_ms, "peak_mb": peak_mb})
+    return rows
+
+
+def batches(seed: int, slots: int) -> Rows:
+    """Whole runs of the arena to a file, without its channels."""
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (20 * slots, 250 * slots):
+            scene = api.open_scene("arena", {"seed": seed})
+
+            def run(workers: int | None = None, count: int = count, scene: api.Source = scene) -> None:
+                api.run(scene, count, out=Path(folder, "run.h5"), channels="no", workers=workers)
+
+            parallel, serial = seconds(run) / count, seconds(lambda: run(1, 20 * slots)) / (20 * slots)
+            rows.append(
+                {"slots": count, "cores": usable_cores(), "slots_per_s": 1 / parallel}
+                | {"over_one_core": serial / parallel, "peak_mb": _peak_mb(run)}
+            )
+    return rows
+
+
+def gpu(seed: int, slots: int, device: str | None = None) -> Rows:
+    """Throughput over that of one core, for one start's relaxation and for whole solves."""
+    from beamroom.solvers import batched
+
+    device, rows = device or batched.cuda_device(), []
+    for name in ("paper-10mw", "room-1024", "room-4096"):
+        problems, stage = draws(scene_of(name, seed), slots), Stage(90, 2.0, 10.0)
+        descents = [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)]
+        batched.climb_together([(descents[0].fork(), Stage(2, 2.0, 10.0))], device)  # loads the device's kernels
+        on_cpu = seconds(lambda: [descent.fork().climb(stage) for descent in descents])  # noqa: B023
+        on_device = seconds(lambda: batched.climb_together([(d.fork(), stage) for d in descents], device))  # noqa: B023
+        whole_cpu = seconds(lambda: [fast.solve(problem, Settings()) for problem in problems])  # noqa: B023
+        whole = seconds(lambda: batched.solve_together(problems, Settings(), device, spread=in_order))  # noqa: B023
+        rows.append({"set": name, "slots": slots, "relaxation": on_cpu / on_device, "end_to_end": whole_cpu / whole})
+    return rows
