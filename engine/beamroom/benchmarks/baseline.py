@@ -28,7 +28,7 @@ def _climb(descent: Descent, stage: Stage) -> None:
 
     def downhill(x: np.ndarray) -> tuple[float, np.ndarray]:
         point = torch.tensor(x, dtype=torch.float32, requires_grad=True)
-        value = objective(torch, model, tensor_goal, point)[0]
+        value = objective(torch, model, tensor_goal, point, differentiate=False)[0]
         return -value.item(), -torch.autograd.grad(value, point)[0].numpy().astype(float)
 
     found = minimize(downhill, descent.point, jac=True, method="L-BFGS-B", options={"maxiter": stage.steps})

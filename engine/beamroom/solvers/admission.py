@@ -12,7 +12,7 @@ from beamroom.solvers.slot import Plan, Scaled, Slot
 from beamroom.solvers.starts import begin
 
 _REACH = Stage(25, 2.0, 10.0)
-_OUT_OF_REACH = 0.15  # a shortfall that further descents do not close
+_OUT_OF_REACH = 0.18  # a shortfall that is too large to close; each further round allows less
 
 
 class Attempt(NamedTuple):
@@ -34,20 +34,22 @@ def _private_plan(slot: Slot, phases: np.ndarray) -> Plan | None:
 
 
 def reach(slot: Slot, common: bool, starts: int = 1) -> Attempt:
-    """Aim at the lowest bitrate for everyone in `slot`, and at nothing else."""
+    """Aim at the lowest bitrate for everyone in `slot`, and at nothing else. A near miss gets all the `starts`."""
     nearest = None
     for number in range(starts):
         descent = begin(slot, common, number)
         descent.free = np.zeros_like(descent.free)
-        for round_ in range(5):
+        for round_ in range(14):
             shortfall = descent.climb(_REACH).shortfall.max()
-            if shortfall == 0 or (round_ and shortfall > _OUT_OF_REACH):
+            if shortfall == 0 or (round_ and shortfall > _OUT_OF_REACH * 0.8 ** (round_ - 1)):
                 break
         quantise_phases(descent, _REACH.steps)
         if plan := descent.settle() or _private_plan(slot, descent.phases):
             return Attempt(descent, plan)
         if nearest is None or descent.shortfall.sum() < nearest.shortfall.sum():
             nearest = descent
+        if number and nearest.shortfall.max() > 2 * _OUT_OF_REACH:
+            break
     assert nearest is not None
     return Attempt(nearest, None)
 
@@ -61,7 +63,9 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint
 
     def attempt(users: np.ndarray) -> Attempt:
         checkpoint()
-        return reach(Slot(scaled, np.sort(users)), common, min(patience, 4) if common else 1)
+        slot = Slot(scaled, np.sort(users))
+        # Private beams have an exact test, and the starts of a common stream are rationed by their cost.
+        return reach(slot, common, max(min(4 * patience, int(70 * patience / slot.step_work)), 2) if common else 1)
 
     users = scaled.hopeful
     dropped: list[int] = []
@@ -85,7 +89,7 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint
         wider = attempt(np.append(users, user))
         if wider.plan:
             found, users = wider, np.append(users, user)
-        elif (failures := failures + 1) > patience:
+        elif (failures := failures + 1) > max(patience, 50 * patience / wider.descent.slot.step_work):
             break
 
     # Greedy dropping can miss a larger set. With the phases held, private beams allow an exact search.

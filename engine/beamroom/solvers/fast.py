@@ -29,7 +29,7 @@ class Budget:
     """Counted in steps, never in seconds, so that results repeat."""
 
     most_starts: int
-    race_work: int  # starts times `_step_work`
+    race_work: int  # starts times `Slot.step_work`
     finalists: int
     steps: int  # for each stage of the relaxation
     rounding_steps: int
@@ -49,18 +49,16 @@ _STARVED, _SHORT = 0.8, 0.25  # shortfalls that end a race after its first round
 _FIRST_ROUND_ERROR = 1.1  # a finished plan is never this much better than its first round promised
 
 
-def _step_work(slot: Slot) -> float:
-    """Roughly in proportion to the time that one step takes."""
-    (users, antennas), elements = slot.model.direct.shape, slot.model.outgoing.shape[2]
-    return 9 + users * antennas * elements / 3500 + users**3 / 150
-
-
 class Search:
     """The search for one scheme's best plan."""
 
     def __init__(self, scaled: Scaled, common: bool, settings: Settings, checkpoint: Callable[[], None]) -> None:
         self.scaled, self.common, self.checkpoint = scaled, common, checkpoint
-        self.budget, self.for_rate = BUDGETS[settings.effort], settings.objective == "sum-rate"
+        budget, self.for_rate = BUDGETS[settings.effort], settings.objective == "sum-rate"
+        longer = min(max(len(scaled.hopeful) / 9, 1), 2)  # more users take more steps to converge
+        self.budget = replace(
+            budget, steps=int(budget.steps * longer), rounding_steps=int(budget.rounding_steps * longer)
+        )
         self.explore = Stage(self.budget.steps, 0.5, 4.0)
         self.refine = (Stage(self.budget.steps, 2.0, 10.0), Stage(self.budget.steps, 3.0, 10.0))
 
@@ -104,7 +102,7 @@ class Search:
         if lead.shortfall.max() > _STARVED:
             return None
         # Private beams alone have one good optimum, and a crowded common stream has many.
-        wanted = budget.race_work * (2 if users > antennas else 1) / _step_work(slot) / (1 if self.common else 8)
+        wanted = budget.race_work * (2 if users > antennas else 1) / slot.step_work / (1 if self.common else 8)
         others = [self._started(slot, number) for number in range(1, min(int(wanted), budget.most_starts))]
         if others:
             yield others, self.explore
@@ -151,15 +149,22 @@ def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) ->
     return settings.objective == "sum-rate" or len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 
 
+def _best_plan(scaled: Scaled, settings: Settings, checkpoint: Callable[[], None]) -> Planning:
+    """Rate splitting contains unicast, and a thorough search a live one, so each takes that answer if it is better."""
+    plan = None
+    if settings.scheme == "rs":
+        plan = yield from Search(scaled, True, settings, checkpoint).best()
+    if plan is None or _private_beams_might_beat(plan, scaled, settings):
+        plan = best_of(plan, (yield from Search(scaled, False, settings, checkpoint).best(plan)))
+    if settings.effort == "thorough":
+        plan = best_of(plan, (yield from _best_plan(scaled, replace(settings, effort="live"), checkpoint)))
+    return plan
+
+
 def rounds(problem: Problem, settings: Settings, checkpoint: Callable[[], None]) -> Generator[Round, None, Solution]:
     started = time.perf_counter()
-    scaled, plan = Scaled(problem), None
-    if len(scaled.hopeful):
-        if settings.scheme == "rs":
-            plan = yield from Search(scaled, True, settings, checkpoint).best()
-        # Rate splitting contains unicast, so it takes unicast's answer whenever that is the better one.
-        if plan is None or _private_beams_might_beat(plan, scaled, settings):
-            plan = best_of(plan, (yield from Search(scaled, False, settings, checkpoint).best(plan)))
+    scaled = Scaled(problem)
+    plan = (yield from _best_plan(scaled, settings, checkpoint)) if len(scaled.hopeful) else None
     return finish(problem, plan, settings.scheme, started)
 
 

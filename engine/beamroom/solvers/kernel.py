@@ -76,7 +76,7 @@ def split(variables: Array, users: int) -> tuple[Array, Array, Array, Array, Arr
 
 @jitable
 def _delivery(
-    xp: Module, model: Model, goal: Goal, common: Array, private: Array
+    xp: Module, model: Model, goal: Goal, common: Array, private: Array, differentiate: bool
 ) -> tuple[Array, Array, Array, Array, Array]:
     """The worth of `common` Mbps for each tile of a group, and `private` Mbps for each user.
 
@@ -96,21 +96,27 @@ def _delivery(
     earned, slope = rates.utility(xp, capped, tiles, model.kappa)
     short = (goal.floor - bitrate) * (goal.floor > bitrate)
     value = (goal.reward * earned).sum() - goal.stiffness / 2 * (tiles * short * short).sum()
+    viewers = column_sum(tiles)
+    value = value + goal.rate_weight * (private.sum() + (viewers * common).sum())
+    if not differentiate:
+        return value, common, private, bitrate, bitrate
 
     worth = goal.reward[:, None] * slope * (1 - rounding) + goal.stiffness * short
     wet, below = tiles * (common <= level + 1e-12), tiles * (common <= ceiling + 1e-12)
     d_level = row_sum(wet * worth) / row_sum(wet)
     d_ceiling = row_sum((tiles - below) * worth) / row_sum(below)
     d_common = column_sum((below - wet) * worth + wet * d_level[:, None] + below * d_ceiling[:, None])
-
-    viewers = column_sum(tiles)
-    value = value + goal.rate_weight * (private.sum() + (viewers * common).sum())
     return value, d_common + goal.rate_weight * viewers, d_level + d_ceiling + goal.rate_weight, bitrate, worth
 
 
 @jitable
-def objective(xp: Module, model: Model, goal: Goal, point: Array) -> tuple[Array, Array, State]:
-    """The value to maximise at `point` (the phases, then what `split` lists), its gradient, and what it means."""
+def objective(
+    xp: Module, model: Model, goal: Goal, point: Array, differentiate: bool = True
+) -> tuple[Array, Array, State]:
+    """The value to maximise at `point` (the phases, then what `split` lists), its gradient, and what it means.
+
+    Without `differentiate` only the value is meaningful, which is all that autograd needs.
+    """
     users, elements = model.outgoing.shape[1], model.outgoing.shape[2]
     log_amplitude, log_load, log_lift, common_phase, log_gain, root = split(point[elements:] * model.scale, users)
 
@@ -138,8 +144,11 @@ def objective(xp: Module, model: Model, goal: Goal, point: Array) -> tuple[Array
     share = root * root / norm
     per_tile = common_mbps * share
     value, d_per_tile, d_private, bitrate, worth = _delivery(
-        xp, model, goal, per_tile, model.mbps_per_bit * rates.rate(xp, private_sinr)
+        xp, model, goal, per_tile, model.mbps_per_bit * rates.rate(xp, private_sinr), differentiate
     )
+    state = State(beams, per_tile, bitrate, pull, worth)
+    if not differentiate:
+        return value, point, state
 
     # Backwards. For a complex z, d_z is the derivative by its real part plus j times that by its imaginary part.
     d_common_mbps = (d_per_tile * share).sum()
@@ -167,4 +176,4 @@ def objective(xp: Module, model: Model, goal: Goal, point: Array) -> tuple[Array
             mix, hermitian(d_beams - product(matched, d_amplitudes))
         )
         d_phases = element_field(xp, model.outgoing, model.incoming, turn, -model.phase_scale * d_channel)[1]
-    return value, joined(xp, d_phases, d_variables, model.scale), State(beams, per_tile, bitrate, pull, worth)
+    return value, joined(xp, d_phases, d_variables, model.scale), state

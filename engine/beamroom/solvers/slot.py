@@ -104,6 +104,12 @@ class Slot:
         self.tile_count = wanted.sum(1).astype(float)
         self.top_utility = float(wanted.sum() * scaled.problem.bitrates_mbps[-1])
 
+    @property
+    def step_work(self) -> float:
+        """Roughly in proportion to the time that one step takes."""
+        (users, antennas), elements = self.model.direct.shape, self.model.outgoing.shape[2]
+        return 9 + users * antennas * elements / 3500 + users**3 / 150
+
     def channel(self, phases: np.ndarray) -> np.ndarray:
         """H in float64."""
         return effective_channel(self.scaled.problem, phases)[self.users] * self.scaled.amplitude
