@@ -164,3 +164,14 @@ def test_filling_one_user_matches_brute_force(seed):
 def test_bad_problems_are_refused_by_name(changes, words):
     with pytest.raises(InputError, match=words):
         solve(random_problem(**changes))
+
+
+def test_overloaded_unicast_still_finds_room_for_some_users_at_the_top():
+    """Eight lowest bitrates take 8 x 0.565 = 4.5 of six antennas, which leaves room for three users to rise."""
+    at_top = []
+    for seed in range(4):
+        problem = random_problem(seed, users=8, antennas=6, elements=100, tiles=6, wanted=1, snr_db=40, window_s=0.01)
+        solution = solve(problem, scheme="unicast")
+        assert solution.served.all()
+        at_top.append((solution.bitrate_mbps.mean(1) > 10).sum())
+    assert np.mean(at_top) >= 2.5

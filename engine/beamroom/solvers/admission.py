@@ -103,3 +103,23 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint
         if plan := wider.plan or _private_plan(wider.descent.slot, phases):
             found = Attempt(wider.descent, plan)
     return found if found.plan else None
+
+
+def favourites(feasible: Descent) -> list[np.ndarray]:
+    """Masks of the users who might best be given the surplus, the likeliest first.
+
+    A private stream at SINR s takes s / (1 + s) of an antenna, and so a favoured one takes a whole antenna. Those with
+    most tiles already take nearly that. An IRS can then fold the others into the dimensions that are left.
+    """
+    slot = feasible.slot
+    users, antennas = slot.model.direct.shape
+    sinr = slot.scaled.lowest_sinr[slot.users]
+    by_need = np.lexsort((-np.linalg.norm(feasible.channel, axis=1), -sinr))
+    fitting = int(((sinr / (1 + sinr)).sum() + np.cumsum(1 / (1 + sinr[by_need])) < antennas).sum())
+    counts = sorted(range(1, users), key=lambda count: abs(count - fitting + 0.1))
+    place = np.argsort(by_need)
+    masks = [place < count for count in counts[:3]]
+    masks.insert(1, np.ones(users, bool))
+    random = np.random.default_rng(0)
+    masks += [random.permutation(users) < count for _ in range(12) for count in counts[:3]]
+    return list({mask.tobytes(): mask for mask in masks}.values())

@@ -35,6 +35,7 @@ class Descent:
         self.price = np.zeros(slot.model.tiles.shape)  # multipliers of the targets
         self.pull = np.ones(users)  # multipliers of the common rate
         self.margin = 0.02  # multipliers converge from the infeasible side, so aim this far over each target
+        self.firm = 1.0  # how much firmer than usual the lowest bitrate is held
         self.rate_weight = 0.0
         self.value = -np.inf
         self.first_step = 0.3
@@ -46,8 +47,13 @@ class Descent:
         return copy.copy(self)
 
     def goal(self, stage: Stage) -> Goal:
+        lowest = self.slot.scaled.ladder[0]
+        # A dear target needs a firmer penalty, or its multiplier takes many rounds to build up.
+        least = np.where(self.target[:, 0] == lowest, self.firm, 1) if self.firm > 1 else 1
+        firmness = stage.stiffness * np.maximum(self.mean(self.price) / 1.5, least)
         return Goal(
-            floor=self.target + self.margin * min(self.slot.scaled.ladder[0], 1) + self.price / stage.stiffness,
+            floor=self.target + self.margin * min(lowest, 1) + self.price / firmness[:, None],
+            firmness=firmness,
             reward=self.free.astype(float),
             headroom=np.where(self.free, self._headroom, _UNLIMITED),
             pull=self.pull,
@@ -66,7 +72,7 @@ class Descent:
     def arrive(self, goal: Goal, point: np.ndarray, value: float, state: State) -> None:
         """Move to the end of a climb. Updating multipliers makes soft constraints exact without stiffening them."""
         self.point, self.value, self.state = point, value, state
-        self.price = goal.stiffness * np.maximum(goal.floor - state.bitrate, 0)
+        self.price = goal.firmness[:, None] * np.maximum(goal.floor - state.bitrate, 0)
         self.pull = state.pull + 0.1 / len(self.pull)
         self.first_step = 0.03
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers.admission import admit
+from beamroom.solvers.admission import admit, favourites
 from beamroom.solvers.descent import Descent, Stage
 from beamroom.solvers.duality import could_separate
 from beamroom.solvers.finish import finish
@@ -45,6 +45,7 @@ BUDGETS = {
     ),
 }
 _RATE_WEIGHT = 0.1  # small, so that the floors under the sum-rate hold firmly
+_FIRM = 30.0
 _STARVED, _SHORT = 0.8, 0.25  # shortfalls that end a race after its first round, and after its last
 _FIRST_ROUND_ERROR = 1.1  # a finished plan is never this much better than its first round promised
 
@@ -70,20 +71,41 @@ class Search:
         complete = rival is not None and needed == len(slot.users) and not self.for_rate
         if rival and complete and _FIRST_ROUND_ERROR * lead.relaxed_utility < rival.score:
             return None
-        if plan := (yield from self._race(slot, lead)):
+        plan = yield from self._race(slot, lead)
+        if plan and (self.common or len(slot.users) <= slot.model.direct.shape[1]):
             return plan
 
         found = admit(self.scaled, self.common, needed, self.budget.patience, self.checkpoint)
         if found is None or found.plan is None:
-            return None
-        if len(found.plan.users) < len(slot.users):
+            return plan
+        if plan is None and len(found.plan.users) < len(slot.users):
             lead = self._started(found.descent.slot, 0)
             yield [lead], self.explore
-            if plan := (yield from self._race(lead.slot, lead)):
-                return plan
-        # Only the descent that aimed at feasibility found it, so grow the bitrates from there.
+            plan = yield from self._race(lead.slot, lead)
         safe = replace(found.plan, score=0.0) if self.for_rate else found.plan
-        return best_of(safe, self._finished(self._aimed(found.descent.fork()).climb(*self.refine)))
+        return best_of(safe, plan, (yield from self._grow(found.descent)))
+
+    def _grow(self, feasible: Descent) -> Planning:
+        """Near outage the floors cost more than a race's soft penalty holds, and its starts abandon users.
+
+        So begin where everyone fits, keep the floors firm, and vary who gets the surplus first.
+        """
+        wanted = min(max(int(self.budget.race_work / feasible.slot.step_work), 2), self.budget.most_starts)
+        runners = []
+        for favoured in favourites(feasible)[:wanted]:
+            runners.append(runner := feasible.fork())
+            runner.free, runner.firm, runner.first_step = favoured, _FIRM, 0.3
+        stage = self.refine[1]
+        yield runners, stage
+        yield [self._aimed(runner) for runner in runners], stage
+        return (yield from self._final(runners, (stage, stage)))
+
+    def _final(self, runners: list[Descent], stages: tuple[Stage, Stage]) -> Planning:
+        finalists = self.budget.finalists
+        for stage, kept in zip(stages, (max(finalists, len(runners) // 3), finalists), strict=True):
+            runners = sorted(runners, key=lambda runner: -runner.value)[:kept]
+            yield runners, stage
+        return best_of(*(self._finished(runner) for runner in runners))
 
     def _aimed(self, descent: Descent) -> Descent:
         descent.free = np.full(len(descent.free), not self.for_rate)
@@ -106,11 +128,7 @@ class Search:
         others = [self._started(slot, number) for number in range(1, min(int(wanted), budget.most_starts))]
         if others:
             yield others, self.explore
-        runners = [lead, *others]
-        for stage, kept in zip(self.refine, (max(budget.finalists, len(runners) // 3), budget.finalists), strict=True):
-            runners = sorted(runners, key=lambda runner: -runner.value)[:kept]
-            yield runners, stage
-        return best_of(*(self._finished(runner) for runner in runners))
+        return (yield from self._final([lead, *others], self.refine))
 
     def _finished(self, descent: Descent) -> Plan | None:
         self.checkpoint()

@@ -45,11 +45,12 @@ class Goal(NamedTuple):
     """What to climb towards. It changes from one descent to the next."""
 
     floor: Array  # (N, G): bitrates below this are penalised
+    firmness: Array  # (N,): of that penalty, per Mbps
     reward: Array  # (N,): 1 where the user's utility counts
     headroom: Array  # (N,): the Mbps above the water level that are still worth their variance
     pull: Array  # (N,): weights in the soft minimum that stands for the common rate
     common: float  # 1 with a common stream, else 0
-    stiffness: float  # of the floor and of the top of the ladder, per Mbps
+    stiffness: float  # of the top of the ladder, per Mbps
     sharpness: float  # of the soft minimum, per bit
     rate_weight: float  # the worth of 1 Mbps of sum-rate
 
@@ -95,13 +96,14 @@ def _delivery(
     capped = bitrate - rounding * (over - rounding * (width / 2))
     earned, slope = rates.utility(xp, capped, tiles, model.kappa)
     short = (goal.floor - bitrate) * (goal.floor > bitrate)
-    value = (goal.reward * earned).sum() - goal.stiffness / 2 * (tiles * short * short).sum()
+    push = goal.firmness[:, None] * short
+    value = (goal.reward * earned).sum() - (tiles * push * short).sum() / 2
     viewers = column_sum(tiles)
     value = value + goal.rate_weight * (private.sum() + (viewers * common).sum())
     if not differentiate:
         return value, common, private, bitrate, bitrate
 
-    worth = goal.reward[:, None] * slope * (1 - rounding) + goal.stiffness * short
+    worth = goal.reward[:, None] * slope * (1 - rounding) + push
     wet, below = tiles * (common <= level + 1e-12), tiles * (common <= ceiling + 1e-12)
     d_level = row_sum(wet * worth) / row_sum(wet)
     d_ceiling = row_sum((tiles - below) * worth) / row_sum(below)

@@ -14,6 +14,7 @@ from beamroom.errors import InputError
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _TITLE_LINES = 50
 _MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
+_TOTALS = re.compile(r'(?i)[\s,;|"]*((grand |sub)?totals?|sum|mean|average):?["\t,;| ]')
 _COMMENT = re.compile(r"(?m)^[ \t]*#(?![A-Z/0]+[!?]|N/A).*$")  # but not a spreadsheet's #DIV/0!
 
 
@@ -88,6 +89,9 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     body = [*text.split("\n", layout.first_line), ""][layout.first_line].replace("−", "-")
     if separator != ",":
         body = body.replace(",", ".")
+    above, _, last = body.rstrip().rpartition("\n")
+    if above and _TOTALS.match(last):
+        body = above + "\n"
     if "#" in body:
         body = _COMMENT.sub("", body)
     try:

@@ -34,7 +34,6 @@ _UNITS = {
     "us": r"[uµμ]s|usecs?|micros(econds?)?",
     "ns": r"ns|nanos(econds?)?",
 }
-_TOTALS = re.compile(r"(?i)(grand |sub)?totals?:?|sum|mean|average")  # a last row that is no viewer
 _SECONDS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 # Rows: forward, right and up, in each convention's x, y and z.
 _AXES = {
@@ -173,7 +172,6 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     viewers = {file.path.stem: chosen}
     if "viewer" in labels:
         viewers = {k: chosen[v] for k, v in _groups(labels["viewer"][chosen], rows.lines[chosen], "viewer").items()}
-        viewers = {k: v for k, v in viewers.items() if len(v) > 1 or len(viewers) == 1 or not _TOTALS.fullmatch(k)}
         if len(viewers) == len(chosen) > 2:
             title = columns["viewer"].title
             raise InputError(f"line {layout.first_line}: {title!r} differs on every row; rename it if it is no viewer")
