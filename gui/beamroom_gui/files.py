@@ -12,7 +12,6 @@ from beamroom.api import open_scene
 from beamroom.errors import InputError
 from beamroom.scenario import built_in_names, save_scenario
 from beamroom.simulation.scene import Scene
-from beamroom.simulation.warm_up import warm_up
 from beamroom.storage.layout import is_hdf5
 from beamroom.storage.snapshot import Snapshot, load_snapshot, save_snapshot
 from beamroom_gui.room.camera import Camera
@@ -133,13 +132,9 @@ class Files:
         if (target := path or self._ask_where("Export snapshot", ".h5", "Snapshot")) is None:
             return
 
-        def write() -> bool:
-            warm_up()
-            return save_snapshot(snapshot, target)
-
         def report(with_channels: bool) -> None:
             self.remember(target)
             omitted = "" if with_channels else " Its channels are left out for size; the scenario rebuilds them."
             self.banner.say(f"Exported {target}.{omitted}", problem=False)
 
-        self.in_background(f"Exporting {target.name}…", write, report)
+        self.in_background(f"Exporting {target.name}…", partial(save_snapshot, snapshot, target), report)

@@ -22,6 +22,7 @@ from beamroom_gui.clock import Clock
 from beamroom_gui.document import Document
 
 Edit = Callable[[Scenario], Scenario]
+_MOVING_S = 0.04
 _REST_S = 0.2  # a drag that rests this long gets the full answer
 _SAME_GESTURE_S = 1.0
 
@@ -216,8 +217,10 @@ class Session(QObject):
             self.clock.seek(self.clock.slot)
         self.clock.advance(self.scenario.video.slot_s, self.slots)
         if self.clock.slot != before[0] and self._gesture and self._gesture[2]:
-            self.continue_gesture(self._gesture[2])
-        if self._request() or self.clock.playing != before[1]:
+            self.document.scene = self._attempt(self._gesture[2], self.scene) or self.scene
+        # While the pointer moves, its events ask for previews. One asked for here would only slow the next picture.
+        moving = self._gesture and time.perf_counter() - self._edited_at < _MOVING_S
+        if (not moving and self._request()) or self.clock.playing != before[1]:
             self.changed.emit(True)
 
     def _update(self) -> None:
@@ -225,6 +228,8 @@ class Session(QObject):
             self.selection = Item("base_station")
         if not self._gesture:
             self.history.rebase(self.scene, self.settings, self.slot)
+            if self.frame and self.frame.slot not in self.history.frames:  # it may have been solved during a drag
+                self.history.record(self.frame)
         self._request()
         self.changed.emit(self._asked is None)
 
@@ -239,9 +244,10 @@ class Session(QObject):
             self._asked = None
             self._show(stored)
             return True
-        if self._gesture and time.perf_counter() - self._edited_at < _REST_S:
+        if self._gesture and (self.clock.playing or time.perf_counter() - self._edited_at < _REST_S):
             wanted = replace(wanted, settings=replace(self.settings, effort="preview"))
-            if frame and Request(frame.scene, frame.slot, frame.settings) == wanted:
+            previewing = asked and asked.settings == wanted.settings
+            if previewing or (frame and Request(frame.scene, frame.slot, frame.settings) == wanted):
                 return False
         # The clock alone never interrupts a solve: a slow one would never finish.
         only_later = asked and not self._sought and (asked.scene, asked.settings) == (wanted.scene, wanted.settings)
@@ -267,6 +273,6 @@ class Session(QObject):
                 self.change_settings(device="auto")
         else:
             self.history.record(answer)
-            if latest or (answer.preview and self._gesture):
+            if latest:
                 self._show(answer)
-        self.changed.emit(not (self._gesture and self._asked))
+        self.changed.emit(True)

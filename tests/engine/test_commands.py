@@ -73,3 +73,12 @@ def test_heavy_libraries_load_only_when_needed(arguments, unwanted):
         check=True,
     )
     assert not {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & set(unwanted.split())
+
+
+def test_bench(command, monkeypatch):
+    monkeypatch.setattr("beamroom.benchmarks.solver.SETS", ["paper-10mw"])
+    report = json.loads(command("bench", "solver", "bits", "--slots", 2, "--json")[1])
+    (row,) = report["solver"]
+    assert (row["served"], row["live_share"] <= 1) == (1, True)
+    assert row["plain_share"] == pytest.approx(row["live_share"], abs=0.05)
+    assert report["bits"][0]["1_bit_share"] < report["bits"][0]["4_bit_share"]

@@ -93,3 +93,10 @@ def test_dragging_a_viewport_turns_that_head(user):
     frame = user.settle()
     assert frame.poses.gaze_deg[1] == pytest.approx((-150, -60), abs=2)
     assert frame.requests[1, 18]
+
+
+def test_an_answer_that_arrives_before_the_release_is_recorded(user):
+    user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
+    resting = user.settle()
+    user.release(user.window.room.canvas, (0, 0))
+    assert user.session.history.frames == {0: resting}

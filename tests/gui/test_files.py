@@ -115,3 +115,10 @@ def test_a_bad_file_is_explained_and_the_scene_is_untouched(user, tmp_path, name
     assert words in user.message
     assert user.window.banner.message.textFormat() == Qt.PlainText
     assert len(user.session.document.past) == 1
+
+
+def test_a_snapshot_taken_before_the_answer_arrives_holds_that_answer(user, tmp_path):
+    user.session.change_settings(scheme="unicast")
+    user.window.files.export_snapshot(tmp_path / "early.h5")
+    shown = user.settle()
+    assert [frame.metrics.utility for frame in load_snapshot(tmp_path / "early.h5").frames] == [shown.metrics.utility]

@@ -4,6 +4,7 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import numpy as np
 from beamroom import api
 from beamroom.benchmarks.problems import SETS, draws, scene_of
 from beamroom.simulation.batch import in_order, usable_cores
-from beamroom.slot.problem import Solution
+from beamroom.slot.problem import Problem, Solution
 from beamroom.solvers import fast
 from beamroom.solvers.descent import Stage
 from beamroom.solvers.settings import Settings
@@ -48,7 +49,7 @@ def quality(seed: int, slots: int) -> Rows:
     for name in SETS:
         scene = scene_of(name, seed)
         problems = draws(scene, slots)
-        building = float(np.median([seconds(lambda: api.problem_at(scene, s)) for s in range(slots)]))  # noqa: B023
+        building = float(np.median([seconds(partial(api.problem_at, scene, slot)) for slot in range(slots)]))
         live, thorough = ([fast.solve(p, Settings(effort=effort)) for p in problems] for effort in ("live", "thorough"))
         plain = [solve_plainly(problem) for problem in problems]
         rows.append(
@@ -104,34 +105,34 @@ def elements(seed: int, slots: int) -> Rows:
 
 def batches(seed: int, slots: int) -> Rows:
     """Whole runs of the arena to a file, without its channels."""
-    rows = []
+    scene, short, long = api.open_scene("arena", {"seed": seed}), 20 * slots, 250 * slots
     with tempfile.TemporaryDirectory() as folder:
-        for count in (20 * slots, 250 * slots):
-            scene = api.open_scene("arena", {"seed": seed})
-
-            def run(workers: int | None = None, count: int = count, scene: api.Source = scene) -> None:
-                api.run(scene, count, out=Path(folder, "run.h5"), channels="no", workers=workers)
-
-            parallel, serial = seconds(run) / count, seconds(lambda: run(1, 20 * slots)) / (20 * slots)
-            rows.append(
-                {"slots": count, "cores": usable_cores(), "slots_per_s": 1 / parallel}
-                | {"over_one_core": serial / parallel, "peak_mb": _peak_mb(run)}
-            )
-    return rows
+        run = partial(api.run, scene, out=Path(folder, "run.h5"), channels="no")
+        parallel, serial = seconds(partial(run, short)), seconds(partial(run, short, workers=1))
+        peaks = {f"peak_mb_{count}_slots": _peak_mb(partial(run, count)) for count in (short, long)}
+    return [{"cores": usable_cores(), "slots_per_s": short / parallel, "over_one_core": serial / parallel} | peaks]
 
 
-def gpu(seed: int, slots: int, device: str | None = None) -> Rows:
+def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
+    from beamroom.solvers import batched
+
+    descents, stage = (
+        [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)],
+        Stage(90, 2.0, 10.0),
+    )
+    batched.climb_together([(descents[0].fork(), Stage(2, 2.0, 10.0))], device)  # loads the device's kernels
+    on_cpu = seconds(lambda: [descent.fork().climb(stage) for descent in descents])
+    on_device = seconds(lambda: batched.climb_together([(descent.fork(), stage) for descent in descents], device))
+    whole_on_cpu = seconds(lambda: [fast.solve(problem, Settings()) for problem in problems])
+    whole = seconds(lambda: batched.solve_together(problems, Settings(), device, spread=in_order))
+    return {"relaxation": on_cpu / on_device, "end_to_end": whole_on_cpu / whole}
+
+
+def gpu(seed: int, slots: int) -> Rows:
     """Throughput over that of one core, for one start's relaxation and for whole solves."""
     from beamroom.solvers import batched
 
-    device, rows = device or batched.cuda_device(), []
-    for name in ("paper-10mw", "room-1024", "room-4096"):
-        problems, stage = draws(scene_of(name, seed), slots), Stage(90, 2.0, 10.0)
-        descents = [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)]
-        batched.climb_together([(descents[0].fork(), Stage(2, 2.0, 10.0))], device)  # loads the device's kernels
-        on_cpu = seconds(lambda: [descent.fork().climb(stage) for descent in descents])  # noqa: B023
-        on_device = seconds(lambda: batched.climb_together([(d.fork(), stage) for d in descents], device))  # noqa: B023
-        whole_cpu = seconds(lambda: [fast.solve(problem, Settings()) for problem in problems])  # noqa: B023
-        whole = seconds(lambda: batched.solve_together(problems, Settings(), device, spread=in_order))  # noqa: B023
-        rows.append({"set": name, "slots": slots, "relaxation": on_cpu / on_device, "end_to_end": whole_cpu / whole})
-    return rows
+    device, names = batched.cuda_device(), ("paper-10mw", "room-1024", "room-4096")
+    return [
+        {"set": name, "slots": slots} | _against_one_core(draws(scene_of(name, seed), slots), device) for name in names
+    ]

@@ -35,10 +35,13 @@ class Budget:
     rounding_steps: int
     absorbers: int
     patience: int
+    hasty: bool = False  # the phases stay as the first round left them
 
 
 BUDGETS = {
-    "preview": Budget(most_starts=1, race_work=0, finalists=1, steps=12, rounding_steps=8, absorbers=1, patience=1),
+    "preview": Budget(
+        most_starts=1, race_work=0, finalists=1, steps=12, rounding_steps=8, absorbers=1, patience=1, hasty=True
+    ),
     "live": Budget(most_starts=8, race_work=70, finalists=1, steps=30, rounding_steps=15, absorbers=2, patience=2),
     "thorough": Budget(
         most_starts=48, race_work=1200, finalists=6, steps=70, rounding_steps=30, absorbers=4, patience=8
@@ -102,6 +105,8 @@ class Search:
 
     def _final(self, runners: list[Descent], stages: tuple[Stage, Stage]) -> Planning:
         finalists = self.budget.finalists
+        for runner in runners if self.budget.hasty and not self.scaled.problem.phase_bits.any() else ():
+            runner.hold()
         for stage, kept in zip(stages, (max(finalists, len(runners) // 3), finalists), strict=True):
             runners = sorted(runners, key=lambda runner: -runner.value)[:kept]
             yield runners, stage

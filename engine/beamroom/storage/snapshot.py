@@ -11,9 +11,10 @@ from beamroom.errors import InputError, naming
 from beamroom.radio.channels import Links
 from beamroom.scenario import from_toml, limits
 from beamroom.scenario.toml_file import MAX_BYTES
-from beamroom.simulation.frames import Frame, build_problem
+from beamroom.simulation.frames import Frame, build_problem, simulate
 from beamroom.simulation.history import MAX_SLOTS, History, frames_kept
 from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.warm_up import warm_up
 from beamroom.slot.evaluate import Metrics
 from beamroom.slot.problem import Solution
 from beamroom.solvers.settings import Settings
@@ -56,12 +57,15 @@ class Snapshot:
 
 def save_snapshot(snapshot: Snapshot, path: Path) -> bool:
     """Returns whether the channels were small enough to be included."""
-    scene = snapshot.scene
-    channels = channel_bytes(scene.scenario, len(snapshot.frames)) <= AUTO_CHANNEL_BYTES
+    scene, frames = snapshot.scene, snapshot.frames
+    warm_up()
+    if all(frame.slot != snapshot.slot for frame in frames):  # its answer was still on the way
+        frames = sorted([*frames, simulate(scene, snapshot.slot, snapshot.settings)], key=lambda frame: frame.slot)
+    channels = channel_bytes(scene.scenario, len(frames)) <= AUTO_CHANNEL_BYTES
     with writing_result(path, snapshot.settings, channels) as writer:
         writer.describe(scene, path.parent)
         problem = None
-        for frame in snapshot.frames:
+        for frame in frames:
             if channels or problem is None:
                 problem = build_problem(scene, frame.slot, frame.poses)[0]
             writer.add_frame(frame, problem)
@@ -142,7 +146,7 @@ def load_snapshot(path: str | Path, most_frames: int | None = None) -> Snapshot:
             stored: dict[str, Any] = {f.name: text(file["settings"].attrs[f.name]) for f in fields(Settings)}
             settings = Settings(**stored)
         rows = slice(frames_kept(scene) if most_frames is None else most_frames)
-        groups = ("poses", "problem", "links", "solution", "metrics") if "slot" in file else ()
+        groups = ("poses", "problem", "links", "solution", "metrics")
         frames = [
             Frame(
                 scene,
@@ -155,7 +159,7 @@ def load_snapshot(path: str | Path, most_frames: int | None = None) -> Snapshot:
                 Metrics(**metrics),
             )
             for slot, poses, problem, links, solution, metrics in zip(
-                read_slots(file)[rows] if groups else [],
+                read_slots(file)[rows],
                 *(read_group(file, scene, g, rows) for g in groups),
                 strict=True,
             )
