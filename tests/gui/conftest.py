@@ -31,18 +31,19 @@ class Driver:
         return widget.mapTo(self.window, QPoint(*np.round(pixel).astype(int).tolist()))
 
     def move(self, widget, pixel):
-        QTest.mouseMove(self.window.windowHandle(), self._at(widget, pixel))
+        self._pointer = self._at(widget, pixel)
+        QTest.mouseMove(self.window.windowHandle(), self._pointer)
 
     def press(self, widget, pixel):
         self.move(widget, pixel)
         QTest.mousePress(self.window.windowHandle(), Qt.LeftButton, pos=self._at(widget, pixel))
 
-    def release(self, widget, pixel):
-        QTest.mouseRelease(self.window.windowHandle(), Qt.LeftButton, pos=self._at(widget, pixel))
+    def release(self):
+        QTest.mouseRelease(self.window.windowHandle(), Qt.LeftButton, pos=self._pointer)
 
     def click(self, widget, pixel):
         self.press(widget, pixel)
-        self.release(widget, pixel)
+        self.release()
 
     def drag(self, widget, *path, release=True):
         self.press(widget, path[0])
@@ -51,7 +52,7 @@ class Driver:
                 self.move(widget, pixel)
                 self.qtbot.wait(5)
         if release:
-            self.release(widget, path[-1])
+            self.release()
 
     def drag_to(self, item, *places, release=True):
         room = self.window.room

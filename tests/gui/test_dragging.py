@@ -53,7 +53,7 @@ def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
     assert user.session.frame.metrics.utility != before.metrics.utility
     user.key(Qt.Key_Escape)
     user.move(user.window.room.canvas, (50, 50))
-    user.release(user.window.room.canvas, (50, 50))
+    user.release()
     assert user.settle() is before
     assert user.session.document.past == []
 
@@ -65,7 +65,7 @@ def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
     held, slot = user.session.poses.head_m[2], user.session.slot
     user.qtbot.waitUntil(lambda: user.session.slot > slot + 4)
     np.testing.assert_array_equal(user.session.poses.head_m[2], held)
-    user.release(user.window.room.canvas, (0, 0))
+    user.release()
     assert len(user.session.document.past) == 1
 
 
@@ -98,5 +98,5 @@ def test_dragging_a_viewport_turns_that_head(user):
 def test_an_answer_that_arrives_before_the_release_is_recorded(user):
     user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
     resting = user.settle()
-    user.release(user.window.room.canvas, (0, 0))
+    user.release()
     assert user.session.history.frames == {0: resting}
