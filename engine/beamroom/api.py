@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from beamroom.errors import InputError
+from beamroom.errors import InputError, naming
 from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
 from beamroom.simulation.frames import Frame, build_problem, conclude, set_up
 from beamroom.simulation.scene import Scene
@@ -60,15 +60,21 @@ def open_scene(
         if scenario.audience.video is not None:
             raise InputError(f"video {scenario.audience.video} is chosen, but no traces are given to find it in")
         return Scene(scenario)
-    recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
+    named_by_file = isinstance(source, str | Path) and traces is None and "audience.traces" not in (changes or {})
+    with naming(f"{source}: audience.traces") if named_by_file else nullcontext():
+        recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
     folder = str(Path(scenario.audience.traces).expanduser().resolve())
     return Scene(edited(scenario, {"audience.traces": folder, "audience.video": recording.video}), recording)
 
 
+def _whole(name: str, value: int, least: int) -> int:
+    if not (least <= value <= limits.MAX_SLOTS and value == int(value)):
+        raise InputError(f"{name}: must be from {least} to {limits.MAX_SLOTS:,} and whole, not {value}")
+    return int(value)
+
+
 def _slot_count(scene: Scene, slots: int | None) -> int:
-    if slots is not None and not 1 <= slots <= limits.MAX_SLOTS:
-        raise InputError(f"slots: must be from 1 to {limits.MAX_SLOTS:,}, not {slots}")
-    return slots or min(_DEFAULT_SLOTS, scene.slots)
+    return min(_DEFAULT_SLOTS, scene.slots) if slots is None else _whole("slots", slots, 1)
 
 
 def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
@@ -125,7 +131,9 @@ def run(
     """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
     scene, chosen, summary = open_scene(source), Settings(**settings), Summary()
     slots = _slot_count(scene, slots)
-    refuse_overwriting(out, source, scene.scenario.audience.traces)
+    refuse_overwriting(out, source)
+    if channels not in ("auto", "yes", "no"):
+        raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
     notes, size = scene.notes(slots - 1), channel_bytes(scene.scenario, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
     if out and channels == "auto" and not keep:
@@ -188,15 +196,13 @@ def solve_file(
 
 def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
     """One slot's channels and tile requests, unsolved."""
-    scene = open_scene(source)
+    scene, slot = open_scene(source), _whole("slot", slot, 0)
     return build_problem(scene, slot, scene.poses(slot))[0]
 
 
 def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
     """Each user's link budget in dB, from one antenna. None stands where there is no path."""
-    scene = open_scene(source)
-    if not 0 <= slot < limits.MAX_SLOTS:
-        raise InputError(f"slot: must be from 0 to {limits.MAX_SLOTS - 1:,}, not {slot}")
+    scene, slot = open_scene(source), _whole("slot", slot, 0)
     poses = scene.poses(slot)
     budget = build_problem(scene, slot, poses)[1]
     names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db")

@@ -83,8 +83,12 @@ class Files:
         """A built-in name, a scenario or a snapshot."""
 
         def show(opening: Scene | Snapshot) -> None:
-            if self.may_discard():
-                self.show(opening, source)
+            document = self.session.document
+            was_modified = document.modified
+            if not self.may_discard():
+                return
+            overwritten = was_modified and not document.modified and document.path == Path(source).resolve()
+            self.open(source) if overwritten else self.show(opening, source)
 
         read = load_snapshot if is_hdf5(source) else open_scene
         self.in_background(f"Opening {Path(source).name}…", lambda: read(source), show)
@@ -120,7 +124,9 @@ class Files:
         except InputError as error:
             self.complain(error)
             return False
-        self.session.document.saved_as(path)
+        self.session.document.saved_as(path.resolve())
+        if (traces := self.session.scenario.audience.traces) and not Path(traces).exists():
+            self.banner.say(f"Saved, but it opens only where {traces} exists. A snapshot carries its traces with it.")
         self.remember(path)
         self.session.changed.emit(True)
         return True

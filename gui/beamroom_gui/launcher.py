@@ -49,6 +49,11 @@ def main(arguments: list[str] | None = None) -> None:
         print(f"beamroom {version('beamroom')}")
         return
     named = bool(arguments) and arguments[0].lower() in (*commands, "-h", "--help")
+    if not named and len(arguments) > 1 and not any(word.startswith("-") for word in arguments[:2]):
+        print(
+            f"beamroom: there is no command {arguments[0]!r}; the commands are {', '.join(commands)}", file=sys.stderr
+        )
+        sys.exit(2)
     try:
         app(arguments if named else ["window", *arguments], prog_name="beamroom")
     except InputError as error:

@@ -12,7 +12,7 @@ from beamroom_gui.commands import GESTURES, Command
 from beamroom_gui.files import Files
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, asset_icon
-from beamroom_gui.widgets import Changes, label
+from beamroom_gui.widgets import Changes, finish_typing, label
 
 
 def _plain(text: str) -> str:
@@ -46,6 +46,7 @@ class Menus:
         return action
 
     def _run(self, run: Callable[[], object], _checked: bool = False) -> None:
+        finish_typing()
         run()
         self.session.changed.emit(False)
 

@@ -48,6 +48,7 @@ class Plots(pg.GraphicsLayoutWidget):
         super().__init__()
         self.session, self.theme = session, DARK
         self.first, self.span = 0, _SLOTS_IN_VIEW  # slots
+        self.zoom = _SLOTS_IN_VIEW  # the span that was asked for, which a short trace may not fill
         self.plots: dict[str, Any] = {}
         self.curves: dict[str, list[Any]] = {panel.curve: [] for panel in PANELS}
         self.ranges: dict[str, tuple[float, float]] = {}
@@ -88,7 +89,7 @@ class Plots(pg.GraphicsLayoutWidget):
         session, history = self.session, self.session.history
         slot_s, users = session.scenario.video.slot_s, len(history.scene.scenario.users)
         # The axis turns a page at a time, so that it is easy to read and seldom drawn.
-        self.span = min(max(self.span, 20), max(session.slots, 20))
+        self.span = min(self.zoom, max(session.slots, 20))
         if not self.first <= session.slot < self.first + self.span:
             self.first = max(session.slot - self.span // 2, 0)
         if self._is_new("pens", self.theme, users, session.selected_user):
@@ -191,8 +192,8 @@ class Sheet(QWidget):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         plots = self.plots
-        plots.span = round(plots.span * 0.8 ** (event.angleDelta().y() / 120))
-        plots.first = max(self.session.slot - plots.span // 2, 0)
+        plots.zoom = max(round(plots.span * 0.8 ** (event.angleDelta().y() / 120)), 20)
+        plots.first = max(self.session.slot - plots.zoom // 2, 0)
         plots.redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -29,10 +29,10 @@ _SAME_GESTURE_S = 1.0
 
 def _as_named_on_screen(message: str) -> str:
     """Files count from users.0, and the window from User 1."""
-    found = re.match(r"(irs|users|obstacles)\.(\d+)(\.?)", message)
+    found = re.match(r"(base_station|irs|users|obstacles)(?:\.(\d+)|(?<=station))(\.?)", message)
     if found is None:
         return message
-    return Item(cast(Kind, found[1]), int(found[2])).name + ", " * bool(found[3]) + message[found.end() :]
+    return Item(cast(Kind, found[1]), int(found[2] or 0)).name + ", " * bool(found[3]) + message[found.end() :]
 
 
 class Session(QObject):

@@ -31,7 +31,7 @@ class Shading(NamedTuple):
 def shading(frame: Frame, mode: str) -> Shading:
     viewers = frame.requests.sum(0)
     if mode == "Viewers":
-        return Shading(viewers, len(frame.requests), "viewers")
+        return Shading(viewers, len(frame.requests), "viewer" + "s" * (len(frame.requests) > 1))
     if mode == "Bitrate":
         mean = frame.solution.bitrate_mbps.sum(0) / np.maximum(viewers, 1)
         return Shading(mean, frame.scene.scenario.video.bitrates_mbps[-1], "Mbps")
@@ -105,7 +105,11 @@ class TileView(QWidget):
         """Neutral, so that colour always means a user."""
         if self.picture is not None:
             return see_through(self.theme.panel, 0.75 * (1 - fraction))
-        return blend(self.theme.field, self.theme.muted, 0.72 * fraction * (0.4 if self.session.stale else 1))
+        return blend(
+            self.theme.field,
+            self.theme.muted,
+            (0.72 if self.theme is DARK else 0.4) * fraction * (0.4 if self.session.stale else 1),
+        )
 
     def _paint_tiles(self, painter: QPainter, shades: Shading | None) -> None:
         area, video = self.area, self.session.scenario.video

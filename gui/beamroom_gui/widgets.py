@@ -5,7 +5,19 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QLabel, QScrollArea, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
 
 from beamroom_gui.theme import Theme, asset_icon
 
@@ -20,6 +32,12 @@ def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
     widget.setText(text)
     widget.setObjectName(style)
     return widget
+
+
+def finish_typing() -> None:
+    """A field takes its value when it loses the focus, and a command must see that value."""
+    if isinstance(editor := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
+        editor.clearFocus()
 
 
 def plain_tip(text: str) -> str:

@@ -27,7 +27,7 @@ from beamroom_gui.status import Status
 from beamroom_gui.tile_view import MODES, TileView
 from beamroom_gui.transport import Transport
 from beamroom_gui.user_table import UserTable
-from beamroom_gui.widgets import Banner, Choice, label, row, scrolling, smaller, tool_button
+from beamroom_gui.widgets import Banner, Choice, finish_typing, label, row, scrolling, smaller, tool_button
 
 _TICK_MS = 16
 _SIZE = QSize(1600, 900)
@@ -199,6 +199,7 @@ class MainWindow(QMainWindow):
             self.datasets.open(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if self._open and not self.files.may_discard():
             event.ignore()
         else:

@@ -1,8 +1,10 @@
+import re
+
 import numpy as np
 import pydantic
 import pytest
 
-from beamroom import InputError, edited, load_scenario, open_scene, save_scenario
+from beamroom import InputError, edited, load_scenario, open_scene, problem_at, save_scenario
 from beamroom.scenario import parse_override
 from beamroom.scenario.moving import Item, added, moved, removed
 from beamroom.simulation.scene import Scene
@@ -107,3 +109,29 @@ def test_adding_and_removing_keep_everyone_elses_viewer():
     assert fewer.viewers == [0, 2, 3, 4, 5]
     assert added(fewer, "users").viewers == [0, 2, 3, 4, 5, 1]
     assert added(ARENA, "irs", like=0).irs[1].position_m[1:] == (10, 2.8)
+
+
+def test_deleting_a_user_leaves_the_walks_and_fading_of_the_others():
+    scenario = load_scenario("paper")
+    fewer = removed(scenario, Item("users", 0))
+    np.testing.assert_array_equal(Scene(fewer).poses(9).head_m, Scene(scenario).poses(9).head_m[1:])
+    np.testing.assert_array_equal(problem_at(fewer, 9).irs_user, problem_at(scenario, 9).irs_user[1:])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda s: s,
+        lambda s: edited(s, {"radio.power_dbm": 3, "video.kappa": 1, "users.1.gaze_deg": None}),
+        lambda s: edited(s, {"room.size_m": (12, 12, 4)}),
+        lambda s: added(added(added(s, "users"), "irs"), "obstacles"),
+        lambda s: removed(removed(s, Item("users", 1)), Item("irs", 0)),
+    ],
+)
+def test_saving_over_a_file_keeps_its_comments(tmp_path, change):
+    text = "# Hall B\nirs = [{ rows = 8 }]\n[radio]\npower_dbm = 20 # legal limit\n"
+    text += "[[users]] # Ann\nzone_m = 0\n[[users]]\ngaze_deg = [1, 2]\n"
+    scenario = change(from_text(tmp_path, text))
+    save_scenario(scenario, tmp_path / "room.toml")
+    assert load_scenario(tmp_path / "room.toml") == scenario
+    assert re.findall("# (.*)", (tmp_path / "room.toml").read_text()) == ["Hall B", "legal limit", "Ann"]

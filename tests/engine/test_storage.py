@@ -110,3 +110,20 @@ def test_a_cut_or_foreign_file(result):
     result.write_text("hello")
     with pytest.raises(InputError, match=r"run\.h5: not an HDF5 file"):
         load_snapshot(result)
+
+
+def test_a_viewer_who_is_not_stored_comes_from_the_dataset_or_is_said_to_be_missing(tmp_path, dataset):
+    scene = open_scene("arena", {"users": [{"viewer": 0}]}, traces=dataset)
+    run(scene, 1, out=tmp_path / "run.h5")
+    other = {"users.0.viewer": 2}
+    assert open_scene(tmp_path / "run.h5", other).poses(10).gaze_deg[0, 0] == pytest.approx(45, abs=1e-3)
+    shutil.rmtree(dataset)
+    assert "Viewer 2 is not at hand for user 1, so viewer 0" in open_scene(tmp_path / "run.h5", other).notes(0)[0]
+
+
+def test_a_file_of_another_kind_is_not_overwritten_and_a_private_result_stays_private(result, dataset):
+    with pytest.raises(InputError, match="exists and is not HDF5"):
+        run("paper", 1, out=dataset / "Traces/AAA/AAA_2.csv")
+    result.chmod(0o600)
+    run("paper", 1, out=result)
+    assert result.stat().st_mode & 0o777 == 0o600

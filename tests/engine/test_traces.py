@@ -37,6 +37,10 @@ def samples(recording):
         CLEAN.replace("-", "−"),
         CLEAN.rstrip(),
         CLEAN.upper(),
+        "# " + CLEAN.replace(",", " "),
+        CLEAN.replace(",", " ").replace("time", "time (s)").replace("yaw", "yaw [deg]"),
+        CLEAN.replace("2,0,", "viewer,time,yaw,pitch\n2,0,"),
+        CLEAN.replace("2,0,", "2,3600,").replace("2,0.5", "2,3600.5").replace("2,1,", "2,3601,"),
         CLEAN + "Total,2,120.5,-0.25\n",
         CLEAN.replace("pitch\n", "pitch\n,s,deg,deg\n"),
         "Head tracking, 3 May\n\n" + CLEAN,
@@ -67,6 +71,8 @@ def test_a_table_as_people_save_it(tmp_path, text):
         ("time,yaw,pitch,Yaw\n0,10,0,20\n", "both 'yaw' and 'Yaw' could be the yaw"),
         ("time,yaw,pitch\n0,1.5,0.2\n1,3,0.1\n", "radians; choose with --angle-unit"),
         ("time,yaw,pitch\n" + "".join(f"{11 * i},50,0\n" for i in range(99)), "steps of 11.*--time-unit"),
+        ("user id time yaw pitch\n1 0 50 0\n", "line 2: it has 4 cells between spaces, where 5"),
+        ("time,x,y,z,rx,ry,rz\n0,0.1,1.7,0.2,0,0,0\n", "x, y, z are not of unit length"),
         ("time,qx,qy,qz,qw\n0,0,0,0,1\n", "--axes"),
         ("time,yaw,pitch\n" + "".join(f"{i % 50},50,0\n" for i in range(150)), "line 52: the time goes back"),
     ],
@@ -89,9 +95,9 @@ HALF = np.sqrt(0.5)
         ("t,yaw,pitch\n0,10,100", {}, (-170, 80)),
         (f"t,qx,qy,qz,qw\n0,0,{HALF},0,{HALF}", {"axes": "unity"}, (90, 0)),
         (f"t,qx,qy,qz,qw\n0,0,{HALF},0,{HALF}", {"axes": "opengl"}, (-90, 0)),
-        ("t,W,X,Y,Z\n0,3,0,0,3", {"axes": "z-up"}, (-90, 0)),
+        ("t,QW,QX,QY,QZ\n0,3,0,0,3", {"axes": "z-up"}, (-90, 0)),
         ("t,dir_x,dir_y,dir_z\n0,1,1,0", {"axes": "unity"}, (90, 45)),
-        ("t,x,y,z\n0,0,1,-1", {"axes": "opengl"}, (0, 45)),
+        (f"t,x,y,z\n0,0,{HALF},-{HALF}", {"axes": "opengl"}, (0, 45)),
     ],
 )
 def test_units_and_axes(tmp_path, text, options, expected):
@@ -175,3 +181,8 @@ def test_the_synthetic_audience_moves_like_the_real_one(datasets):
     real = [movement(np.stack([t.at(times) for t in dataset.load(v).traces.values()]), 0.1) for v in ("18", "26")]
     for name, value in movement(synthetic_gaze(9, list(range(200)), times), 0.1).items():
         assert value == pytest.approx((real[0][name] + real[1][name]) / 2, rel=0.06), name
+
+
+def test_any_format_can_be_mirrored(dataset):
+    scene = open_scene("arena", {"audience.flip_pitch": True}, traces=dataset)
+    assert scene.poses(10).gaze_deg[0] == pytest.approx((10, -5), abs=1e-3)

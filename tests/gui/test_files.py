@@ -122,3 +122,20 @@ def test_a_snapshot_taken_before_the_answer_arrives_holds_that_answer(user, tmp_
     user.window.files.export_snapshot(tmp_path / "early.h5")
     shown = user.settle()
     assert [frame.metrics.utility for frame in load_snapshot(tmp_path / "early.h5").frames] == [shown.metrics.utility]
+
+
+def test_reopening_the_file_that_has_just_been_saved_shows_what_was_saved(user, tmp_path, monkeypatch):
+    user.window.files.save_as(tmp_path / "mine.toml")
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    monkeypatch.setattr(QMessageBox, "exec", lambda _: QMessageBox.Save)
+    assert len(user.drop(tmp_path / "mine.toml").requests) == len(load_scenario(tmp_path / "mine.toml").users) == 7
+
+
+def test_a_value_that_is_still_being_typed_is_saved(user, tmp_path):
+    user.window.files.save_as(tmp_path / "mine.toml")
+    (zone,) = user.window.inspector.form.editors["zone_m"]
+    zone.setFocus()
+    zone.selectAll()
+    user.key(Qt.Key_1)
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    assert load_scenario(tmp_path / "mine.toml").users[0].zone_m == 1

@@ -160,3 +160,14 @@ def test_the_device_menu_uses_torch_for_each_slot_or_says_why_not(user, monkeypa
     user.choose(device, "cuda")
     assert user.settle().metrics.utility == pytest.approx(on_cpu.metrics.utility, rel=0.05)
     assert user.window.status.figures["time"].text.endswith("on CUDA")
+
+
+def test_enter_gives_the_keyboard_back_and_words_are_refused_aloud(user):
+    (zone,) = user.window.inspector.form.editors["zone_m"]
+    user.enter(zone, "1.5")
+    user.settle()
+    user.key(Qt.Key_Z, Qt.ControlModifier)
+    assert user.settle().scene.scenario.users[0].zone_m == 2.7
+    user.enter(zone, "2 m")
+    user.settle()
+    assert (user.message, zone.text()) == ("User 1, zone_m: must be a valid number, not '2 m'", "2.7")

@@ -22,8 +22,8 @@ FormatName = Annotated[str | None, Option("--format", help="The traces' format, 
 AngleUnit = Annotated[Literal["deg", "rad"] | None, Option(help="Of a table whose header does not say.")]
 TimeUnit = Annotated[Literal["s", "ms", "us", "ns"] | None, Option(help="Of a table whose header does not say.")]
 Axes = Annotated[Literal["unity", "opengl", "z-up"] | None, Option(help="Of a table's quaternions or vectors.")]
-FlipYaw = Annotated[bool, Option("--flip-yaw", help="A table's yaw grows leftwards.")]
-FlipPitch = Annotated[bool, Option("--flip-pitch", help="A table's pitch grows downwards.")]
+FlipYaw = Annotated[bool, Option("--flip-yaw", help="Mirror the traces left to right.")]
+FlipPitch = Annotated[bool, Option("--flip-pitch", help="Mirror the traces top to bottom.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 

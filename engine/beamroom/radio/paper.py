@@ -17,13 +17,13 @@ def paper_channels(scenario: Scenario, heads: np.ndarray, slot: int) -> Channels
         return (wavelength / (4 * np.pi * np.maximum(distance, wavelength))) ** (EXPONENT / 2)
 
     direct_gain = amplitude(np.linalg.norm(heads - station, axis=1))
-    direct = direct_gain[:, None] * [fading((antennas,), *key, _DIRECT, n) for n in range(users)]
+    direct = direct_gain[:, None] * [fading((antennas,), *key, _DIRECT, n) for n in scenario.draws]
     irs_user, bs_irs = [np.zeros((users, 0))], [np.zeros((0, antennas))]
     aligned = np.zeros((users, len(scenario.irs)))
     for p, panel in enumerate(scenario.irs):
         distance = np.linalg.norm(heads - panel.position_m, axis=1) + np.linalg.norm(station - panel.position_m)
         gain = amplitude(distance) * 10 ** (-panel.loss_db / 20)
-        irs_user.append(gain[:, None] * [fading((panel.elements,), *key, _FROM_PANEL, p, n) for n in range(users)])
+        irs_user.append(gain[:, None] * [fading((panel.elements,), *key, _FROM_PANEL, p, n) for n in scenario.draws])
         bs_irs.append(fading((panel.elements, antennas), *key, _TO_PANEL, p))
         aligned[:, p] = gain * panel.elements * np.pi / 4  # the mean product of two Rayleigh amplitudes
 

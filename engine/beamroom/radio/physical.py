@@ -43,7 +43,7 @@ def physical_channels(scenario: Scenario, heads: np.ndarray, facing: np.ndarray,
     permittivity[mounted_on(scenario)] = 1  # that image belongs to the antenna's own pattern
     direct, budget = room_paths(scene, station, antennas, permittivity)
     free_space, shadow, head, walls, clearest = budget.T
-    scatter = fading((users, len(antennas)), scenario.seed, slot, _DIFFUSE)
+    scatter = np.array([fading((len(antennas),), scenario.seed, slot, _DIFFUSE, n) for n in scenario.draws])
     direct += (free_space * clearest * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
 
     irs_user = np.empty((users, scenario.elements), np.complex64)

@@ -91,7 +91,7 @@ def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
         spot = _emptiest(spots, [u.position_m for u in scenario.users] + [box.centre_m for box in scenario.obstacles])
         if kind == "users":
             new = User(position_m=(0, 0, min(1.7, height))) if like is None else others[like]
-            changes = {"position_m": (*spot, new.position_m[2]), "zone_centre_m": None, "viewer": None}
+            changes = {"position_m": (*spot, new.position_m[2]), "zone_centre_m": None, "viewer": None, "draws": None}
         else:
             new = Obstacle(centre_m=(0, 0, height / 2), size_m=(0.6, 0.6, height)) if like is None else others[like]
             changes = {"centre_m": (*spot, new.centre_m[2])}
@@ -99,12 +99,14 @@ def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
 
 
 def removed(scenario: Scenario, item: Item) -> Scenario:
-    """The users who stay keep the viewers that drive them."""
+    """The users who stay keep their viewers, their walks and their fading."""
     kept = dict(enumerate(getattr(scenario, item.kind)))
     del kept[item.number]
     if item.kind == "users":
         kept = {
-            n: user.model_copy(update={"viewer": scenario.viewers[n]}) if n > item.number else user
+            n: user.model_copy(update={"viewer": scenario.viewers[n], "draws": scenario.draws[n]})
+            if n > item.number
+            else user
             for n, user in kept.items()
         }
     return edited(scenario, {item.kind: list(kept.values())})

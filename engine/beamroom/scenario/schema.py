@@ -101,6 +101,9 @@ class User(Section):
     viewer: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
         None, title="Viewer", description="Whose head trace drives this user, from 0. Unset, viewers go in order."
     )
+    draws: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
+        None, title="Draws", description="Which random walk and fading are this user's. Unset, they go in order."
+    )
 
     @property
     def zone_centre(self) -> tuple[float, float]:
@@ -181,6 +184,12 @@ class Wall(NamedTuple):
     inward: int
 
 
+def _numbered(given: list[int | None]) -> list[int]:
+    """Those without a number take the lowest that are free."""
+    free = (number for number in count() if number not in given)
+    return [next(free) if number is None else number for number in given]
+
+
 _USUAL_SPOTS = ((0.2, 0.3), (0.5, 0.25), (0.8, 0.3), (0.2, 0.7), (0.5, 0.75), (0.8, 0.7))
 
 
@@ -213,6 +222,13 @@ class Scenario(Section):
         filled = {"users": [{"position_m": spot} for spot in spots], **data}
         if isinstance(station := filled.get("base_station", {}), dict):
             filled["base_station"] = {"position_m": (width / 2, depth / 2, height), **station}
+        for name, key, place in (
+            ("irs", "position_m", (width / 2, 0, height / 2)),
+            ("users", "position_m", (width / 2, depth / 2, min(1.7, height))),
+            ("obstacles", "centre_m", (0.3 * width, depth / 2, height / 2)),
+        ):
+            if isinstance(filled.get(name), list | tuple):
+                filled[name] = [{key: place, **entry} if isinstance(entry, dict) else entry for entry in filled[name]]
         return filled
 
     @model_validator(mode="after")
@@ -248,10 +264,13 @@ class Scenario(Section):
 
     @property
     def viewers(self) -> list[int]:
-        """The viewer who drives each user. Users without one take the lowest numbers that are free."""
-        named = {user.viewer for user in self.users}
-        free = (number for number in count() if number not in named)
-        return [next(free) if user.viewer is None else user.viewer for user in self.users]
+        """The viewer who drives each user."""
+        return _numbered([user.viewer for user in self.users])
+
+    @property
+    def draws(self) -> list[int]:
+        """What each user's random numbers are keyed by, so that they outlast the deletion of another user."""
+        return _numbered([user.draws for user in self.users])
 
     def panel_size_m(self, panel: Panel) -> tuple[float, float]:
         """Width and height, with elements half a wavelength apart."""

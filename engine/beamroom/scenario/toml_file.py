@@ -4,8 +4,10 @@ import os
 import tomllib
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
-import tomli_w
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
 from beamroom.errors import InputError, naming
 from beamroom.files import read_text, replacing
@@ -33,14 +35,51 @@ def from_toml(text: str, folder: Path) -> Scenario:
     return edited(scenario, {"audience.traces": str((folder / Path(scenario.audience.traces).expanduser()).resolve())})
 
 
-def to_toml(scenario: Scenario, folder: Path) -> str:
+def _plain(scenario: Scenario, folder: Path) -> dict[str, Any]:
     """Head traces are named relative to `folder`, so that the two can move together."""
     data = scenario.model_dump(mode="json", exclude_none=True)
     if scenario.audience.traces is not None:
         traces, folder = Path(scenario.audience.traces).resolve(), folder.resolve()
         if traces.drive == folder.drive:
             data["audience"]["traces"] = Path(os.path.relpath(traces, folder)).as_posix()
-    return tomli_w.dumps(data)
+    return data
+
+
+def to_toml(scenario: Scenario, folder: Path) -> str:
+    return tomlkit.dumps(_plain(scenario, folder))
+
+
+def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    """Change only what differs, so that a person's comments and layout stay."""
+    for key in old.keys() - new.keys():
+        table.pop(key, None)
+    for key, value in new.items():
+        before, written = old.get(key), table.get(key)
+        if value == before:
+            continue
+        if isinstance(value, dict) and written is not None:
+            _update(written, before or {}, value)
+        elif key in ("irs", "users", "obstacles") and written and before and value:
+            for entry, was, now in zip(written, before, value, strict=False):
+                _update(entry, was, now)
+            del written[len(value) :]
+            for entry in value[len(written) :]:
+                written.append(entry)
+        else:
+            table[key] = value
+
+
+def _rewritten(path: Path, scenario: Scenario) -> str | None:
+    """The file's own text with the scenario's values, if that reads back as exactly the scenario."""
+    try:
+        text = read_text(path, MAX_BYTES)
+        document, wanted = tomlkit.parse(text), _plain(scenario, path.parent)
+        for _ in range(2):  # a new room size moves the default positions, which the second pass puts back
+            _update(document, _plain(from_toml(text, path.parent), path.parent), wanted)
+            text = tomlkit.dumps(document)
+        return text if _plain(from_toml(text, path.parent), path.parent) == wanted else None
+    except (ValueError, TOMLKitError):
+        return None
 
 
 def load_scenario(source: str | Path = "arena") -> Scenario:
@@ -48,6 +87,8 @@ def load_scenario(source: str | Path = "arena") -> Scenario:
     path, names = Path(source), built_in_names()
     if not path.is_file() and str(source).lower() in names:
         return from_toml((_BUILT_IN / f"{str(source).lower()}.toml").read_text("utf-8"), Path())
+    if path.is_dir():
+        raise InputError(f"{source}: a folder is no scenario; for head traces, use --traces {source}")
     if not path.exists():
         raise InputError(f"{source}: no such file, and the built-in scenarios are {', '.join(names)}")
     text = read_text(path, MAX_BYTES)
@@ -56,5 +97,6 @@ def load_scenario(source: str | Path = "arena") -> Scenario:
 
 
 def save_scenario(scenario: Scenario, path: str | Path) -> None:
-    with replacing(Path(path)) as scratch:
-        scratch.write_text(to_toml(scenario, Path(path).parent), "utf-8")
+    path = Path(path)
+    with replacing(path) as scratch:
+        scratch.write_text(_rewritten(path, scenario) or to_toml(scenario, path.parent), "utf-8")

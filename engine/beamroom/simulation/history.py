@@ -80,15 +80,14 @@ class History:
         if (scene, settings) == (self.scene, self.settings):
             return
         before, now = self.scene.scenario, scene.scenario
-        comparable = (
-            scene.recording is self.scene.recording
-            and now.video.slot_s == before.video.slot_s
-            and len(now.users) >= len(before.users)
-        )
+        comparable = scene.recording is self.scene.recording and now.video.slot_s == before.video.slot_s
         self.scene, self.settings, self.revision = scene, settings, self.revision + 1
         if not comparable:
             self._clear()
             return
+        if len(now.users) < len(before.users):  # the users are numbered anew, so only the totals still hold
+            self.curves |= {name: np.zeros((0, 0)) for name in USER_CURVES}
+            self.curves["limiter"] = np.zeros(0)
         self.frames, self.fresh = {}, np.zeros_like(self.fresh)
         self.edits.add(slot)
         self._fit()

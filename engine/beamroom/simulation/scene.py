@@ -23,9 +23,9 @@ class Poses:
 
 
 @lru_cache(maxsize=16)
-def _strides(seed: int, users: int) -> np.ndarray:
+def _strides(seed: int, users: tuple[int, ...]) -> np.ndarray:
     """Frequencies and phases (2, users, 2, 3) of three sways along x and y, drawn for each user apart."""
-    draws = np.array([np.random.default_rng((seed, n, _WALK_STREAM)).random((2, 2, 3)) for n in range(users)])
+    draws = np.array([np.random.default_rng((seed, n, _WALK_STREAM)).random((2, 2, 3)) for n in users])
     return np.stack((np.array([0.05, 0.2, 0.5]) * (1 + draws[:, 0]), 2 * np.pi * draws[:, 1]))
 
 
@@ -79,7 +79,7 @@ class Scene:
         scenario, users = self.scenario, self.scenario.users
         placed, at_s = np.array([user.position_m for user in users]), np.array([user.at_s for user in users])
         low, high = np.array([scenario.zone_of(user) for user in users]).transpose(2, 0, 1)
-        frequency, phase = _strides(scenario.seed, len(users))
+        frequency, phase = _strides(scenario.seed, tuple(scenario.draws))
         sway = (np.sin(frequency * time_s + phase) - np.sin(frequency * at_s[:, None, None] + phase)) / frequency
         walked = scenario.audience.walk_mps / np.sqrt(3) * sway.sum(2)
         width = np.maximum(high - low, 1e-300)
@@ -121,6 +121,13 @@ class Scene:
         if self.reusing:
             share = f"{len(self.reusing)} of {len(self._driven)}"
             notes.append(f"Viewers are reused for {share} users, which overstates shared tiles.")
+        wanted = self.scenario.viewers
+        for n, viewer in self._driven.items():
+            named = self.scenario.users[n].viewer is not None
+            if self.recording and viewer != wanted[n] and (named or wanted[n] < self.recording.viewers):
+                notes.append(f"Viewer {wanted[n]} is not at hand for user {n + 1}, so viewer {viewer} stands in.")
+            if self.recording and self.recording.traces[viewer].time_s[0] > self.trace_time_s(slot) + 1.5:
+                notes.append(f"The trace has not begun for user {n + 1}: its first pose holds.")
         if ended := [str(n + 1) for n in self.ended(slot)]:
             notes.append(
                 f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds."

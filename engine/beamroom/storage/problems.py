@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import h5py
 
@@ -11,7 +12,7 @@ from beamroom.simulation.frames import build_problem
 from beamroom.simulation.scene import Poses
 from beamroom.slot.problem import Problem
 from beamroom.slot.validation import ARRAYS, NUMBERS, check_shapes, checked
-from beamroom.storage.layout import dataset, opened
+from beamroom.storage.layout import CHANNELS, dataset, opened
 from beamroom.storage.snapshot import read_group, read_scene, read_slots
 
 
@@ -29,30 +30,40 @@ def count_problems(path: str | Path) -> int:
         return _slots(file)
 
 
-def _stored(file: h5py.File) -> Iterator[Problem]:
-    arrays = {name: dataset(file, f"problem/{name}", (_slots(file), None, None)) for name in ARRAYS}
+def _constants(file: h5py.File) -> dict[str, Any]:
     attributes = file["problem"].attrs
-    with naming("/problem"):
-        check_shapes({name: node.shape[1:] for name, node in arrays.items()})
-        if lacking := [name for name in (*NUMBERS, "bitrates_mbps") if name not in attributes]:
-            raise InputError(f"it lacks the attribute {', '.join(lacking)}")
+    if lacking := [name for name in (*NUMBERS, "bitrates_mbps") if name not in attributes]:
+        raise InputError(f"/problem lacks the attribute {', '.join(lacking)}")
     constants = {name: attributes[name] for name in (*NUMBERS, "bitrates_mbps")}
     if "problem/phase_bits" in file:
         if (bits := dataset(file, "problem/phase_bits")).size > limits.MAX_ELEMENTS:
             raise InputError("/problem/phase_bits is longer than the list of elements")
         constants["phase_bits"] = bits[()]
+    return constants
+
+
+def _stored(file: h5py.File) -> Iterator[dict[str, Any]]:
+    arrays = {name: dataset(file, f"problem/{name}", (_slots(file), None, None)) for name in ARRAYS}
+    with naming("/problem"):
+        check_shapes({name: node.shape[1:] for name, node in arrays.items()})
     for slot in range(_slots(file)):
-        with naming(f"/problem, slot {slot}"):
-            problem = checked(Problem(**{name: node[slot] for name, node in arrays.items()}, **constants))
-        yield problem
+        yield {name: node[slot] for name, node in arrays.items()}
+
+
+def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
+    scene = read_scene(file, folder)
+    for row, slot in enumerate(read_slots(file)):
+        poses, requests = (read_group(file, scene, group, slice(row, row + 1))[0] for group in ("poses", "problem"))
+        problem = build_problem(scene, slot, Poses(**poses))[0]
+        yield {name: getattr(problem, name) for name in CHANNELS} | requests
 
 
 def read_problems(path: str | Path) -> Iterator[Problem]:
     """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
     with opened(Path(path)) as file:
-        if "problem/direct" in file or "scenario" not in file:
-            yield from _stored(file)
-            return
-        scene = read_scene(file, Path(path).parent)
-        for row, slot in enumerate(read_slots(file)):
-            yield build_problem(scene, slot, Poses(**read_group(file, scene, "poses", slice(row, row + 1))[0]))[0]
+        _slots(file)
+        constants, whole = _constants(file), "problem/direct" in file or "scenario" not in file
+        for slot, arrays in enumerate(_stored(file) if whole else _rebuilt(file, Path(path).parent)):
+            with naming(f"/problem, slot {slot}"):
+                problem = checked(Problem(**arrays, **constants))
+            yield problem

@@ -9,7 +9,7 @@ import numpy as np
 
 from beamroom.errors import InputError, naming
 from beamroom.radio.channels import Links
-from beamroom.scenario import from_toml, limits
+from beamroom.scenario import Audience, from_toml, limits
 from beamroom.scenario.toml_file import MAX_BYTES
 from beamroom.simulation.frames import Frame, build_problem, simulate
 from beamroom.simulation.history import MAX_SLOTS, History, frames_kept
@@ -20,6 +20,7 @@ from beamroom.slot.problem import Solution
 from beamroom.solvers.settings import Settings
 from beamroom.storage.layout import GROUPS, dataset, opened, text
 from beamroom.storage.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.video.dataset import open_dataset
 from beamroom.video.traces import Recording, Trace
 
 _MAX_SAMPLES = 20_000_000
@@ -104,6 +105,23 @@ def _recording(file: h5py.File) -> Recording | None:
     )
 
 
+def _completed(stored: Recording | None, audience: Audience) -> Recording | None:
+    """A file keeps only the viewers in use. The others come from the dataset, if it is here and is still the same."""
+    if stored is None or audience.traces is None or len(stored.traces) == stored.viewers:
+        return stored
+    try:
+        whole = open_dataset(audience.traces, audience).load(audience.video)
+    except InputError:
+        return stored
+    same = (whole.viewers, whole.start_s) == (stored.viewers, stored.start_s) and all(
+        viewer in whole.traces
+        and np.array_equal(whole.traces[viewer].time_s, trace.time_s)
+        and np.array_equal(whole.traces[viewer].direction, trace.direction)
+        for viewer, trace in stored.traces.items()
+    )
+    return whole if same else stored
+
+
 def read_scene(file: h5py.File, folder: Path) -> Scene:
     stored = file.get("scenario")
     if stored is None:
@@ -112,7 +130,7 @@ def read_scene(file: h5py.File, folder: Path) -> Scene:
         raise InputError("/scenario should be one string of TOML")
     with naming("/scenario"):
         scenario = from_toml(text(stored[()]), folder)
-    return Scene(scenario, _recording(file))
+    return Scene(scenario, _completed(_recording(file), scenario.audience))
 
 
 def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[dict[str, Any]]:

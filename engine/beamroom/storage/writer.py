@@ -10,6 +10,7 @@ from typing import Any
 import h5py
 import numpy as np
 
+from beamroom.errors import InputError
 from beamroom.files import replacing
 from beamroom.scenario import Scenario, to_toml
 from beamroom.simulation.frames import Frame
@@ -18,7 +19,7 @@ from beamroom.slot.evaluate import Metrics
 from beamroom.slot.problem import Problem, Solution
 from beamroom.slot.validation import NUMBERS
 from beamroom.solvers.settings import Settings
-from beamroom.storage.layout import CHANNELS, FORMAT, GROUPS, VERSION, unit_of
+from beamroom.storage.layout import CHANNELS, FORMAT, GROUPS, VERSION, is_hdf5, unit_of
 
 AUTO_CHANNEL_BYTES = 256_000_000
 _BUFFER_BYTES, _BUFFER_SLOTS, _CHUNK_BYTES = 8_000_000, 128, 64_000
@@ -102,6 +103,8 @@ class ResultWriter:
 @contextmanager
 def writing_result(path: Path, settings: Settings, channels: bool) -> Iterator[ResultWriter]:
     """`path` is replaced only once the new file is whole."""
+    if path.is_file() and not is_hdf5(path):
+        raise InputError(f"{path}: that file exists and is not HDF5, so it is left alone; choose a name ending in .h5")
     # Through a Python file, a full disk is a plain OSError; HDF5's own driver can crash on closing after one.
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w", rdcc_nbytes=0) as file:
         writer = ResultWriter(file, settings, channels)

@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from beamroom.errors import InputError, naming
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import cleaned
@@ -49,9 +51,9 @@ class Dataset:
         listed = ", ".join(names[:40]) + ", ..." * (len(names) > 40)
         raise InputError(f"{self.path}: it has no video {video!r}; its videos are {listed}")
 
-    def load(self, video: str | None = None) -> Recording:
+    def load(self, video: str | int | None = None) -> Recording:
         """Viewers are numbered from 0, in the natural order of their files and names."""
-        video = self.find(video)
+        video = self.find(None if video is None else str(video))
         if (size := sum(map(_size, self.videos[video]))) > MAX_VIDEO_BYTES:
             limit = f"{MAX_VIDEO_BYTES / 1e6:.0f} MB"
             raise InputError(f"{self.path}: video {video} has {size / 1e6:,.0f} MB of traces, and the limit is {limit}")
@@ -59,6 +61,9 @@ class Dataset:
         for file in self.videos[video]:
             with naming(file.path):
                 traces += map(cleaned, sorted(self.format.read(file, video), key=lambda samples: natural(samples.name)))
+        options = self.videos[video][0].options
+        signs = np.where([False, options.flip_yaw, options.flip_pitch], -1, 1)
+        traces = [replace(trace, direction=trace.direction * signs) for trace in traces]
         return Recording.of(self.format.name, video, traces)
 
     def glance(self, video: str) -> tuple[int, float] | None:

@@ -46,7 +46,8 @@ def number_in(cell: str) -> float:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    line = line.strip() if separator == " " else line
+    if separator == " ":  # neither a header's comment sign nor a unit in brackets is a column
+        line = re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#% "))
     return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
 
 
@@ -87,6 +88,8 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
 
     separator, width = layout.separator, len(layout.cells)
     body = [*text.split("\n", layout.first_line), ""][layout.first_line].replace("−", "-")
+    if layout.first_line and not layout.columns:  # files that were joined end to end repeat their header
+        body = body.replace("\n" + text.split("\n", layout.first_line)[layout.first_line - 1] + "\n", "\n\n")
     if separator != ",":
         body = body.replace(",", ".")
     above, _, last = body.rstrip().rpartition("\n")
@@ -118,6 +121,11 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
 
     numbers, notes = np.empty((len(table), len(names))), []
     cut = len(table) > 1 and not body.endswith("\n") and len(_cells(body.rpartition("\n")[2], separator)) < width
+    if separator == " ":  # an empty cell would move the others along
+        written = body.split("\n")
+        for row in np.flatnonzero(table[width - 1].isna())[: -1 if cut else None]:
+            if 0 < (count := len(_cells(written[row], " "))) < width:
+                raise InputError(f"line {lines[row]}: it has {count} cells between spaces, where {width} are expected")
     for position, (column, name) in enumerate(names.items()):
         cells = table[column]
         if cells.dtype.kind not in "fi":

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.video.attention import viewers_per_tile
 from beamroom_gui.plots import round_values
@@ -33,6 +33,7 @@ class AttentionMap(QWidget):
         self.setMouseTracking(True)
         self.setFont(smaller(self.font(), 0.88))
         self.setMinimumWidth(200)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme

@@ -115,6 +115,6 @@ class ImportDialog(QDialog):
             f"Viewer {trace.name}, the first of {outcome.viewers}, starts at the dot and lasts "
             f"{np.ptp(trace.time_s):,.1f} s. Check that length, and the path: most people keep near the horizon."
         )
-        for widget in (*list(self.choices.values())[1:], *self.flips.values()):
+        for widget in list(self.choices.values())[1:]:
             widget.setEnabled(outcome.format == "table")
         self.open_button.setEnabled(True)

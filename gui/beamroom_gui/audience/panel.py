@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QVBoxLayout
 
 from beamroom.scenario import Audience, edited
 from beamroom.simulation.scene import Scene
@@ -18,6 +18,7 @@ def _table(*titles: str, stretching: int) -> QTreeWidget:
     table = QTreeWidget()
     table.setHeaderLabels(list(titles))
     table.setRootIsDecorated(False)
+    table.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Expanding)
     table.header().setStretchLastSection(False)
     table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     table.header().setSectionResizeMode(stretching, QHeaderView.ResizeMode.Stretch)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt
-from PySide6.QtGui import QValidator, QWheelEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from beamroom.video.text_table import number_in
@@ -45,8 +45,9 @@ def _number(text: str) -> float | None:
 class NumberBox(QDoubleSpinBox):
     """Takes any number: the scenario does the refusing, and says why. A decimal comma is a decimal point."""
 
-    def __init__(self, step: float, whole: bool, entered: Callable[[float], object]) -> None:
+    def __init__(self, step: float, whole: bool, entered: Callable[[Any], object]) -> None:
         super().__init__(decimals=9, singleStep=step, minimum=-1e15, maximum=1e15)
+        self._entered = entered
         self.setKeyboardTracking(False)
         self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.setLocale(QLocale.c())
@@ -62,6 +63,23 @@ class NumberBox(QDoubleSpinBox):
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return QValidator.State.Intermediate if _number(text) is None else QValidator.State.Acceptable, text, position
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter and Esc give the keyboard back to the window, so that Space plays and Ctrl+Z undoes."""
+        text, entering = self.text(), event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (entering or event.key() == Qt.Key.Key_Escape):
+            super().keyPressEvent(event)
+            return
+        if not entering or _number(text) is None:
+            self.lineEdit().setText(self.textFromValue(self.value()))
+        self.clearFocus()
+        if entering and text.strip() and _number(text) is None:
+            self._entered(text)  # for the scenario to refuse, with its reason
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if _number(self.text()) is None:
+            self.lineEdit().setText(self.textFromValue(self.value()))
+        super().focusOutEvent(event)
 
     def fixup(self, text: str) -> str:
         return text
@@ -121,6 +139,7 @@ class Form(QWidget):
         if parts[-1] is Ellipsis:
             line = QLineEdit()
             line.editingFinished.connect(lambda: self._enter_list(key, line))
+            line.returnPressed.connect(line.clearFocus)
             return [line]
 
         def enter(index: int, value: float) -> None:

@@ -37,23 +37,31 @@ def tags_for(
     # Each axis is numbered along its edge nearest to the eye.
     near_x = width + gap if eye[0] > width / 2 + 1e-6 else -gap
     near_y = depth + gap if eye[1] > depth / 2 + 1e-6 else -gap
-    tags = []
+    tags, axes = [], []
     for name, length in (("x", width), ("y", depth)):
         for at, text in ((0.04, "0"), (0.5, f"{name} (m)"), (0.94, f"{length:g}")):
             anchor = (at * width, near_y, 0) if name == "x" else (near_x + np.sign(near_x) * gap / 2, at * depth, 0)
-            tags.append(Tag(text, anchor, theme.muted, None, 0))
+            axes.append(Tag(text, anchor, theme.muted, None, 0))
     for n, (x, y, z) in enumerate(heads.tolist()):
         if served is None or served[n]:
             tags.append(Tag(str(n + 1), (x, y, z + 0.2), "#10141b", QColor(theme.user(n)), 0.7))
         else:
-            tags.append(Tag(f"{n + 1} in outage", (x, y, z + 0.2), theme.panel, QColor(theme.danger), 0.7))
+            tags.append(
+                Tag(
+                    f"{n + 1} in outage" if (~served).sum() <= 4 else f"{n + 1}×",
+                    (x, y, z + 0.2),
+                    theme.panel,
+                    QColor(theme.danger),
+                    0.7,
+                )
+            )
     x, y, z = scenario.base_station.position_m
     tags.append(Tag("Base station", (x, y, z + 0.08), theme.text, sheet, 0.85))
     for i, panel in enumerate(scenario.irs):
         x, y, z = panel.position_m
         text = f"{Item('irs', i).name}, really {true_size(scenario, panel)}"
         tags.append(Tag(text, (x, y, z + drawn_size_m(scenario, panel)[1] / 2 + 0.1), theme.irs, sheet, 0.8))
-    return tags
+    return tags + axes
 
 
 class Labels(QWidget):
@@ -75,10 +83,12 @@ class Labels(QWidget):
                 continue
             box.moveLeft(min(max(box.left(), 2), self.width() - box.width() - 2))
             box.moveTop(min(max(box.top(), 2), self.height() - height - 2))
-            if len(tag.text) > 2 and tag.fill is not None:
+            if len(tag.text) > 3 and tag.fill is not None:
                 others = [other for other, earlier in self.placed if earlier.fill is not None]
                 spots = (box.translated(0, step * (height + 2)) for step in (0, -1, -2, 1, 2))
                 box = next((s for s in spots if s.top() >= 0 and not any(map(s.intersects, others))), box)
+            if tag.fill is None and any(box.intersects(other) for other, _ in self.placed):
+                continue
             self.placed.append((box, tag))
         self.update()
 

@@ -121,9 +121,15 @@ def _seconds(times: np.ndarray, viewers: list[np.ndarray], column: Column, optio
 
 def _directions(values: np.ndarray, columns: list[Column], options: Audience) -> np.ndarray:
     if len(columns) > 2:
+        titles = ", ".join(column.title for column in columns)
+        lengths = np.linalg.norm(values[np.isfinite(values).all(1)], axis=1)
+        if all(len(column.title) == 1 for column in columns) and len(lengths) and abs(np.median(lengths) - 1) > 0.05:
+            raise InputError(
+                f"{titles} are not of unit length, so they may be a position; found no yaw and pitch either"
+            )
         if options.axes is None:
             kind = "quaternions" if len(columns) == 4 else "vectors"
-            raise AmbiguousTraces("axes", f"the {kind} do not say which way is forward and up", list(_AXES))
+            raise AmbiguousTraces("axes", f"the {kind} in {titles} do not say which way is forward and up", list(_AXES))
         axes = _AXES[options.axes]
         return (rotated(values, axes[0]) if len(columns) == 4 else values) @ np.array(axes, float).T
     stated = [column.unit if column.unit in ("deg", "rad") else options.angle_unit for column in columns]
@@ -178,10 +184,14 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 
     time_s = _seconds(rows.numbers[:, 0], list(viewers.values()), columns["time"], options)
     direction = _directions(rows.numbers[:, 1:], numeric[1:], options)
-    direction *= (1, -1 if options.flip_yaw else 1, -1 if options.flip_pitch else 1)
+    spans = np.array([(np.fmin.reduce(time_s[own]), np.fmax.reduce(time_s[own])) for own in viewers.values()])
+    apart = spans[:, 0].max() > spans[:, 1].min() > spans[spans[:, 1].argmin(), 0]
+    notes = ("the viewers' times do not overlap, so each counts from their own first sample",) * bool(apart)
+    for own, (first, _) in zip(viewers.values(), spans, strict=True):
+        time_s[own] -= first * apart
     last = max(viewers, key=lambda name: viewers[name][-1])
     return [
-        Samples(name, time_s[own], direction[own], rows.lines[own], rows.notes if name == last else ())
+        Samples(name, time_s[own], direction[own], rows.lines[own], notes + rows.notes * (name == last))
         for name, own in viewers.items()
     ]
 
