@@ -7,7 +7,6 @@ from beamroom import InputError, open_dataset, open_scene
 from beamroom.scenario import Audience
 from beamroom.video.sphere import angle_between_deg, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
-from beamroom.video.traces import movement
 from support import write_nasrabadi
 
 CLEAN = "viewer,time,yaw,pitch\n1,0,170.5,10\n1,0.5,-170.5,-20.25\n2,0,30,0\n2,0.5,40,5\n2,1,50,5\n"
@@ -174,6 +173,19 @@ def test_real_samples_match_their_expected_values(datasets, command):
         expected = to_vectors(float(row["longitude_deg"]), float(row["latitude_deg"]))
         assert (status, time_s) == (0, pytest.approx(float(row["time_s"]), abs=1e-4)), row
         assert angle_between_deg(to_vectors(*angles), expected) < 0.2, row
+
+
+def movement(directions, step_s):
+    """How spread out and how restless an audience is, from (viewers, times, 3) unit vectors."""
+    speed = angle_between_deg(directions[:, 1:], directions[:, :-1]) / step_s
+    latitude = to_degrees(directions)[..., 1]
+    return {
+        "spread_deg": float(angle_between_deg(directions, np.roll(directions, 1, 0)).mean()),
+        "off_centre_deg": float(angle_between_deg(directions, np.array([1.0, 0, 0])).mean()),
+        "latitude_sd_deg": float(latitude.std()),
+        "median_speed_deg_s": float(np.median(speed)),
+        "mean_speed_deg_s": float(speed.mean()),
+    }
 
 
 def test_the_synthetic_audience_moves_like_the_real_one(datasets):

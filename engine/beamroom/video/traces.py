@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beamroom.video.sphere import angle_between_deg, slerp, to_degrees
+from beamroom.video.sphere import slerp, to_degrees
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,16 +57,3 @@ class Recording:
         """The viewer who stands in for number `wanted`: they go round again when there are too few."""
         wanted %= self.viewers
         return wanted if wanted in self.traces else sorted(self.traces)[wanted % len(self.traces)]
-
-
-def movement(directions: np.ndarray, step_s: float) -> dict[str, float]:
-    """How spread out and how restless an audience is, from (viewers, times, 3) unit vectors."""
-    speed = angle_between_deg(directions[:, 1:], directions[:, :-1]) / step_s
-    latitude = to_degrees(directions)[..., 1]
-    return {
-        "spread_deg": float(angle_between_deg(directions, np.roll(directions, 1, 0)).mean()),
-        "off_centre_deg": float(angle_between_deg(directions, np.array([1.0, 0, 0])).mean()),
-        "latitude_sd_deg": float(latitude.std()),
-        "median_speed_deg_s": float(np.median(speed)),
-        "mean_speed_deg_s": float(speed.mean()),
-    }
