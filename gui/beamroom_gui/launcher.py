@@ -22,7 +22,7 @@ def window(
     """Open the window. This is the default command."""
     from beamroom_gui.display_check import DisplayCheck
 
-    gc.disable()  # until the window is up: collecting during the imports costs a sixth of the start
+    gc.disable()  # until the window is up: collecting during the imports only slows the start
     with DisplayCheck() as check:  # it runs in a child while the libraries load
         from beamroom.storage.layout import is_hdf5
         from beamroom.storage.snapshot import load_snapshot

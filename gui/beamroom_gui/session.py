@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QObject, Signal
 
@@ -14,7 +14,6 @@ from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, Kind, items
 from beamroom.simulation.engine import Engine, Request
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.history import MAX_SLOTS
 from beamroom.simulation.scene import Poses, Scene
 from beamroom.solvers.settings import Settings
 from beamroom.storage.snapshot import Snapshot
@@ -33,6 +32,12 @@ def _as_named_on_screen(message: str) -> str:
     if found is None:
         return message
     return Item(cast(Kind, found[1]), int(found[2] or 0)).name + ", " * bool(found[3]) + message[found.end() :]
+
+
+class _Gesture(NamedTuple):
+    label: str
+    before: Scene
+    edit: Edit | None = None  # the latest
 
 
 class Session(QObject):
@@ -56,7 +61,7 @@ class Session(QObject):
         self.document, self.settings, self.history = Document(stored.scene, source), stored.settings, stored.history()
         self.frame: Frame | None = None
         self.selection: Item | str = Item("users", 0)  # a thing in the room, or a section of the scenario
-        self._gesture: tuple[str, Scene, Edit | None] | None = None
+        self._gesture: _Gesture | None = None
         self._edited_at = -_SAME_GESTURE_S
         self._poses: tuple[Scene, int, Poses] | None = None
         self._strides: deque[int] = deque(maxlen=10)
@@ -75,7 +80,7 @@ class Session(QObject):
 
     @property
     def slots(self) -> int:
-        return max(min(self.scene.slots, MAX_SLOTS), self.history.last_fresh + 1)
+        return self.history.slots
 
     @property
     def slot(self) -> int:
@@ -109,8 +114,7 @@ class Session(QObject):
     @property
     def settled(self) -> bool:
         """Whether the frame is the full answer for what is on show."""
-        frame = self.frame
-        return frame is not None and (frame.scene, frame.slot, frame.settings) == (self.scene, self.slot, self.settings)
+        return Request(self.scene, self.slot, self.settings).is_answered_by(self.frame)
 
     @property
     def stale(self) -> bool:
@@ -157,7 +161,7 @@ class Session(QObject):
 
     def edit(self, label: str, edit: Edit, repeats: bool = False) -> bool:
         """One undo step, or part of the last one if it `repeats` quickly. A refused edit changes nothing."""
-        scene = self._attempt(edit, self.scene)
+        scene = self._attempt(edit)
         if scene:
             self.replace_scene(label, scene, repeats)
         return scene is not None
@@ -173,9 +177,9 @@ class Session(QObject):
         self._edited_at = now
         self._update()
 
-    def _attempt(self, edit: Edit, scene: Scene) -> Scene | None:
+    def _attempt(self, edit: Edit) -> Scene | None:
         try:
-            return Scene(edit(scene.scenario), scene.recording)
+            return Scene(edit(self.scenario), self.scene.recording)
         except InputError as error:
             self.failed.emit(_as_named_on_screen(str(error)))
             self.changed.emit(True)
@@ -184,12 +188,13 @@ class Session(QObject):
     def begin_gesture(self, label: str) -> None:
         self.end_gesture()
         self.clock.seek(self.slot)
-        self._gesture = label, self.scene, None
+        self._gesture = _Gesture(label, self.scene)
 
     def continue_gesture(self, edit: Edit) -> None:
         """`edit` is applied again at each new slot, so that a walking user stays under a resting pointer."""
-        if self._gesture and (scene := self._attempt(edit, self.scene)):
-            self._gesture, self.document.scene, self._edited_at = (*self._gesture[:2], edit), scene, time.perf_counter()
+        if self._gesture and (scene := self._attempt(edit)):
+            self._gesture = self._gesture._replace(edit=edit)
+            self.document.scene, self._edited_at = scene, time.perf_counter()
             self._update()
 
     def end_gesture(self, keep: bool = True) -> None:
@@ -216,8 +221,8 @@ class Session(QObject):
         if not (self.started or self.frame):
             self.clock.seek(self.clock.slot)
         self.clock.advance(self.scenario.video.slot_s, self.slots)
-        if self.clock.slot != before[0] and self._gesture and self._gesture[2]:
-            self.document.scene = self._attempt(self._gesture[2], self.scene) or self.scene
+        if self.clock.slot != before[0] and self._gesture and self._gesture.edit:
+            self.document.scene = self._attempt(self._gesture.edit) or self.scene
         # While the pointer moves, its events ask for previews. One asked for here would only slow the next picture.
         moving = self._gesture and time.perf_counter() - self._edited_at < _MOVING_S
         if (not moving and self._request()) or self.clock.playing != before[1]:
@@ -236,18 +241,18 @@ class Session(QObject):
     def _request(self) -> bool:
         """Returns whether a stored frame went on show."""
         wanted, frame, asked = Request(self.scene, self.clock.slot, self.settings), self.frame, self._asked
-        if frame and Request(frame.scene, frame.slot, frame.settings) == wanted:
+        if wanted.is_answered_by(frame):
             self._asked = None
             return False
         stored = self.history.frames.get(wanted.slot)
-        if stored and (stored.scene, stored.settings) == (wanted.scene, wanted.settings):
+        if stored and wanted.is_answered_by(stored):
             self._asked = None
             self._show(stored)
             return True
         if self._gesture and (self.clock.playing or time.perf_counter() - self._edited_at < _REST_S):
             wanted = replace(wanted, settings=replace(self.settings, effort="preview"))
             previewing = asked and asked.settings == wanted.settings
-            if previewing or (frame and Request(frame.scene, frame.slot, frame.settings) == wanted):
+            if previewing or wanted.is_answered_by(frame):
                 return False
         # The clock alone never interrupts a solve: a slow one would never finish.
         only_later = asked and not self._sought and (asked.scene, asked.settings) == (wanted.scene, wanted.settings)

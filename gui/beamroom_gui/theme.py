@@ -10,6 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 _ICONS = resources.files("beamroom_assets") / "icons"
+ON_USER = "#10141b"  # the number on a user's colour, in either theme
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
 from beamroom.video.tiles import viewport_outlines
 from beamroom_gui.session import Session
-from beamroom_gui.theme import DARK, Theme, blend, see_through
+from beamroom_gui.theme import DARK, ON_USER, Theme, blend, see_through
 from beamroom_gui.widgets import CENTRE, LEFT, RIGHT, Changes, signed, smaller
 
 MODES = ("Viewers", "Bitrate", "Common share")
@@ -162,7 +162,7 @@ class TileView(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(self.theme.user(n)))
             painter.drawEllipse(box)
-            painter.setPen("#10141b")
+            painter.setPen(ON_USER)
             painter.drawText(box, CENTRE, str(n + 1))
 
     def _user_at(self, point: QPointF) -> int | None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from beamroom.scenario.moving import Item
 from beamroom.simulation.history import curve_values
 from beamroom_gui.session import Session
-from beamroom_gui.theme import DARK, Theme, blend
+from beamroom_gui.theme import DARK, ON_USER, Theme, blend
 from beamroom_gui.widgets import CENTRE, LEFT, RIGHT, Changes, signed, smaller
 
 
@@ -68,7 +68,7 @@ class UserTable(QWidget):
                 chip = QRectF(4, box.center().y() - 8, 16, 16)
                 painter.setBrush(QColor(theme.user(n)))
                 painter.drawEllipse(chip)
-                painter.setPen("#10141b")
+                painter.setPen(ON_USER)
                 painter.drawText(chip.adjusted(-4, 0, 4, 0), CENTRE, str(n + 1))
                 if frame is None:
                     continue

@@ -1,12 +1,10 @@
 """Many slots on every core, in order and in flat memory."""
 
-import math
 import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import islice
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -20,13 +18,13 @@ def usable_cores() -> int:
 
 def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int | None = None) -> Iterator[Outcome]:
     """`map`, on threads: the kernels release the GIL. Only a few tasks are taken ahead of the reader."""
-    tasks, started = iter(tasks), time.perf_counter()
-    alone_s = math.inf if (workers or usable_cores()) == 1 else 0.0 if workers else _SHORT_JOB_S
-    while time.perf_counter() - started < alone_s:
-        if not (task_left := list(islice(tasks, 1))):
-            return
-        yield work(task_left[0])
-    workers = workers or usable_cores()
+    start_alone = not workers
+    tasks, workers, started = iter(tasks), workers or usable_cores(), time.perf_counter()
+    if workers == 1 or start_alone:
+        for task in tasks:
+            yield work(task)
+            if workers > 1 and time.perf_counter() - started >= _SHORT_JOB_S:
+                break
     pool = ThreadPoolExecutor(workers, "beamroom-batch")
     pending: deque[Future[Outcome]] = deque()
     try:

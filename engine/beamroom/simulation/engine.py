@@ -18,6 +18,9 @@ class Request:
     slot: int
     settings: Settings
 
+    def is_answered_by(self, frame: Frame | None) -> bool:
+        return frame is not None and self == Request(frame.scene, frame.slot, frame.settings)
+
 
 class _Superseded(Exception):
     pass

@@ -51,10 +51,7 @@ class History:
         self.fresh = np.zeros(0, bool)  # which slots' numbers belong to the present scene and settings
         self.edits: set[int] = set()
         self.frames: dict[int, Frame] = {}  # of the present scene, oldest first
-        self._fit()
-
-    def _fit(self) -> None:
-        self.extend(min(self.scene.slots, MAX_SLOTS))
+        self.extend(self.slots)
 
     def extend(self, slots: int) -> None:
         """Make room for at least this many slots, and for the scene's users."""
@@ -71,9 +68,10 @@ class History:
         return ~np.isnan(self.curves["utility"])
 
     @property
-    def last_fresh(self) -> int:
-        """A stored run may go on past the end of its traces."""
-        return len(self.fresh) - 1 - int(self.fresh[::-1].argmax()) if self.fresh.any() else -1
+    def slots(self) -> int:
+        """The length of the timeline. A stored run may go on past the end of its traces."""
+        played = len(self.fresh) - int(self.fresh[::-1].argmax()) if self.fresh.any() else 0
+        return max(min(self.scene.slots, MAX_SLOTS), played)
 
     def rebase(self, scene: Scene, settings: Settings, slot: int) -> None:
         """The scene or the settings changed while `slot` was showing."""
@@ -90,7 +88,7 @@ class History:
             self.curves["limiter"] = np.zeros(0)
         self.frames, self.fresh = {}, np.zeros_like(self.fresh)
         self.edits.add(slot)
-        self._fit()
+        self.extend(self.slots)
 
     def record(self, frame: Frame) -> None:
         if frame.slot >= MAX_SLOTS or (frame.scene, frame.settings) != (self.scene, self.settings):

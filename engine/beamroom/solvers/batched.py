@@ -17,7 +17,7 @@ from beamroom.solvers.kernel import Goal, Model, State
 from beamroom.solvers.lbfgs import climb
 from beamroom.solvers.settings import Settings
 
-_BATCH_ELEMENTS = 60_000_000  # channel entries on the device at once, which need about 2 GB while climbing
+_BATCH_ELEMENTS = 60_000_000  # channel entries on the device at once, to bound its memory
 _BY_GROUP = {"tiles", "group_size", "scale", "floor"}  # fields whose last axis ends with the groups of tiles
 
 

@@ -48,9 +48,9 @@ BUDGETS = {
     ),
 }
 _RATE_WEIGHT = 0.1  # small, so that the floors under the sum-rate hold firmly
-_FIRM = 30.0
+_FIRM = 30.0  # how much firmer the floors are held near outage
 _STARVED, _SHORT = 0.8, 0.25  # shortfalls that end a race after its first round, and after its last
-_FIRST_ROUND_ERROR = 1.1  # a finished plan is never this much better than its first round promised
+_FIRST_ROUND_ERROR = 1.1  # assumed to bound a finished plan's utility over its first round's
 
 
 class Search:
@@ -105,8 +105,9 @@ class Search:
 
     def _final(self, runners: list[Descent], stages: tuple[Stage, Stage]) -> Planning:
         finalists = self.budget.finalists
-        for runner in runners if self.budget.hasty and not self.scaled.problem.phase_bits.any() else ():
-            runner.hold()
+        if self.budget.hasty and not self.scaled.problem.phase_bits.any():
+            for runner in runners:
+                runner.hold()
         for stage, kept in zip(stages, (max(finalists, len(runners) // 3), finalists), strict=True):
             runners = sorted(runners, key=lambda runner: -runner.value)[:kept]
             yield runners, stage
@@ -168,7 +169,7 @@ def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) ->
     least_needs = np.sort(scaled.lowest_sinr[scaled.hopeful])[: len(plan.users)]
     if settings.effort == "preview" or not could_separate(least_needs, scaled.direct.shape[1]):
         return False
-    top = scaled.problem.requests[scaled.hopeful].sum() * scaled.problem.bitrates_mbps[-1]
+    top = scaled.top_utility(scaled.hopeful)
     return settings.objective == "sum-rate" or len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 
 

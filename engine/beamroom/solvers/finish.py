@@ -13,7 +13,7 @@ from beamroom.solvers.slot import Plan
 
 def _shares(amounts: np.ndarray) -> np.ndarray:
     total = amounts.sum(-1, keepdims=True)
-    return np.abs(amounts) / np.where(total > 0, total, 1)
+    return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
 
 
 def finish(problem: Problem, plan: Plan | None, scheme: str, started: float) -> Solution:

@@ -60,6 +60,10 @@ class Scaled:
         self.outgoing = _planes(np.ascontiguousarray(problem.irs_user), self.amplitude * balance, -1.0)
         self.incoming = _planes(np.ascontiguousarray(problem.bs_irs.T), 1 / balance, 1.0)
 
+    def top_utility(self, users: np.ndarray) -> float:
+        """With every tile of `users` at the top of the ladder."""
+        return float(self.problem.requests[users].sum() * self.problem.bitrates_mbps[-1])
+
     @cached_property
     def lowest_sinr(self) -> np.ndarray:
         """The SINR at which each user's private stream alone carries the lowest bitrate."""
@@ -102,7 +106,7 @@ class Slot:
             top_mbps=float(scaled.ladder[-1]),
         )
         self.tile_count = wanted.sum(1).astype(float)
-        self.top_utility = float(wanted.sum() * scaled.problem.bitrates_mbps[-1])
+        self.top_utility = scaled.top_utility(users)
 
     @property
     def step_work(self) -> float:

@@ -10,12 +10,13 @@ import numpy as np
 
 from beamroom.errors import InputError, naming
 from beamroom.files import reason
+from beamroom.slot.validation import ARRAYS
 
 FORMAT, VERSION = "beamroom", 1
 CHANNELS = ("direct", "irs_user", "bs_irs")
 # For each group, its datasets and their axes after the first, which counts slots.
 GROUPS = {
-    "problem": {"direct": "N Nt", "irs_user": "N L", "bs_irs": "L Nt", "requests": "N I"},
+    "problem": {name: axes.replace(",", "") for name, axes in ARRAYS.items()},
     "solution": {
         "beams": "Nt N+1",
         "phases": "L",

@@ -13,7 +13,7 @@ from beamroom.simulation.scene import Poses
 from beamroom.slot.problem import Problem
 from beamroom.slot.validation import ARRAYS, NUMBERS, check_shapes, checked
 from beamroom.storage.layout import CHANNELS, dataset, opened
-from beamroom.storage.snapshot import read_group, read_scene, read_slots
+from beamroom.storage.snapshot import read_group, read_slots, read_stored_scene
 
 
 def _slots(file: h5py.File) -> int:
@@ -42,16 +42,16 @@ def _constants(file: h5py.File) -> dict[str, Any]:
     return constants
 
 
-def _stored(file: h5py.File) -> Iterator[dict[str, Any]]:
-    arrays = {name: dataset(file, f"problem/{name}", (_slots(file), None, None)) for name in ARRAYS}
+def _stored(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
+    arrays = {name: dataset(file, f"problem/{name}", (slots, None, None)) for name in ARRAYS}
     with naming("/problem"):
         check_shapes({name: node.shape[1:] for name, node in arrays.items()})
-    for slot in range(_slots(file)):
+    for slot in range(slots):
         yield {name: node[slot] for name, node in arrays.items()}
 
 
 def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
-    scene = read_scene(file, folder)
+    scene = read_stored_scene(file, folder)
     for row, slot in enumerate(read_slots(file)):
         poses, requests = (read_group(file, scene, group, slice(row, row + 1))[0] for group in ("poses", "problem"))
         problem = build_problem(scene, slot, Poses(**poses))[0]
@@ -61,9 +61,9 @@ def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
 def read_problems(path: str | Path) -> Iterator[Problem]:
     """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
     with opened(Path(path)) as file:
-        _slots(file)
+        slots = _slots(file)
         constants, whole = _constants(file), "problem/direct" in file or "scenario" not in file
-        for slot, arrays in enumerate(_stored(file) if whole else _rebuilt(file, Path(path).parent)):
+        for slot, arrays in enumerate(_stored(file, slots) if whole else _rebuilt(file, Path(path).parent)):
             with naming(f"/problem, slot {slot}"):
                 problem = checked(Problem(**arrays, **constants))
             yield problem

@@ -122,7 +122,7 @@ def _completed(stored: Recording | None, audience: Audience) -> Recording | None
     return whole if same else stored
 
 
-def read_scene(file: h5py.File, folder: Path) -> Scene:
+def read_stored_scene(file: h5py.File, folder: Path) -> Scene:
     stored = file.get("scenario")
     if stored is None:
         raise InputError("it holds channels but no room, so it is an input for `beamroom solve`, and cannot be shown")
@@ -130,7 +130,13 @@ def read_scene(file: h5py.File, folder: Path) -> Scene:
         raise InputError("/scenario should be one string of TOML")
     with naming("/scenario"):
         scenario = from_toml(text(stored[()]), folder)
-    return Scene(scenario, _completed(_recording(file), scenario.audience))
+    return Scene(scenario, _recording(file))
+
+
+def read_scene(file: h5py.File, folder: Path) -> Scene:
+    """The stored scene, with all the viewers that an edit might call on."""
+    stored = read_stored_scene(file, folder)
+    return Scene(stored.scenario, _completed(stored.recording, stored.scenario.audience))
 
 
 def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[dict[str, Any]]:

@@ -105,7 +105,7 @@ def writing_result(path: Path, settings: Settings, channels: bool) -> Iterator[R
     """`path` is replaced only once the new file is whole."""
     if path.is_file() and not is_hdf5(path):
         raise InputError(f"{path}: that file exists and is not HDF5, so it is left alone; choose a name ending in .h5")
-    # Through a Python file, a full disk is a plain OSError; HDF5's own driver can crash on closing after one.
+    # Through a Python file, a full disk is a plain OSError, which `replacing` reports.
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w", rdcc_nbytes=0) as file:
         writer = ResultWriter(file, settings, channels)
         yield writer

@@ -111,11 +111,9 @@ class Form(QWidget):
         kind, (unit, step) = _bare(field.annotation), _UNITS.get(key.rpartition("_")[2], ("", 1))
         text = f"{field.title} ({unit})" if unit else str(field.title)
         title: QWidget = label(text, "muted")
-        if field.default is None or kind is bool:
+        if field.default is None:
             title = self.switches[key] = QCheckBox(text)
-            self.switches[key].clicked.connect(
-                lambda on: self._change(key, on if kind is bool else self._values[key] if on else None)
-            )
+            self.switches[key].clicked.connect(lambda on: self._change(key, self._values[key] if on else None))
         editors = self.editors[key] = self._editors(key, kind, step)
         for widget in (title, *editors):
             widget.setToolTip((field.description or "").replace("`", ""))
@@ -130,8 +128,6 @@ class Form(QWidget):
 
     def _editors(self, key: str, kind: Any, step: float) -> list[Any]:
         parts = get_args(kind)
-        if kind is bool:
-            return []
         if get_origin(kind) is Literal:
             return [Choice(parts, lambda value: self._change(key, value))]
         if get_origin(kind) is not tuple:
@@ -161,7 +157,7 @@ class Form(QWidget):
             stored = getattr(section, key)
             value = self._values[key] = effective.get(key, stored)
             if key in self.switches:
-                self.switches[key].setChecked(stored is not None and stored is not False)
+                self.switches[key].setChecked(stored is not None)
             for index, editor in enumerate(editors):
                 editor.setEnabled(stored is not None)
                 if isinstance(editor, Choice):

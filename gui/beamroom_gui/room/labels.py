@@ -11,7 +11,7 @@ from beamroom.scenario import Panel, Scenario
 from beamroom.scenario.moving import Item
 from beamroom_gui.room.camera import Camera
 from beamroom_gui.room.handles import drawn_size_m
-from beamroom_gui.theme import Theme, see_through
+from beamroom_gui.theme import ON_USER, Theme, see_through
 from beamroom_gui.widgets import CENTRE, smaller
 
 
@@ -44,7 +44,7 @@ def tags_for(
             axes.append(Tag(text, anchor, theme.muted, None, 0))
     for n, (x, y, z) in enumerate(heads.tolist()):
         if served is None or served[n]:
-            tags.append(Tag(str(n + 1), (x, y, z + 0.2), "#10141b", QColor(theme.user(n)), 0.7))
+            tags.append(Tag(str(n + 1), (x, y, z + 0.2), ON_USER, QColor(theme.user(n)), 0.7))
         else:
             tags.append(
                 Tag(

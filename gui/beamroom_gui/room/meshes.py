@@ -46,7 +46,7 @@ def rgba(colour: str) -> tuple[int, int, int, int]:
 
 
 class Batch:
-    """Copies of one solid in one actor. Adding an actor costs a hundred times more than moving its points."""
+    """Copies of one solid in one actor. Adding an actor costs far more than moving its points."""
 
     def __init__(self, plotter: Any, solid: Solid, lit: bool = True, see_through: bool = False) -> None:
         self.solid, self._count = solid, 0

@@ -25,7 +25,7 @@ def _parsed(text: str) -> Any:
 
 
 def _videos(file: TraceFile) -> list[str]:
-    """A search is ten times quicker than parsing."""
+    """A search, so that listing a dataset does not parse every file."""
     text = file.text()
     names = [_parsed(name) for name in dict.fromkeys(re.findall(r'"filename"\s*:\s*("(?:[^"\\]|\\.)*")', text))]
     if not names:
