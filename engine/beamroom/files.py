@@ -73,3 +73,13 @@ def replacing(path: Path) -> Iterator[Path]:
     except OSError as error:
         whole = "; the earlier file is unchanged" * target.exists()
         raise InputError(f"{path}: cannot write: {reason(error)}{whole}") from error
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def printable(name: str) -> str:
+    """A file's name as text that any format can hold. A byte that is not UTF-8 reads as its escape code."""
+    return os.fsencode(name).decode(errors="backslashreplace")
