@@ -5,12 +5,13 @@ import numpy as np
 from beamroom.radio.channels import decibels
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
-from beamroom.slot.evaluate import Metrics
+from beamroom.slot.evaluate import Metrics, headset_mbps
 from beamroom.solvers.settings import Settings
+from beamroom.video.tiles import requested_tiles
 
 MAX_SLOTS = 36_000
 _FRAME_BYTES = 128_000_000
-USER_CURVES = ("common_sinr_db", "private_sinr_db", "bitrate_mbps", "common_mbps")
+USER_CURVES = ("common_sinr_db", "private_sinr_db", "headset_mbps", "bitrate_mbps", "common_mbps")
 SLOT_CURVES = ("utility", "common_rate", "limiter")
 
 
@@ -36,12 +37,19 @@ def curve_values(metrics: Metrics) -> dict[str, np.ndarray | float]:
             np.nan,
         ),
         "private_sinr_db": np.where(private, decibels(metrics.private_sinr) / 2, np.nan),
+        "headset_mbps": metrics.headset_mbps,
         "bitrate_mbps": metrics.bitrate_mbps,
         "common_mbps": metrics.common_mbps,
         "utility": metrics.utility,
         "common_rate": metrics.common_rate,
         "limiter": metrics.limiter,
     }
+
+
+def _tiles_in_view(scene: Scene, slot: int) -> np.ndarray:
+    if scene.channels:
+        return scene.channels.problems[slot].requests
+    return requested_tiles(scene.poses(slot).gaze_deg, scene.scenario.video)
 
 
 class History:
@@ -102,6 +110,12 @@ class History:
         self.frames, self.fresh, self.revision = {}, np.zeros_like(self.fresh), self.revision + 1
         self.edits.add(slot)
         self.extend(self.slots)
+
+    def complete_headset_curve(self) -> None:
+        """Derive the totals that a stored history lacks. A stale slot keeps its gap, since its scene is gone."""
+        totals, of_a_tile = self.curves["headset_mbps"], self.curves["bitrate_mbps"]
+        for slot in np.flatnonzero(self.fresh & np.isnan(totals).any(1)).tolist():
+            totals[slot] = headset_mbps(of_a_tile[slot], _tiles_in_view(self.scene, slot))
 
     def record(self, frame: Frame) -> None:
         if frame.slot >= MAX_SLOTS or (frame.scene, frame.settings) != (self.scene, self.settings):

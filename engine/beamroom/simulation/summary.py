@@ -13,7 +13,7 @@ class Summary:
     """Running totals. Only one solve time is kept for each slot."""
 
     def __init__(self, target_mbps: float | None = None) -> None:
-        """The target bitrate is by default the middle rung of the ladder."""
+        """The target is the bitrate of one tile, and by default the middle rung of the ladder."""
         self.target_mbps = target_mbps
         self._totals: dict[str, Any] = defaultdict(float)
         self._solve_ms: list[float] = []
@@ -37,6 +37,7 @@ class Summary:
             "common_rate": metrics.common_rate,
             "lost": max(1 - bitrate @ count / planned.sum(), 0) if planned.any() else 0,
             "time_at_target": ((bitrate >= self.target_mbps * (1 - 1e-9)) | ~asking).mean(),
+            "headset_mbps": metrics.headset_mbps,
             "user_bitrate_mbps": bitrate,
             "ranked_bitrate_mbps": bitrate[ranked],
             "ranked_spread_mbps": spread[ranked],
@@ -57,6 +58,8 @@ class Summary:
             **means,
             "lost": round(means["lost"], 12),
             "target_mbps": self.target_mbps,
+            "mean_headset_mbps": float(np.mean(means["headset_mbps"])),
+            "worst_headset_mbps": min(means["headset_mbps"]),
             "bitrate_mbps": float(np.mean(means["user_bitrate_mbps"])),
             "worst_user_mbps": min(means["user_bitrate_mbps"]),
             "p5_bitrate_mbps": float(np.quantile(values, 0.05, weights=counts, method="inverted_cdf")),

@@ -1,6 +1,6 @@
 """The one evaluator: what a solution delivers on a problem's channels, in float64."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,8 +25,14 @@ class Metrics:
     served: np.ndarray
     common_sinr: np.ndarray
     private_sinr: np.ndarray
-    bitrate_mbps: np.ndarray  # mean over the tiles in view
+    bitrate_mbps: np.ndarray  # of one tile: the mean over those in view
     common_mbps: np.ndarray  # the part of it that the common stream carries
+    headset_mbps: np.ndarray = field(default_factory=lambda: np.zeros(0))  # all of a user's tiles together
+
+
+def headset_mbps(bitrate_mbps: np.ndarray, requests: np.ndarray) -> np.ndarray:
+    """Each user's total, from the mean bitrate of their tiles. Either may have an axis of slots in front."""
+    return bitrate_mbps * requests.sum(-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +108,7 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
     supply = common + problem.mbps_per_bit * link.private_rate[:, None] * solution.private_share
     bitrate = solution.bitrate_mbps * (due & (supply >= solution.bitrate_mbps * (1 - TOLERANCE)))
     in_view = np.maximum(problem.requests.sum(1), 1)
+    tile_mbps = bitrate.sum(1) / in_view
     private_rate = link.private_rate[due.any(1)].sum()
     return Metrics(
         utility=float(rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()),
@@ -113,6 +120,7 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
         served=solution.served,
         common_sinr=link.common_sinr,
         private_sinr=link.private_sinr,
-        bitrate_mbps=bitrate.sum(1) / in_view,
+        bitrate_mbps=tile_mbps,
         common_mbps=np.minimum(common, bitrate).sum(1) / in_view,
+        headset_mbps=headset_mbps(tile_mbps, problem.requests),
     )

@@ -15,7 +15,7 @@ from beamroom.simulation.frames import Frame, problem_seen, simulate
 from beamroom.simulation.history import MAX_SLOTS, History, frames_kept
 from beamroom.simulation.scene import Poses, Scene
 from beamroom.simulation.warm_up import warm_up
-from beamroom.slot.evaluate import Metrics
+from beamroom.slot.evaluate import Metrics, headset_mbps
 from beamroom.slot.problem import Problem, Solution
 from beamroom.solvers.settings import Settings
 from beamroom.storage.layout import CHANNELS, GROUPS, OPTIONAL, dataset, label, opened, short_dataset, text
@@ -55,6 +55,7 @@ class Snapshot:
         history.fresh[: len(self.fresh)] = self.fresh
         for frame in self.frames:
             history.record(frame)
+        history.complete_headset_curve()
         history.edits = set(self.edits)
         return history
 
@@ -164,7 +165,7 @@ def load_snapshot(path: str | Path, most_frames: int | None = None, *, rows: sli
                 problem["requests"],
                 Links(**links),
                 Solution(**solution, scheme=settings.scheme),
-                Metrics(**metrics),
+                Metrics(**metrics, headset_mbps=headset_mbps(metrics["bitrate_mbps"], problem["requests"])),
             )
             for slot, poses, problem, links, solution, metrics in zip(
                 read_slots(file)[rows],
@@ -178,6 +179,7 @@ def load_snapshot(path: str | Path, most_frames: int | None = None, *, rows: sli
         curves = {
             name: dataset(file, f"view/{name}", (len(fresh), *empty.shape[1:]))[()].real
             for name, empty in History(scene, settings).curves.items()
+            if name != "headset_mbps" or "view/headset_mbps" in file  # older snapshots lack this curve
         }
         edits = tuple(map(int, short_dataset(file, "view/edits", MAX_SLOTS)))
         camera = dataset(file, "view/camera", (2, 3))[()] if "view/camera" in file else None
