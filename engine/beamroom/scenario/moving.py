@@ -1,17 +1,19 @@
 """Edits that a person makes by hand: moving, adding and removing the things in a room."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from beamroom.errors import InputError
 from beamroom.scenario import limits
 from beamroom.scenario.editing import edited, validated
+from beamroom.scenario.overlap import panels_overlap
 from beamroom.scenario.schema import Obstacle, Panel, Scenario, User
 
 Kind = Literal["base_station", "irs", "users", "obstacles"]
 _NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
+_WALL_STEPS = 32  # along and up each wall, in the search for a free place
 
 
 class Item(NamedTuple):
@@ -90,11 +92,34 @@ def resized(scenario: Scenario, size: Sequence[float]) -> Scenario:
     return edited(scenario, changes)
 
 
-def _emptiest(spots: list[tuple[float, float]], taken: Sequence[tuple[float, ...]]) -> tuple[float, float]:
-    def room_around(spot: tuple[float, float]) -> float:
-        return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
+def _room_around(spot: tuple[float, float], taken: Sequence[tuple[float, ...]]) -> float:
+    """The squared distance, on the plan, to the nearest of `taken`."""
+    return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
 
-    return max(spots, key=room_around)
+
+def _wall_spots(scenario: Scenario, fractions: Sequence[float]) -> list[tuple[float, float]]:
+    """The points at these fractions of each wall's length."""
+    width, depth, _ = scenario.room.size_m
+    return [(x * width, y * depth) for along in fractions for x, y in ((along, 0), (0, along), (1, along), (along, 1))]
+
+
+def _places_to_try(scenario: Scenario, level: float) -> Iterator[tuple[float, float, float]]:
+    """The usual spots at the height `level`, then all round the walls, and then at other heights. Emptiest first."""
+    taken = [panel.position_m for panel in scenario.irs]
+    fine = [step / _WALL_STEPS for step in range(1, _WALL_STEPS)]
+    heights = sorted((fraction * scenario.room.size_m[2] for fraction in fine), key=lambda z: abs(z - level))
+    for fractions, levels in (((0.5, 0.25, 0.75), [level]), (fine, [level, *heights])):
+        spots = sorted(_wall_spots(scenario, fractions), key=lambda spot: _room_around(spot, taken), reverse=True)
+        yield from ((x, y, z) for z in levels for x, y in spots)
+
+
+def _free_place(scenario: Scenario, panel: Panel, level: float) -> tuple[float, ...]:
+    """A place on a wall where `panel` overlaps none of the scenario's."""
+    for point in _places_to_try(scenario, level):
+        placed = panel.model_copy(update={"position_m": tuple(on_a_wall(scenario, panel, point))})
+        if not any(panels_overlap(scenario, placed, other) for other in scenario.irs):
+            return placed.position_m
+    raise InputError("There is no free place on the walls for another panel of that size.")
 
 
 def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
@@ -104,17 +129,12 @@ def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
     if kind == "irs":
         fitting = max(int(min(width, depth, height) / scenario.radio.wavelength_m), 1)
         new = Panel(rows=min(64, fitting), columns=min(64, fitting)) if like is None else others[like]
-        spots = [
-            (x * width, y * depth)
-            for along in (0.5, 0.25, 0.75)
-            for x, y in ((along, 0), (0, along), (1, along), (along, 1))
-        ]
-        spot = _emptiest(spots, [panel.position_m for panel in others])
         level = 0.8 * height if like is None else new.position_m[2]
-        changes: dict = {"position_m": on_a_wall(scenario, new, (*spot, level))}
+        changes: dict = {"position_m": _free_place(scenario, new, level)}
     else:
         spots = [(round(x / 10 * width, 3), round(y / 10 * depth, 3)) for x in range(2, 9) for y in range(2, 9)]
-        spot = _emptiest(spots, [u.position_m for u in scenario.users] + [box.centre_m for box in scenario.obstacles])
+        taken = [user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles]
+        spot = max(spots, key=lambda spot: _room_around(spot, taken))
         if kind == "users":
             new = User(position_m=(0, 0, min(1.7, height))) if like is None else others[like]
             changes = {"position_m": (*spot, new.position_m[2]), "zone_centre_m": None, "viewer": None, "draws": None}

@@ -9,6 +9,7 @@ import numpy as np
 from beamroom.radio.channels import Channels, Links, Probing, links_of
 from beamroom.radio.paper import paper_channels
 from beamroom.radio.physical import physical_channels
+from beamroom.scenario.overlap import refuse_overlap
 from beamroom.simulation.estimation import estimated
 from beamroom.simulation.scene import Poses, Scene
 from beamroom.simulation.solving import solve_problem
@@ -98,6 +99,8 @@ class Setup(NamedTuple):
 
 
 def set_up(scene: Scene, settings: Settings, slot: int) -> tuple[Problem, Setup]:
+    """Prepare a slot for solving. Overlapping panels are refused here, so that a file with them still opens."""
+    refuse_overlap(scene.scenario)
     poses = scene.poses(slot)
     problem, truth, links = problem_seen(scene, slot, poses, settings)
     return problem, Setup(scene, settings, slot, poses, links, truth)
