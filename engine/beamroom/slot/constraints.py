@@ -9,7 +9,7 @@ import numpy as np
 from beamroom.errors import InputError
 from beamroom.slot import rates
 from beamroom.slot.evaluate import TOLERANCE, planned_streams
-from beamroom.slot.problem import Problem, Solution, nearest_steps
+from beamroom.slot.problem import Problem, Solution, as_solved, nearest_steps
 from beamroom.slot.validation import numeric
 
 
@@ -78,7 +78,7 @@ def _cases(problem: Problem, solution: Solution) -> Iterator[tuple[str, np.ndarr
 def violations(problem: Problem, solution: Solution) -> list[Violation]:
     """C3 holds by definition: the common rate is taken as the least that any served user decodes."""
     found = []
-    for name, failing, words, values in _cases(problem, well_formed(problem, solution)):
+    for name, failing, words, values in _cases(as_solved(problem, solution), well_formed(problem, solution)):
         if count := np.count_nonzero(failing):
             first = np.unravel_index(np.argmax(failing), np.shape(failing))
             detail = words.format(*first, *(value[first] for value in values))

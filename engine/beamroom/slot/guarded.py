@@ -4,7 +4,7 @@ import numpy as np
 
 from beamroom.slot import evaluate as trusting
 from beamroom.slot.constraints import solution_array, well_formed
-from beamroom.slot.problem import Problem, Solution
+from beamroom.slot.problem import Problem, Solution, as_solved
 from beamroom.slot.validation import ARRAYS, check_shapes, checked
 
 
@@ -17,7 +17,10 @@ def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
 def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None) -> trusting.Metrics:
     """What a solution delivers. A tile whose bits do not all arrive in the window is lost.
 
+    A solution found with phases="off" is scored without the IRS.
     truth: the real channels, where `problem` holds estimates.
     """
-    problem = checked(problem)
-    return trusting.evaluate(problem, well_formed(problem, solution), truth and checked(truth))
+    problem = as_solved(checked(problem), solution)
+    if truth is not None:
+        truth = as_solved(checked(truth), solution)
+    return trusting.evaluate(problem, well_formed(problem, solution), truth)

@@ -1,6 +1,6 @@
 """What a solver is given, and what it returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
@@ -61,6 +61,7 @@ class Solution:
     scheme: str
     common_split: np.ndarray | None = None  # (N, I), under noum: the parts of `common_share` that are for one user
     progress: tuple[float, ...] = ()  # the utility after each iteration or decision epoch, where a solver has them
+    irs_off: bool = False  # whether the IRS is taken out, so that `phases` mean nothing
 
     @property
     def usable_share(self) -> np.ndarray:
@@ -71,6 +72,15 @@ class Solution:
     @property
     def status(self) -> Literal["feasible", "outage"]:
         return "feasible" if self.served.all() else "outage"
+
+
+def without_irs(problem: Problem) -> Problem:
+    return replace(problem, irs_user=np.zeros_like(problem.irs_user))
+
+
+def as_solved(problem: Problem, solution: Solution) -> Problem:
+    """The problem on which `solution` is judged: without the IRS, if that was taken out."""
+    return without_irs(problem) if solution.irs_off else problem
 
 
 def nearest_steps(phases: np.ndarray, bits: np.ndarray) -> np.ndarray:
