@@ -7,8 +7,6 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-import numpy as np
-
 from beamroom import jobs
 from beamroom.errors import InputError
 from beamroom.scenario import limits
@@ -16,8 +14,10 @@ from beamroom.simulation.batch import in_order
 from beamroom.simulation.warm_up import warm_up
 from beamroom.slot.problem import Problem, Solution
 from beamroom.solvers import fast, variants
+from beamroom.solvers.nesting import nested
 from beamroom.solvers.search import Checkpoint, Solver, Solving, in_one_go, never, on_cpu
 from beamroom.solvers.settings import Settings
+from beamroom.solvers.sum_rate import ladder_blind
 
 Task = TypeVar("Task")
 Context = TypeVar("Context")
@@ -29,12 +29,16 @@ def named(settings: Settings) -> Solver:
     """The solver, for plain problems. Its module, and a user's file, load here."""
     if settings.is_stored:
         raise InputError(f"{settings.solver}: a file's own solver is never run by itself; choose a solver to go on")
-    if settings.solver == "fast":
-        return fast.rounds
     if settings.own_code:
         from beamroom.solvers import own
 
         return in_one_go(own.load(*settings.own_code))
+    return ladder_blind(_built_in(settings))
+
+
+def _built_in(settings: Settings) -> Solver:
+    if settings.solver == "fast":
+        return fast.rounds
     if settings.is_policy:
         from beamroom.learning import policy
 
@@ -49,12 +53,11 @@ def named(settings: Settings) -> Solver:
 
 
 def _search(solver: Solver, problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
-    started, solver = time.perf_counter(), variants.nested(solver, settings)
-    if settings.phases == "off" and problem.irs_user.any():
-        raise InputError("phases: for no IRS on your own problem, replace its irs_user with zeros")
-    if settings.phases != "optimised":
-        phases = variants.random_phases(problem) if settings.phases == "random" else np.zeros(len(problem.bs_irs))
-        solver = variants.at_phases(solver, phases)
+    started, solver = time.perf_counter(), nested(solver, settings)
+    if settings.phases == "off":
+        solver = variants.with_irs_off(solver)
+    elif settings.phases == "random":
+        solver = variants.at_phases(solver, variants.random_phases(problem))
     solution = yield from solver(variants.with_margin(problem), settings, checkpoint)
     return replace(solution, solve_seconds=time.perf_counter() - started)
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.slot.evaluate import effective_channel, evaluate, planned_streams
-from beamroom.slot.problem import Problem, Solution, nearest_steps
+from beamroom.slot.evaluate import effective_channel, evaluate
+from beamroom.slot.problem import Problem, Solution, nearest_steps, without_irs
 from beamroom.solvers.search import Checkpoint, Solver, Solving
-from beamroom.solvers.settings import Scheme, Settings
+from beamroom.solvers.settings import Settings
 
 
 def with_margin(problem: Problem) -> Problem:
@@ -22,10 +22,6 @@ def with_margin(problem: Problem) -> Problem:
     hops = {"direct": problem.direct * weaker, "irs_user": problem.irs_user * weaker}
     window_s = problem.window_s * (1 - problem.rate_margin)
     return replace(problem, **hops, window_s=window_s, noise_margin=np.ones(1), rate_margin=0.0)
-
-
-def without_irs(problem: Problem) -> Problem:
-    return replace(problem, irs_user=np.zeros_like(problem.irs_user))
 
 
 def random_phases(problem: Problem) -> np.ndarray:
@@ -48,6 +44,17 @@ def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
         return replace((yield from solver(bare, settings, checkpoint)), phases=phases)
 
     return held
+
+
+def with_irs_off(solver: Solver) -> Solver:
+    """`solver` on the direct channels alone. Its solution says so, and is then scored without the IRS."""
+
+    def direct_only(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+        held = at_phases(solver, np.zeros(len(problem.bs_irs)))
+        solution = yield from held(without_irs(problem), settings, checkpoint)
+        return replace(solution, irs_off=True)
+
+    return direct_only
 
 
 def quantising(solver: Solver) -> Solver:
@@ -134,35 +141,3 @@ def better(problem: Problem, settings: Settings, *solutions: Solution) -> Soluti
         return int(solution.served.sum()), utility, evaluate(problem, solution).sum_rate
 
     return max(solutions, key=rank)
-
-
-def _beyond_narrower(problem: Problem, solution: Solution) -> float:
-    """The part of the bits in view that the next narrower scheme could not have delivered with the same beams."""
-    due = problem.requests & solution.served[:, None]
-    viewers, carried = due.sum(0), problem.mbps_per_bit * planned_streams(problem, solution).common_rate
-    extra = (viewers - 1).clip(0) * (viewers < due.any(1).sum()) if solution.scheme == "rs" else viewers
-    return float(carried * extra @ solution.common_share / (solution.bitrate_mbps.sum() + 1e-300))
-
-
-def nested(solver: Solver, settings: Settings) -> Solver:
-    """`solver` under the settings' scheme. `fast` and `ao` also try a narrower one, where it might come out ahead."""
-    own = noum(solver) if settings.scheme == "noum" else solver
-    narrower: dict[tuple[str, str], tuple[Scheme, float]] = {
-        ("fast", "rs"): ("noum", 0.05),  # its search already includes unicast
-        ("ao", "rs"): ("noum", 0.25),
-        ("ao", "noum"): ("unicast", np.inf),
-    }
-    if settings.effort == "preview" or (settings.solver, settings.scheme) not in narrower:
-        return own
-    scheme, close = narrower[settings.solver, settings.scheme]
-
-    def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
-        best = yield from own(problem, settings, checkpoint)
-        if settings.objective == "utility" and (best.bitrate_mbps[problem.requests] == problem.bitrates_mbps[-1]).all():
-            return best
-        if settings.effort == "thorough" or _beyond_narrower(problem, best) < close:
-            other = replace(settings, scheme=scheme)
-            best = better(problem, settings, best, (yield from nested(solver, other)(problem, other, checkpoint)))
-        return as_scheme(best, settings.scheme)
-
-    return solve

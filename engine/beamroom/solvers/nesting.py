@@ -1,0 +1,77 @@
+"""Keeping the schemes in order. rs contains noum, which contains unicast, but a local search may still find less.
+
+So `fast` and `ao` also solve the next narrower scheme, just as they would if asked for it, and keep the better answer.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beamroom.slot.evaluate import planned_streams
+from beamroom.slot.problem import Problem, Solution
+from beamroom.solvers.duality import could_separate
+from beamroom.solvers.search import Checkpoint, Solver, Solving
+from beamroom.solvers.settings import Scheme, Settings
+from beamroom.solvers.slot import Scaled
+from beamroom.solvers.variants import as_scheme, better, noum
+
+_NARROWER: dict[Scheme, Scheme] = {"rs": "noum", "noum": "unicast"}
+# The `_beyond_narrower` from which an answer is taken to lead, by solver and scheme.
+_CLEAR_LEAD = {("fast", "rs"): 0.05, ("fast", "noum"): 0.05, ("ao", "rs"): 0.25, ("ao", "noum"): np.inf}
+_SMALL_SLOT = 48  # users times antennas
+_MOSTLY = 0.5  # of the tiles
+
+
+def _beyond_narrower(problem: Problem, solution: Solution) -> float:
+    """The part of the bits in view that the next narrower scheme could not have delivered with the same beams."""
+    due = problem.requests & solution.served[:, None]
+    viewers, carried = due.sum(0), problem.mbps_per_bit * planned_streams(problem, solution).common_rate
+    extra = (viewers - 1).clip(0) * (viewers < due.any(1).sum()) if solution.scheme == "rs" else viewers
+    return float(carried * extra @ solution.common_share / (solution.bitrate_mbps.sum() + 1e-300))
+
+
+def _has_many_optima(problem: Problem, solution: Solution) -> bool:
+    """Whether the slot is in or near outage, or is a small one with more users than antennas."""
+    asking, antennas = problem.requests.any(1), problem.direct.shape[1]
+    if asking.sum() > antennas and asking.sum() * antennas <= _SMALL_SLOT:
+        return True
+    if not solution.served.all() and not solution.served[Scaled(problem).hopeful].all():
+        return True
+    bitrates = solution.bitrate_mbps[problem.requests & solution.served[:, None]]
+    return bool((bitrates == problem.bitrates_mbps[0]).sum() > _MOSTLY * len(bitrates))
+
+
+def _unicast_serves_fewer(problem: Problem, solution: Solution) -> bool:
+    """Whether it is certain that private beams alone cannot serve as many users as `solution` does."""
+    scaled, served = Scaled(problem), (solution.served & problem.requests.any(1)).sum()
+    least_needs = np.sort(scaled.lowest_sinr[scaled.hopeful])[:served]
+    return served > 0 and not could_separate(least_needs, problem.direct.shape[1])
+
+
+def _narrower_might_win(problem: Problem, settings: Settings, solution: Solution) -> bool:
+    at_top = (solution.bitrate_mbps[problem.requests] == problem.bitrates_mbps[-1]).all()
+    if settings.objective == "utility" and at_top:
+        return False
+    if settings.scheme == "noum" and _unicast_serves_fewer(problem, solution):
+        return False
+    if settings.effort == "thorough" or settings.objective == "sum-rate" or _has_many_optima(problem, solution):
+        return True
+    # The one guess. Without it, an ordinary slot would take about three times as long.
+    return _beyond_narrower(problem, solution) < _CLEAR_LEAD[settings.solver, settings.scheme]
+
+
+def nested(solver: Solver, settings: Settings) -> Solver:
+    """`solver` under the settings' scheme, and under the narrower ones where they might come out ahead."""
+    own = noum(solver) if settings.scheme == "noum" else solver
+    if settings.effort == "preview" or (settings.solver, settings.scheme) not in _CLEAR_LEAD:
+        return own
+
+    def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+        best = yield from own(problem, settings, checkpoint)
+        if not _narrower_might_win(problem, settings, best):
+            return best
+        narrower = replace(settings, scheme=_NARROWER[settings.scheme])
+        rival = yield from nested(solver, narrower)(problem, narrower, checkpoint)
+        return better(problem, settings, best, as_scheme(rival, settings.scheme))
+
+    return solve
