@@ -26,14 +26,14 @@ from beamroom.video.dataset import open_dataset
 from beamroom.video.tiles import requested_tiles
 
 PARTS = ("4", "5", "6", "7", "8", "9", "10", "11", "12", "table3")
-# The other schemes get the best solver that there is, so that no lead comes from a weak baseline.
+# The other schemes get `fast` at its highest effort, which matters most where users outnumber antennas.
 SYSTEMS = (
     Variant("rs, fast"),
     Variant("rs, grail", {"solver": "grail"}),
     Variant("rs, ao", {"solver": "ao"}),
     Variant("rs, supervised", {"solver": "supervised"}),
-    Variant("noum, fast", {"scheme": "noum"}),
-    Variant("unicast, fast", {"scheme": "unicast"}),
+    Variant("noum, fast thorough", {"scheme": "noum", "effort": "thorough"}),
+    Variant("unicast, fast thorough", {"scheme": "unicast", "effort": "thorough"}),
 )
 _SWEEPS: dict[str, tuple[str, list[Any]]] = {
     "6": ("elements", [0, 20, 40, 60, 80, 100, 120, 140, 160]),
@@ -48,7 +48,10 @@ _EPISODES = 60  # of each training in Figs. 5 and 11
 def _experiments(
     scene: Scene, parts: Sequence[str], replicates: int, slots: int, with_sdr: bool
 ) -> dict[str, Experiment]:
-    """The paper plots sum-rate, and its baselines maximise it. Its bitrates come from maximising utility."""
+    """The experiments behind the figures. Each system maximises what its figure plots: sum-rate, or else utility.
+
+    In the paper only the NOUM and unicast baselines maximise plain sum-rate. The others subtract the variance term.
+    """
     for_rate = Experiment(
         scene, SYSTEMS, Settings(objective="sum-rate"), replicates=replicates, slots=min(slots, scene.slots)
     )

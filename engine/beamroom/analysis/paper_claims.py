@@ -7,7 +7,8 @@ import numpy as np
 
 from beamroom.analysis.results import Cell, Estimate, Results
 
-_PROPOSED, _RIVALS = "rs, grail", ("rs, ao", "rs, supervised", "noum, fast", "unicast, fast")
+_PROPOSED = "rs, grail"
+_RIVALS = ("rs, ao", "rs, supervised", "noum, fast thorough", "unicast, fast thorough")
 _LEADS = {  # in percent, over each of the rivals
     "6": (160, "160 elements", (2.8, 19.1, 21.6, 66.1)),
     "7": (8, "8 users", (2.6, 25.2, 26.7, 90.8)),
@@ -18,8 +19,8 @@ _SECONDS = {  # Table III, for N=4, N=6, L=160 and Nt=10
     "rs, supervised": (0.75, 1.15, 1.64, 0.85),
     "rs, ao": (840.6, 981.6, 3799.2, 1167.6),
     "rs, ao-sdr": (840.6, 981.6, 3799.2, 1167.6),
-    "noum, fast": (778.8, 895.8, 3569.4, 1094.4),
-    "unicast, fast": (561.6, 612.0, 2502.0, 792.6),
+    "noum, fast thorough": (778.8, 895.8, 3569.4, 1094.4),
+    "unicast, fast thorough": (561.6, 612.0, 2502.0, 792.6),
 }
 
 

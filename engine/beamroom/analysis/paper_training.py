@@ -1,4 +1,4 @@
-"""Figs. 5 and 11: Algorithm 1 as published, at the paper's size, on a small budget."""
+"""Figs. 5 and 11: Algorithm 1 on slots of the paper's size, with a smaller network, minibatch and episode."""
 
 import hashlib
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ from beamroom.slot.problem import Problem
 from beamroom.solvers.settings import Settings
 
 SEEDS = 3
-# The paper's own rate and weights. At 1 W the reward is soon at its cap, so these slots have 10 mW.
+# Table II's learning rate and loss weights. At 1 W the reward is soon at its cap, so these slots have 10 mW.
 _PUBLISHED: dict[str, Any] = {
     "learning_rate": 5e-4,
     "critic_weight": 1e-3,
