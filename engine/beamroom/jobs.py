@@ -1,14 +1,14 @@
 """Long work in other processes: spawned here, or on a Dask cluster. Leaving a job early ends its processes."""
 
+import logging
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
-from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -105,31 +105,97 @@ def _call(work: Callable[[Task], Outcome], task: Task) -> Outcome:
         _working.reset(token)
 
 
-def _spawned(stack: ExitStack, workers: int) -> tuple[Executor, Any]:
-    """loky, unlike the standard pool, can kill its workers, and does not run the user's script again in each."""
-    import loky
+class _Spawned:
+    """Processes here. loky, unlike the standard pool, can kill them, and does not run the user's script in each."""
 
-    reports = loky.backend.get_context().SimpleQueue()
-    stack.callback(reports.close)
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=_begin, initargs=(reports, os.getpid()), env=_WORKER_ENVIRONMENT
-    )
-    stack.callback(pool.shutdown, kill_workers=True)
-    return pool, reports
+    def __init__(self, stack: ExitStack, workers: int) -> None:
+        import loky
+
+        self._workers = workers
+        self._reports = loky.backend.get_context().SimpleQueue()
+        stack.callback(self._reports.close)
+        self._pool = loky.ProcessPoolExecutor(
+            workers, initializer=_begin, initargs=(self._reports, os.getpid()), env=_WORKER_ENVIRONMENT
+        )
+        stack.callback(self._pool.shutdown, kill_workers=True)
+
+    def capacity(self) -> int:
+        return self._workers
+
+    def submit(self, *call: Any) -> Future:
+        return self._pool.submit(*call)
+
+    def reports(self) -> Iterator[Any]:
+        while not self._reports.empty():
+            yield self._reports.get()
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        return future.result()
 
 
-def _cluster(stack: ExitStack, address: str) -> tuple[Executor, Callable[[], int]]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('scheduler: Dask is not installed; in the checkout, run pip install ".[cluster]"') from None
-    try:
-        client = stack.enter_context(Client(address, timeout=_CONNECT_S, set_as_default=False))
-    except (OSError, ValueError) as error:
-        raise InputError(f"scheduler: cannot reach {address}: {error}") from None
-    pool = client.get_executor(pure=False)
-    stack.callback(pool.shutdown, wait=False)
-    return pool, lambda: sum(client.nthreads().values())
+class _Cluster:
+    """A Dask cluster as a pool. Its own failures become InputErrors, and those of the work pass as they are."""
+
+    def __init__(self, stack: ExitStack, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            advice = 'in the checkout, run pip install ".[cluster]"'
+            raise InputError(f"scheduler: Dask is not installed; {advice}") from None
+        try:
+            self._client = Client(address, timeout=_CONNECT_S, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"scheduler: cannot reach {address}: {error}") from None
+        stack.callback(self._close)
+        self._address = address
+        self._pool = self._client.get_executor(pure=False)
+
+    def _close(self) -> None:
+        """This also cancels the tasks. A client that is trying to reconnect would log its end as a traceback."""
+        log = logging.getLogger("distributed.client")
+        was_disabled, log.disabled = log.disabled, True
+        try:
+            self._client.close()
+        finally:
+            log.disabled = was_disabled
+
+    def _need_connection(self) -> None:
+        if self._client.status != "running":
+            raise self._lost()
+
+    def _lost(self) -> InputError:
+        return InputError(f"scheduler: lost the connection to {self._address}")
+
+    def capacity(self) -> int:
+        self._need_connection()
+        try:
+            return sum(self._client.nthreads().values())
+        except OSError:
+            raise self._lost() from None
+
+    def submit(self, *call: Any) -> Future:
+        try:
+            return self._pool.submit(*call)
+        except Exception:  # a closed client raises no one kind
+            self._need_connection()
+            raise
+
+    def reports(self) -> Iterator[Any]:
+        """A cluster's workers send none."""
+        return iter(())
+
+    def outcome(self, future: Future[Outcome]) -> Outcome:
+        from distributed import KilledWorker
+
+        try:
+            return future.result()
+        except KilledWorker:
+            raise InputError(
+                f"scheduler: one task ended every worker of {self._address} that tried it, perhaps for want of memory"
+            ) from None
+        except CancelledError:
+            self._need_connection()
+            raise InputError(f"scheduler: {self._address} cancelled the work, perhaps because it restarted") from None
 
 
 def run_job(
@@ -145,17 +211,12 @@ def run_job(
     `checkpoint` is called often, and may raise to cancel. `relay` gets what spawned workers report.
     """
     with ExitStack() as stack:
-        local, reports = workers or usable_cores(), None
-        capacity: Callable[[], int] = partial(int, local)
-        if scheduler:
-            pool, capacity = _cluster(stack, scheduler)
-        else:
-            pool, reports = _spawned(stack, local)
+        pool = _Cluster(stack, scheduler) if scheduler else _Spawned(stack, workers or usable_cores())
         running: dict[Future[Outcome], Task] = {}
         waiting = iter(tasks)
         try:
             while True:
-                size = capacity()
+                size = pool.capacity()
                 for task in islice(waiting, max(2 * size + 1 - len(running), 0)):
                     running[pool.submit(_call, work, task)] = task
                 if not running:
@@ -164,10 +225,10 @@ def run_job(
                     relay(Progress(0, f"waiting for a worker to join {scheduler}"))
                 checkpoint()
                 finished = wait(running, _POLL_S, FIRST_COMPLETED).done
-                while reports and not reports.empty():
-                    relay(reports.get())
+                for news in pool.reports():
+                    relay(news)
                 for future in finished:
-                    yield running.pop(future), future.result()
+                    yield running.pop(future), pool.outcome(future)
         except BrokenExecutor:
             raise InputError("a worker process ended abruptly, perhaps for want of memory") from None
 
