@@ -11,15 +11,17 @@ import ctypes
 import hashlib
 import importlib.util
 import os
+import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TORCH = "torch==2.13.0"  # the version that the tests have run with
+TESTED_TORCH = "torch==2.13.0"
 
 # What Qt and VTK load on Linux, and the Debian or Ubuntu package that has it.
 LIBRARIES = {
@@ -43,6 +45,53 @@ LIBRARIES = {
 }
 
 
+class System(NamedTuple):
+    """What decides which wheels there are."""
+
+    python: "tuple[int, int]"
+    platform: str
+    machine: str
+    macos: int = 0
+
+
+def this_system() -> System:
+    macos = int(platform.mac_ver()[0].partition(".")[0] or 0)
+    # On Windows, platform.machine() gives the processor's kind, though an x64 Python runs on Arm too.
+    machine = sysconfig.get_platform().rpartition("-")[2] if os.name == "nt" else platform.machine()
+    return System(sys.version_info[:2], sys.platform, machine, macos)
+
+
+def obstacle(system: System) -> str:
+    """Why the libraries cannot be installed on this system, and what is needed. Empty if they can be."""
+    if system.python < (3, 11):
+        return "Beamroom needs Python 3.11 or later."
+    if system.platform == "darwin" and system.machine != "arm64":
+        return (
+            "Beamroom needs torch 2.6 or later, and there is none for Intel Macs. "
+            "On Apple silicon, run this with a Python built for arm64."
+        )
+    if system.platform == "darwin" and system.macos < 12:
+        return "Beamroom needs macOS 12 or later, as Qt does."
+    if system.platform == "darwin" and system.macos < 14 and system.python >= (3, 15):
+        return "Before macOS 14, torch needs Python 3.11 to 3.14. Run this with one of those."
+    if system.platform == "win32" and system.machine != "amd64":
+        return "On Windows, torch and VTK need a Python built for x64. Run this with one."
+    return ""
+
+
+def torch_for(system: System) -> str:
+    """The torch that the tests run with or, where that has no wheel, the nearest that has."""
+    if system.python >= (3, 15):
+        return "torch>=2.15"
+    if system.platform == "darwin" and system.macos < 14:
+        return "torch==2.11.0"
+    return TESTED_TORCH
+
+
+def python_in(venv: Path) -> Path:
+    return venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
 def loads(library: str) -> bool:
     try:
         ctypes.CDLL(library)
@@ -51,11 +100,11 @@ def loads(library: str) -> bool:
     return True
 
 
-def missing_packages(testing: bool) -> list[str]:
+def missing_packages(testing: bool) -> "list[str]":
     present = {package: loads(library) for library, package in LIBRARIES.items()}
     present["libgl1-mesa-dri"] = any(any(Path("/usr").glob(f"lib*/{d}dri/*_dri.so")) for d in ("", "*/"))
     present["fonts-dejavu-core"] = any(Path("/usr/share/fonts").rglob("*.[ot]tf"))
-    present["python3-venv"] = PYTHON.exists() or importlib.util.find_spec("ensurepip") is not None
+    present["python3-venv"] = python_in(VENV).exists() or importlib.util.find_spec("ensurepip") is not None
     present["xvfb"] = not testing or bool(shutil.which("Xvfb"))
     return [package for package, found in present.items() if not found]
 
@@ -83,28 +132,30 @@ def install_system_packages(testing: bool) -> None:
     call(*apt, "install", "-y", "--no-install-recommends", *packages)
 
 
-def install_python_packages() -> None:
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{TORCH} {ROOT}".encode()).hexdigest()
+def install_python_packages(torch: str) -> None:
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{torch} {ROOT}".encode()).hexdigest()
     stamp = VENV / "installed"
-    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+    if python_in(VENV).exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing Beamroom's libraries into .venv. This takes a few minutes, once.", file=sys.stderr)
     call(sys.executable, "-m", "venv", VENV)
-    call(PYTHON, "-m", "pip", "install", "--quiet", TORCH, "--editable", f"{ROOT}[dev]")
+    call(python_in(VENV), "-m", "pip", "install", "--quiet", torch, "--editable", f"{ROOT}[dev]")
     stamp.write_text(wanted)
 
 
-def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Beamroom needs Python 3.11 or later.")
+def main(arguments: "list[str]") -> int:
+    system = this_system()
+    message = obstacle(system)
+    if message:
+        sys.exit(message)
     testing = arguments[:1] == ["test"]
     install_system_packages(testing)
-    install_python_packages()
+    install_python_packages(torch_for(system))
     if arguments == ["setup"]:
         return 0
     if testing:
         os.chdir(ROOT)
-    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if testing else ["beamroom_gui", *arguments])]
+    command = [str(python_in(VENV)), "-m", *(["pytest", *arguments[1:]] if testing else ["beamroom_gui", *arguments])]
     if os.name != "nt":
         os.execv(command[0], command)
     return subprocess.run(command, check=False).returncode

@@ -1,8 +1,14 @@
+import importlib.util
+import multiprocessing.spawn
+import os
 import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = {
@@ -11,6 +17,13 @@ PACKAGES = {
     "beamroom_assets": "assets",
     "beamroom_models": "trained_models",
 }
+
+
+def script(name):
+    spec = importlib.util.spec_from_file_location(name, ROOT / "packaging" / f"{name}.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def test_the_wheel_holds_every_module_scenario_icon_and_model(tmp_path):
@@ -28,3 +41,94 @@ def test_the_wheel_holds_every_module_scenario_icon_and_model(tmp_path):
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next(source.glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
+
+
+@pytest.mark.parametrize(
+    ("system", "torch"),
+    [
+        (((3, 11), "linux", "x86_64"), "torch==2.13.0"),
+        (((3, 14), "win32", "amd64"), "torch==2.13.0"),
+        (((3, 12), "darwin", "arm64", 14), "torch==2.13.0"),
+        (((3, 15), "linux", "x86_64"), "torch>=2.15"),
+        (((3, 15), "darwin", "arm64", 26), "torch>=2.15"),
+        (((3, 13), "darwin", "arm64", 13), "torch==2.11.0"),
+    ],
+)
+def test_set_up_takes_a_torch_that_has_a_wheel(system, torch):
+    bootstrap = script("bootstrap")
+    system = bootstrap.System(*system)
+    assert (bootstrap.obstacle(system), bootstrap.torch_for(system)) == ("", torch)
+
+
+@pytest.mark.parametrize(
+    ("system", "needed"),
+    [
+        (((3, 10), "linux", "x86_64"), "Python 3.11 or later"),
+        (((3, 12), "darwin", "x86_64", 15), "none for Intel Macs"),
+        (((3, 12), "darwin", "arm64", 11), "macOS 12 or later"),
+        (((3, 15), "darwin", "arm64", 13), "Python 3.11 to 3.14"),
+        (((3, 12), "win32", "arm64"), "Python built for x64"),
+    ],
+)
+def test_set_up_stops_before_installing_where_there_is_no_wheel(system, needed, monkeypatch):
+    bootstrap = script("bootstrap")
+    monkeypatch.setattr(bootstrap, "this_system", lambda: bootstrap.System(*system))
+    monkeypatch.setattr(bootstrap, "subprocess", None)
+    with pytest.raises(SystemExit, match=needed):
+        bootstrap.main(["setup"])
+
+
+@pytest.fixture
+def frozen(monkeypatch):
+    """Give the frozen app's entry a command line."""
+
+    def start(*arguments):
+        monkeypatch.setattr(sys, "argv", ["beamroom.exe", *arguments])
+        script("frozen_main").dispatch()
+
+    return start
+
+
+def test_the_frozen_app_hands_a_windows_worker_to_loky(frozen, monkeypatch):
+    worker = Mock()
+    monkeypatch.setitem(sys.modules, "loky.backend.popen_loky_win32", worker)  # it imports only on Windows
+    frozen("--multiprocessing-fork", "612")
+    worker.main.assert_called_once_with(pipe_handle=612, parent_pid=os.getppid())
+
+
+def test_the_frozen_app_hands_a_standard_worker_to_multiprocessing(frozen, monkeypatch):
+    spawn_main = Mock()
+    monkeypatch.setattr("multiprocessing.freeze_support", multiprocessing.spawn.freeze_support)  # as PyInstaller does
+    monkeypatch.setattr("multiprocessing.spawn.spawn_main", spawn_main)
+    with pytest.raises(SystemExit):
+        frozen("--multiprocessing-fork", "parent_pid=40", "pipe_handle=612")
+    spawn_main.assert_called_once_with(parent_pid=40, pipe_handle=612)
+
+
+@pytest.mark.parametrize("flags", [[], ["-B", "-S", "-I"], ["-O", "-X", "utf8", "-Wignore"]])
+def test_the_frozen_app_runs_the_resource_tracker(frozen, flags, monkeypatch):
+    tracker = Mock()
+    monkeypatch.setattr("loky.backend.resource_tracker.main", tracker)
+    frozen(*flags, "-c", "from loky.backend.resource_tracker import main; main(7, False)")
+    tracker.assert_called_once_with(7, False)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "-m loky.backend.popen_loky_posix --process-name LokyProcess-1 --pipe 9",
+        "-P -m beamroom.simulation.warm_up descent",
+    ],
+)
+def test_the_frozen_app_runs_a_module(frozen, line, monkeypatch):
+    run_module = Mock()
+    monkeypatch.setattr("runpy.run_module", run_module)
+    frozen(*line.split())
+    module, *arguments = line.partition("-m ")[2].split()
+    run_module.assert_called_once_with(module, run_name="__main__", alter_sys=True)
+    assert sys.argv[1:] == arguments
+
+
+def test_the_frozen_app_is_otherwise_the_command(frozen, capsys):
+    frozen("--version")
+    assert capsys.readouterr().out.startswith("beamroom ")
