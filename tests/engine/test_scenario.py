@@ -135,3 +135,17 @@ def test_saving_over_a_file_keeps_its_comments(tmp_path, change):
     save_scenario(scenario, tmp_path / "room.toml")
     assert load_scenario(tmp_path / "room.toml") == scenario
     assert re.findall("# (.*)", (tmp_path / "room.toml").read_text()) == ["Hall B", "legal limit", "Ann"]
+
+
+@pytest.mark.parametrize(
+    ("tile_s", "window_ms"), [(0.011111, 11.111), (0.0111, 11.11), (0.01667, 16.7), (1 / 72, 13.889)]
+)
+def test_a_window_may_last_the_whole_frame_as_it_was_typed(tile_s, window_ms):
+    scenario = edited(ARENA, {"video.tile_s": tile_s, "video.window_ms": window_ms})
+    assert scenario.airtime == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(("tile_s", "window_ms"), [(1, 1001), (0.01, 10.04), (0.0111, 11.2), (0.011111, 11.13)])
+def test_a_window_longer_than_rounding_explains_is_refused(tile_s, window_ms):
+    with pytest.raises(InputError, match="longer than a tile lasts"):
+        edited(ARENA, {"video.tile_s": tile_s, "video.window_ms": window_ms})

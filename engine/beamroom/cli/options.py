@@ -22,7 +22,22 @@ VideoName = Annotated[str | None, Option("--video", help="Which video of the tra
 FormatName = Annotated[str | None, Option("--format", help="The traces' format, if it is not recognised.")]
 AngleUnit = Annotated[Literal["deg", "rad"] | None, Option(help="Of a table whose header does not say.")]
 TimeUnit = Annotated[Literal["s", "ms", "us", "ns"] | None, Option(help="Of a table whose header does not say.")]
-Axes = Annotated[Literal["unity", "opengl", "z-up"] | None, Option(help="Of a table's quaternions or vectors.")]
+Axes = Annotated[
+    Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"] | None,
+    Option(help="Of a table's quaternions, Euler angles or vectors."),
+]
+Columns = Annotated[
+    str | None,
+    Option(metavar="NAMES", help="A table's columns: all in order, as time,yaw,pitch; or some, as time=clock,yaw=3."),
+]
+FrameRate = Annotated[float | None, Option(min=0.001, metavar="HZ", help="Of a table that has no times.")]
+Orientation = Annotated[
+    Literal["angles", "quaternion", "direction"] | None, Option(help="Which to read, where a table has several.")
+]
+QuaternionOrder = Annotated[Literal["xyzw", "wxyz"] | None, Option(help="Where its parts are numbered or listed.")]
+PitchFrom = Annotated[
+    Literal["horizon", "top", "bottom"] | None, Option(help="Where pitch is 0. From a pole, level is 90 degrees.")
+]
 FlipYaw = Annotated[bool, Option("--flip-yaw", help="Mirror the traces left to right.")]
 FlipPitch = Annotated[bool, Option("--flip-pitch", help="Mirror the traces top to bottom.")]
 SOLVER_HELP = f"{', '.join(settings.SOLVERS)}, your own FILE.py:FUNCTION, or a trained FILE.safetensors."

@@ -1,6 +1,7 @@
 """The scenario's keys, defaults and ranges. The window's inspector is generated from these fields."""
 
 import math
+from decimal import Decimal
 from itertools import count, pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -21,6 +22,21 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def _as_one_line(value: Any) -> Any:
+    """Names of columns may come as a list, or as a table of name = title."""
+    if isinstance(value, dict):
+        value = [f"{name}={title}" for name, title in value.items()]
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return value
+
+
+def _last_place(typed: Decimal) -> Decimal:
+    """One unit in the last digit of a number that may have been rounded. One with under three digits is exact."""
+    _, digits, exponent = typed.normalize().as_tuple()
+    return Decimal(10) ** int(exponent) if len(digits) >= 3 else Decimal(0)
+
+
 AnyCase = BeforeValidator(_lower_case)
 Number = Annotated[float, Strict()]
 Count = Annotated[int, BeforeValidator(_not_boolean)]
@@ -31,6 +47,10 @@ Material = Annotated[
     AnyCase,
 ]
 Content = Annotated[Literal["shared", "per-player"], AnyCase]
+AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
+Orientation = Literal["angles", "quaternion", "direction"]
+QuaternionOrder = Literal["xyzw", "wxyz"]
+PitchFrom = Literal["horizon", "top", "bottom"]
 
 
 class Section(BaseModel):
@@ -167,6 +187,14 @@ class Video(Section):
     def tiles(self) -> int:
         return self.tile_rows * self.tile_columns
 
+    @property
+    def window_fits(self) -> bool:
+        """Whether the window is no longer than a tile lasts, to the precision with which the two were typed."""
+        window_ms, tile_ms = Decimal(str(self.window_ms)), 1000 * Decimal(str(self.tile_s))
+        if window_ms <= tile_ms or math.isclose(window_ms, tile_ms):
+            return True
+        return window_ms - tile_ms < max(_last_place(window_ms), _last_place(tile_ms))
+
 
 class Audience(Section):
     traces: str | None = Field(None, title="Head traces", description="A file or folder. Unset, gaze is synthetic.")
@@ -174,8 +202,23 @@ class Audience(Section):
     format: Annotated[str, AnyCase] | None = Field(None, title="Format", description="Unset, it is recognised.")
     angle_unit: Annotated[Literal["deg", "rad"], AnyCase] | None = Field(None, title="Angles")
     time_unit: Annotated[Literal["s", "ms", "us", "ns"], AnyCase] | None = Field(None, title="Times")
-    axes: Annotated[Literal["unity", "opengl", "z-up"], AnyCase] | None = Field(
-        None, title="Axes", description="Of a table's quaternions or direction vectors."
+    axes: Annotated[AxesName, AnyCase] | None = Field(
+        None, title="Axes", description="Of a table's quaternions, Euler angles or direction vectors."
+    )
+    columns: Annotated[str, BeforeValidator(_as_one_line)] | None = Field(
+        None, title="Columns", description="All in order, as time,yaw,pitch; or some, as time=clock,yaw=3."
+    )
+    frame_rate: Annotated[Number, Field(ge=0.001, le=1e6)] | None = Field(
+        None, title="Frame rate", description="Frames a second, for a table that has no times."
+    )
+    orientation: Annotated[Orientation, AnyCase] | None = Field(
+        None, title="Orientation", description="Which to read, where a table has more than one."
+    )
+    quaternion_order: Annotated[QuaternionOrder, AnyCase] | None = Field(
+        None, title="Quaternion order", description="Where its parts are numbered or listed, and not named."
+    )
+    pitch_from: Annotated[PitchFrom, AnyCase] | None = Field(
+        None, title="Pitch counts from", description="From the top or the bottom, level is 90 degrees."
     )
     flip_yaw: bool = Field(False, title="Yaw grows leftwards")
     flip_pitch: bool = Field(False, title="Pitch grows downwards")
@@ -258,7 +301,7 @@ class Scenario(Section):
             raise ValueError(
                 f"radio.pilot_us: the pilots take {self.pilot_ms:.3g} ms, which leaves nothing of the window"
             )
-        if self.video.window_ms > 1000 * self.video.tile_s:
+        if not self.video.window_fits:
             raise ValueError(f"video.window_ms: {self.video.window_ms:g} ms is longer than a tile lasts (video.tile_s)")
         places = {"base_station.position_m": self.base_station.position_m}
         places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
@@ -312,7 +355,7 @@ class Scenario(Section):
     @property
     def airtime(self) -> float:
         """The fraction of the time for which the base station holds the channel, with the pilots."""
-        return self.video.window_ms / 1e3 / self.video.tile_s
+        return min(self.video.window_ms / 1e3 / self.video.tile_s, 1.0)
 
     def panel_size_m(self, panel: Panel) -> tuple[float, float]:
         """Width and height, with elements half a wavelength apart."""
