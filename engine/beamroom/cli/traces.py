@@ -31,29 +31,45 @@ def traces(
     angle_unit: options.AngleUnit = None,
     time_unit: options.TimeUnit = None,
     axes: options.Axes = None,
+    columns: options.Columns = None,
+    frame_rate: options.FrameRate = None,
+    orientation: options.Orientation = None,
+    quaternion_order: options.QuaternionOrder = None,
+    pitch_from: options.PitchFrom = None,
     flip_yaw: options.FlipYaw = False,
     flip_pitch: options.FlipPitch = False,
     as_csv: Annotated[bool, Option("--csv", help="Print the cleaned samples.")] = False,
     as_json: options.AsJson = False,
 ) -> None:
     """List a dataset's videos, and the viewers of one."""
-    from beamroom.scenario import Audience
+    from beamroom.scenario import Scenario, edited
     from beamroom.video.dataset import open_dataset
 
     if as_csv and as_json:
         raise InputError("choose one of --csv and --json")
-    reading = Audience(
-        format=format, angle_unit=angle_unit, time_unit=time_unit, axes=axes, flip_yaw=flip_yaw, flip_pitch=flip_pitch
-    )
+    answers = {
+        "format": format,
+        "angle_unit": angle_unit,
+        "time_unit": time_unit,
+        "axes": axes,
+        "columns": columns,
+        "frame_rate": frame_rate,
+        "orientation": orientation,
+        "quaternion_order": quaternion_order,
+        "pitch_from": pitch_from,
+        "flip_yaw": flip_yaw,
+        "flip_pitch": flip_pitch,
+    }
+    reading = edited(Scenario(), {f"audience.{key}": value for key, value in answers.items()}).audience
     dataset = open_dataset(path, reading)
     recording = dataset.load(video)
     if viewer is not None and viewer not in recording.traces:
         raise InputError(f"{path}: video {recording.video} has viewers 0 to {recording.viewers - 1}, and no {viewer}")
     chosen = recording.traces if viewer is None else {viewer: recording.traces[viewer]}
     if as_csv:
-        print_notes(
-            [f"This is video {recording.video}; choose another with --video."] * (len(dataset.videos) > 1 and not video)
-        )
+        if len(dataset.videos) > 1 and not video:
+            print_notes([f"This is video {recording.video}; choose another with --video."])
+        print_notes(recording.notes)
         print_notes(f"viewer {number}: {note}" for number, trace in chosen.items() for note in trace.notes)
         _print_csv(chosen)
         return
@@ -64,7 +80,8 @@ def traces(
     ]
     if as_json:
         about = {"format": recording.format, "videos": list(dataset.videos), "video": recording.video}
-        print_json(about | {"caveat": dataset.format.caveat, "duration_s": recording.duration_s, "viewers": viewers})
+        about |= {"caveat": dataset.format.caveat, "notes": list(recording.notes)}
+        print_json(about | {"duration_s": recording.duration_s, "viewers": viewers})
         return
     print(f"Format {recording.format}. {dataset.format.caveat}".rstrip())
     print(f"Videos: {', '.join(dataset.videos)}\n\nVideo {recording.video}:")
@@ -73,3 +90,4 @@ def traces(
         for v in viewers
     ]
     print_table([("viewer", "name", "samples", "from (s)", "to (s)", "cleaning"), *rows])
+    print_notes(recording.notes)

@@ -1,12 +1,15 @@
 """The one cleaning step that every reader's samples go through."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from beamroom.errors import InputError, counted
+from beamroom.files import printable
 from beamroom.video.traces import LONGEST_S, Trace
+
+ADD_A_VIEWER = "if the file holds several viewers or videos, add a column named viewer or video"
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,7 @@ class Samples:
     direction: np.ndarray  # (n, 3), of any length
     lines: np.ndarray  # (n,) where each sample is in its file
     notes: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()  # sentences for the notes of the whole recording
 
 
 def _longest_run(time_s: np.ndarray) -> np.ndarray:
@@ -35,10 +39,15 @@ def _longest_run(time_s: np.ndarray) -> np.ndarray:
     return np.array(kept[::-1])
 
 
+def is_shuffled(time_s: np.ndarray) -> bool:
+    """Whether the time goes back too often for a clock that has only restarted."""
+    back = np.diff(time_s) < 0
+    return bool(back.sum() > 0.3 * len(back))
+
+
 def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.ndarray:
     """The indices of the samples on one clock that runs forwards."""
-    back = np.diff(time_s) < 0
-    if back.sum() > 0.3 * len(back) and len(np.unique(time_s)) == len(time_s):
+    if is_shuffled(time_s) and len(np.unique(time_s)) == len(time_s):
         notes.append("sorted the rows by time")
         return np.argsort(time_s)
     # After a stale or restarted clock, the later samples are the true ones, unless they are a glitch themselves.
@@ -50,7 +59,7 @@ def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.nda
         jump = int(np.diff(time_s).argmin())
         raise InputError(
             f"line {lines[jump + 1]}: the time goes back from {time_s[jump]:g} to {time_s[jump + 1]:g} s, and stays "
-            "there; if the file holds several viewers or videos, add a column named viewer or video"
+            f"there; {ADD_A_VIEWER}"
         )
     if dropped:
         notes.append(f"dropped {counted(dropped, 'sample')} on a stale or restarted clock")
@@ -64,8 +73,8 @@ def cleaned(samples: Samples) -> Trace:
     if not usable.any():
         raise InputError(f"viewer {samples.name} has no sample with both a time and a direction")
     if not usable.all():
-        gaps = samples.lines[~usable]
-        notes.append(f"dropped {counted(len(gaps), 'sample')} with a missing value, first at line {gaps[0]}")
+        lines = samples.lines[~usable]
+        notes.append(f"dropped {counted(len(lines), 'sample')} with a missing value, first at line {lines[0]}")
     kept = np.flatnonzero(usable)
     kept = kept[_in_order(samples.time_s[kept], samples.lines[kept], notes)]
     fresh = np.diff(samples.time_s[kept], prepend=-np.inf) > 0
@@ -82,4 +91,10 @@ def cleaned(samples: Samples) -> Trace:
     if abs(time_s[0]) > LONGEST_S:
         notes.append("the times are wall-clock times, so they count from the first sample")
         time_s = time_s - time_s[0]
-    return Trace(samples.name, time_s, samples.direction[kept] / length[kept, None], tuple(notes))
+    trace = Trace(printable(samples.name), time_s, samples.direction[kept] / length[kept, None])
+    if len(gaps := trace.gaps):
+        start_s, end_s = gaps[np.diff(gaps).argmax()]
+        notes.append(
+            f"the last pose holds through {counted(len(gaps), 'gap')}, the longest from {start_s:g} to {end_s:g} s"
+        )
+    return replace(trace, notes=tuple(notes))

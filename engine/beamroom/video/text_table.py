@@ -11,11 +11,12 @@ import numpy as np
 
 from beamroom.errors import InputError
 
-_SEPARATORS = ("\t", ";", "|", ",", " ")
+SEPARATORS = ("\t", ";", "|", ",", " ")
 _TITLE_LINES = 50
 LARGEST = 1e20  # past a wall clock's nanoseconds, a number is damage
 _MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 _TOTALS = re.compile(r'(?i)[\s,;|"]*((grand |sub)?totals?|sum|mean|average):?["\t,;| ]')
+_TWO_NUMBERS = re.compile(r"[-+\d.,]+\s+[-+\d.,\s]+")  # in one cell: the separator is the wrong one
 _COMMENT = re.compile(r"(?m)^[ \t]*#(?![A-Z/0]+[!?]|N/A).*$")  # but not a spreadsheet's #DIV/0!
 
 
@@ -55,10 +56,39 @@ def _cells(line: str, separator: str) -> list[str]:
 def find_line(text: str, accepts: Callable[[list[str]], bool], header: bool) -> Layout | None:
     """The first line near the top that `accepts` takes, under any separator. What stands above it is a title."""
     for number, line in enumerate(text[:200_000].split("\n", _TITLE_LINES)[:_TITLE_LINES]):
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             if separator in line and accepts(cells := _cells(line, separator)):
                 return Layout(separator, number + header, cells)
     return None
+
+
+def find_data(text: str) -> Layout | None:
+    """The first line that is mostly numbers."""
+
+    def accepts(cells: list[str]) -> bool:
+        numbers = sum(math.isfinite(number_in(cell)) for cell in cells)
+        return numbers >= 2 and numbers >= sum(map(bool, cells)) / 2 and not any(map(_TWO_NUMBERS.fullmatch, cells))
+
+    return find_line(text, accepts, header=False)
+
+
+def titles_above(text: str, accepts: Callable[[list[str]], bool]) -> Layout | None:
+    """The nearest line above the numbers that has a cell for each column. It may have a separator of its own."""
+    data = find_data(text)
+    if data is None:
+        return None
+    lines = text[:200_000].split("\n", data.first_line)[: data.first_line]
+    for number, line in reversed(list(enumerate(lines))):
+        for separator in (data.separator, *SEPARATORS):
+            if len(cells := _cells(line, separator)) == len(data.cells) and accepts(cells):
+                return Layout(data.separator, number + 1, cells)
+    return None
+
+
+def first_rows(text: str, layout: Layout) -> list[list[str]]:
+    """The cells of the table's first few lines, leaving out comments."""
+    lines = text[:200_000].split("\n")[layout.first_line : layout.first_line + _TITLE_LINES]
+    return [_cells(line, layout.separator) for line in lines if not _COMMENT.match(line)]
 
 
 def find_numbers(text: str, width: int) -> Layout | None:
@@ -81,6 +111,14 @@ def find_numbers(text: str, width: int) -> Layout | None:
 def cells_of_line(text: str, layout: Layout, number: int) -> list[str]:
     lines = text[:200_000].split("\n", number + 1)
     return _cells(lines[number], layout.separator) if 0 <= number < len(lines) else []
+
+
+def _too_many_cells(text: str, layout: Layout, line: int) -> InputError:
+    cause = f"it has more than {len(layout.cells)} cells"
+    row = "".join(text.split("\n", line)[line - 1 : line])
+    if layout.separator == "," and re.search(r"(?<![.\d])\d+,\d+(?![.\d])", row):
+        cause += "; if it has decimal commas, save it again with decimal points, or with semicolons between cells"
+    return InputError(f"line {line}: {cause}")
 
 
 def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence[int] = ()) -> Rows:
@@ -114,11 +152,12 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     except pd.errors.ParserError as error:
         place = re.search(r"(line|row) (\d+)", str(error))
         line = int(place[2]) + layout.first_line - (place[1] == "line") if place else layout.first_line + 1
-        cause = "a quotation mark is never closed" if "EOF" in str(error) else f"it has more than {width} cells"
-        raise InputError(f"line {line}: {cause}") from None
+        if "EOF" in str(error):
+            raise InputError(f"line {line}: a quotation mark is never closed") from None
+        raise _too_many_cells(text, layout, line) from None
     lines = np.arange(len(table)) + layout.first_line + 1
     if (spare := table[width].notna().to_numpy()).any():
-        raise InputError(f"line {lines[spare][0]}: it has more than {width} cells")
+        raise _too_many_cells(text, layout, lines[spare][0])
 
     numbers, notes = np.empty((len(table), len(names))), []
     cut = len(table) > 1 and not body.endswith("\n") and len(_cells(body.rpartition("\n")[2], separator)) < width

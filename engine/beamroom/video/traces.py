@@ -2,12 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from beamroom.video.sphere import slerp, to_degrees
 
 LONGEST_S = 86_400  # no video is this long
+_GAP_S = 1.0  # a gap is longer than this,
+_GAP_STEPS = 5  # and than this many of the trace's usual steps
+_SAME_TIME_S = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,13 +21,28 @@ class Trace:
     direction: np.ndarray  # (n, 3) unit vectors
     notes: tuple[str, ...] = ()  # what cleaning dropped or changed
 
+    @cached_property
+    def _longest_step_s(self) -> float:
+        """Samples that are further apart have a gap between them."""
+        if len(self.time_s) < 2:
+            return _GAP_S
+        usual_s = np.quantile(np.diff(self.time_s), 0.5, method="lower")
+        return max(_GAP_S, _GAP_STEPS * float(usual_s))
+
+    @property
+    def gaps(self) -> np.ndarray:
+        """(n, 2) times at which each gap starts and ends."""
+        before = np.flatnonzero(np.diff(self.time_s) > self._longest_step_s)
+        return np.column_stack((self.time_s[before], self.time_s[before + 1]))
+
     def around(self, time_s: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The samples on either side of each time, and how far between them it is. The end poses hold."""
+        """The samples on either side of each time, and how far between them it is. Poses hold at ends and in gaps."""
         after = np.minimum(np.searchsorted(self.time_s, time_s), len(self.time_s) - 1)
         before = np.maximum(after - 1, 0)
-        gap = np.maximum(self.time_s[after] - self.time_s[before], 1e-12)
-        fraction = np.minimum(np.maximum((time_s - self.time_s[before]) / gap, 0), 1)
-        return self.direction[before], self.direction[after], fraction
+        step_s = np.maximum(self.time_s[after] - self.time_s[before], 1e-12)
+        fraction = np.minimum(np.maximum((time_s - self.time_s[before]) / step_s, 0), 1)
+        in_gap = (step_s > self._longest_step_s) & (time_s < self.time_s[after] - _SAME_TIME_S)
+        return self.direction[before], self.direction[after], np.where(in_gap, 0.0, fraction)
 
     def at(self, time_s: np.ndarray) -> np.ndarray:
         return slerp(*self.around(time_s))
@@ -32,6 +51,8 @@ class Trace:
         """Only the samples that poses in that span depend on."""
         first, last = np.searchsorted(self.time_s, (start_s, end_s))
         kept = slice(max(first - 1, 0), last + 1)
+        if (np.diff(self.time_s[kept]) > _GAP_S).any():  # whether that is a gap depends on all the steps
+            return self
         return Trace(self.name, self.time_s[kept], self.direction[kept], self.notes)
 
     @property
@@ -50,12 +71,13 @@ class Recording:
     viewers: int
     start_s: float  # the traces' time at which the video starts
     end_s: float
+    notes: tuple[str, ...] = ()  # sentences for a reader of the numbers
 
     @classmethod
-    def of(cls, format: str, video: str, traces: list[Trace]) -> "Recording":
+    def of(cls, format: str, video: str, traces: list[Trace], notes: tuple[str, ...] = ()) -> "Recording":
         start_s = math.floor(min(trace.time_s[0] for trace in traces))
         end_s = max(trace.time_s[-1] for trace in traces)
-        return cls(format, video, dict(enumerate(traces)), len(traces), float(start_s), float(end_s))
+        return cls(format, video, dict(enumerate(traces)), len(traces), float(start_s), float(end_s), notes)
 
     @property
     def duration_s(self) -> float:

@@ -31,6 +31,8 @@ def _videos(file: TraceFile) -> list[str]:
     if not names:
         _parsed(text)
         raise InputError('line 1: expected entries with a "filename"')
+    if re.search("[\ud800-\udfff]", "".join(names)):
+        raise InputError('line 1: a "filename" is not valid Unicode')
     return names
 
 
@@ -63,7 +65,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="avtrack360",
     layout=r"/\d+\.json",
-    recognises=lambda head: f'"{_POSES}"' in head,
+    recognises=lambda file: f'"{_POSES}"' in file.head(),
     videos=_videos,
     read=_read,
 )

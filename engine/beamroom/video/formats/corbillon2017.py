@@ -12,8 +12,12 @@ from beamroom.video.sphere import rotated
 _DUMMY_POSE = np.sqrt(0.5) * np.array([0, 0, -1, 1])
 
 
-def _start_s(file: TraceFile, video: str) -> float | None:
-    settings = file.path.absolute().parent.parent / f"{video}.ini"
+def _video(file: TraceFile) -> str:
+    return file.path.stem.removesuffix("_0")
+
+
+def _start_s(file: TraceFile) -> float | None:
+    settings = file.path.absolute().parent.parent / f"{_video(file)}.ini"
     text = read_text(settings, 1_000_000) if settings.is_file() else ""
     found = re.search(r"(?im)^\s*startOffsetInSecond\s*=\s*(\d+\.?\d*)", text)
     return float(found[1]) if found else None
@@ -22,7 +26,7 @@ def _start_s(file: TraceFile, video: str) -> float | None:
 def _read(file: TraceFile, video: str) -> list[Samples]:
     rows = numeric_rows(file, "time frame w x y z", "time x y z w")
     dummies = int(np.isclose(rows.numbers[:, 1:], _DUMMY_POSE, atol=1e-4).all(1).argmin())
-    rows, start_s = rows.after(dummies), _start_s(file, video)
+    rows, start_s = rows.after(dummies), _start_s(file)
     # Right-handed with z up. The head looks along its own -x, and the frame's centre is at +x.
     direction = rotated(rows.numbers[:, 1:], (-1, 0, 0)) * (1, -1, 1)
     return one_viewer(
@@ -38,8 +42,9 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="corbillon2017",
     layout=r"/[^/]+_0\.txt",
-    recognises=lambda head: is_unit((row := first_numbers(head, 6))[2:]) and row[1].is_integer(),
-    videos=lambda file: [file.path.stem.removesuffix("_0")],
+    recognises=lambda file: is_unit((row := first_numbers(file.head(), 6))[2:]) and row[1].is_integer(),
+    videos=lambda file: [_video(file)],
     read=_read,
+    distinctive=lambda file: np.allclose(first_numbers(file.head(), 6)[[3, 4, 5, 2]], _DUMMY_POSE, atol=1e-4),
     caveat="The authors' tools disagree on the sign of longitude; this one follows their recorder.",
 )

@@ -1,8 +1,9 @@
 """What a reader of head traces provides, and the steps that readers share."""
 
 import math
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,16 @@ from beamroom.errors import InputError
 from beamroom.files import read_text
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
-from beamroom.video.text_table import Layout, Rows, cells_of_line, find_line, find_numbers, number_in, read_rows
+from beamroom.video.text_table import (
+    Layout,
+    Rows,
+    cells_of_line,
+    find_line,
+    find_numbers,
+    number_in,
+    read_rows,
+    titles_above,
+)
 
 MAX_VIDEO_BYTES = 256_000_000  # of the files that hold one video
 
@@ -20,10 +30,16 @@ MAX_VIDEO_BYTES = 256_000_000  # of the files that hold one video
 class AmbiguousTraces(InputError):
     """The files can be read in more than one way. `key` is the key under `audience` that settles it."""
 
-    def __init__(self, key: str, question: str, choices: list[str]) -> None:
-        option = f"--{key.replace('_', '-')} {'|'.join(choices)}"
-        super().__init__(f"{question}; choose with {option}, or with audience.{key} in the scenario")
-        self.key, self.question, self.choices = key, question, choices
+    def __init__(self, key: str, question: str, choices: Sequence[str] = (), example: str = "") -> None:
+        """The answer is one of `choices`, or else is typed, like `example`."""
+        option = f"--{key.replace('_', '-')}"
+        answer = (
+            f"choose with {option} {'|'.join(choices)}"
+            if choices
+            else f"say so with {option}, as in {option} {example}"
+        )
+        super().__init__(f"{question}; {answer}, or with audience.{key} in the scenario")
+        self.key, self.question, self.choices, self.example = key, question, choices, example
 
 
 @dataclass(frozen=True)
@@ -41,27 +57,30 @@ class TraceFile:
 
     def folder(self, up: int = 1) -> str:
         """The name of a folder above the file."""
-        return ["", "", "", *self.path.absolute().parts][-1 - up]
+        return ["", "", "", *Path(os.path.normpath(self.path.absolute())).parts][-1 - up]
 
 
 @dataclass(frozen=True)
 class Format:
     name: str
     layout: str  # a regular expression for the end of a file's path, in any letter case
-    recognises: Callable[[str], bool]  # from the first few kilobytes
+    recognises: Callable[[TraceFile], bool]  # by content
     videos: Callable[[TraceFile], list[str]]
     read: Callable[[TraceFile, str], list[Samples]]  # the viewers of one video
-    distinctive: bool = True  # whether content alone is proof, for a file that has been moved or renamed
+    # Whether the content that was recognised is proof by itself, for a file that has been moved or renamed.
+    distinctive: Callable[[TraceFile], bool] = lambda _: True
     caveat: str = ""  # what is unconfirmed about its conventions
 
 
 def first_numbers(head: str, width: int) -> np.ndarray:
-    """The first whole row of a table of `width` numbers without a header, or NaNs."""
+    """The first whole row of a table of `width` numbers without a header, or NaNs. A header outranks any guess."""
     layout = find_numbers(head, width)
     if layout is None:
         return np.full(width, np.nan)
     titled = layout.separator != " " and sum(map(bool, cells_of_line(head, layout, layout.first_line - 1))) >= width
-    for line in range(layout.first_line, layout.first_line + 5 * (not titled)):
+    if titled or titles_above(head, all):
+        return np.full(width, np.nan)
+    for line in range(layout.first_line, layout.first_line + 5):
         cells = cells_of_line(head, layout, line) + [""] * len(layout.cells)
         if np.isfinite(row := np.array([number_in(cells[i]) for i in layout.columns])).all():
             return row
@@ -81,14 +100,14 @@ def numeric_rows(file: TraceFile, columns: str, wanted: str) -> Rows:
     return read_rows(text, layout, {layout.columns[names.index(name)]: name for name in wanted.split()})
 
 
-def _plain(title: str) -> str:
+def plain(title: str) -> str:
     return re.sub(r"[\W_]+", "", title).lower()
 
 
 def find_titles(text: str, titles: tuple[str, ...]) -> Layout | None:
     """A header that has all these titles, in any order, case or punctuation."""
-    wanted = set(map(_plain, titles))
-    return find_line(text, lambda cells: wanted <= set(map(_plain, cells)), header=True)
+    wanted = set(map(plain, titles))
+    return find_line(text, lambda cells: wanted <= set(map(plain, cells)), header=True)
 
 
 def titled_rows(file: TraceFile, titles: tuple[str, ...]) -> Rows:
@@ -96,8 +115,8 @@ def titled_rows(file: TraceFile, titles: tuple[str, ...]) -> Rows:
     layout = find_titles(text, titles)
     if layout is None:
         raise InputError(f"line 1: expected a header with {', '.join(titles)}")
-    found = [_plain(cell) for cell in layout.cells]
-    return read_rows(text, layout, {found.index(_plain(title)): title for title in titles})
+    found = [plain(cell) for cell in layout.cells]
+    return read_rows(text, layout, {found.index(plain(title)): title for title in titles})
 
 
 def one_viewer(name: str, rows: Rows, time_s: np.ndarray, direction: np.ndarray, *notes: str) -> list[Samples]:

@@ -24,7 +24,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="lo2017",
     layout=r"/[^/]+_user\d+_orientation\.csv",
-    recognises=lambda head: find_titles(head, _TITLES) is not None,
+    recognises=lambda file: find_titles(file.head(), _TITLES) is not None,
     videos=lambda file: [_video_and_viewer(file)[0]],
     read=_read,
     caveat="Written from the layout alone, and not yet run on the real files. Times may be one frame out.",

@@ -28,9 +28,9 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="mansy_jin2022",
     layout=r"/video\d+/(\d+Hz/simple_\d+Hz_)?user\d+\.csv",
-    recognises=lambda head: bool((np.abs(first_numbers(head, 3)[1:] - 0.5) <= 0.51).all()),
+    recognises=lambda file: bool((np.abs(first_numbers(file.head(), 3)[1:] - 0.5) <= 0.51).all()),
     videos=_videos,
     read=_read,
-    distinctive=False,
+    distinctive=lambda _: False,
     caveat="The signs of longitude and latitude are assumed, and unconfirmed.",
 )

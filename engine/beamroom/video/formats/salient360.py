@@ -26,7 +26,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="salient360",
     layout=r"^(?!.*/HE/Scanpaths/).*/[^/]+_fixations\.csv",
-    recognises=lambda head: find_titles(head, _TITLES) is not None,
+    recognises=lambda file: find_titles(file.head(), _TITLES) is not None,
     videos=lambda file: [file.path.stem.removesuffix("_fixations")],
     read=_read,
 )

@@ -65,7 +65,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="vidstr_aggregated",
     layout=r"/\d+\.txt",
-    recognises=lambda head: any(map(_is_times, head.split("\n", 5)[:5])),
+    recognises=lambda file: any(map(_is_times, file.head().split("\n", 5)[:5])),
     videos=lambda file: [file.path.stem],
     read=_read,
     caveat="Each block of files has its own signs, found by matching its sources; files 17 to 32 are unchecked.",

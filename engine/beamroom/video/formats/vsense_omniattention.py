@@ -16,9 +16,9 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="vsense_omniattention",
     layout=r"/uvParameters\.csv",
-    recognises=lambda head: find_titles(head, _TITLES) is not None,
+    recognises=lambda file: find_titles(file.head(), _TITLES) is not None,
     videos=lambda file: [file.folder()],
     read=_read,
-    distinctive=False,
+    distinctive=lambda _: False,
     caveat="That v grows upwards is inferred from the authors' heat maps, not documented.",
 )

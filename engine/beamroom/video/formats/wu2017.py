@@ -22,7 +22,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
 FORMAT = Format(
     name="wu2017",
     layout=r"/video_\d+\.csv",
-    recognises=lambda head: find_titles(head, _TITLES) is not None,
+    recognises=lambda file: find_titles(file.head(), _TITLES) is not None,
     videos=_videos,
     read=_read,
     caveat="Where the frame's centre lies is inferred from the data, not documented.",

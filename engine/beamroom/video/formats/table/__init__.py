@@ -1,0 +1,143 @@
+"""Anyone's own table or pose log, with its columns found by name."""
+
+from contextlib import nullcontext
+
+import numpy as np
+
+from beamroom.errors import InputError, naming
+from beamroom.scenario import Audience
+from beamroom.video.cleaning import Samples
+from beamroom.video.formats.format import Format, TraceFile
+from beamroom.video.formats.table.clock import Clock
+from beamroom.video.formats.table.flattening import flattened, is_json
+from beamroom.video.formats.table.header import CLOCKS, POSES, Header, Pose, find_header, names_a_pose
+from beamroom.video.formats.table.orientation import Reading, directions_from
+from beamroom.video.formats.table.viewers import groups, refuse_mixed_viewers
+from beamroom.video.text_table import read_rows
+
+_POSITIONS = (("px", "py", "pz"), ("x", "y", "z"))
+
+
+def _top(file: TraceFile) -> str:
+    """Enough of the file to hold its header. JSON cannot be read in part."""
+    head = file.head()
+    return flattened(file.text() if is_json(head) else head)
+
+
+def _recognises(file: TraceFile) -> bool:
+    if file.options.columns:
+        return bool(find_header(_top(file), file.options.columns).poses)
+    return names_a_pose(_top(file))
+
+
+def _sureness(file: TraceFile) -> int:
+    """How surely a file is a head trace. One without a clock may be a calibration, and bare x, y, z a position."""
+    try:
+        if not (file.path.is_file() and _recognises(file)):
+            return 0
+        header = find_header(_top(file), file.options.columns)
+    except InputError:
+        return 0
+    if header.poses == [("x", "y", "z")]:
+        return 1
+    return 3 if any(role in header for role in CLOCKS) else 2
+
+
+def traces_among(files: list[TraceFile]) -> list[TraceFile]:
+    """Those of a folder's tables that are head traces, where others may hold notes or settings."""
+    sureness = [_sureness(file) for file in files]
+    best = max([1, *sureness])
+    return [file for file, own in zip(files, sureness, strict=True) if own == best]
+
+
+def _videos(file: TraceFile) -> list[str]:
+    header = find_header(_top(file), file.options.columns)
+    if "video" not in header:
+        return [file.path.stem if "viewer" in header or file.alone else file.folder()]
+    numeric = header.column(header.poses[0][0])
+    text = flattened(file.text())
+    rows = read_rows(text, header.layout, {numeric.position: numeric.title}, [header.column("video").position])
+    return list(groups(rows.labels[0], rows.lines, "video"))
+
+
+def _chosen_poses(header: Header, options: Audience) -> list[Pose]:
+    poses = [pose for pose in header.poses if options.orientation in (None, POSES[pose])]
+    if not poses:
+        raise InputError(f"line {header.line}: it has no {options.orientation}; its columns are {header.listed}")
+    return poses
+
+
+def _position_notes(header: Header, poses: list[Pose]) -> tuple[str, ...]:
+    used = {role for pose in poses for role in pose}
+    if any(all(role in header and role not in used for role in position) for position in _POSITIONS):
+        return ("The traces' positions are not replayed, only where heads point: users walk as the scenario says.",)
+    return ()
+
+
+def _from_own_starts(time_s: np.ndarray, viewers: list[np.ndarray]) -> tuple[str, ...]:
+    """Viewers who were recorded one after another on one clock are moved to start together. Returns a note if so."""
+    spans = np.array([(np.fmin.reduce(time_s[own]), np.fmax.reduce(time_s[own])) for own in viewers])
+    if not spans[:, 0].max() > spans[:, 1].min() > spans[spans[:, 1].argmin(), 0]:
+        return ()
+    for own, (first, _) in zip(viewers, spans, strict=True):
+        time_s[own] -= first
+    return ("the viewers' times do not overlap, so each counts from their own first sample",)
+
+
+def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
+    options = file.options
+    header = find_header(text, options.columns)
+    clock = Clock(text, header, options)
+    poses = {pose: [header.column(role) for role in pose] for pose in _chosen_poses(header, options)}
+    numeric = {c.position: c.title for columns in (clock.numeric, *poses.values()) for c in columns}
+    grouping = [role for role in ("video", "viewer") if role in header]
+    written = [column.position for column in (*clock.written, *map(header.column, grouping))]
+    rows = read_rows(text, header.layout, numeric, written)
+
+    labels = dict(zip(grouping, rows.labels[len(clock.written) :], strict=True))
+    chosen = np.arange(len(rows.lines))
+    if "video" in labels:
+        chosen = groups(labels["video"], rows.lines, "video").get(video, chosen[:0])
+    if not len(chosen):
+        raise InputError(f"it has no rows of video {video}")
+    viewers = {file.path.stem: chosen}
+    if "viewer" in labels:
+        named = groups(labels["viewer"][chosen], rows.lines[chosen], "viewer")
+        viewers = {name: chosen[own] for name, own in named.items()}
+        if len(viewers) == len(chosen) > 2:
+            title = header.column("viewer").title
+            raise InputError(f"line {header.line}: {title!r} differs on every row; rename it if it is no viewer")
+
+    time_s = clock.seconds(rows, list(viewers.values()))
+    notes = _from_own_starts(time_s, list(viewers.values()))
+    values = dict(zip(numeric, rows.numbers.T, strict=True))
+    readings = [
+        Reading(pose, columns, np.column_stack([values[column.position] for column in columns]), rows.lines)
+        for pose, columns in poses.items()
+    ]
+    directions = directions_from(readings, options)
+    remarks = directions.notes + _position_notes(header, list(poses))
+    last = max(viewers, key=lambda name: viewers[name][-1])
+    found = []
+    for name, own in viewers.items():
+        own_notes = notes + rows.notes if name == last else notes
+        samples = Samples(name, time_s[own], directions.vectors[own], rows.lines[own], own_notes, remarks)
+        refuse_mixed_viewers(samples)
+        found.append(samples)
+    return found
+
+
+def _read(file: TraceFile, video: str) -> list[Samples]:
+    text = file.text()
+    table = flattened(text)
+    with naming("as a table with a header and a line for each sample") if is_json(text) else nullcontext():
+        return _read_table(table, file, video)
+
+
+FORMAT = Format(
+    name="table",
+    layout=r"\.(csv|tsv|txt|log|json|jsonl|ndjson)",
+    recognises=_recognises,
+    videos=_videos,
+    read=_read,
+)
