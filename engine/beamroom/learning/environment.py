@@ -126,7 +126,7 @@ class Environment:
         )
 
     def sum_rate(self, outcome: Outcome) -> Tensor:
-        """(39), in bit/s/Hz."""
+        """The first term of (39), in bit/s/Hz."""
         private_sinr = rates.sinrs(*torch.vmap(rates.received_parts, (None, 0))(torch, outcome.power))[1]
         common = (self.tiles * outcome.common_mbps[:, None]).sum((1, 2)) / self.model.mbps_per_bit
         return rates.rate(torch, private_sinr).clamp(max=self.model.rate_cap).sum(1) + common

@@ -74,7 +74,7 @@ class Alternation:
         return (self.tiles * np.maximum(x.bitrate - x.common * common - x.private * private[:, None], 0)).sum(1)
 
     def reward(self, x: Iterate, penalty: float) -> float:
-        """(39) for given shares and bitrates, with the penalty of (55)."""
+        """(39) without its variance term, which is constant for given bitrates, with the penalty of (55)."""
         common, private = self._rates(x)
         return private.sum() + (self.tiles * x.common).sum() * common - penalty * self.lacking(x).sum()
 
