@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from beamroom.analysis.charts import Chart, Point
+from beamroom.analysis.charts import Chart, error_bars
 from beamroom_gui.theme import DARK, Theme, blend
 from beamroom_gui.widgets import CENTRE, label, shrinkable, smaller
 
@@ -75,11 +75,13 @@ class ChartView(QWidget):
 
     def _bars(self, chart: Chart) -> None:
         points = [points[0] for points in chart.series.values()]
-        means, margins = (np.nan_to_num(part) for part in _ends(points))
+        means, (below, above) = (np.nan_to_num(part) for part in error_bars(points))
         places, theme = -np.arange(len(points)), self.theme
         brushes = [blend(theme.user(n), theme.panel, 0.25) for n in range(len(points))]
         self.plot.addItem(pg.BarGraphItem(x0=0, y=places, height=0.6, width=means, brushes=brushes, pen=pg.mkPen(None)))
-        self.plot.addItem(pg.ErrorBarItem(x=means, y=places, width=2 * margins, beam=0.2, pen=self._pen(theme.text)))
+        self.plot.addItem(
+            pg.ErrorBarItem(x=means, y=places, left=below, right=above, beam=0.2, pen=self._pen(theme.text))
+        )
         self._label("left", "", [(-n, name[:40]) for n, name in enumerate(chart.series)])
         self._label("bottom", chart.y_label)
 
@@ -87,10 +89,8 @@ class ChartView(QWidget):
         theme, entries = self.theme, []
         places = np.array(chart.xs if chart.numeric else range(len(chart.xs)), float)
         for number, ((name, points), symbol) in enumerate(zip(chart.series.items(), cycle(_SYMBOLS))):
-            colour, (means, margins) = (
-                (theme.text, theme.accent)[number % 2] if chart.neutral else theme.user(number),
-                _ends(points),
-            )
+            colour = (theme.text, theme.accent)[number % 2] if chart.neutral else theme.user(number)
+            means, reaches = error_bars(points)
             shown = [i for i in np.argsort(places).tolist() if np.isfinite(means[i])]
             x, y = places[shown], means[shown]
             fills = [pg.mkBrush(theme.panel if points[i].saturated else colour) for i in shown]
@@ -105,12 +105,13 @@ class ChartView(QWidget):
                 self.plot.plot(
                     x, y, pen=pen, symbol=symbol, symbolSize=size, symbolPen=colour, symbolBrush=fills, antialias=True
                 )
-            if np.nansum(margins):
+            if reaches.any():
                 self.plot.addItem(
                     pg.ErrorBarItem(
                         x=x,
                         y=y,
-                        height=2 * np.nan_to_num(margins[shown]),
+                        bottom=reaches[0, shown],
+                        top=reaches[1, shown],
                         beam=np.ptp(places) / 80,
                         pen=self._pen(theme.text if chart.bars else colour),
                     )
@@ -137,7 +138,3 @@ class ChartView(QWidget):
         ]
         even = len(ticks) <= 10 and len(set(np.diff(places).round(9))) <= 1
         self._label("bottom", chart.x_label, ticks if even or not chart.numeric else None)
-
-
-def _ends(points: list[Point]) -> np.ndarray:
-    return np.array([point.estimate[:2] for point in points]).reshape(-1, 2).T

@@ -1,8 +1,10 @@
 """What a plot shows, apart from how it is drawn: the window and the figures for papers both draw these."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from beamroom.analysis.results import METRICS, Estimate, Results
 from beamroom.scenario.editing import key_label
@@ -52,6 +54,13 @@ class Chart(NamedTuple):
                 )
 
 
+def error_bars(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
+    """The means, and (2, points) how far each interval reaches below and above its mean."""
+    ends = [(point.estimate.low, point.estimate.mean, point.estimate.high) for point in points]
+    lows, means, highs = np.array(ends).reshape(-1, 3).T
+    return means, np.nan_to_num([means - lows, highs - means])
+
+
 def caption(results: Results) -> str:
     about = results.description
     partial = f"; {results.missing} runs are missing" * bool(results.missing)
@@ -69,8 +78,11 @@ def chart_of(results: Results, metric: str) -> Chart:
     log_y = metric == "solve_ms" and max(means, default=0) > 30 * min(means, default=0)
     label = METRICS[metric].label
     if metric == "time_at_target":
-        label = f"Time at {results.description['target_mbps']:g} Mbps or more (fraction)"
-    return Chart(key_label(results.key) if results.key else "", label, series, not results.key, log_y, caption(results))
+        label = f"Time at {results.description['target_mbps']:g} Mbps a tile or more (fraction)"
+    about = caption(results)
+    if not results.recorded([metric]):
+        about = "These runs are from before this figure was recorded. Run the experiment again for it"
+    return Chart(key_label(results.key) if results.key else "", label, series, not results.key, log_y, about)
 
 
 def curve_chart(x_label: str, y_label: str, curves: Mapping[str, Mapping[Any, float]]) -> Chart:
@@ -81,8 +93,8 @@ def curve_chart(x_label: str, y_label: str, curves: Mapping[str, Mapping[Any, fl
 
 def by_user(results: Results, metric: str, y_label: str, row: int = 0) -> Chart:
     """For a metric that has a figure for each user."""
-    series = {}
-    for cell in results.grid[row]:
-        users = min((len(run[metric]) for run in cell.replicates.values()), default=0)
-        series[cell.variant] = [Point(n + 1, cell.estimate(metric, n)) for n in range(users)]
+    series = {
+        cell.variant: [Point(number, estimate) for number, estimate in enumerate(cell.by_user(metric), 1)]
+        for cell in results.grid[row]
+    }
     return Chart("User, from the highest bitrate to the lowest", y_label, series, True, False, caption(results))

@@ -17,8 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullFormatter
 
-from beamroom.analysis.charts import Chart, Point
-from beamroom.files import replacing
+from beamroom.analysis.charts import Chart, Point, error_bars
+from beamroom.outputs import CHART, save_figure
 from beamroom.storage.tables import write_csv
 
 COLUMN_MM = 88.9  # IEEE's 3.5 inches
@@ -79,9 +79,8 @@ def figure_file(stem: Path, width_mm: float, height_mm: float, caption: str) -> 
         yield figure
         if caption:
             figure.supxlabel(textwrap.fill(caption, int(width_mm * 1.05)), fontsize=6, color="#555555")
-        for suffix, date in (("pdf", "CreationDate"), ("svg", "Date")):
-            with replacing(stem.with_name(f"{stem.name}.{suffix}")) as scratch:
-                figure.savefig(scratch, format=suffix, metadata={date: None})
+        for suffix in ("pdf", "svg"):
+            save_figure(figure, stem.with_name(f"{stem.name}.{suffix}"), CHART)
             figure.set_layout_engine("none")
 
 
@@ -89,11 +88,6 @@ def inline_svg(figure: Figure) -> str:
     picture = io.StringIO()
     figure.savefig(picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
     return picture.getvalue()[picture.getvalue().index("<svg") :]
-
-
-def _ends(points: list[Point]) -> tuple[np.ndarray, np.ndarray]:
-    means, margins = np.array([point.estimate[:2] for point in points]).reshape(-1, 2).T
-    return means, np.nan_to_num(margins)
 
 
 def _flag(point: Point) -> str:
@@ -104,7 +98,7 @@ def _lines(axes: Axes, chart: Chart) -> list:
     places, handles = np.array(chart.xs if chart.numeric else range(len(chart.xs))), []
     order = np.argsort(places)
     for points, colour, marker, dashes in zip(chart.series.values(), cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)):
-        means, margins = _ends(points)
+        means, reaches = error_bars(points)
         style: dict = {
             "color": colour,
             "linestyle": dashes if chart.numeric else "none",
@@ -113,7 +107,7 @@ def _lines(axes: Axes, chart: Chart) -> list:
             "markersize": 3.5,
             "markeredgewidth": 0.7,
         }
-        axes.errorbar(places[order], means[order], margins[order], elinewidth=0.6, capsize=1.5, **style)
+        axes.errorbar(places[order], means[order], reaches[:, order], elinewidth=0.6, capsize=1.5, **style)
         handles.append(Line2D([], [], **style))
         full, short = (np.array([getattr(point, name) for point in points]) for name in ("saturated", "outage"))
         style.update(linestyle="none", markerfacecolor="white")
@@ -132,13 +126,13 @@ def _grouped_bars(axes: Axes, chart: Chart) -> list:
     width, handles = 0.84 / len(chart.series), []
     for number, (points, (fill, hatch)) in enumerate(zip(chart.series.values(), cycle(_FILLS))):
         places = np.arange(len(points)) - 0.42 + (number + 0.5) * width
-        means, margins = _ends(points)
+        means, reaches = error_bars(points)
         handles.append(
             axes.bar(
                 places,
                 means,
                 width,
-                yerr=margins,
+                yerr=reaches,
                 color=fill,
                 hatch=hatch,
                 edgecolor="black",
@@ -153,12 +147,12 @@ def _grouped_bars(axes: Axes, chart: Chart) -> list:
 def _named_bars(axes: Axes, chart: Chart) -> None:
     """One bar for each variant, lying down so that its name has room."""
     points = [points[0] for points in chart.series.values()]
-    means, margins = _ends(points)
+    means, reaches = error_bars(points)
     axes.barh(
         range(len(points)),
         means,
         0.65,
-        xerr=margins,
+        xerr=reaches,
         color="#b8cfe0",
         edgecolor="black",
         linewidth=0.5,

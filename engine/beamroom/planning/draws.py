@@ -14,6 +14,7 @@ from beamroom.solvers.search import Checkpoint, never
 from beamroom.solvers.settings import Settings
 
 FRESH = 1_000_000  # draws from this number on are kept for scoring what a search has chosen
+REPORTED = ("mean_headset_mbps", "worst_headset_mbps", "served", "utility", "worst_user_mbps")
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,16 @@ class Design:
 
 
 def figures_of(frame: Frame) -> dict[str, Any]:
+    """One slot's figures, under the names of `run`. The worst user is found over many draws, by their `Cell`."""
     metrics = frame.metrics
     return {
         "utility": metrics.utility,
         "served": float(metrics.served.mean()),
         "sum_rate": metrics.sum_rate,
         "saturated": float(metrics.saturated),
-        "worst_user_mbps": float(metrics.bitrate_mbps.min()),
+        "headset_mbps": metrics.headset_mbps,
+        "mean_headset_mbps": float(metrics.headset_mbps.mean()),
+        "top_tile_mbps": frame.scene.scenario.video.bitrates_mbps[-1],
         "user_bitrate_mbps": metrics.bitrate_mbps,
     }
 

@@ -20,10 +20,12 @@ class Summary:
         self._bitrates: Counter[float] = Counter()
         self._outage: Any = 0
         self._longest_outage = 0
+        self._top_tile_mbps = 0.0
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
         if self.target_mbps is None:
             self.target_mbps = float(problem.bitrates_mbps[len(problem.bitrates_mbps) // 2])
+        self._top_tile_mbps = max(self._top_tile_mbps, float(problem.bitrates_mbps[-1]))
         asking, bitrate = problem.requests.any(1), metrics.bitrate_mbps
         ranked, count = np.argsort(-bitrate, kind="stable"), np.maximum(problem.requests.sum(1), 1)
         planned = solution.bitrate_mbps * problem.requests
@@ -58,6 +60,7 @@ class Summary:
             **means,
             "lost": round(means["lost"], 12),
             "target_mbps": self.target_mbps,
+            "top_tile_mbps": self._top_tile_mbps,
             "mean_headset_mbps": float(np.mean(means["headset_mbps"])),
             "worst_headset_mbps": min(means["headset_mbps"]),
             "bitrate_mbps": float(np.mean(means["user_bitrate_mbps"])),

@@ -9,12 +9,29 @@ from typing import Any
 import numpy as np
 
 from beamroom.analysis.charts import Chart, Point
-from beamroom.analysis.results import Estimate
+from beamroom.analysis.results import FRACTION, FROM_ZERO, UNBOUNDED, Estimate, Range
 from beamroom.errors import InputError
 from beamroom.files import make_folder, replacing
 from beamroom.storage.tables import write_csv
 
 Figures = Mapping[str, np.ndarray]  # each has a value for each draw
+_RANGES = {
+    "feasible": FRACTION,
+    "hit_rate": FRACTION,
+    "late": FRACTION,
+    "rho": FRACTION,
+    "latency_s": FROM_ZERO,
+    "loss": FROM_ZERO,
+    "mbps": FROM_ZERO,
+    "resolution": FROM_ZERO,
+    "stall_s": FROM_ZERO,
+    "variance": FROM_ZERO,
+}
+
+
+def range_of(figure: str) -> Range:
+    """The values that a study's figure can take, in scoring or in training. Rewards, QoE and dBm have no bound."""
+    return _RANGES.get(figure, UNBOUNDED)
 
 
 @dataclass
@@ -34,12 +51,12 @@ class Scores:
 
     def estimate(self, method: str, figure: str = "score") -> Estimate:
         """Over the draws where the figure exists, after the mean over seeds."""
-        return _estimate(self.samples[method][figure].mean(0))
+        return _estimate(self.samples[method][figure].mean(0), range_of(figure))
 
     def difference(self, method: str, other: str, figure: str = "score") -> Estimate:
         """Draw by draw, on those that both were given."""
         first, second = (self.samples[name][figure].mean(0) for name in (method, other))
-        return _estimate(first[: len(second)] - second[: len(first)])
+        return _estimate(first[: len(second)] - second[: len(first)], range_of(figure).less(range_of(figure)))
 
     @property
     def caption(self) -> str:
@@ -63,7 +80,7 @@ class Scores:
         rows = [["Method", score, f"Less {self.reference}", *others]]
         for method in self.samples:
             gap = self.difference(method, self.reference)
-            cells = [str(self.estimate(method)), ("+" * (gap.mean > 0) + str(gap)) * (method != self.reference)]
+            cells = [str(self.estimate(method)), "" if method == self.reference else gap.signed()]
             means = [self.estimate(method, name).mean for name in list(self.labels)[1:]]
             rows.append(
                 [method, *cells, *(f"{round(mean, 3):#.3g}".rstrip(".") if np.isfinite(mean) else "" for mean in means)]
@@ -97,8 +114,8 @@ class Scores:
             save_chart(chart, folder / name)
 
 
-def _estimate(values: np.ndarray) -> Estimate:
-    return Estimate.of(values[np.isfinite(values)].tolist())
+def _estimate(values: np.ndarray, within: Range = UNBOUNDED) -> Estimate:
+    return Estimate.of(values[np.isfinite(values)].tolist(), within)
 
 
 def new_folder(folder: Path) -> Path:
