@@ -102,7 +102,8 @@ class Sheet(QWidget):
         value = now[name][user] if name in USER_CURVES else now[name]
         figure = "none" if np.isnan(value) else signed(value)
         if name == "common_rate" and now["limiter"] >= 0:
-            return [f"{figure}, limited by user {now['limiter'] + 1}", f"{figure}, set by {now['limiter'] + 1}", figure]
+            limiter = now["limiter"] + 1
+            return [f"{figure}, limited by user {limiter}", f"{figure}, set by #{limiter}", figure]
         return [f"user {user + 1}: {figure}", figure] if name in USER_CURVES and user is not None else [figure]
 
     def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, x: float, box: QRectF) -> None:

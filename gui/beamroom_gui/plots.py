@@ -1,4 +1,4 @@
-"""Six plots on one time axis."""
+"""The plots, on one time axis."""
 
 import time
 from typing import Any
@@ -16,16 +16,26 @@ from beamroom_gui.theme import DARK, Theme, blend
 from beamroom_gui.widgets import Changes, smaller
 
 _SLOTS_IN_VIEW = 150
+_OF_A_TILE = ("bitrate_mbps", "common_mbps")
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 # The vertical range grows in these.
 _STEPS = dict.fromkeys(CURVE_TITLES, 1) | {
+    "headset_mbps": 10,
     "private_sinr_db": 10,
     "common_sinr_db": 10,
     "common_rate": 2,
     "utility": 100,
 }
+
+
+def _place_of(index: int) -> tuple[int, int, int]:
+    """A plot's row, its column, and how many rows it spans."""
+    if index == 0:
+        return 0, 0, 2
+    row, column = divmod(index - 1, 3)
+    return row, column + 1, 1
 
 
 class Plots(pg.GraphicsLayoutWidget):
@@ -44,8 +54,10 @@ class Plots(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(2, 0, 10, 0)
         self.ci.setSpacing(2)
         for index, curve in enumerate(CURVE_TITLES):
-            plot = self.plots[curve] = self.addPlot(*divmod(index, 3), enableMenu=False)
-            plot.setContentsMargins(0, self.fontMetrics().height() + 9, 4, 0 if index >= 3 else 4)
+            row, column, rows = _place_of(index)
+            at_foot = row + rows == 2
+            plot = self.plots[curve] = self.addPlot(row, column, rows, enableMenu=False)
+            plot.setContentsMargins(0, self.fontMetrics().height() + 9, 4, 0 if at_foot else 4)
             plot.setMouseEnabled(False, False)
             plot.disableAutoRange()
             plot.hideButtons()
@@ -53,8 +65,8 @@ class Plots(pg.GraphicsLayoutWidget):
             for name in ("left", "bottom"):
                 plot.getAxis(name).setStyle(tickFont=font, tickLength=0, maxTickLevel=0, hideOverlappingLabels=False)
                 plot.getAxis(name).setCacheMode(_CACHED)
-            plot.showAxis("bottom", index >= 3)
-            plot.getAxis("bottom").setHeight(18 if index >= 3 else 0)
+            plot.showAxis("bottom", at_foot)
+            plot.getAxis("bottom").setHeight(18 if at_foot else 0)
         self.ci.layout.setRowStretchFactor(0, 10)
         self.ci.layout.setRowStretchFactor(1, 11)
         self.sheet = Sheet(self)
@@ -137,7 +149,7 @@ class Plots(pg.GraphicsLayoutWidget):
             values = np.append(session.history.curves[name][self.first : self.first + self.span + 1], now.get(name, 0))
             values = values[np.isfinite(values)]
             low, high = np.floor(values.min(initial=0) / step) * step, np.ceil(values.max(initial=step) / step) * step
-            if name.endswith("mbps"):
+            if name in _OF_A_TILE:
                 high = max(values.max(initial=0), top_mbps)
             if (low, high) != self.ranges.get(name):
                 self.ranges[name] = low, high

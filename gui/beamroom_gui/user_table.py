@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.scenario.moving import Item
+from beamroom.simulation.frames import Frame
 from beamroom.simulation.history import curve_values
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, ON_USER, Theme, blend
@@ -21,8 +22,9 @@ class UserTable(QWidget):
         self._pitch = self.fontMetrics().height() + 5
         self._head = 2 * self.fontMetrics().height() + 2
         self.setToolTip(
-            "Mean bitrate of the tiles in view. The pale part of a bar comes by the common stream, and the solid\n"
-            "part by the private one. ▸ marks the user who limits the common rate."
+            "A headset's bitrate is that of all its tiles together, and a tile's is their mean. The pale part of a\n"
+            "bar comes by the common stream, and the solid part by the private one. Its track ends where every\n"
+            "tile has the top bitrate. ▸ marks the user who limits the common rate."
         )
 
     def restyle(self, theme: Theme) -> None:
@@ -41,23 +43,39 @@ class UserTable(QWidget):
         if 0 <= user < len(self.session.scenario.users):
             self.session.select(Item("users", user))
 
+    def _paint_bar(self, painter: QPainter, bar: QRectF, frame: Frame, user: int) -> None:
+        """All the users' bars share one scale."""
+        theme, tiles = self.theme, frame.requests.sum(1)
+        top_mbps = frame.scene.scenario.video.bitrates_mbps[-1]
+        for tile_mbps, colour in (
+            (top_mbps, theme.border),
+            (frame.metrics.bitrate_mbps[user], theme.user(user)),
+            (frame.metrics.common_mbps[user], blend(theme.user(user), theme.panel, 0.55)),
+        ):
+            share = tile_mbps * tiles[user] / (top_mbps * max(tiles.max(), 1))
+            painter.fillRect(QRectF(bar.left(), bar.top(), share * bar.width(), bar.height()), colour)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         session, theme, frame = self.session, self.theme, self.session.fitting_frame
         column = self.fontMetrics().horizontalAdvance("common") + 6
         private_x, common_x = self.width() - column - 6, self.width() - 2 * column - 6
-        bar = QRectF(28, 0, common_x - column - 22, self._pitch - 9)
+        tile_x = common_x - column
+        headset_x = tile_x - column + 10
+        bar = QRectF(28, 0, max(headset_x - 24, 0), self._pitch - 9)
         values = curve_values(frame.metrics) if frame else {}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             line = self._head / 2 - 1
             painter.setPen(theme.muted)
-            painter.drawText(QRectF(28, 0, common_x, line), LEFT, "Bitrate in view (Mbps)")
+            painter.drawText(QRectF(0, 0, common_x, line), RIGHT, "Bitrate (Mbps)")
+            painter.drawText(QRectF(headset_x, line, column, line), RIGHT, "headset")
+            painter.drawText(QRectF(tile_x, line, column, line), RIGHT, "a tile")
             painter.drawText(QRectF(common_x, 0, 2 * column, line), RIGHT, "SINR (dB)")
             painter.drawText(QRectF(common_x, line, column, line), RIGHT, "common")
             painter.drawText(QRectF(private_x, line, column, line), RIGHT, "private")
-            for x, text, paleness in ((28, "common", 0.55), (46 + column, "private", 0.0)):
-                painter.fillRect(QRectF(x, 1.5 * line - 4, 9, 9), blend(theme.muted, theme.panel, paleness))
-                painter.drawText(QRectF(x + 13, line, column, line), LEFT, text)
+            for y, text, paleness in ((0, "common", 0.55), (line, "private", 0.0)):
+                painter.fillRect(QRectF(28, y + line / 2 - 4, 9, 9), blend(theme.muted, theme.panel, paleness))
+                painter.drawText(QRectF(41, y, column, line), LEFT, text)
             for n in range(len(session.scenario.users)):
                 box = QRectF(0, self._head + n * self._pitch, self.width(), self._pitch)
                 painter.setOpacity(1)
@@ -78,16 +96,13 @@ class UserTable(QWidget):
                     painter.drawText(box.adjusted(28, 0, 0, 0), LEFT, "In outage")
                     continue
                 bar.moveTop(box.top() + 4.5)
-                top, bitrate = frame.scene.scenario.video.bitrates_mbps[-1], frame.metrics.bitrate_mbps[n]
-                pale = blend(theme.user(n), theme.panel, 0.55)
-                for mbps, colour in (
-                    (top, theme.border),
-                    (bitrate, theme.user(n)),
-                    (frame.metrics.common_mbps[n], pale),
+                self._paint_bar(painter, bar, frame, n)
+                for x, mbps, ink in (
+                    (tile_x, frame.metrics.bitrate_mbps[n], theme.muted),
+                    (headset_x, frame.metrics.headset_mbps[n], theme.text),
                 ):
-                    painter.fillRect(bar.adjusted(0, 0, bar.width() * (mbps / top - 1), 0), colour)
-                painter.setPen(theme.text)
-                painter.drawText(QRectF(bar.right(), box.top(), column - 14, box.height()), RIGHT, f"{bitrate:.1f}")
+                    painter.setPen(ink)
+                    painter.drawText(QRectF(x, box.top(), column, box.height()), RIGHT, f"{mbps:.1f}")
                 for x, name in ((common_x, "common_sinr_db"), (private_x, "private_sinr_db")):
                     sinr = np.asarray(values[name])[n]
                     mark = "▸ " * (name == "common_sinr_db" and frame.metrics.limiter == n)

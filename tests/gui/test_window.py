@@ -27,6 +27,14 @@ def test_playback_shows_what_a_run_gives(user):
     assert len(times) == len(shown)
 
 
+def test_the_plots_and_the_room_lead_with_each_headsets_total(user):
+    totals = user.settle().solution.bitrate_mbps.sum(1)
+    name, curves = next(iter(user.window.plots.curves.items()))
+    assert (name, [curve.getData()[1][0] for curve in curves]) == ("headset_mbps", pytest.approx(totals))
+    tags = [tag.text for _, tag in user.window.room.labels.placed]
+    assert f"#{totals.argmax() + 1}: {totals.max():.0f} Mbps" in tags
+
+
 def test_stepping_seeking_and_looping(user):
     session, plots = user.session, user.window.plots
     user.key(Qt.Key_Period)

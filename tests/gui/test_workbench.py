@@ -92,7 +92,10 @@ def test_a_pinned_scene_is_set_against_its_edit(user):
     assert window.comparison.headline.text() == "B is worse than A"
     curves = window.comparison.view.chart.series
     for name, scene in (("A (pinned)", before), ("B (now)", user.session.scene)):
-        assert np.mean([point.estimate.mean for point in curves[name][:9]]) == pytest.approx(run(scene, 9)["utility"])
+        drawn = np.mean([point.estimate.mean for point in curves[name][:9]])
+        assert drawn == pytest.approx(run(scene, 9)["mean_headset_mbps"])
+    headset, worst, *_ = window.comparison.figures.text().splitlines()
+    assert (headset.startswith("Headset bitrate −"), worst.startswith("Worst headset −")) == (True, True)
 
 
 def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):

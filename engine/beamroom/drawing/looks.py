@@ -8,20 +8,23 @@ from matplotlib import colormaps
 from beamroom.radio.channels import Links
 from beamroom.scenario import Panel, Scenario
 from beamroom.simulation.frames import Frame
+from beamroom.slot.evaluate import Metrics
 
 # On white. After Okabe and Ito, for colour-blind readers; numbers tell users apart past these.
 USER_COLOURS = ("#2b9be0", "#e69f00", "#009e73", "#9c9200", "#cc79a7", "#d55e00", "#3f4cc4", "#4a5261")
 IRS_COLOUR = "#6f4fd1"
 BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
 TILE_MODES = ("Viewers", "Bitrate", "Common share")
-CURVE_TITLES = {
+CURVE_TITLES = {  # the first is twice as tall, and the others fill two rows of three beside it
+    "headset_mbps": "Headset bitrate (Mbps)",
     "private_sinr_db": "Private SINR (dB)",
-    "bitrate_mbps": "Bitrate in view (Mbps)",
+    "bitrate_mbps": "One tile (Mbps)",
     "common_rate": "Common rate (bit/s/Hz)",
     "common_sinr_db": "Common SINR (dB)",
-    "common_mbps": "Common part of it (Mbps)",
+    "common_mbps": "Its common part (Mbps)",
     "utility": "Utility",
 }
+_FEW_USERS, _FEW_IN_OUTAGE = 8, 4  # up to so many have room for words over their heads
 _STRENGTH_RANGE_DB = 35.0
 _PHASE_CELLS = 16  # at most, along each side of a panel's picture
 _PHASE_COLOURS = colormaps["twilight"](np.arange(64) / 64, bytes=True)
@@ -48,6 +51,19 @@ class Link(NamedTuple):
 
 def user_colour(number: int) -> str:
     return USER_COLOURS[number % len(USER_COLOURS)]
+
+
+def user_tag(metrics: Metrics | None, user: int) -> str:
+    """The words over a user's head. In a crowd they are short, and a number is never left to read as a count."""
+    number = user + 1
+    if metrics is None:
+        return str(number)
+    if not metrics.served[user]:
+        return f"User {number} in outage" if (~metrics.served).sum() <= _FEW_IN_OUTAGE else f"#{number} out"
+    if len(metrics.served) > _FEW_USERS:
+        return str(number)
+    mbps = metrics.headset_mbps[user]
+    return f"#{number}: {mbps:.0f} Mbps" if mbps >= 10 else f"#{number}: {mbps:.2g} Mbps"
 
 
 def drawn_size_m(scenario: Scenario, panel: Panel) -> tuple[float, float]:
@@ -80,7 +96,7 @@ def shading(frame: Frame, mode: str) -> Shading:
         return Shading(viewers, len(frame.requests), "viewer" + "s" * (len(frame.requests) > 1))
     if mode == "Bitrate":
         mean = frame.on_grid(frame.solution.bitrate_mbps.sum(0)) / np.maximum(viewers, 1)
-        return Shading(mean, frame.scene.scenario.video.bitrates_mbps[-1], "Mbps")
+        return Shading(mean, frame.scene.scenario.video.bitrates_mbps[-1], "Mbps a tile")
     share = 100 * frame.on_grid(frame.solution.common_share)
     return Shading(share, max(10 * np.ceil(share.max() / 10), 30), "%")
 

@@ -10,7 +10,16 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
 
 from beamroom.drawing.camera import Camera
-from beamroom.drawing.looks import CURVE_TITLES, IRS_COLOUR, drawn_links, drawn_size_m, shading, true_size, user_colour
+from beamroom.drawing.looks import (
+    CURVE_TITLES,
+    IRS_COLOUR,
+    drawn_links,
+    drawn_size_m,
+    shading,
+    true_size,
+    user_colour,
+    user_tag,
+)
 from beamroom.radio.geometry import surface_of
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
@@ -120,15 +129,15 @@ class Room:
                     limbs, self._depth(head), colors=colour, linewidths=(0.3 * scale, 0.08 * scale), capstyle="round"
                 )
             )
-            disc = {"boxstyle": "circle,pad=0.15", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
+            tag = {"boxstyle": "round,pad=0.2", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
             drawn.append(
                 self._text(
                     head,
-                    f"{n + 1}" + "×" * (not frame.metrics.served[n]),
+                    user_tag(frame.metrics, n),
                     va="center",
                     color="white",
                     size="small",
-                    bbox=disc,
+                    bbox=tag,
                 )
             )
         return drawn
@@ -169,7 +178,7 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
 
 def plots(grid: np.ndarray, x: np.ndarray, x_label: str, curves: Mapping[str, np.ndarray], gaps: np.ndarray) -> None:
     """grid: 2 by 3 axes. gaps: the rows before which the curves are broken."""
-    for axes, (name, title) in zip(grid.flat, CURVE_TITLES.items(), strict=True):
+    for axes, (name, title) in zip(grid.flat, list(CURVE_TITLES.items())[-grid.size :], strict=True):
         values = np.insert(curves[name].reshape(len(x), -1).astype(float), gaps, np.nan, 0)
         for n, column in enumerate(values.T):
             colour = user_colour(n) if curves[name].ndim > 1 else INK

@@ -1,4 +1,4 @@
-"""Each user's bitrate in large or small type, with the overlay's beside it."""
+"""Each headset's bitrate in large or small type, with the overlay's beside it."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
@@ -14,7 +14,7 @@ class Board(QWidget):
         super().__init__()
         self.overlay, self.session, self.theme = overlay, overlay.session, DARK
         self.setFont(smaller(self.font(), scale))
-        self.setAccessibleName("Bitrate of each user")
+        self.setAccessibleName("Bitrate of each headset")
 
     def minimumSizeHint(self) -> QSize:
         line = self.fontMetrics().height()
@@ -29,14 +29,20 @@ class Board(QWidget):
         """A name, the utility and the bitrates: for the one on show, and then for the reference."""
         overlay, frame = self.overlay, self.session.fitting_frame
         if overlay.mode == "none":
-            return [("Utility", frame.metrics.utility, frame.metrics.bitrate_mbps.tolist())] if frame else []
+            return [("Utility", frame.metrics.utility, frame.metrics.headset_mbps.tolist())] if frame else []
         found = [(overlay.names[side], overlay.now(side)) for side in (1, 0)]
-        return [(f"Utility, {name}", now["utility"], now["user_bitrate_mbps"].tolist()) for name, now in found if now]
+        return [(f"Utility, {name}", now["utility"], now["headset_mbps"].tolist()) for name, now in found if now]
+
+    def _full_mbps(self) -> float:
+        """What the user with the most tiles would get at the top of the ladder."""
+        frame = self.session.fitting_frame
+        tiles = int(frame.requests.sum(1).max()) if frame else 1
+        return self.session.scenario.video.bitrates_mbps[-1] * max(tiles, 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, sides, metrics = self.theme, self._sides(), self.fontMetrics()
         line, users = metrics.height(), max((len(bitrates) for *_, bitrates in sides), default=0)
-        top = max([self.session.scenario.video.bitrates_mbps[-1], *(max(bitrates) for *_, bitrates in sides)])
+        top = max([self._full_mbps(), *(max(bitrates) for *_, bitrates in sides)])
         pitch, figure = (
             min((self.height() - 3.5 * line) / max(users, 1), 2.4 * line),
             metrics.horizontalAdvance("000.0"),
@@ -52,7 +58,7 @@ class Board(QWidget):
                 painter.drawText(box, RIGHT, f"{utility:.0f}")
             painter.setPen(theme.muted)
             painter.drawText(
-                QRectF(0, 2.4 * line, self.width(), line), LEFT, "Bitrate in view (Mbps)" if sides else "Solving…"
+                QRectF(0, 2.4 * line, self.width(), line), LEFT, "Headset bitrate (Mbps)" if sides else "Solving…"
             )
             for n in range(users):
                 box = QRectF(0, 3.5 * line + n * pitch, self.width(), pitch)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from beamroom.analysis.results import METRICS
 from beamroom_gui.planning.board import Board
 from beamroom_gui.planning.overlay import Overlay
 from beamroom_gui.theme import DARK, Theme
@@ -36,10 +37,13 @@ def difference_in_words(overlay: Overlay) -> tuple[str, str]:
         "worse": f"{own} is worse than {other}",
         "not distinguishable": f"{own} and {other} are not distinguishable",
     }.get(verdict, f"{own} {verdict} than {other}")
-    lines = [f"Utility {'+' * (gain.mean > 0)}{gain}" + (f" ({gain.mean / base:+.0%})" if base > 0 else "")]
-    worst, served = (shown.difference(reference, metric) for metric in ("worst_user_mbps", "served"))
-    lines += [f"Worst user {'+' * (worst.mean > 0)}{worst} Mbps"]
-    lines += [f"Users served {100 * served.mean:+.1f} ± {100 * served.margin:.1f}%"] * bool(served.mean)
+    lines = [
+        f"{METRICS[metric].title} {shown.difference(reference, metric).signed()} Mbps"
+        for metric in ("mean_headset_mbps", "worst_headset_mbps")
+    ]
+    lines.append(f"Utility {gain.signed()}" + (f" ({gain.mean / base:+.0%})" if base > 0 else ""))
+    if (served := shown.difference(reference, "served")).mean:
+        lines.append(f"Users served (%) {served.in_percent().signed()}")
     lines += [f"95% intervals, {gain.size} paired draws" + ", solved by fast" * overlay.borrows_fast]
     lines += ["Saturated, so the difference is understated"] * (shown.saturated or reference.saturated)
     return headline, "\n".join(lines).replace("-", "−")
@@ -112,7 +116,7 @@ class Comparison(QWidget):
             return
         time_s = overlay.session.scene.time_s
         curves = {
-            name: {time_s(s): side[s]["utility"] for s in slots}
+            name: {time_s(s): side[s]["mean_headset_mbps"] for s in slots}
             for name, side in zip(overlay.names[::-1], sides[::-1], strict=True)
         }
-        view.show_chart(curve_chart("Time (s)", "Utility", curves)._replace(neutral=True))
+        view.show_chart(curve_chart("Time (s)", "Headset (Mbps)", curves)._replace(neutral=True))

@@ -8,9 +8,10 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from beamroom.drawing.camera import Camera
-from beamroom.drawing.looks import drawn_size_m, true_size
+from beamroom.drawing.looks import drawn_size_m, true_size, user_tag
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
+from beamroom.slot.evaluate import Metrics
 from beamroom_gui.room.heat import Heat, paint_colour_bar
 from beamroom_gui.theme import ON_USER, Theme, see_through
 from beamroom_gui.widgets import CENTRE, smaller
@@ -24,9 +25,7 @@ class Tag(NamedTuple):
     rise: float = 0.5  # in its own heights, above the anchor
 
 
-def tags_for(
-    scenario: Scenario, heads: np.ndarray, served: np.ndarray | None, theme: Theme, camera: Camera
-) -> list[Tag]:
+def tags_for(scenario: Scenario, heads: np.ndarray, metrics: Metrics | None, theme: Theme, camera: Camera) -> list[Tag]:
     (width, depth, _), (eye, _), rise = scenario.room.size_m, camera.frame(), 0 if camera.flat else 0.7
     sheet, gap = see_through(theme.panel, 0.85), 0.045 * max(width, depth)
     # Each axis is numbered along its edge nearest to the eye.
@@ -38,18 +37,9 @@ def tags_for(
             anchor = (at * width, near_y, 0) if name == "x" else (near_x + np.sign(near_x) * gap / 2, at * depth, 0)
             axes.append(Tag(text, anchor, theme.muted, None, 0))
     for n, (x, y, z) in enumerate(heads.tolist()):
-        if served is None or served[n]:
-            tags.append(Tag(str(n + 1), (x, y, z + 0.2), ON_USER, QColor(theme.user(n)), rise))
-        else:
-            tags.append(
-                Tag(
-                    f"{n + 1} in outage" if (~served).sum() <= 4 else f"{n + 1}×",
-                    (x, y, z + 0.2),
-                    theme.panel,
-                    QColor(theme.danger),
-                    rise,
-                )
-            )
+        is_served = metrics is None or metrics.served[n]
+        ink, fill = (ON_USER, theme.user(n)) if is_served else (theme.panel, theme.danger)
+        tags.append(Tag(user_tag(metrics, n), (x, y, z + 0.2), ink, QColor(fill), rise))
     x, y, z = scenario.base_station.position_m
     tags.append(Tag("Base station", (x, y, z + 0.08), theme.text, sheet, 0.85 + 0.3 * camera.flat))
     for i, panel in enumerate(scenario.irs):

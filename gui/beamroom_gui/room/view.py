@@ -115,13 +115,15 @@ class RoomView(QWidget):
             return
         sight = self.sight = Sight(scene, poses, frame, theme, active, session.selected_user, heat, still)
         self.stage.draw(sight, camera)
-        tags = tags_for(scenario, poses.head_m, sight.served, theme, camera)
+        tags = tags_for(scenario, poses.head_m, frame.metrics if frame else None, theme, camera)
         if heat and heat.best:
             tags.insert(0, Tag("Best", heat.best, ON_USER, QColor(theme.warning), 0))
         readout, self.labels.heat = "", (heat, theme) if heat else None
         if shown := self.hovered or (session.selection if isinstance(session.selection, Item) else None):
             x, y, z = position_of(scenario, poses.head_m, shown)
             readout = f"{shown.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
+            if frame and shown.kind == "users" and not session.stale:
+                readout += f"\nheadset {frame.metrics.headset_mbps[shown.number]:.1f} Mbps"
         readout = readout if self.hovered else self._pointed_at or readout
         self.labels.resize(self.canvas.size())
         self.labels.arrange(tags, camera, (readout, theme.text if self.hovered or self._pointed_at else theme.muted))
