@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from typer import Option
 
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.cli.solving import Scheme, Workers
-from beamroom.errors import InputError, naming
+from beamroom.errors import naming
 
 
 def place(
@@ -22,21 +22,17 @@ def place(
     video: options.VideoName = None,
     scheme: Scheme = "rs",
     out: Annotated[Path | None, Option(help="A TOML file for the scenario with it moved.")] = None,
+    force: Force = False,
     workers: Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
     """Find the best spot for a panel or the base station."""
     from beamroom.planning import api
-    from beamroom.scenario import save_scenario
 
-    if out and (out.suffix.lower() != ".toml" or not out.parent.is_dir()):
-        raise InputError(f"{out}: a scenario's name should end in .toml, and its folder should exist")
     scene = options.scene_from(scenario, overrides, traces, video=video)
     print_notes(scene.notes(0))
     with showing_progress():
-        found = api.place(scene, what, panel=panel, scheme=scheme, workers=workers)
-    if out and found.best:
-        save_scenario(found.best, out)
+        found = api.place(scene, what, panel=panel, out=out, force=force, scheme=scheme, workers=workers)
     if as_json:
         print_json(found.report() | {"audience": scene.audience_label, "channel_model": scene.scenario.radio.model})
     else:
@@ -46,12 +42,11 @@ def place(
 def decide(
     scenario: options.ScenarioName = "arena",
     out: Annotated[Path | None, Option(help="The report, as F.html or F.pdf. The other kind goes beside it.")] = None,
+    force: Force = False,
     panels: Annotated[str, Option(help="The sides of the square panels to try, in elements.")] = "32,64,128",
     antennas: Annotated[str | None, Option(help="The numbers of antennas to try. Twice as many by default.")] = None,
     prices: Annotated[list[str] | None, Option("--price", metavar="OPTION=PRICE", help="Such as 64x64=900.")] = None,
-    target_mbps: Annotated[
-        float | None, Option(help="For a tile in view. The middle of the ladder by default.")
-    ] = None,
+    target_mbps: Annotated[float | None, Option(help="For one tile. The middle of the ladder by default.")] = None,
     goal: Annotated[float, Option(help="The percentage of the time for which users should have that.")] = 90,
     draws: Annotated[int, Option(help="Of the audience, for scoring.")] = 60,
     phase_bits: Annotated[int, Option(help="Of realistic hardware, as are the next three.")] = 2,
@@ -68,7 +63,7 @@ def decide(
     """Say what to buy, if anything, and write a one-page report."""
     from beamroom.planning import api
     from beamroom.planning.decision import parse_counts, parse_price
-    from beamroom.planning.report import words_of
+    from beamroom.planning.report import is_free_for_report, twin_of, words_of
 
     scene, name = options.scene_from(scenario, overrides, traces, video=video), Path(scenario).stem
     with naming("--price"):
@@ -79,7 +74,9 @@ def decide(
         sizes | hardware | {"prices": priced, "target_mbps": target_mbps, "goal": goal / 100, "draws": draws}
     )
     with showing_progress():
-        found = api.decide(scene, out=out, name=name, scheme=scheme, workers=workers, **question)
+        found = api.decide(scene, out=out, force=force, name=name, scheme=scheme, workers=workers, **question)
+    if out and not is_free_for_report(twin_of(out)):
+        print_notes([f"{twin_of(out)} is left alone, since it is not a report as Beamroom wrote it."])
     if as_json:
         print_json(found.report())
         return

@@ -5,12 +5,31 @@ from typing import Any, Literal, get_args
 
 from beamroom.api import Source, open_scene
 from beamroom.errors import InputError
+from beamroom.outputs import PLACEMENT, claim, save_sealed
 from beamroom.planning import decision, floor, placement
 from beamroom.planning.draws import Design
+from beamroom.scenario import Scenario, save_scenario, to_toml
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.settings import Scheme, Settings
+
+
+def _claim_placement(out: Path, source: Path | None, force: bool) -> None:
+    if out.suffix.lower() != ".toml" or not out.parent.is_dir():
+        raise InputError(f"{out}: a scenario's name should end in .toml, and its folder should exist")
+    if out.is_dir():
+        raise InputError(f"{out}: cannot write: it is a folder")
+    claim(out, PLACEMENT, [source], force)
+
+
+def _save_placement(scenario: Scenario, out: Path, force: bool) -> None:
+    """A person's own scenario keeps its comments, and stays theirs: it gets no seal."""
+    if force and out.is_file() and out.stat().st_size and not PLACEMENT.recognises(out):
+        save_scenario(scenario, out, force=True)
+    else:
+        claim(out, PLACEMENT, force=force)  # it may have been edited during the search
+        save_sealed(to_toml(scenario, out.parent), out, PLACEMENT)
 
 
 def place(
@@ -18,14 +37,21 @@ def place(
     what: Literal["irs", "base-station"] = "irs",
     *,
     panel: int = 0,
+    out: str | Path | None = None,
+    force: bool = False,
     scheme: Scheme = "rs",
     workers: int | None = None,
 ) -> placement.Placement:
-    """The best spot for a panel or the base station. `best` is the scenario with it there."""
+    """The best spot for a panel or the base station. `best` is the scenario with it there, which `out` gets."""
     if what not in ("irs", "base-station"):
         raise InputError(f"what: {what!r} is not one of irs, base-station")
     item = Item("irs", panel) if what == "irs" else Item("base_station")
-    *_, found = placement.search(Design(open_scene(source), Settings(scheme=scheme)), item, workers=workers)
+    scene = open_scene(source)
+    if out:
+        _claim_placement(Path(out), scene.origin.file, force)
+    *_, found = placement.search(Design(scene, Settings(scheme=scheme)), item, workers=workers)
+    if out and found.best:
+        _save_placement(found.best, Path(out), force)
     return found
 
 
@@ -33,25 +59,29 @@ def decide(
     source: Source = "arena",
     *,
     out: str | Path | None = None,
+    force: bool = False,
     name: str | None = None,
     scheme: Scheme = "rs",
     workers: int | None = None,
     **question: Any,
 ) -> decision.Decision:
-    """What to buy. With `out`, the report is written there, and beside it in the other of HTML and PDF."""
-    from beamroom.planning.report import report_paths, save_report
+    """What to buy. With `out`, the report is written there, and beside it in the other of HTML and PDF.
 
-    paths = report_paths(Path(out)) if out else ()
+    `force` is for `out` alone. Beside it, only an earlier report is ever replaced.
+    """
+    from beamroom.planning.report import claim_report, is_free_for_report, save_report, twin_of
+
+    if out:
+        claim_report(Path(out), force)
     question |= {key: [count] for key in ("panels", "antennas") if isinstance(count := question.get(key), int)}
     found = decision.decide(
         Design(open_scene(source), Settings(scheme=scheme)), decision.Question(**question), workers=workers
     )
-    if paths:
-        named, twin = paths
-        # An earlier pair is replaced as a pair. Any other file of the twin's name is left alone.
-        paired = not twin.exists() or (named.exists() and twin.is_file() and b"Beamroom" in twin.read_bytes())
-        for path in paths[: 1 + paired]:
-            save_report(found, name or (Path(source).stem if isinstance(source, str | Path) else "the room"), path)
+    if out:
+        name = name or (Path(source).stem if isinstance(source, str | Path) else "the room")
+        save_report(found, name, Path(out), force)
+        if is_free_for_report(twin := twin_of(Path(out))):
+            save_report(found, name, twin)
     return found
 
 

@@ -12,10 +12,11 @@ import numpy as np
 from beamroom import jobs
 from beamroom.analysis.results import Cell, Estimate
 from beamroom.errors import InputError, naming
-from beamroom.planning.draws import FRESH, Design, scored
+from beamroom.planning.draws import FRESH, REPORTED, Design, scored
 from beamroom.planning.placement import QUICK, search
 from beamroom.scenario import Scenario, edited, limits
 from beamroom.scenario.moving import Item, added, on_a_wall
+from beamroom.scenario.overlap import refuse_overlap
 from beamroom.simulation.warm_up import warm_up
 
 AS_IT_IS, MOVED, PANEL_MOVED = "as it is", "base station moved", "IRS moved"
@@ -28,7 +29,7 @@ class Question:
     panels: Sequence[int] = (32, 64, 128)  # elements along a side
     antennas: Sequence[int] | None = None  # twice as many by default
     prices: Mapping[str, float] = field(default_factory=dict)  # by option name
-    target_mbps: float | None = None  # the middle of the ladder by default
+    target_mbps: float | None = None  # of one tile; the middle of the ladder by default
     goal: float = 0.9  # of the time at that bitrate
     draws: int = 60
     # Realistic hardware.
@@ -64,13 +65,15 @@ class Option(NamedTuple):
     placed: Item | None = None
 
     def figure(self, hardware: str, metric: str) -> Estimate:
-        """The worst user is the one with the lowest mean."""
-        cell = self.cells[hardware]
-        if metric != "worst_user_mbps":
-            return cell.estimate(metric)
-        return min(
-            (cell.estimate("user_bitrate_mbps", n) for n in range(len(self.scenario.users))), key=lambda e: e.mean
-        )
+        return self.cells[hardware].estimate(metric)
+
+
+def _headset_bitrates(present: Option, chosen: Option) -> str:
+    mean, worst = (chosen.figure("realistic", metric).mean for metric in ("mean_headset_mbps", "worst_headset_mbps"))
+    if chosen is present:
+        return f"A headset gets {mean:.1f} Mbps on average, and the worst {worst:.1f}."
+    before = present.figure("realistic", "mean_headset_mbps").mean
+    return f"A headset then gets {mean:.1f} Mbps on average, against {before:.1f} now, and the worst {worst:.1f}."
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +113,7 @@ class Decision:
         present, chosen, goal = (
             self.options[0],
             self.choice(),
-            f"{self.target_mbps:g} Mbps for {self.question.goal:.0%} of the time",
+            f"{self.target_mbps:g} Mbps a tile for {self.question.goal:.0%} of the time",
         )
         if chosen is present:
             headline = "Buy nothing."
@@ -137,22 +140,20 @@ class Decision:
                 * (abs(after["served"] - before["served"]) >= 0.005)
                 + "."
             )
+        reason += f" {_headset_bitrates(present, chosen)}"
         if (ideal := self.choice("ideal")) is not chosen:
             reason += f" That is on realistic hardware; on ideal hardware the choice would be “{ideal.name}”."
         return headline, reason
 
     def report(self) -> dict[str, Any]:
-        metrics = ("served", "worst_user_mbps", "time_at_target", "utility")
+        metrics = (*REPORTED, "time_at_target")
         options = [
             {"name": option.name, "price": option.price, "meets_goal": self.meets_goal(option)}
             | {
                 "base_station_m": option.scenario.base_station.position_m,
                 "panels_m": [p.position_m for p in option.scenario.irs],
             }
-            | {
-                hardware: {metric: option.figure(hardware, metric).as_dict() for metric in metrics}
-                for hardware in HARDWARE
-            }
+            | {hardware: option.cells[hardware].report(metrics) for hardware in HARDWARE}
             for option in self.options
         ]
         about = {"target_mbps": self.target_mbps, "goal": self.question.goal, "draws": self.question.draws}
@@ -215,6 +216,7 @@ def decide(
     design = design.with_settings(solver="fast", effort="live", device="cpu", phases="optimised", objective="utility")
     scenario, ladder = design.scene.scenario, design.scene.scenario.video.bitrates_mbps
     design.scene.need_room()
+    refuse_overlap(scenario)
     names, target_mbps = (
         question.names(scenario),
         ladder[len(ladder) // 2] if question.target_mbps is None else question.target_mbps,

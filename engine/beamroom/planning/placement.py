@@ -12,9 +12,10 @@ import numpy as np
 from beamroom import jobs
 from beamroom.analysis.results import Cell
 from beamroom.errors import InputError
-from beamroom.planning.draws import FRESH, Design, rank, scored
+from beamroom.planning.draws import FRESH, REPORTED, Design, rank, scored
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.moving import Item, added, moved
+from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
 from beamroom.simulation.warm_up import warm_up
 
 _CROWD = 12  # users
@@ -79,29 +80,31 @@ class Placement:
         best, where = self.fresh["best"], ", ".join(f"{value:.2f}" for value in self.position_m)
         if not best.estimate("served").mean:
             return f"Nobody is served, wherever {self.item.name} goes."
-        words = [f"{self.item.name} does best at ({where}) m: utility {best.estimate('utility')}"]
+        mean, worst = best.estimate("mean_headset_mbps"), best.estimate("worst_headset_mbps")
+        opening = f"{self.item.name} does best at ({where}) m: a headset gets {mean} Mbps, and the worst {worst}."
+        words = [f"Utility is {best.estimate('utility')}"]
         for name, rival in (("present", "where it is"), ("without", "no such panel")):
             if other := self.fresh.get(name):
                 verdict, gain = best.verdict(other), best.difference(other, "utility")
                 metric = (
                     f"{100 * best.difference(other, 'served').mean:+.1f}% of users served"
                     if "users" in verdict
-                    else f"{'+' * (gain.mean > 0)}{gain}"
+                    else gain.signed()
                 )
                 words.append(
                     f"{metric} against {rival}" + " (not distinguishable)" * (verdict == "not distinguishable")
                 )
         saturated = " The scene is saturated, so the place matters little." * (best.estimate("saturated").mean > 0.5)
-        return f"{'; '.join(words)}. That is on {len(best.replicates)} fresh draws.{saturated}"
+        return f"{opening} {'; '.join(words)}. That is on {len(best.replicates)} fresh draws.{saturated}"
 
     def report(self) -> dict[str, Any]:
         assert self.fresh
-        best, metrics = self.fresh["best"], ("utility", "served", "worst_user_mbps", "sum_rate")
+        best, metrics = self.fresh["best"], (*REPORTED, "sum_rate")
         return {
             "item": self.item.key,
             "position_m": list(self.position_m),
             "fresh_draws": len(best.replicates),
-            **{name: {m: cell.estimate(m).as_dict() for m in metrics} for name, cell in self.fresh.items()},
+            **{name: cell.report(metrics) for name, cell in self.fresh.items()},
             **{
                 f"over_{name}": {m: best.difference(cell, m).as_dict() for m in metrics}
                 | {"verdict": best.verdict(cell)}
@@ -139,6 +142,15 @@ def spots_for(scenario: Scenario, item: Item) -> list[Spot]:
         columns = max(round(_ALONG * np.abs(step).sum() / (2 * (width + depth))), 2)
         spots += _grid((*start, height / 4), (*step, 0), (0, 0, 0.75 * height), columns, _HEIGHTS)
     return spots
+
+
+def _free_spots(scenario: Scenario, item: Item) -> list[Spot]:
+    """The spots where the item leaves no panel over another."""
+    spots = spots_for(scenario, item)
+    free = [spot for spot in spots if not overlapping_panels(moved(scenario, item, spot.centre, 0))]
+    if not free:
+        raise InputError(f"{item.name} would overlap another panel on every spot that the search tries")
+    return free
 
 
 def _finalists(cells: list[Cell], count: int) -> list[int]:
@@ -180,9 +192,11 @@ def search(
     scenario = added(scenario, "irs") if is_new else scenario
     if item.kind == "irs" and not 0 <= item.number < len(scenario.irs):
         raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {len(scenario.irs) - 1}")
+    refuse_overlap(scenario)
+    spots = _free_spots(scenario, item)
     warm_up(checkpoint=checkpoint)
     effort = effort.for_crowd(len(scenario.users))
-    spots, started, done = spots_for(scenario, item), time.perf_counter(), 0.0
+    started, done = time.perf_counter(), 0.0
     # A full solve takes about as long as six previews.
     total = (
         len(spots) * effort.map_draws / 6
@@ -208,7 +222,8 @@ def search(
         candidates = [candidates[index] for index in order[:kept]]
         if heat == len(effort.heats) - 2:  # the grid is coarse, and the present place may be better than any on it
             nearby = (moved(scenario, item, point, 0) for point in _beside(candidates[0], item, spots))
-            candidates = [scenario, *candidates, *nearby]  # first, so that it wins a tie
+            free = [each for each in nearby if not overlapping_panels(each)]
+            candidates = [scenario, *candidates, *free]  # first, so that it wins a tie
         candidates = list(dict.fromkeys(candidates))
         *_, cells = run(candidates, range(first, first + draws), f"Racing the best {len(candidates)} spots")
         order, first = sorted(range(len(cells)), key=lambda index: rank(cells[index]), reverse=True), first + draws

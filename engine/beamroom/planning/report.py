@@ -12,14 +12,17 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
 
+from beamroom.analysis.charts import Point, error_bars
 from beamroom.analysis.figures import inline_svg, styled
 from beamroom.errors import InputError, counted
-from beamroom.files import replacing
+from beamroom.files import printable
+from beamroom.outputs import REPORT_PAGE, REPORT_PDF, claim, save_figure, save_sealed
 from beamroom.planning.decision import HARDWARE, Decision, Option
 from beamroom.planning.placement import position_of
 from beamroom.storage.pages import page, table_html
 
-_COLUMNS = {"served": "Users served", "worst_user_mbps": "Worst user (Mbps)", "time_at_target": "Time at target"}
+_COLUMNS = {"worst_headset_mbps": "Worst headset (Mbps)", "served": "Users served", "time_at_target": "Time at target"}
+_KINDS = {".html": REPORT_PAGE, ".pdf": REPORT_PDF}
 _NOT_EVALUATED = [
     "Combinations of these options, a second base station or panel, and other makes of headset.",
     "Reflections after the first, furniture that is not in the scene, and interference from other networks.",
@@ -39,10 +42,10 @@ class Words(NamedTuple):
 
 
 def _cell(option: Option, hardware: str, metric: str) -> str:
-    mean, margin, _ = option.figure(hardware, metric)
-    if metric == "worst_user_mbps":
-        return f"{mean:.1f} ± {margin:.1f}" if mean < 100 else f"{mean:.0f} ± {margin:.0f}"
-    return f"{100 * mean:.0f}" + f" ± {100 * margin:.0f}" * (margin >= 0.005) + "%"
+    estimate = option.figure(hardware, metric)
+    if metric == "worst_headset_mbps":
+        return estimate.text(1 if estimate.mean < 100 else 0)
+    return estimate.in_percent().text(0, "%")
 
 
 def _place(option: Option) -> str:
@@ -87,14 +90,15 @@ def words_of(decision: Decision, name: str) -> Words:
         f"{question.rate_cap:g} bit/s/Hz a stream, and a {question.pilot_us:g} µs pilot from each user for every "
         f"{radio.pilot_group} elements (up to {pilots:.0%} of the window). Ideal hardware has none of these.",
         f"Places come from a search on realistic hardware. Figures are means with 95% intervals over {question.draws} "
-        "other draws of the audience, which all options share. The worst user is the one with the lowest mean.",
+        "other draws of the audience, which all options share. A headset's bitrate is that of all its tiles together, "
+        "and the worst headset is the one with the lowest mean.",
         f"* meets the goal on realistic hardware: 99% of users served, and {decision.target_mbps:g} Mbps a tile "
         f"for {question.goal:.0%} of the time.",
         *(note for note in scene.notes(0) if "trace has" not in note),
     ]
     lists = {"Assumptions": assumed, "Not evaluated": _NOT_EVALUATED}
     return Words(
-        f"What to buy for {name}",
+        f"What to buy for {printable(name)}",
         *decision.conclusion,
         table,
         lists,
@@ -132,22 +136,21 @@ def _plan(axes: Axes, option: Option) -> None:
 def _draw(figure: Figure, decision: Decision, bottom: float, height: float) -> None:
     bars = figure.add_axes((0.2, bottom + 0.17 * height, 0.34, 0.7 * height))
     for shift, hardware, colour in zip((-0.19, 0.19), HARDWARE, (_PALE, _ACCENT), strict=True):
-        means, margins, _ = zip(
-            *(option.figure(hardware, "time_at_target") for option in decision.options), strict=True
-        )
+        shares = [Point(each.name, each.figure(hardware, "time_at_target").in_percent()) for each in decision.options]
+        means, reaches = error_bars(shares)
         places = [number + shift for number in range(len(means))]
         bars.barh(
             places,
-            [100 * m for m in means],
+            means,
             0.36,
-            xerr=[100 * m for m in margins],
+            xerr=reaches,
             color=colour,
             label=hardware,
             error_kw={"linewidth": 0.7},
         )
     bars.axvline(100 * decision.question.goal, color=_INK, linestyle="--", linewidth=0.8, label="goal")
     bars.set_yticks(range(len(decision.options)), [option.name for option in decision.options])
-    bars.set(xlim=(0, 100), xlabel=f"Time at {decision.target_mbps:g} Mbps or more (%)")
+    bars.set(xlim=(0, 100), xlabel=f"Time at {decision.target_mbps:g} Mbps a tile or more (%)")
     bars.invert_yaxis()
     bars.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, borderaxespad=0.1, columnspacing=1)
     _plan(figure.add_axes((0.61, bottom + 0.17 * height, 0.22, 0.7 * height)), decision.choice())
@@ -190,15 +193,15 @@ def _write_pdf(decision: Decision, name: str, path: Path) -> None:
     header, *rows = words.table
     height = 0.019 * (len(rows) + 2.4)
     axes = figure.add_axes((0.07, top - height, 0.86, height), frame_on=False, xticks=[], yticks=[])
-    widths = [2.15, 1.55, *[0.85] * (len(header) - 8), *[1.1] * 6]
+    widths = [2.05, 1.4, *[0.75] * (len(header) - 8), *[1.45] * 6]
     table = axes.table(
-        [[textwrap.fill(cell, 12) for cell in header], *rows], bbox=Bbox.unit(), colWidths=widths, cellLoc="right"
+        [[textwrap.fill(cell, 14) for cell in header], *rows], bbox=Bbox.unit(), colWidths=widths, cellLoc="right"
     )
     table.auto_set_font_size(False)
     for (row, column), cell in table.get_celld().items():
         chosen = row > 0 and decision.options[row - 1] is decision.choice()
         cell.visible_edges = "B"
-        cell.set(edgecolor=_PALE, linewidth=0.6, height=2.4 if row == 0 else 1, fontsize=7.5)
+        cell.set(edgecolor=_PALE, linewidth=0.6, height=2.4 if row == 0 else 1, fontsize=6.5)
         cell.set_text_props(ha="left" if column < 2 else "right", weight="bold" if chosen else "normal")
         cell.PAD = 0.03
     top -= height + 0.235
@@ -209,23 +212,39 @@ def _write_pdf(decision: Decision, name: str, path: Path) -> None:
             write(line, 8, 0.3, "• ")
         top -= 0.008
     figure.text(0.07, 0.03, words.footer, size=7.5, color="#5c6779")
-    figure.savefig(path, format="pdf", metadata={"Title": words.title, "Creator": "Beamroom"})
+    save_figure(figure, path, REPORT_PDF, words.title)
 
 
-def report_paths(out: Path) -> tuple[Path, Path]:
-    """Refuses what would fail only after the work was done."""
-    if out.suffix.lower() not in (".html", ".pdf"):
-        raise InputError(f"{out}: a report's name should end in .html or .pdf")
-    if not out.parent.is_dir():
-        raise InputError(f"{out}: cannot write: there is no folder {out.parent}")
-    return out, out.with_suffix(".pdf" if out.suffix.lower() == ".html" else ".html")
+def claim_report(path: Path, force: bool = False) -> None:
+    """Refuse, before the work is done, a name that the report could not or may not be written to."""
+    if path.suffix.lower() not in _KINDS:
+        raise InputError(f"{path}: a report's name should end in .html or .pdf")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: cannot write: there is no folder {path.parent}")
+    if path.is_dir():
+        raise InputError(f"{path}: cannot write: it is a folder")
+    claim(path, _KINDS[path.suffix.lower()], force=force)
 
 
-def save_report(decision: Decision, name: str, path: Path) -> None:
-    """As HTML or PDF, by the ending of `path`."""
-    with replacing(report_paths(path)[0]) as scratch:
-        if path.suffix.lower() == ".html":
-            scratch.write_text(as_html(decision, name), "utf-8")
-        else:
-            with styled(sans=True):
-                _write_pdf(decision, name, scratch)
+def twin_of(path: Path) -> Path:
+    """The same report's name in the other of HTML and PDF."""
+    return path.with_suffix(".pdf" if path.suffix.lower() == ".html" else ".html")
+
+
+def is_free_for_report(path: Path) -> bool:
+    """Whether nothing is there, or only an earlier report."""
+    try:
+        claim_report(path)
+    except InputError:
+        return False
+    return True
+
+
+def save_report(decision: Decision, name: str, path: Path, force: bool = False) -> None:
+    """Write the report as HTML or PDF, by the ending of `path`."""
+    claim_report(path, force)
+    if path.suffix.lower() == ".html":
+        save_sealed(as_html(decision, name), path, REPORT_PAGE)
+    else:
+        with styled(sans=True):
+            _write_pdf(decision, name, path)

@@ -45,7 +45,7 @@ class Deciding(ToolWindow):
         self.panels.setToolTip("Elements along a side")
         self.prices: dict[str, QLineEdit] = {}
         self.form.addRow(label("Goal", "heading"))
-        self.form.addRow("Bitrate of a tile (Mbps)", self.numbers["target_mbps"])
+        self.form.addRow("Bitrate of one tile (Mbps)", self.numbers["target_mbps"])
         self.form.addRow("Part of the time (%)", self.goal)
         self.form.addRow(label("Options", "heading"))
         self.form.addRow("Panel sides", self.panels)
@@ -120,7 +120,7 @@ class Deciding(ToolWindow):
         self.decision = decision
         for words, text in zip((self.headline, self.reason), decision.conclusion, strict=True):
             words.setText(text)
-        self.table.show_rows([[textwrap.fill(title, 12) for title in table[0]], *table[1:]])
+        self.table.show_rows([[textwrap.fill(title, 14) for title in table[0]], *table[1:]])
         self.table.setFixedHeight(
             self.table.horizontalHeader().sizeHint().height() + self.table.verticalHeader().length() + 12
         )
@@ -130,7 +130,7 @@ class Deciding(ToolWindow):
             for hardware in HARDWARE[::-1]
         }
         self.chart.show_chart(
-            Chart(" ", f"Time at {decision.target_mbps:g} Mbps or more (fraction)", series, bars=True)
+            Chart(" ", f"Time at {decision.target_mbps:g} Mbps a tile or more (fraction)", series, bars=True)
         )
         self._answer.show()
         self.job.say("* meets the goal on realistic hardware. The saved report states its assumptions and its limits.")
@@ -156,8 +156,9 @@ class Deciding(ToolWindow):
         if (decision := self.decision) and (
             target := path or self.main.files.ask_where("Save the report", kinds, "-report", self)
         ):
+            asked = path is None  # `ask_where` has had the user's word on replacing that file
             self.job.start(
                 "Saving",
-                lambda _: save_report(decision, self._name, target),
+                lambda _: save_report(decision, self._name, target, force=asked),
                 lambda _: self.job.say(f"Saved {target}."),
             )

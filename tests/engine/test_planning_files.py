@@ -1,0 +1,131 @@
+"""What `place` and `decide` write, what they leave alone, and where they never put a panel."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from beamroom import InputError, decide, load_scenario, open_scene, place
+from beamroom.outputs import WouldReplace
+from beamroom.planning import placement
+from beamroom.planning.draws import Design
+from beamroom.planning.report import save_report
+from beamroom.scenario import validated
+from beamroom.scenario.moving import Item, moved
+from beamroom.scenario.overlap import overlapping_panels
+from beamroom.solvers.settings import Settings
+
+BRIEF = placement.Effort(1, ((2, 1), (1, 1)), 3)
+ROOM = "# My hall\n[[users]]\nposition_m = [2, 2, 1.7]\n\n[[irs]]\nrows = 4\ncolumns = 4\n"
+QUESTION = ("--panels=", "--antennas=", "--draws=3")
+
+
+@pytest.fixture(autouse=True)
+def brief_searches(monkeypatch):
+    monkeypatch.setattr(placement.search, "__defaults__", (BRIEF, lambda: None, None))
+    monkeypatch.setattr("beamroom.planning.decision.QUICK", BRIEF._replace(fresh_draws=0))
+
+
+@pytest.fixture
+def room(tmp_path):
+    (tmp_path / "hall.toml").write_text(ROOM)
+    return tmp_path / "hall.toml"
+
+
+def test_place_replaces_only_its_own_untouched_output(command, room, monkeypatch):
+    out, project, copy = (room.with_name(name) for name in ("placed.toml", "pyproject.toml", "copy.toml"))
+    project.write_text('[project]\nname = "mine"\n')
+    shutil.copy(room, copy)
+    first = place(room, out=out)
+    assert load_scenario(out) == first.best
+    status, printed, _ = command("place", room, "--what=base-station", "--out", out, "--json")
+    assert (status, json.loads(printed)["position_m"]) == (0, list(load_scenario(out).base_station.position_m))
+    changed = room.with_name("changed.toml")
+    changed.write_text("# Checked on site\n" + out.read_text())
+
+    monkeypatch.setattr(placement, "search", None)  # a refusal comes before the work
+    for source, target in ((room, project), (room, room), (room, copy), (room, changed), (out, out)):
+        before = target.read_bytes()
+        status, _, err = command("place", source, "--out", target)
+        assert (status, "--force" in err, target.read_bytes()) == (2, True, before)
+
+
+def test_a_forced_placement_keeps_the_scenarios_comments_and_it_stays_the_users(command, room):
+    status, printed, _ = command("place", room, "--out", room, "--force", "--json")
+    assert (status, json.loads(printed)["position_m"]) == (0, list(load_scenario(room).irs[0].position_m))
+    assert room.read_text().startswith("# My hall")
+    with pytest.raises(WouldReplace):
+        place("empty", out=room)
+
+
+def test_decide_replaces_its_own_reports_and_nothing_else(command, room, monkeypatch):
+    pdf, page = room.with_name("report.pdf"), room.with_name("report.html")
+    assert command("decide", room, *QUESTION, "--out", pdf)[0] == 0
+    first = pdf.read_bytes()
+    assert command("decide", room, *QUESTION, "--goal=55", "--out", pdf)[0] == 0
+    assert (pdf.read_bytes() != first, "55% of the time" in page.read_text("utf-8")) == (True, True)
+
+    annotated = page.read_text("utf-8").replace("<footer>", "<p>Our notes on Beamroom</p><footer>")
+    page.write_text(annotated, "utf-8")
+    status, _, err = command("decide", room, *QUESTION, "--out", pdf, "--force")
+    assert (status, "report.html is left alone" in err, page.read_text("utf-8")) == (0, True, annotated)
+
+    pdf.write_bytes(b"%PDF-1.4 a paper about Beamroom")
+    with monkeypatch.context() as patch:
+        patch.setattr("beamroom.planning.decision.decide", None)  # a refusal comes before the work
+        assert [command("decide", room, "--out", path)[0] for path in (pdf, page)] == [2, 2]
+    decide(room, out=page, force=True, panels=[], antennas=[], draws=3)
+    assert ("Our notes" in page.read_text("utf-8"), pdf.read_bytes()) == (False, b"%PDF-1.4 a paper about Beamroom")
+
+
+def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(command, tmp_path):
+    folder = tmp_path / "client-secret"
+    folder.mkdir()
+    (folder / "hall.toml").write_text(ROOM)
+    (folder / "heads.csv").write_text("time_s,yaw_deg,pitch_deg\n" + "".join(f"{t},{9 * t},5\n" for t in range(9)))
+    given = folder / "hall.toml", "--traces", folder / "heads.csv", "--json"
+    placed, decided = command("place", *given)[1], command("decide", *given, *QUESTION, "--out", folder / "r.pdf")[1]
+    page = (folder / "r.html").read_text("utf-8")
+    assert "client-secret" not in placed + decided + page + (folder / "r.pdf").read_text("latin-1")
+    for figures in (json.loads(placed)["best"], json.loads(decided)["options"][0]["realistic"]):
+        assert next(iter(figures)) == "mean_headset_mbps"
+        assert figures["headset_mbps"][0]["mean"] > 2 * figures["user_bitrate_mbps"][0]["mean"]
+    assert "Worst headset (Mbps)" in page
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on the size of a file")
+def test_a_report_that_outgrows_a_file_size_limit_says_so(room):
+    import resource
+
+    found, pdf = decide(room, panels=[], antennas=[], draws=3), room.with_name("report.pdf")
+    save_report(found, "hall", pdf)
+    whole, usual = pdf.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, usual[1]))
+    try:
+        with pytest.raises(InputError, match="file too large"):
+            save_report(found, "hall", pdf)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert pdf.read_bytes() == whole
+
+
+def test_no_search_tries_a_panel_over_another(monkeypatch):
+    panels = [{"position_m": [0, 5, 2], "rows": 4, "columns": 4}, {"position_m": [5, 0, 2], "rows": 4, "columns": 4}]
+    scenario = validated({"users": [{"position_m": [2, 2, 1.7]}], "irs": panels})
+    spots = placement.spots_for(scenario, Item("irs"))
+    scenario = moved(scenario, Item("irs", 1), spots[7].centre, 0)
+    tried, scored = [], placement.scored
+
+    def watched(designs, *arguments):
+        tried.extend(design.scene.scenario for design in designs)
+        return scored(designs, *arguments)
+
+    monkeypatch.setattr(placement, "scored", watched)
+    monkeypatch.setattr(placement, "_beside", lambda *_: [spots[7].centre])
+    *_, found = placement.search(Design(open_scene(scenario), Settings()), Item("irs"))
+    assert len(found.spots) == len(spots) - 1
+    assert not any(map(overlapping_panels, [*tried, found.best]))
+    for plan in (place, decide):
+        with pytest.raises(InputError, match="overlap"):
+            plan(moved(scenario, Item("irs"), spots[7].centre, 0))
