@@ -19,6 +19,7 @@ for t = 1:T
 end
 
 % One slot of your own: no IRS, and user 1 in a 20 dB shadow. A single slot needs no T axis.
+% Several may be stacked with cat(3, ...), and an array that is the same in all of them given once.
 problem.direct = direct .* [0.1; ones(N - 1, 1)];
 problem.irs_user = [];
 problem.bs_irs = [];

@@ -1,6 +1,6 @@
 """Opening a file that has channels but no room, so that the window can replay it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +14,14 @@ from beamroom.simulation.scene import OwnChannels, Scene
 from beamroom.simulation.warm_up import warm_up
 from beamroom.slot.problem import Problem
 from beamroom.solvers.settings import Settings
-from beamroom.storage.foreign import is_foreign, opened_any
+from beamroom.storage.foreign import has_solution, is_foreign, reading_notes
 from beamroom.storage.layout import MAX_WHOLE_BYTES, opened
 from beamroom.storage.problems import count_problems, read_problems
 from beamroom.storage.snapshot import Snapshot, load_snapshot, read_settings
 from beamroom.storage.solutions import read_solutions
 
 
-def sketch(problems: tuple[Problem, ...], name: str) -> Scene:
+def sketch(problems: tuple[Problem, ...], name: str, notes: Sequence[str] = ()) -> Scene:
     """A room only to look at, with the users in rows."""
     first = problems[0]
     users, across = len(first.direct), int(np.ceil(len(first.direct) ** 0.5))
@@ -32,6 +32,7 @@ def sketch(problems: tuple[Problem, ...], name: str) -> Scene:
     video = {key: getattr(first, key) for key in ("tile_rows", "tile_columns", "kappa", "tile_s")}
     scenario = validated(
         {
+            "notes": " ".join(notes) or None,
             "base_station": {"antennas": first.direct.shape[1]},
             "radio": {
                 "model": "paper",
@@ -66,10 +67,9 @@ def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
             return load_snapshot(path, most_frames)
     problems = tuple(_bounded(path))
     with naming(path):
-        scene = sketch(problems, path.name)
-    with opened_any(path, "solution") as file:
-        if "solution/beams" not in file:
-            return Snapshot(scene, Settings(), [])
+        scene = sketch(problems, path.name, reading_notes(path))
+    if not has_solution(path):
+        return Snapshot(scene, Settings(), [])
     warm_up()
     frames: list[Frame] = []
     for slot, (problem, solution) in enumerate(

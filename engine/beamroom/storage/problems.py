@@ -9,11 +9,12 @@ import h5py
 
 from beamroom.errors import InputError, naming
 from beamroom.scenario import limits
+from beamroom.scenario.overlap import refuse_overlap
 from beamroom.simulation.frames import problem_seen
 from beamroom.simulation.scene import Poses, Scene
 from beamroom.slot.problem import Problem
 from beamroom.slot.validation import ARRAYS, NUMBERS, check_shapes, checked
-from beamroom.storage.foreign import is_foreign, opened_any
+from beamroom.storage.foreign import is_foreign, opened_problem
 from beamroom.storage.layout import CHANNELS, MARGINS, dataset, opened, shaped
 from beamroom.storage.snapshot import read_group, read_settings, read_slots
 from beamroom.storage.stored_scene import read_stored_scene
@@ -30,7 +31,7 @@ def _slots(file: h5py.File) -> int:
 
 def count_problems(path: str | Path) -> int:
     """It checks the shapes too, so that a file past a limit is refused before any solver loads."""
-    with opened_any(Path(path), "problem") as file:
+    with opened_problem(Path(path)) as file:
         slots = _slots(file)
         if "problem/direct" in file:
             _arrays(file, slots)
@@ -77,6 +78,14 @@ def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
         yield {name: getattr(problem, name) for name in (*CHANNELS, *MARGINS)} | requests
 
 
+def refuse_stored_overlap(path: str | Path) -> None:
+    """Raise an InputError if a result's channels are those of a room with overlapping panels."""
+    if not is_foreign(path):
+        with opened(Path(path)) as file:
+            if "scenario" in file:
+                refuse_overlap(read_stored_scene(file, Path(path).parent).scenario)
+
+
 def read_truths(path: str | Path) -> Generator[Problem | None, None, None]:
     """For each slot, the true channels if the file holds estimates and a scenario to rebuild them, or else None."""
     if not is_foreign(path):
@@ -88,7 +97,7 @@ def read_truths(path: str | Path) -> Generator[Problem | None, None, None]:
 
 def read_problems(path: str | Path) -> Generator[Problem, None, None]:
     """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
-    with opened_any(Path(path), "problem") as file:
+    with opened_problem(Path(path)) as file:
         slots = _slots(file)
         constants, whole = _constants(file), "problem/direct" in file or "scenario" not in file
         for slot, arrays in enumerate(_stored(file, slots) if whole else _rebuilt(file, Path(path).parent)):
