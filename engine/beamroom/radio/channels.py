@@ -12,7 +12,7 @@ class Links:
 
     direct_db: np.ndarray  # (N,) the line of sight alone
     walls_db: np.ndarray  # (N,) the reflections' powers, added
-    irs_db: np.ndarray  # (N,) every panel aligned on this user
+    irs_db: np.ndarray  # (N,) every panel aligned on this user, as nearly as its phase steps allow
     panel_db: np.ndarray  # (N, panels) each panel alone
     shadow_db: np.ndarray  # (N,) what obstacles and other bodies take from the line of sight
     head_db: np.ndarray  # (N,) what the user's own head takes from it
@@ -55,10 +55,20 @@ def decibels(amplitude: np.ndarray) -> np.ndarray:
         return 20 * np.log10(amplitude)
 
 
-def links_of(direct: np.ndarray, irs_user: np.ndarray, bs_irs: np.ndarray) -> Links:
+def quantisation_amplitude(phase_bits: np.ndarray | int) -> np.ndarray:
+    """The part of an aligned panel's amplitude that is left with b-bit phases; 0 bits is continuous.
+
+    Each element's error is uniform within half a step, and its mean cosine is sin(pi / 2^b) / (pi / 2^b).
+    """
+    bits = np.asarray(phase_bits, float)
+    return np.where(bits > 0, np.sinc(2**-bits), 1.0)
+
+
+def links_of(direct: np.ndarray, irs_user: np.ndarray, bs_irs: np.ndarray, phase_bits: np.ndarray) -> Links:
     """What channels alone say: nothing of walls or blockage, and all the elements as one panel."""
     users, panels = len(direct), int(len(bs_irs) > 0)
-    mean, aligned = np.sqrt((np.abs(direct) ** 2).mean(1)), np.abs(irs_user) @ np.sqrt((np.abs(bs_irs) ** 2).mean(1))
+    mean = np.sqrt((np.abs(direct) ** 2).mean(1))
+    aligned = np.abs(irs_user) @ (np.sqrt((np.abs(bs_irs) ** 2).mean(1)) * quantisation_amplitude(phase_bits))
     none, irs_db = np.zeros(users), decibels(aligned)
     return Links(
         decibels(mean),

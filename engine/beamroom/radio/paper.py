@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beamroom.radio.channels import Channels, Links, Probing, decibels, fading
+from beamroom.radio.channels import Channels, Links, Probing, decibels, fading, quantisation_amplitude
 from beamroom.scenario import Scenario
 
 EXPONENT = 2.29
@@ -27,6 +27,7 @@ def paper_channels(scenario: Scenario, heads: np.ndarray, slot: int, probing: Pr
         irs_user.append(gain[:, None] * [fading((panel.elements,), *key, _FROM_PANEL, p, n) for n in draws])
         bs_irs.append(fading((panel.elements, antennas), *key, _TO_PANEL, p))
         aligned[:, p] = gain * panel.elements * np.pi / 4  # the mean product of two Rayleigh amplitudes
+        aligned[:, p] *= quantisation_amplitude(panel.phase_bits)
 
     links = Links(
         direct_db=decibels(direct_gain),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.radio.channels import Channels, Links, Probing, decibels, fading
+from beamroom.radio.channels import Channels, Links, Probing, decibels, fading, quantisation_amplitude
 from beamroom.radio.geometry import BODY_SIDE_M, antenna_positions, blockers, mounted_on, surface_of
 from beamroom.radio.materials import complex_permittivity
 from beamroom.radio.paths import panel_hops, room_paths
@@ -61,7 +61,7 @@ def physical_channels(
         irs_user[:, span], outgoing, reaching[:, p] = panel_hops(*layout, heads, True)
         hops, incoming, fed = panel_hops(*layout, np.vstack((station, antennas)), False)
         bs_irs[span], feeding[p] = hops[1:].T * kept, fed[0]
-        aligned[:, p] = kept * np.einsum("nl,l->n", outgoing, incoming[0])
+        aligned[:, p] = kept * quantisation_amplitude(panel.phase_bits) * np.einsum("nl,l->n", outgoing, incoming[0])
         first += panel.elements
 
     links = Links(

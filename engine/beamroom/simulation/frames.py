@@ -37,6 +37,14 @@ class Frame:
     def preview(self) -> bool:
         return self.settings.effort == "preview"
 
+    @property
+    def snr_db(self) -> np.ndarray:
+        """(N,) each user's SNR with all the power and antennas, adding the paths' powers."""
+        if not self.scene.channels:
+            return self.links.total_db + self.scene.scenario.budget_db
+        problem = self.scene.channels.problems[self.slot]  # a sketched room does not have the file's noise
+        return self.links.total_db + 10 * np.log10(problem.power_w * problem.direct.shape[1] / problem.noise_w)
+
     def on_grid(self, by_tile: np.ndarray) -> np.ndarray:
         """Values (..., tiles of all the pictures), added up over the pictures."""
         return by_tile.reshape(*by_tile.shape[:-1], -1, self.scene.scenario.video.tiles).sum(-2)
@@ -51,7 +59,8 @@ def channels_of(scene: Scene, slot: int, poses: Poses, probing: Probing | None =
 
 def build_problem(scene: Scene, slot: int, poses: Poses) -> tuple[Problem, Links]:
     if scene.channels:
-        return (problem := scene.channels.problems[slot]), links_of(problem.direct, problem.irs_user, problem.bs_irs)
+        problem = scene.channels.problems[slot]
+        return problem, links_of(problem.direct, problem.irs_user, problem.bs_irs, problem.phase_bits)
     scenario, video, channels = scene.scenario, scene.scenario.video, channels_of(scene, slot, poses)
     bits = np.array([panel.phase_bits for panel in scenario.irs], np.uint8)
     seen = np.equal.outer(scenario.pictures, range(scenario.picture_count))

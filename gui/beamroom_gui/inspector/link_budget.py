@@ -7,11 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from beamroom.planning.floor import LOWEST_DB
 from beamroom.simulation.explanation import what_limits, what_the_irs_does
+from beamroom.simulation.warm_up import is_compiled
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme
 from beamroom_gui.widgets import LEFT, RIGHT, Changes, signed, smaller
 
 _BAR_RANGE_DB = 50.0
+_ROWS, _USUAL_LINES = 5, 6  # of figures, and of words under them
 
 
 class LinkBudget(QWidget):
@@ -20,7 +22,8 @@ class LinkBudget(QWidget):
         self.session, self.theme, self._is_new = session, DARK, Changes()
         self.setFont(smaller(self.font(), 0.92))
         self._pitch = self.fontMetrics().height() + 3
-        self.setFixedHeight(5 * self._pitch + 6 * self.fontMetrics().height() + 4)
+        self.words = ""
+        self.setFixedHeight(_ROWS * self._pitch + _USUAL_LINES * self.fontMetrics().height() + 4)
         self.setToolTip(
             "Power gain from one antenna, after blockage. The IRS figure has every panel aimed at this user."
         )
@@ -31,8 +34,23 @@ class LinkBudget(QWidget):
     def redraw(self) -> None:
         session = self.session
         self.setVisible(session.selected_user is not None)
-        if self._is_new("all", session.frame, session.stale, session.selection, self.theme):
+        if self._is_new("all", session.frame, session.stale, session.selection, self.theme, self.width()):
+            self.words = self._explanation()
+            self._grow_for_words()
             self.update()
+
+    def _explanation(self) -> str:
+        frame, user = self.session.fitting_frame, self.session.selected_user
+        if frame is None or user is None:
+            return ""
+        if not (self.session.started or is_compiled()):  # a stored result is on show, and compiling would freeze it
+            return what_the_irs_does(frame, user)
+        return f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
+
+    def _grow_for_words(self) -> None:
+        """It never shrinks, or the form below would jump about during play."""
+        text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
+        self.setFixedHeight(max(self.height(), _ROWS * self._pitch + text.height() + 4))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, frame, user = self.theme, self.session.fitting_frame, self.session.selected_user
@@ -61,7 +79,8 @@ class LinkBudget(QWidget):
                 painter.fillRect(bar, colour)
             box.translate(0, self._pitch)
             painter.drawText(box, LEFT, "SNR with all the power")
-            painter.drawText(box, RIGHT, signed(max(links.total_db[user] + frame.scene.scenario.budget_db, LOWEST_DB)))
-            words = f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
+            painter.drawText(box, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
             painter.setPen(theme.muted)
-            painter.drawText(QRectF(self.rect()).adjusted(0, box.bottom() + 3, 0, 0), Qt.TextFlag.TextWordWrap, words)
+            painter.drawText(
+                QRectF(self.rect()).adjusted(0, box.bottom() + 3, 0, 0), Qt.TextFlag.TextWordWrap, self.words
+            )
