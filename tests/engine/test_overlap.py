@@ -7,6 +7,8 @@ from beamroom.errors import InputError
 from beamroom.scenario import validated
 from beamroom.scenario.moving import added
 from beamroom.scenario.overlap import overlapping_panels
+from beamroom.storage.own_channels import open_result
+from beamroom.storage.problems import read_problems, refuse_stored_overlap
 
 SIDE_M = 32 * 299_792_458 / 60e9 / 2
 
@@ -61,3 +63,17 @@ def test_full_walls_take_no_more_panels():
     assert overlapping_panels(scenario) == []
     with pytest.raises(InputError, match="no free place"):
         added(scenario, "irs", like=0)
+
+
+def test_a_stored_result_with_overlapping_panels_opens_and_exports(tmp_path, monkeypatch):
+    path = tmp_path / "old.h5"
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("beamroom.simulation.frames.refuse_overlap", lambda scenario: None)
+        utility = beamroom.run(room_with((5, 0, 2), (5, 0, 2)), 2, out=path)["utility"]
+    assert open_result(path).frames[1].scene.scenario.irs[1].position_m == (5, 0, 2)
+    assert len(list(read_problems(path))) == 2
+    assert beamroom.score(path)["utility"] == pytest.approx(utility)
+    beamroom.export(path, tmp_path / "old.html")
+    assert "User 1: " in (tmp_path / "old.html").read_text()
+    with pytest.raises(InputError, match="IRS 1 and IRS 2"):
+        refuse_stored_overlap(path)
