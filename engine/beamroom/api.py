@@ -15,28 +15,30 @@ import numpy as np
 from beamroom import jobs
 from beamroom.errors import InputError, naming
 from beamroom.learning.recipe import range_notes
+from beamroom.outputs import claim
 from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
+from beamroom.scenario.toml_file import names_its_users
 from beamroom.simulation.explanation import what_limits, what_the_irs_does
 from beamroom.simulation.frames import Frame, conclude, set_up, simulate
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import Origin, Scene
 from beamroom.simulation.solving import check_size, solve_all, solve_problem
 from beamroom.simulation.summary import Summary
 from beamroom.simulation.warm_up import warm_up
 from beamroom.slot.constraints import violations
 from beamroom.slot.evaluate import Metrics, evaluate
-from beamroom.slot.problem import Problem, Solution
+from beamroom.slot.problem import Problem, Solution, without_irs
 from beamroom.slot.validation import checked
-from beamroom.solvers import ao
+from beamroom.solvers import ao, own_code
 from beamroom.solvers.finish import finish
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.variants import with_margin, without_irs
+from beamroom.solvers.variants import with_margin
 from beamroom.storage.foreign import is_foreign
 from beamroom.storage.layout import is_hdf5, opened
 from beamroom.storage.problems import count_problems, read_problems, read_truths
 from beamroom.storage.solutions import read_solutions
 from beamroom.storage.stored_scene import read_scene
-from beamroom.storage.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.storage.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
 from beamroom.video.dataset import open_dataset
 
 Source = Scene | Scenario | str | Path
@@ -57,30 +59,50 @@ def open_scene(
     source: a built-in name, a TOML file, a result or snapshot, a Scenario, or another Scene.
     changes: dotted keys to set, such as {"radio.power_dbm": 20}.
     """
-    if isinstance(source, str | Path) and is_foreign(source):
-        raise InputError(f"{source}: channels have no room, so they are for `beamroom solve`, `score` and the window")
-    if isinstance(source, str | Path) and is_hdf5(source):
-        with opened(Path(source)) as file:
-            source = read_scene(file, Path(source).parent)
-    loaded = source if isinstance(source, Scene) else None
-    if loaded and loaded.channels and not (changes or traces or video):
-        return loaded
-    scenario = source.scenario if isinstance(source, Scene) else source
-    scenario = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+    base = _loaded(source)
+    if base.channels and not (changes or traces or video):
+        return base
+    scenario, changes = base.scenario, dict(changes or {})
     if traces is not None:  # choices made for other files do not carry over
         scenario = with_traces(scenario, Audience(traces=str(traces)))
-    scenario = edited(scenario, {**(changes or {}), **({} if video is None else {"audience.video": str(video)})})
-    if loaded and loaded.scenario.audience.trace_keys == scenario.audience.trace_keys:
-        return Scene(scenario, loaded.recording)
+    if video is not None:
+        changes["audience.video"] = str(video)
+    scenario = edited(scenario, changes)
+    origin = replace(
+        base.origin,
+        changes=base.origin.changes + (repr((changes, traces)) if changes or traces else ""),
+        default_users=base.origin.default_users and "users" not in changes,
+    )
+    if base.recording and base.scenario.audience.trace_keys == scenario.audience.trace_keys:
+        return Scene(scenario, base.recording, origin=origin)
     if scenario.audience.traces is None:
         if scenario.audience.video is not None:
             raise InputError(f"video {scenario.audience.video} is chosen, but no traces are given to find it in")
-        return Scene(scenario)
-    named_by_file = isinstance(source, str | Path) and traces is None and "audience.traces" not in (changes or {})
+        return Scene(scenario, origin=origin)
+    named_by_file = isinstance(source, str | Path) and traces is None and "audience.traces" not in changes
     with naming(f"{source}: audience.traces") if named_by_file else nullcontext():
         recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
     folder = str(Path(scenario.audience.traces).expanduser().resolve())
-    return Scene(edited(scenario, {"audience.traces": folder, "audience.video": recording.video}), recording)
+    scenario = edited(scenario, {"audience.traces": folder, "audience.video": recording.video})
+    return Scene(scenario, recording, origin=origin)
+
+
+def _loaded(source: Source) -> Scene:
+    """The source as a scene. Only a result or another scene brings its traces with it."""
+    if isinstance(source, Scene):
+        return source
+    if isinstance(source, Scenario):
+        return Scene(source)
+    path = Path(source)
+    if is_foreign(path):
+        raise InputError(f"{source}: channels have no room, so they are for `beamroom solve`, `score` and the window")
+    if is_hdf5(path):
+        with opened(path) as file:
+            return replace(read_scene(file, path.parent), origin=Origin(path.resolve()))
+    scenario = load_scenario(source)
+    if not path.is_file():  # a built-in
+        return Scene(scenario)
+    return Scene(scenario, origin=Origin(path.resolve(), default_users=not names_its_users(path)))
 
 
 def _whole(name: str, value: int, least: int) -> int:
@@ -96,6 +118,7 @@ def _slot_count(scene: Scene, slots: int | None) -> int:
 def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
     check_size(scene.scenario.elements, settings)
     warm_up(settings)
+    own_code.forget()
     return solve_all(range(slots), partial(set_up, scene, settings), conclude, settings, workers)
 
 
@@ -107,14 +130,15 @@ def play(
     return (frame for frame, _ in _simulated(scene, _slot_count(scene, slots), Settings(**settings), workers))
 
 
-def refuse_overwriting(out: str | Path | None, *inputs: object) -> None:
-    for given in inputs:
-        if out and isinstance(given, str | Path) and Path(out).resolve() == Path(given).resolve():
-            raise InputError(f"{out}: that is an input of this command; write the result somewhere else")
+def _part_notes(scene: Scene, slots: int) -> list[str]:
+    if not scene.recording or slots >= scene.slots:
+        return []
+    played, whole = slots * scene.scenario.video.slot_s, scene.time_s(scene.slots - 1)
+    return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
 def _described(settings: Settings) -> dict[str, str]:
-    return vars(settings) | {"device": settings.runs_on}
+    return vars(settings) | {"solver": settings.solver_label, "device": settings.runs_on}
 
 
 def _consume(
@@ -156,18 +180,22 @@ def run(
     channels: Literal["auto", "yes", "no"] = "auto",
     workers: int | None = None,
     progress: Progress | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
     """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
     scene, chosen, summary = open_scene(source), Settings(**settings), Summary()
-    slots = _slot_count(scene, slots)
-    refuse_overwriting(out, source)
+    chosen_for_user, slots = slots is None, _slot_count(scene, slots)
+    if out:
+        claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
         raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
     notes, size = scene.notes(slots - 1) + range_notes(scene.scenario, chosen), channel_bytes(scene.scenario, slots)
+    if chosen_for_user:
+        notes += _part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
     if out and channels == "auto" and not keep:
-        notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out of {out}; its scenario and poses rebuild them.")
+        notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out; the scenario and poses rebuild them.")
     with ExitStack() as stack:
         writer = stack.enter_context(writing_result(Path(out), chosen, keep)) if out else None
         if writer and out:
@@ -188,6 +216,7 @@ def solve(problem: Problem, **settings: Any) -> Solution:
     chosen = Settings(**settings)
     problem = checked(problem)
     warm_up(chosen)
+    own_code.forget()
     return solve_problem(problem, chosen)
 
 
@@ -214,12 +243,15 @@ def solve_file(
     phase_bits: int | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
+    force: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
     """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
     chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
     notes: set[str] = set()
-    refuse_overwriting(out, path)
+    if out:
+        claim(Path(out), RESULT, [Path(path)], force)
+    own_code.forget()
 
     def prepare(pair: tuple[Problem, Problem | None]) -> tuple[Problem, Problem | None]:
         problem, truth = pair
@@ -279,7 +311,7 @@ def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
     frame = simulate(open_scene(source), _whole("slot", slot, 0), Settings())
     names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db", "irs_gain_db")
     figures = {name: getattr(frame.links, name) for name in names}
-    figures["snr_db"] = frame.links.total_db + frame.scene.scenario.budget_db
+    figures["snr_db"] = frame.snr_db
     return [
         {"position_m": head.tolist(), "gaze_deg": gaze.tolist()}
         | {name: float(each[n]) if math.isfinite(each[n]) else None for name, each in figures.items()}

@@ -4,11 +4,21 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from beamroom.errors import InputError
+from beamroom.outputs import ARRAYS, PAGE, PICTURE, claim
 
 View = Literal["window", "room", "plots", "tiles"]
 TileShade = Literal["viewers", "bitrate", "common-share"]
 SUFFIXES = (".mat", ".npz", ".csv", ".png", ".pdf", ".svg", ".gif", ".html")
 MOST_FRAMES = 600
+
+
+def claim_export(out: Path, source: Path, force: bool) -> None:
+    from beamroom.storage.exchange import METRICS_TABLE
+
+    kinds = {".mat": ARRAYS, ".npz": ARRAYS, ".csv": METRICS_TABLE, ".html": PAGE}
+    if out.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{out}: the name should end in one of {', '.join(SUFFIXES)}")
+    claim(out, kinds.get(out.suffix.lower(), PICTURE), [source], force)
 
 
 def export(
@@ -21,6 +31,7 @@ def export(
     width: int | None = None,
     shade: TileShade = "viewers",
     title: str | None = None,
+    force: bool = False,
 ) -> list[str]:
     """Returns notes on anything that was left out.
 
@@ -28,14 +39,12 @@ def export(
     slot: the one that is pictured, or at which an animation starts.
     frames: of an animation. Without a `slot`, they are spread over the whole result.
     width: in pixels.
+    force: replace `out` even if it is not an earlier export of its kind.
     """
     from beamroom.storage import exchange
 
     source, out, suffix = Path(result), Path(out), Path(out).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{out}: the name should end in one of {', '.join(SUFFIXES)}")
-    if source.resolve() == out.resolve():
-        raise InputError(f"{out}: that is the input; write the export somewhere else")
+    claim_export(out, source, force)
     if writer := {".mat": exchange.export_mat, ".npz": exchange.export_npz, ".csv": exchange.export_csv}.get(suffix):
         return writer(source, out)
 

@@ -56,6 +56,14 @@ def claim(path: Path, kind: Kind, inputs: Iterable[Path | None] = (), force: boo
         raise WouldReplace(path, f"it exists, and is not {kind.name} as Beamroom wrote it")
 
 
+def claim_folder(folder: Path, force: bool = False) -> None:
+    """Raise WouldReplace unless the folder is new or empty."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: cannot write: it is a file, and a folder is needed")
+    if folder.exists() and any(folder.iterdir()) and not force:
+        raise WouldReplace(folder, "that folder holds other things")
+
+
 def ends_of(path: Path) -> bytes:
     """The start and the end of a file, where formats keep their metadata."""
     with path.open("rb") as file:
@@ -136,6 +144,7 @@ def _is_chart(path: Path) -> bool:
 
 
 CHART = Kind("a chart", _is_chart)
+CHART_TABLE = headed("a chart's numbers", "series,.*mean,low,high,.*")
 PICTURE = marked("a picture of a result")
 ARRAYS = marked("an export of arrays")
 PAGE = sealed("a page about a result")

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from beamroom import exporting
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, showing_progress
 
 
 def export(
@@ -20,15 +20,18 @@ def export(
     frames: Annotated[int, Option(help="The most in a GIF.")] = 100,
     width: Annotated[int | None, Option(help="In pixels: 3000 for PNG and 960 for GIF by default.")] = None,
     shade: Annotated[exporting.TileShade, Option(help="What the tiles' shade shows.")] = "viewers",
+    force: Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a result as data, a picture, an animation or a web page."""
+    for path in out:  # so that none is written if one is refused
+        exporting.claim_export(path, result, force)
+    notes = []
     with showing_progress():
-        notes = [
-            note
-            for path in out
-            for note in exporting.export(result, path, view, slot=slot, frames=frames, width=width, shade=shade)
-        ]
+        for path in out:
+            notes += exporting.export(
+                result, path, view, slot=slot, frames=frames, width=width, shade=shade, force=force
+            )
     print_notes(notes)
     if as_json:
         print_json({"written": list(map(str, out)), "notes": notes})

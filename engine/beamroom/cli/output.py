@@ -5,11 +5,14 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from beamroom import jobs
 
 _LINE_EVERY_S = 5.0
+Force = Annotated[bool, Option("--force", help="Replace what is at --out, even if Beamroom did not write it.")]
 
 
 def print_json(report: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.solvers import settings
 
 Solver = Annotated[str, Option(help=options.SOLVER_HELP)]
@@ -30,7 +30,8 @@ def _print_figures(figures: dict[str, Any], out: Path | None = None) -> None:
         ("served", f"{figures['served']:.1%} of users"),
         ("lost", f"{figures['lost']:.1%} of the planned bits miss their window" * (figures["lost"] > 0)),
         ("saturated", f"{figures['saturated']:.0%} of slots have every tile at the top" * (figures["saturated"] > 0)),
-        ("bitrate in view", f"{bitrates} Mbps a tile"),
+        ("each headset", " ".join(f"{mbps:.1f}" for mbps in figures["headset_mbps"]) + " Mbps"),
+        ("a tile in view", f"{bitrates} Mbps"),
         ("sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"),
         ("common rate", f"{figures['common_rate']:.2f} bit/s/Hz"),
         ("airtime", figures.get("airtime") and f"{100 * figures['airtime']:.3g}%"),
@@ -55,6 +56,7 @@ def run(
     traces: options.Traces = None,
     video: options.VideoName = None,
     out: Out = None,
+    force: Force = False,
     solver: Solver = "fast",
     scheme: Scheme = "rs",
     phases: Phases = "optimised",
@@ -67,6 +69,11 @@ def run(
     angle_unit: options.AngleUnit = None,
     time_unit: options.TimeUnit = None,
     axes: options.Axes = None,
+    columns: options.Columns = None,
+    frame_rate: options.FrameRate = None,
+    orientation: options.Orientation = None,
+    quaternion_order: options.QuaternionOrder = None,
+    pitch_from: options.PitchFrom = None,
     flip_yaw: options.FlipYaw = False,
     flip_pitch: options.FlipPitch = False,
     as_json: options.AsJson = False,
@@ -74,20 +81,31 @@ def run(
     """Play a scenario without the window, and report the means."""
     from beamroom import api
 
-    reading = {"format": format, "angle_unit": angle_unit, "time_unit": time_unit, "axes": axes}
-    scene = options.scene_from(
-        scenario, overrides, traces, video=video, flip_yaw=flip_yaw, flip_pitch=flip_pitch, **reading
-    )
-    api.refuse_overwriting(out, scenario)
+    reading = {
+        "video": video,
+        "format": format,
+        "angle_unit": angle_unit,
+        "time_unit": time_unit,
+        "axes": axes,
+        "columns": columns,
+        "frame_rate": frame_rate,
+        "orientation": orientation,
+        "quaternion_order": quaternion_order,
+        "pitch_from": pitch_from,
+        "flip_yaw": flip_yaw,
+        "flip_pitch": flip_pitch,
+    }
+    scene = options.scene_from(scenario, overrides, traces, **reading)
     chosen: dict[str, Any] = vars(settings.Settings(solver, scheme, objective, effort, device, phases))
     with showing_progress():
-        figures = api.run(scene, slots, out=out, channels=channels, workers=workers, **chosen)
+        figures = api.run(scene, slots, out=out, channels=channels, workers=workers, force=force, **chosen)
     _report(figures, as_json, out)
 
 
 def solve(
     problems: Annotated[Path, Argument(help="An HDF5, NPZ or MAT file of channels.")],
     out: Out = None,
+    force: Force = False,
     solver: Solver = "fast",
     scheme: Scheme = "rs",
     phases: Phases = "optimised",
@@ -103,7 +121,7 @@ def solve(
 
     chosen: dict[str, Any] = vars(settings.Settings(solver, scheme, objective, effort, device, phases))
     with showing_progress():
-        figures = api.solve_file(problems, out=out, phase_bits=phase_bits, workers=workers, **chosen)
+        figures = api.solve_file(problems, out=out, phase_bits=phase_bits, workers=workers, force=force, **chosen)
     _report(figures, as_json, out)
 
 

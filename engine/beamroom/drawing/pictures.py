@@ -19,16 +19,18 @@ from beamroom.drawing import views
 from beamroom.drawing.camera import Camera
 from beamroom.errors import InputError
 from beamroom.files import replacing
+from beamroom.outputs import PAGE, PICTURE, mark, save_figure, save_sealed
 from beamroom.scenario import to_toml
 from beamroom.simulation.explanation import what_limits, what_the_irs_does
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.history import curve_values
 from beamroom.slot.evaluate import Metrics
-from beamroom.storage.exchange import timeline
+from beamroom.storage.exchange import stored_headset_mbps, timeline
 from beamroom.storage.layout import GROUPS, dataset, opened
 from beamroom.storage.own_channels import open_result
 from beamroom.storage.pages import page, table_html
 from beamroom.storage.snapshot import Snapshot, load_snapshot
+from beamroom.storage.trace_location import for_sharing
 
 _SIZES_IN = {"window": (12, 6.75), "room": (7.16, 4.4), "plots": (7.16, 3.6), "tiles": (COLUMN_MM / 25.4, 1.75)}
 _MOST_POINTS = 4000  # of a curve; a longer run is drawn from every so many slots
@@ -49,9 +51,8 @@ class Result:
                 raise InputError("it holds no slots")
             users = dataset(file, "metrics/served", (len(self.slots), None)).shape[1]
             shapes = {name: (len(self.slots), *[users] * bool(axes)) for name, axes in GROUPS["metrics"].items()}
-            self.metrics = Metrics(
-                **{name: dataset(file, f"metrics/{name}", shape)[()].real for name, shape in shapes.items()}
-            )
+            stored = {name: dataset(file, f"metrics/{name}", shape)[()].real for name, shape in shapes.items()}
+            self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))
             shown = int(file["view"].attrs["slot"]) if "view" in file else int(self.slots[0])
             if self.slot is not None and self.slot not in self.slots:
                 raise InputError(
@@ -169,8 +170,8 @@ class Picture:
 
 def save_picture(result: Result, view: str, out: Path, width_px: int) -> None:
     """PNG, PDF or SVG."""
-    with styled(sans=view in ("window", "room")), replacing(out) as scratch:
-        Picture(result, view).still().savefig(scratch, format=out.suffix.lower()[1:], dpi=width_px / _SIZES_IN[view][0])
+    with styled(sans=view in ("window", "room")):
+        save_figure(Picture(result, view).still(), out, PICTURE, dpi=width_px / _SIZES_IN[view][0])
 
 
 def save_animation(result: Result, view: str, out: Path, width_px: int, rows: range) -> None:
@@ -195,20 +196,29 @@ def save_animation(result: Result, view: str, out: Path, width_px: int, rows: ra
 
         lasting_ms = min(max(1e3 * snapshot.scene.scenario.video.slot_s * rows.step, 20), 1000)
         next(frames := images()).save(
-            scratch, "GIF", save_all=True, append_images=frames, duration=lasting_ms, loop=0, optimize=False
+            scratch,
+            "GIF",
+            save_all=True,
+            append_images=frames,
+            duration=lasting_ms,
+            loop=0,
+            optimize=False,
+            comment=mark(PICTURE),
         )
 
 
 def save_page(result: Result, out: Path, name: str) -> None:
     metrics, frame = result.metrics, result.shown.frames[0]
     means = {
+        "Headset bitrate (Mbps)": metrics.headset_mbps,
         "Utility": metrics.utility,
         "Users served (%)": 100 * metrics.served,
         "Sum-rate (bit/s/Hz)": metrics.sum_rate,
     }
     means |= {"Common rate (bit/s/Hz)": metrics.common_rate, "Saturated slots (%)": 100 * np.asarray(metrics.saturated)}
-    by_user = zip(metrics.bitrate_mbps.mean(0), metrics.common_mbps.mean(0), 100 * metrics.served.mean(0), strict=True)
-    users = [["User", "Bitrate in view (Mbps)", "Common part (Mbps)", "Served (%)"]]
+    each_user = metrics.headset_mbps, metrics.bitrate_mbps, metrics.common_mbps, 100 * metrics.served
+    by_user = zip(*(values.mean(0) for values in each_user), strict=True)
+    users = [["User", "Headset bitrate (Mbps)", "One tile (Mbps)", "Its common part (Mbps)", "Served (%)"]]
     users += [[str(n + 1), *(f"{value:.1f}" for value in values)] for n, values in enumerate(by_user)]
     with styled(sans=True):
         room, tiles, plots = (inline_svg(Picture(result, view).still()) for view in ("room", "tiles", "plots"))
@@ -225,7 +235,6 @@ def save_page(result: Result, out: Path, name: str) -> None:
         f"<h3>One slot</h3>{room}{tiles}<ul>{''.join(f'<li>{html.escape(words)}</li>' for words in reasons)}</ul>",
     ]
     if not frame.scene.channels:
-        scenario = html.escape(to_toml(frame.scene.scenario, out.parent))
+        scenario = html.escape(to_toml(for_sharing(frame.scene)))
         parts.append(f"<details><summary>The scenario</summary><pre>{scenario}</pre></details>")
-    with replacing(out) as scratch:
-        scratch.write_text(page(name, "\n".join(parts), f"Simulated with Beamroom {version('beamroom')}."), "utf-8")
+    save_sealed(page(name, "\n".join(parts), f"Simulated with Beamroom {version('beamroom')}."), out, PAGE)

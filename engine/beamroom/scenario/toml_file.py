@@ -1,5 +1,6 @@
 """Scenarios as TOML text, as files and as built-in names."""
 
+import json
 import os
 import tomllib
 from importlib import resources
@@ -10,7 +11,8 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from beamroom.errors import InputError, naming
-from beamroom.files import read_text, replacing
+from beamroom.files import printable, read_text, write_bytes
+from beamroom.outputs import Kind, claim
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.schema import Scenario
 
@@ -35,17 +37,20 @@ def from_toml(text: str, folder: Path) -> Scenario:
     return edited(scenario, {"audience.traces": str((folder / Path(scenario.audience.traces).expanduser()).resolve())})
 
 
-def _plain(scenario: Scenario, folder: Path) -> dict[str, Any]:
-    """Head traces are named relative to `folder`, so that the two can move together."""
-    data = scenario.model_dump(mode="json", exclude_none=True)
-    if scenario.audience.traces is not None:
+def _plain(scenario: Scenario, folder: Path | None) -> dict[str, Any]:
+    """Head traces are named relative to `folder`, so that the two can move together. Without one, their name stays."""
+    data = scenario.model_dump(exclude_none=True)
+    if scenario.audience.traces is not None and folder:
         traces, folder = Path(scenario.audience.traces).resolve(), folder.resolve()
         if traces.drive == folder.drive:
             data["audience"]["traces"] = Path(os.path.relpath(traces, folder)).as_posix()
-    return data
+    traces = data["audience"].get("traces", "")
+    if printable(traces) != traces:
+        raise InputError(f"TOML cannot name the traces {printable(traces)}, as that is not UTF-8; rename them")
+    return json.loads(json.dumps(data))  # lists in place of tuples, as TOML reads them
 
 
-def to_toml(scenario: Scenario, folder: Path) -> str:
+def to_toml(scenario: Scenario, folder: Path | None = None) -> str:
     return tomlkit.dumps(_plain(scenario, folder))
 
 
@@ -96,11 +101,24 @@ def load_scenario(source: str | Path = "arena") -> Scenario:
         return from_toml(text, path.parent)
 
 
-def save_scenario(scenario: Scenario, path: str | Path) -> None:
+def names_its_users(path: Path) -> bool:
+    """Whether a valid scenario file lists its users, or leaves them to the default."""
+    return "users" in tomllib.loads(read_text(path, MAX_BYTES))
+
+
+def _is_scenario(path: Path) -> bool:
+    from_toml(read_text(path, MAX_BYTES), path.parent)
+    return True
+
+
+def save_scenario(scenario: Scenario, path: str | Path, *, force: bool = False) -> None:
+    """Write a scenario as TOML. A scenario that is there keeps its comments, and any other file needs `force`."""
     path = Path(path)
     if not isinstance(scenario, Scenario):
         raise InputError(
             f"scenario: should be a Scenario, such as a scene's .scenario, and not a {type(scenario).__name__}"
         )
-    with replacing(path) as scratch:
-        scratch.write_text(_rewritten(path, scenario) or to_toml(scenario, path.parent), "utf-8")
+    claim(path, Kind("a scenario", _is_scenario), force=force)
+    with naming(path):
+        text = _rewritten(path, scenario) or to_toml(scenario, path.parent)
+    write_bytes(path, text.encode())

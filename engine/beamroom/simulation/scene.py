@@ -1,12 +1,14 @@
 """A scenario together with its head traces: where everyone is and where they look, as a pure function of the slot."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 
 from beamroom.errors import InputError
 from beamroom.radio.materials import material_notes
+from beamroom.radio.plausibility import unit_notes
 from beamroom.scenario import Scenario
 from beamroom.slot.problem import Problem
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
@@ -41,6 +43,15 @@ class OwnChannels:
         return to_degrees(problem.requests @ middles + (1e-9, 0, 0))
 
 
+@dataclass(frozen=True)
+class Origin:
+    """How a scene was asked for."""
+
+    file: Path | None = None  # the scenario or result that it was read from
+    changes: str = ""  # those that were then made to it
+    default_users: bool = False  # whether the file left its users to the default
+
+
 @lru_cache(maxsize=16)
 def _strides(seed: int, users: tuple[int, ...]) -> np.ndarray:
     """Frequencies and phases (2, users, 2, 3) of three sways along x and y, drawn for each user apart."""
@@ -53,6 +64,7 @@ class Scene:
     scenario: Scenario
     recording: Recording | None = None  # None is a synthetic audience
     channels: OwnChannels | None = None  # with these, the scenario is only a sketch to look at
+    origin: Origin = field(default=Origin(), compare=False)
 
     def need_room(self) -> None:
         if self.channels:
@@ -150,7 +162,11 @@ class Scene:
         """What a reader of the numbers up to `slot` should know."""
         if self.channels:
             return [f"The channels are those of {self.channels.name}. The room is only a sketch."]
-        notes = material_notes(self.scenario)
+        notes = unit_notes(self.scenario) + material_notes(self.scenario)
+        if self.recording:
+            notes += self.recording.notes
+        if self.origin.default_users:
+            notes.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
         if self.reusing:
             share = f"{len(self.reusing)} of {len(self._driven)}"
             notes.append(f"Viewers are reused for {share} users, which overstates shared tiles.")

@@ -6,11 +6,12 @@ import h5py
 import numpy as np
 
 from beamroom.errors import InputError, naming
-from beamroom.scenario import Audience, from_toml
+from beamroom.scenario import Audience, edited, from_toml
 from beamroom.scenario.toml_file import MAX_BYTES
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 from beamroom.storage.layout import opened, short_dataset, text
+from beamroom.storage.trace_location import follow
 from beamroom.storage.writer import writing_result
 from beamroom.video.dataset import open_dataset
 from beamroom.video.traces import LONGEST_S, Recording, Trace
@@ -33,9 +34,9 @@ def _recording(file: h5py.File) -> Recording | None:
     a = audience.attrs
     if not (traces and (np.abs([a["start_s"], a["end_s"]]) <= 2 * LONGEST_S).all() and a["viewers"] > 0):
         raise InputError("/audience holds no traces")
-    return Recording(
-        text(a["format"]), text(a["video"]), traces, int(a["viewers"]), float(a["start_s"]), float(a["end_s"])
-    )
+    notes = tuple(text(a.get("notes", "")).splitlines())
+    span_s = float(a["start_s"]), float(a["end_s"])
+    return Recording(text(a["format"]), text(a["video"]), traces, int(a["viewers"]), *span_s, notes)
 
 
 def _completed(stored: Recording | None, audience: Audience) -> Recording | None:
@@ -63,7 +64,10 @@ def read_stored_scene(file: h5py.File, folder: Path) -> Scene:
         raise InputError("/scenario should be one string of TOML")
     with naming("/scenario"):
         scenario = from_toml(text(stored[()]), folder)
-    return Scene(scenario, _recording(file))
+    recording = _recording(file)
+    if traces := follow(text(file["audience"].attrs.get("trail", "")), folder):
+        scenario = edited(scenario, {"audience.traces": str(traces)})
+    return Scene(scenario, recording)
 
 
 def read_scene(file: h5py.File, folder: Path) -> Scene:

@@ -12,6 +12,7 @@ import numpy as np
 
 from beamroom.errors import InputError
 from beamroom.files import replacing
+from beamroom.outputs import Kind
 from beamroom.scenario import Scenario, to_toml
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
@@ -19,10 +20,22 @@ from beamroom.slot.evaluate import Metrics
 from beamroom.slot.problem import Problem, Solution
 from beamroom.slot.validation import NUMBERS
 from beamroom.solvers.settings import Settings
-from beamroom.storage.layout import CHANNELS, FORMAT, GROUPS, OPTIONAL, VERSION, is_hdf5, label
+from beamroom.storage.layout import CHANNELS, FORMAT, GROUPS, OPTIONAL, VERSION, label, opened
+from beamroom.storage.trace_location import for_sharing, trail_to
 
 AUTO_CHANNEL_BYTES = 256_000_000
 _BUFFER_BYTES, _BUFFER_SLOTS, _CHUNK_BYTES = 8_000_000, 128, 64_000
+_OF_A_RECORDING = ("format", "video", "viewers", "start_s", "end_s")
+_OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot"}
+
+
+def _is_result(path: Path) -> bool:
+    """A snapshot has more in it, and so has a result to which the user has added. Their own problems have less."""
+    with opened(path) as file:
+        return {"versions", "metrics"} <= set(file) <= _OF_A_RESULT
+
+
+RESULT = Kind("a result", _is_result)
 
 
 def channel_bytes(scenario: Scenario, slots: int) -> int:
@@ -47,11 +60,14 @@ class ResultWriter:
         """The scenario, and the traces that drive its users: enough to play on without the dataset."""
         if scene.channels:  # its room is only a sketch
             return
-        self.file["scenario"] = to_toml(scene.scenario, folder)
+        self.file["scenario"] = to_toml(for_sharing(scene))
         audience, recording = self.file.create_group("audience"), scene.recording
         audience.attrs["synthetic"] = recording is None
         if recording:
-            audience.attrs.update({name: value for name, value in vars(recording).items() if name != "traces"})
+            audience.attrs.update({name: getattr(recording, name) for name in _OF_A_RECORDING})
+            audience.attrs["notes"] = "\n".join(recording.notes)
+            if traces := scene.scenario.audience.traces:
+                audience.attrs["trail"] = trail_to(Path(traces), folder)
             for viewer in set(scene.viewers):
                 trace = recording.traces[viewer]
                 audience[str(viewer)] = np.column_stack((trace.time_s, trace.direction))
@@ -117,8 +133,6 @@ def writing_result(path: Path, settings: Settings, channels: bool) -> Iterator[R
     """`path` is replaced only once the new file is whole."""
     if path.suffix.lower() in (".mat", ".npz", ".csv", ".png", ".pdf", ".svg", ".gif", ".html"):
         raise InputError(f"{path}: a result is HDF5; write it as .h5, and then use `beamroom export`")
-    if path.is_file() and not is_hdf5(path):
-        raise InputError(f"{path}: that file exists and is not HDF5, so it is left alone; choose a name ending in .h5")
     # Through a Python file, a full disk is a plain OSError, which `replacing` reports.
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w", rdcc_nbytes=0) as file:
         writer = ResultWriter(file, settings, channels)
