@@ -1,6 +1,6 @@
+from .analysis.folder import load_results as load_results
 from .analysis.policies import train as train
 from .analysis.running import compare as compare
-from .analysis.running import load_results as load_results
 from .analysis.running import plot as plot
 from .analysis.running import sweep as sweep
 from .api import ao_iterations as ao_iterations

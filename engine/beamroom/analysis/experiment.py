@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from beamroom.analysis.sharing import origin_digest, short_names, shown_values, without_folders
 from beamroom.api import open_scene
 from beamroom.errors import InputError, naming
 from beamroom.learning.recipe import range_notes
@@ -22,7 +24,9 @@ from beamroom.simulation.scene import Scene
 from beamroom.simulation.solving import check_size, named, solve_all
 from beamroom.simulation.summary import Summary
 from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers import own_code
 from beamroom.solvers.settings import Settings
+from beamroom.storage.trace_location import for_sharing
 
 MAX_RUNS, MAX_SLOTS = 20_000, 100_000
 SETTING_KEYS = tuple(each.name for each in fields(Settings))
@@ -48,6 +52,7 @@ class Run(NamedTuple):
 
 def measure(run: Run) -> dict[str, Any]:
     warm_up(run.settings)
+    own_code.forget()
     summary = Summary(run.target_mbps)
     for frame, problem in solve_all(
         run.slots, lambda slot: set_up(run.scene, run.settings, slot), conclude, run.settings, 1
@@ -65,6 +70,9 @@ def code_digest() -> bytes:
 
 
 def run_key(run: Run) -> str:
+    """A digest of all that the run depends on. The user's own code may depend on anything, so its keys are all new."""
+    if run.settings.own_code:
+        return secrets.token_hex(10)
     scenario, recording, file = run.scene.scenario, run.scene.recording, run.settings.solver_file
     described = scenario.model_dump_json(exclude={"audience": {"traces"}}), run.settings, run.slots, run.target_mbps
     digest = hashlib.sha256(code_digest() + repr(described).encode() + (file.read_bytes() if file else b""))
@@ -174,18 +182,21 @@ class Experiment:
             notes.append(
                 f"The ladders differ, and with them the scale of utility. The target is {target_mbps:g} Mbps for all."
             )
+        if any(cell[0].settings.own_code for cell in cells):
+            notes.append("Your own solver's runs are never reused, since Beamroom cannot know all that it reads.")
         keys = [[run_key(run) for run in cell] for cell in cells]
         description = {
             "key": self.key,
-            "values": list(self.values),
-            "variants": [{"name": variant.name, "changes": dict(variant.changes)} for variant in self.variants],
+            "values": shown_values(self.key, self.values),
+            "variants": [{"name": each.name, "changes": without_folders(each.changes)} for each in self.variants],
             "replicates": self.replicates,
             "slots": self.slots,
             "target_mbps": target_mbps,
-            "settings": vars(self.settings),
+            "settings": without_folders(vars(self.settings)),
             "channel_model": self.scene.scenario.radio.model,
             "audience": self.scene.audience_label,
-            "scenario": self.scene.scenario.model_dump(mode="json", exclude_none=True),
+            "scenario": for_sharing(self.scene).model_dump(mode="json", exclude_none=True),
+            "origin": origin_digest(self.scene.origin),
             "notes": list(dict.fromkeys(notes)),
             "runs": keys,  # for each value, and within it each variant: the keys of its replicates
         }
@@ -206,7 +217,8 @@ def crossed(variants: Sequence[Variant] = (), **choices: Sequence[str]) -> list[
             name = {"solver": settings.solver_label, "phases": _PHASES[settings.phases]}.get(key, choice)
             options.append(Variant(name if len(listed) > 1 else "", {key: choice}))
         if len({option.name for option in options}) < len(options):  # the same file name in two folders
-            options = [replace(option, name=option.changes[key]) for option in options]
+            names = short_names([str(choice) for choice in listed])
+            options = [replace(option, name=name) for option, name in zip(options, names, strict=True)]
         factors += [options] if options else []
     return [
         Variant(

@@ -9,29 +9,47 @@ from typing import Any
 
 from beamroom import jobs
 from beamroom.errors import InputError
-from beamroom.files import read_text, reason
+from beamroom.files import read_text, reason, write_bytes
+from beamroom.outputs import Kind, claim, claim_folder, ends_of
 
 NAME = "runs.jsonl"
+_LINE_START = b'{"key": "'
 _MAX_BYTES = 2_000_000_000
 Work = Callable[[], dict[str, Any]]  # it must survive the trip to a worker, as a partial of a module's function does
 
 
+def _is_journal(path: Path) -> bool:
+    """It holds a run, or only the start of its first, which a crash cut short."""
+    ends = ends_of(path).strip()
+    is_cut_short = ends[: len(_LINE_START)] == _LINE_START[: len(ends)] and b"}" not in ends
+    return is_cut_short or b'", "figures": {' in ends
+
+
+def read_runs(folder: Path) -> dict[str, dict[str, Any]]:
+    """The figures of each finished run, by its key."""
+    runs = {}
+    for line in read_text(folder / NAME, _MAX_BYTES).splitlines() if (folder / NAME).is_file() else ():
+        try:
+            entry = json.loads(line)
+            runs[entry["key"]] = dict(entry["figures"])
+        except (ValueError, KeyError, TypeError):
+            continue  # cut short by a crash, so that run is done again
+    return runs
+
+
 class Journal:
-    def __init__(self, folder: Path | None = None) -> None:
-        """Without a folder, results last only as long as this object."""
+    def __init__(self, folder: Path | None = None, force: bool = False) -> None:
+        """Without a folder, results last only as long as this object. `force` takes a folder that is not ours."""
         self.folder, self.results = folder, dict[str, dict[str, Any]]()
-        if folder is None or not folder.exists():
+        if folder is None:
             return
         if not (folder / NAME).is_file():
-            if not folder.is_dir() or any(folder.iterdir()):
-                raise InputError(f"{folder}: that holds other things than an experiment's results; choose a new folder")
-            return
-        for line in read_text(folder / NAME, _MAX_BYTES).splitlines():
-            try:
-                entry = json.loads(line)
-                self.results[entry["key"]] = dict(entry["figures"])
-            except (ValueError, KeyError, TypeError):
-                continue  # cut short by a crash, so that run is done again
+            claim_folder(folder, force)
+        elif force and not _is_journal(folder / NAME):
+            write_bytes(folder / NAME, b"")
+        else:
+            claim(folder / NAME, Kind("a list of runs", _is_journal))
+            self.results = read_runs(folder)
 
     def append(self, results: Mapping[str, dict[str, Any]]) -> None:
         if self.folder:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from beamroom.analysis.experiment import MAX_RUNS, Variant
+from beamroom.analysis.sharing import FILE_KEYS, without_folders
 from beamroom.errors import InputError
 from beamroom.scenario import built_in_names, parse_override
 
@@ -48,4 +49,13 @@ def parse_variant(text: str) -> Variant:
         changes.update([("scenario", part) if whole else parse_override(part)])
     if not changes:
         raise InputError(f"{text!r} should look like NAME: KEY=VALUE, such as louder: radio.power_dbm=36")
-    return Variant(name or (Path(changes["scenario"]).stem if list(changes) == ["scenario"] else body.strip()), changes)
+    return Variant(name or _name_for(changes, body), changes)
+
+
+def _name_for(changes: dict[str, Any], typed: str) -> str:
+    if list(changes) == ["scenario"]:
+        return Path(changes["scenario"]).stem
+    for key, short in without_folders(changes).items():
+        if key in FILE_KEYS:
+            typed = typed.replace(str(changes[key]), short)
+    return typed.strip()

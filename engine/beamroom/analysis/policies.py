@@ -14,6 +14,7 @@ from beamroom.api import problem_at
 from beamroom.errors import InputError
 from beamroom.files import replacing
 from beamroom.learning.recipe import ANTENNAS, ELEMENTS, USERS, Check, Recipe, checkpoint_path, recipe_from
+from beamroom.outputs import Kind, claim, ends_of
 from beamroom.simulation.random_rooms import random_problems
 from beamroom.simulation.solving import solve_problem
 from beamroom.simulation.warm_up import warm_up
@@ -21,6 +22,7 @@ from beamroom.slot.problem import Problem, Solution
 from beamroom.solvers.search import never
 from beamroom.solvers.settings import Device, Settings
 
+_HEADING = "## Held-out figures"
 COMPILED_FOR = (Settings("ao"), Settings("grail"))
 
 
@@ -30,6 +32,7 @@ class Training(NamedTuple):
     device: Device = "auto"
     traces: Path | None = None  # for the card's figures only
     card_slots: int = 24
+    force: bool = False
 
     @property
     def command(self) -> str:
@@ -44,7 +47,7 @@ class Training(NamedTuple):
         )
 
     def checked(self) -> "Training":
-        check_output(self.out)
+        check_output(self.out, self.force)
         if self.traces:
             scene_of("paper", 0, self.traces)
         return self
@@ -54,22 +57,26 @@ def card_path(model: Path) -> Path:
     return model.with_suffix(".md")
 
 
-def check_output(out: Path) -> None:
+def check_output(out: Path, force: bool = False) -> None:
+    """A model is replaced only by its own training, which the checkpoint beside it shows."""
     if out.suffix.lower() != ".safetensors":
         raise InputError(f"{out}: a model's name should end in .safetensors")
-    if not checkpoint_path(out).exists():
-        for path in (out, card_path(out)):
-            if path.exists():
-                raise InputError(
-                    f"{path}: it exists, and has no checkpoint to resume from; remove it, or choose another name"
-                )
+    resuming = checkpoint_path(out).exists()
+
+    def is_card(path: Path) -> bool:
+        return (
+            resuming and path.read_bytes().startswith(f"# {out.stem}".encode()) and _HEADING.encode() in ends_of(path)
+        )
+
+    claim(out, Kind("a model with a checkpoint to resume from", lambda _: resuming), force=force)
+    claim(card_path(out), Kind("the card of this training", is_card), force=force)
 
 
 def card_text(name: str, facts: dict[str, Any], about: list[str], table: list[list[str]]) -> str:
     """`about` introduces the table of held-out figures, whose first row is its header."""
     rows = [f"| {' | '.join(row)} |" for row in (table[0], ["---"] * len(table[0]), *table[1:])]
     listed = [f"- {title}: {fact}" for title, fact in facts.items()]
-    return "\n".join([f"# {name}", "", *listed, "", "## Held-out figures", "", *about, "", *rows, ""])
+    return "\n".join([f"# {name}", "", *listed, "", _HEADING, "", *about, "", *rows, ""])
 
 
 def held_out_figures(
@@ -136,13 +143,11 @@ def _card(training: Training, device: str, curve: Sequence[Check], rows: list[di
 
 def run_training(training: Training) -> dict[str, Any]:
     """Reports its progress, and the curve after each check."""
-    import torch
-
     from beamroom.learning import checkpoints
     from beamroom.solvers.batched import cuda_device
 
-    recipe, out, wanted, traces, slots = training.checked()
-    device = cuda_device() if wanted == "cuda" or (wanted == "auto" and torch.cuda.is_available()) else "cpu"
+    recipe, out, wanted, traces, slots, _ = training.checked()
+    device = cuda_device() if Settings(recipe.method, device=wanted).runs_on == "cuda" else "cpu"
     warm_up(*COMPILED_FOR)
     for curve in checkpoints.train(recipe, random_problems, out, device, {"command": training.command}):
         jobs.report(curve)
@@ -153,6 +158,10 @@ def run_training(training: Training) -> dict[str, Any]:
     return about | {"curve": [check._asdict() for check in curve], "held_out": rows}
 
 
-def train(out: str | Path, method: str = "grail", *, device: Device = "auto", **recipe: Any) -> dict[str, Any]:
+def train(
+    out: str | Path, method: str = "grail", *, device: Device = "auto", force: bool = False, **recipe: Any
+) -> dict[str, Any]:
     """Train a policy into `out`, or resume doing so. The keywords are those of `beamroom train --set`."""
-    return run_training(Training(recipe_from(method=method, **recipe), Path(out), Settings(device=device).device))
+    return run_training(
+        Training(recipe_from(method=method, **recipe), Path(out), Settings(device=device).device, force=force)
+    )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.errors import InputError, naming
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def _show(results: "Results", folder: Path, metrics: list[str], as_json: bool) -
 def _run(key: str | None, values: list[Any], given: dict[str, Any]) -> None:
     """`given` holds the options that `compare` and `sweep` share."""
     from beamroom.analysis import running
-    from beamroom.analysis.journal import Journal
+    from beamroom.analysis.folder import begin, chosen_metrics, usual_folder, write_results
     from beamroom.analysis.parsing import parse_variant
 
     scene = options.scene_from(given["scenario"], given["overrides"], given["traces"], video=given["video"])
@@ -65,11 +65,12 @@ def _run(key: str | None, values: list[Any], given: dict[str, Any]) -> None:
         name: [w.lower() for w in _split(given[name])] for name in ("scheme", "phases")
     }
     experiment = running.experiment_of(scene, variants, key, values, **chosen | listed)
-    metrics = running.chosen_metrics(_split(given["metrics"]), experiment.settings.objective)
+    metrics = chosen_metrics(_split(given["metrics"]), experiment.settings.objective)
     description, runs = experiment.plan()
-    folder = given["out"] or running.usual_folder(description)
+    folder = given["out"] or usual_folder(description)
+    journal = begin(folder, description, metrics, given["force"])
     coming = running.results_as_they_come(
-        description, runs, Journal(folder), workers=given["workers"], scheduler=given["scheduler"]
+        description, runs, journal, workers=given["workers"], scheduler=given["scheduler"]
     )
     try:
         with showing_progress():
@@ -77,7 +78,7 @@ def _run(key: str | None, values: list[Any], given: dict[str, Any]) -> None:
     except KeyboardInterrupt:
         print_notes([_RESUME.format(folder)])
         raise Exit(130) from None
-    running.write_results(results, folder, metrics)
+    write_results(results, folder, metrics, force=given["force"])
     _show(results, folder, metrics, given["as_json"])
 
 
@@ -98,6 +99,7 @@ def compare(
     target_mbps: Target = None,
     metrics: Metrics = None,
     out: Folder = None,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: options.AsJson = False,
@@ -129,6 +131,7 @@ def sweep(
     target_mbps: Target = None,
     metrics: Metrics = None,
     out: Folder = None,
+    force: Force = False,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: options.AsJson = False,
@@ -148,15 +151,15 @@ def plot(
     folder: Annotated[Path, Argument(help="The results of compare or sweep, finished or not.")],
     metrics: Metrics = None,
     width_mm: Annotated[float | None, Option(help="Of the figures. 88.9 by default, which is one column.")] = None,
+    force: Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Draw an experiment's figures again, without solving."""
     from beamroom.analysis import running
+    from beamroom.analysis.folder import chosen_metrics
 
-    results = running.plot(folder, _split(metrics), width_mm)
-    _show(
-        results, folder, running.chosen_metrics(_split(metrics), results.description["settings"]["objective"]), as_json
-    )
+    results = running.plot(folder, _split(metrics), width_mm, force=force)
+    _show(results, folder, chosen_metrics(_split(metrics), results.description["settings"]["objective"]), as_json)
 
 
 def reproduce(
@@ -169,6 +172,7 @@ def reproduce(
     out: Annotated[Path, Option(help="The folder for the figures. Run the command again to resume.")] = Path(
         "paper-figures"
     ),
+    force: Force = False,
     replicates: Replicates = 10,
     slots: Slots = 4,
     with_sdr: Annotated[bool, Option("--with-sdr", help="Add ao-sdr to Table III, which takes hours.")] = False,
@@ -190,6 +194,7 @@ def reproduce(
                 replicates=replicates,
                 slots=slots,
                 with_sdr=with_sdr,
+                force=force,
                 workers=workers,
                 scheduler=scheduler,
             )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.studies.catalogue import Name
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ def study(
     traces: Annotated[Path | None, Option(help="Head traces, for edge-caching's viewing probabilities.")] = None,
     video: options.VideoName = None,
     out: Annotated[Path | None, Option(help="A new folder for the report, every draw's figures and a chart.")] = None,
+    force: Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Score every method of a companion study, on held-out draws."""
@@ -41,6 +42,8 @@ def study(
 
     with showing_progress():
         changes = options.changes_from(overrides)
-        scores = running.study(name, changes, preset=preset, model=model, traces=traces, video=video, out=out)
+        scores = running.study(
+            name, changes, preset=preset, model=model, traces=traces, video=video, out=out, force=force
+        )
     show_scores(scores, as_json)
     print_notes([f"The results are in {out}."] * bool(out))

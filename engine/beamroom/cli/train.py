@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
+from beamroom.cli.output import Force, print_json, print_notes, print_rows, showing_progress
 from beamroom.cli.studies import Preset, show_scores
 from beamroom.errors import InputError
 from beamroom.solvers import settings
@@ -34,12 +34,13 @@ def train(
     out: Annotated[
         Path | None, Option(help="my-METHOD.safetensors by default. Run the command again to resume.")
     ] = None,
+    force: Force = False,
     seed: int = 0,
     episodes: Annotated[int | None, Option(help="As many as for the shipped model by default.")] = None,
     overrides: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change the recipe, such as q_steps=1.")
     ] = None,
-    device: Annotated[settings.Device, Option(help="auto is CUDA where there is one.")] = "auto",
+    device: Annotated[settings.Device, Option(help="auto is the CPU.")] = "auto",
     traces: Annotated[
         Path | None, Option(help="Real head traces: for a policy's card, or to train edge-caching on.")
     ] = None,
@@ -54,7 +55,16 @@ def train(
         if episodes is not None or device == "cuda":
             raise InputError("a study trains on the CPU, and its length is changed with --set, not --episodes")
         _train_study(
-            method, out, changes, as_json, preset=preset, seed=seed, traces=traces, video=video, workers=workers
+            method,
+            out,
+            changes,
+            as_json,
+            preset=preset,
+            seed=seed,
+            traces=traces,
+            video=video,
+            workers=workers,
+            force=force,
         )
         return
     if preset != "default" or video or workers:
@@ -74,7 +84,7 @@ def train(
 
     try:
         with showing_progress(tell):
-            report = run_training(Training(recipe, out, device, traces))
+            report = run_training(Training(recipe, out, device, traces, force=force))
     except KeyboardInterrupt:
         print_notes([f"Interrupted. The best so far is in {out}; run the same command again to resume."] * out.exists())
         raise Exit(130) from None

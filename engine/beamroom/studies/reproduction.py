@@ -1,6 +1,7 @@
 """`beamroom reproduce`: the main paper's figures, and each study's in a folder of its name."""
 
 import hashlib
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -11,14 +12,31 @@ from beamroom.analysis import paper
 from beamroom.analysis.charts import Chart, Point
 from beamroom.analysis.experiment import code_digest
 from beamroom.analysis.figures import save_chart
+from beamroom.analysis.folder import claim_chart
 from beamroom.analysis.journal import Journal
 from beamroom.analysis.results import Estimate
 from beamroom.errors import InputError
 from beamroom.files import make_folder
+from beamroom.outputs import CHART, CHART_TABLE, claim, headed
 from beamroom.storage.tables import write_csv
 from beamroom.studies.catalogue import NAMES, study_named
 
 MAIN_PAPER = "rate-splitting"
+_TABLE = headed("a table of the papers' figures", "(study,)?where,claim,.*|size,system,.*|audience,time_s,tile,viewers")
+
+
+def _claim_folder(out: Path, figures: Sequence[str], force: bool) -> None:
+    """Take the folder, and the names of the main paper's files in it, before anything is solved."""
+    journal = Journal(out, force)
+    for path in out.glob("*"):
+        named = re.fullmatch(r"fig(\d+)(-10mw)?|(table3)|claims", path.stem)
+        if not named or (named[1] or named[3] or next(iter(figures), None)) not in figures:
+            continue
+        if path.suffix in (".pdf", ".svg"):
+            claim(path, CHART, force=force)
+        elif path.suffix == ".csv":
+            claim(path, CHART_TABLE if named[1] not in (None, "4") else _TABLE, force=force)
+    journal.append({})
 
 
 def _find(name: str, figure: str) -> dict[str, Any]:
@@ -27,7 +45,7 @@ def _find(name: str, figure: str) -> dict[str, Any]:
     study = study_named(name)
     with jobs.listening(None):
         charts, claims = study.figures[figure](load_model(study))
-    return {"charts": charts, "claims": [{"study": name} | claim._asdict() for claim in claims]}
+    return {"charts": charts, "claims": [{"study": name} | each._asdict() for each in claims]}
 
 
 def _chart(stored: Sequence[Any]) -> Chart:
@@ -37,8 +55,8 @@ def _chart(stored: Sequence[Any]) -> Chart:
     return Chart(x_label, y_label, points, *rest)
 
 
-def _studies(names: list[str], out: Path, *running: Any) -> list[dict[str, Any]]:
-    journal, digest, claims = Journal(out), hashlib.sha256(code_digest()).hexdigest()[:20], []
+def _studies(names: list[str], out: Path, force: bool, *running: Any) -> list[dict[str, Any]]:
+    journal, digest, claims = Journal(out, force), hashlib.sha256(code_digest()).hexdigest()[:20], []
     work = {
         name: {f"{name}/{figure}/{digest}": partial(_find, name, figure) for figure in study_named(name).figures}
         for name in names
@@ -50,8 +68,10 @@ def _studies(names: list[str], out: Path, *running: Any) -> list[dict[str, Any]]
         make_folder(out / name)
         found = [journal.results[key] for key in keys]
         for stem, chart in (entry for each in found for entry in each["charts"].items()):
+            claim_chart(out / name / stem, force)
             save_chart(_chart(chart), out / name / stem)
-        write_csv(out / name / "claims.csv", checked := [claim for each in found for claim in each["claims"]])
+        claim(out / name / "claims.csv", _TABLE, force=force)
+        write_csv(out / name / "claims.csv", checked := [row for each in found for row in each["claims"]])
         claims += checked
     return claims
 
@@ -63,6 +83,7 @@ def reproduce(
     workers: int | None = None,
     scheduler: str | None = None,
     checkpoint: Callable[[], None] = lambda: None,
+    force: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
     """Write the figures into `out`, resuming what is there. Returns the papers' claims beside what we find.
@@ -76,7 +97,8 @@ def reproduce(
     studies = [part for part in named if part in NAMES]
     figures = paper.PARTS if MAIN_PAPER in named else [part for part in named if part not in NAMES]
     report: dict[str, Any] = {"folder": str(out), "parts": [], "audience": None, "claims": []}
+    _claim_folder(Path(out), figures, force)
     if figures:
         report = paper.reproduce(out, figures, workers=workers, scheduler=scheduler, checkpoint=checkpoint, **options)
-    claims = _studies(studies, Path(out), checkpoint, workers, scheduler)
+    claims = _studies(studies, Path(out), force, checkpoint, workers, scheduler)
     return report | {"parts": [*report["parts"], *studies], "study_claims": claims}

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from beamroom.api import open_scene
 from beamroom.errors import InputError
+from beamroom.outputs import claim_folder
 from beamroom.studies.catalogue import study_named
 from beamroom.studies.model_file import load_model
-from beamroom.studies.scores import Scores, new_folder
+from beamroom.studies.scores import Scores
 from beamroom.video.traces import Recording
 
 
@@ -48,13 +49,16 @@ def study(
     traces: str | Path | None = None,
     video: str | None = None,
     out: str | Path | None = None,
+    force: bool = False,
 ) -> Scores:
     """Score a study's methods, with the shipped weights or those in `model`, and export them into the folder `out`."""
-    definition, folder = study_named(name), new_folder(Path(out)) if out else None
+    definition, folder = study_named(name), Path(out) if out else None
+    if folder:
+        claim_folder(folder, force)
     system, _ = definition.settings(preset, changes or {}, bool(traces))
     for key in definition.recipe.model_fields.keys() & (changes or {}):
         raise InputError(f"{key}: that is a setting of training; use it with beamroom train {name}")
     scores = run_scoring(Scoring(name, system, model, recording_of(traces, video)))
     if folder:
-        scores.save(folder)
+        scores.save(folder, force=force)
     return scores

@@ -75,13 +75,14 @@ def train_study(
     traces: str | Path | None = None,
     video: str | None = None,
     workers: int | None = None,
+    force: bool = False,
 ) -> Scores:
     """Train a study's learners into `out`, or resume doing so, and score them."""
     study, out, changes = study_named(name), Path(out), changes or {}
     system, recipe = study.settings(preset, changes, bool(traces))
     if not 0 <= seed < 2**31:
         raise InputError(f"seed: must be from 0 to {2**31 - 1}")
-    check_output(out)
+    check_output(out, force)
     recording = recording_of(traces, video)
     audience = f"{recording.format}, video {recording.video}" if recording else ""
     wanted = Model(name, system, recipe, list(range(seed, seed + recipe.seeds)), audience)

@@ -22,7 +22,7 @@ from beamroom import jobs
 from beamroom.analysis import running
 from beamroom.analysis.charts import caption, chart_of
 from beamroom.analysis.experiment import MAX_SLOTS
-from beamroom.analysis.journal import Journal
+from beamroom.analysis.folder import USUAL_METRICS, begin, load_results, save_results, usual_folder
 from beamroom.analysis.parsing import parse_values, parse_variant
 from beamroom.analysis.results import METRICS, Results
 from beamroom.errors import InputError
@@ -145,7 +145,7 @@ class Comparing(ToolWindow):
                 scene, variants, key or None, parse_values(values) if key else [None], **options | ticked
             )
             description, runs = experiment.plan(checkpoint)
-            journal, drawn = Journal(self.store / running.usual_folder(description)), 0.0
+            journal, drawn = begin(self.store / usual_folder(description), description, None, force=True), 0.0
             try:
                 for _ in running.results_as_they_come(description, runs, journal, checkpoint):
                     if time.perf_counter() - drawn > _REDRAW_S:
@@ -180,15 +180,15 @@ class Comparing(ToolWindow):
         results, title = self.results, "A folder to make the results' folder in"
         if results and (chosen := folder or QFileDialog.getExistingDirectory(self, title, str(self.main.files.folder))):
             target, metrics = (
-                Path(chosen, running.usual_folder(results.description)),
-                [self._metric, *running.USUAL_METRICS],
+                Path(chosen, usual_folder(results.description)),
+                [self._metric, *USUAL_METRICS],
             )
             self.job.start(
                 "Drawing the figures",
-                lambda _: running.save_results(results, target, metrics),
+                lambda _: save_results(results, target, metrics),
                 lambda _: self.job.say(f"The figures and tables are in {target}."),
             )
 
     def open(self, folder: Path | None = None) -> None:
         if chosen := folder or QFileDialog.getExistingDirectory(self, "Open results", str(self.main.files.folder)):
-            self.job.start("Reading", lambda _: jobs.report(running.load_results(chosen)))
+            self.job.start("Reading", lambda _: jobs.report(load_results(chosen)))

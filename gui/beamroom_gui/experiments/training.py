@@ -10,6 +10,7 @@ from beamroom import jobs
 from beamroom.analysis.charts import curve_chart
 from beamroom.analysis.policies import Training, run_training
 from beamroom.learning.recipe import Check, Method, recipe_from
+from beamroom.outputs import WouldReplace
 from beamroom_gui.chart_view import ChartView
 from beamroom_gui.experiments.tool_window import Table, ToolWindow, button, count_box
 from beamroom_gui.theme import Theme
@@ -67,6 +68,12 @@ class TrainingWindow(ToolWindow):
         recipe = recipe_from(method=self.method.currentText(), seed=self.seed.value(), episodes=self.episodes.value())
         self._out = Path(self.file.text().strip().removesuffix(".safetensors") + ".safetensors").expanduser().resolve()
         training = Training(recipe, self._out, self.session.settings.device)
+        try:
+            training.checked()
+        except WouldReplace as refusal:
+            if not self.main.files.may_replace(refusal, self):
+                return
+            training = training._replace(force=True)
         self.table.hide()
         self.job.start("Starting", partial(jobs.run_apart, run_training, training), self._finish)
 
