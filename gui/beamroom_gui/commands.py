@@ -100,6 +100,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command("new", "&New room", partial(files.open, "empty"), ("Ctrl+N",)),
             Command("gallery", "&Gallery and lessons…", lambda: Gallery(window).show(), ("Ctrl+G",)),
             Command("open", "&Open…", files.choose_and_open, ("Ctrl+O",)),
+            Command("reload", "Re&load from disk", files.reload, enabled=lambda: session.document.path is not None),
             Command("save", "&Save scenario", files.save, ("Ctrl+S",)),
             Command("save_as", "Save scenario &as…", files.save_as, ("Ctrl+Shift+S",)),
             Command(
@@ -136,7 +137,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             Command(
                 "redo", "&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", lambda: bool(session.document.future)
             ),
-            Command("reset", "Reset to as o&pened", reset, ("Backspace",)),
+            Command("reset", "Reset to the &last save", reset, ("Ctrl+R",)),
             None,
             Command("add_users", "Add u&ser", partial(_add, session, "users"), ("Ctrl+U",)),
             Command("add_irs", "Add &IRS panel", partial(_add, session, "irs"), ("Ctrl+I",)),
@@ -149,7 +150,14 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
                 "duplicate",
                 lambda: bool(_listed_selection(session)),
             ),
-            Command("delete", "&Delete", partial(_delete, session), ("Del",), "delete", partial(_can_delete, session)),
+            Command(
+                "delete",
+                "&Delete",
+                partial(_delete, session),
+                ("Del", "Backspace"),
+                "delete",
+                partial(_can_delete, session),
+            ),
         ],
         "&Playback": [
             Command("play", "&Play or pause", lambda: session.set_playing(not clock.playing), ("Space",), "play"),

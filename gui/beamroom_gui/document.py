@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from beamroom.scenario import Scenario
+from beamroom.errors import InputError
+from beamroom.scenario import Scenario, edited, load_scenario
 from beamroom.simulation.scene import Scene
 
 _UNDO_DEPTH = 500
@@ -22,7 +23,7 @@ class Document:
         self.path = Path(source).resolve() if Path(source).suffix.lower() == ".toml" else None
         self.past: list[Step] = []
         self.future: list[Step] = []
-        self.opened = scene
+        self.last_saved = scene  # or as it was opened
         self._saved: Scenario | None = scene.scenario
 
     @property
@@ -33,7 +34,21 @@ class Document:
         self.path = self._saved = None
 
     def saved_as(self, path: Path) -> None:
-        self.path, self.name, self._saved = path, path.name, self.scene.scenario
+        self.path, self.name = path, path.name
+        self.last_saved, self._saved = self.scene, self.scene.scenario
+
+    @property
+    def changed_outside(self) -> bool:
+        """Whether the file no longer says what it did when it was last opened or saved. A save keeps its comments."""
+        if self.path is None or self._saved is None or not self.path.exists():
+            return False
+        try:
+            on_disk = load_scenario(self.path)
+        except InputError:
+            return True
+        if on_disk.audience.video is None:  # opening it chose the first
+            on_disk = edited(on_disk, {"audience.video": self._saved.audience.video})
+        return on_disk != self._saved
 
     def commit(self, label: str, before: Scene) -> None:
         """Record the way from `before` to the present scene as one step."""

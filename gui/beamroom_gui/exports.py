@@ -133,7 +133,7 @@ class Exports(Job):
         def work(checkpoint: Callable[[], None]) -> list[str]:
             with tempfile.TemporaryDirectory() as folder, jobs.cancellable(checkpoint):
                 save_snapshot(snapshot(), source := Path(folder, "snapshot.h5"), channels=False)
-                return export(source, target, view, shade=shade, title=title)
+                return export(source, target, view, shade=shade, title=title, force=True)  # the save dialog has asked
 
         return work
 

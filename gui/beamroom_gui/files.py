@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from beamroom.api import open_scene
 from beamroom.drawing.camera import Camera
 from beamroom.errors import InputError
+from beamroom.outputs import WouldReplace
 from beamroom.scenario import built_in_names, save_scenario
 from beamroom.simulation.scene import Scene
 from beamroom.storage.foreign import is_foreign
@@ -22,6 +23,18 @@ from beamroom_gui.tasks import Tasks
 from beamroom_gui.widgets import Banner
 
 _RECENT = 8
+_KEEPING, _LOSING = QMessageBox.ButtonRole.AcceptRole, QMessageBox.ButtonRole.DestructiveRole
+
+
+def ask(parent: QWidget, title: str, question: str, choices: dict[str, QMessageBox.ButtonRole]) -> str | None:
+    """The choice that the user makes, or None for Cancel, which Enter and Esc both give."""
+    box = QMessageBox(QMessageBox.Icon.Question, title, question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = {text: box.addButton(text, role) for text, role in choices.items()}
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    box.deleteLater()
+    return next((text for text, button in buttons.items() if button is box.clickedButton()), None)
 
 
 class Files:
@@ -123,15 +136,46 @@ class Files:
         replace = not path.exists() or QMessageBox.question(parent, title, "That file exists. Replace it?")
         return path if replace in (True, QMessageBox.StandardButton.Yes) else None
 
+    def may_replace(self, refusal: WouldReplace, parent: QWidget | None = None) -> bool:
+        """Ask about a file that no save dialog has asked about."""
+        question = f"{refusal.path}: {refusal.cause}. Replace it?"
+        return ask(parent or self.parent, "Replace a file", question, {"Replace": _LOSING}) == "Replace"
+
+    def reload(self) -> None:
+        document = self.session.document
+
+        def use(scene: Scene) -> None:
+            if self.session.document is document and document.path:
+                self.session.reload(scene, document.path)
+
+        if path := document.path:
+            self.in_background(f"Reloading {path.name}…", lambda: open_scene(path), use)
+
+    def notice_outside_change(self) -> None:
+        if self.session.document.changed_outside:
+            notice = f"{self.session.document.name} has been changed outside Beamroom. File ▸ Reload takes that in."
+            self.banner.say(notice, problem=False)
+
     def save(self) -> bool:
-        return self.save_as(self.session.document.path)
+        """Returns whether the scene is now on disk."""
+        document = self.session.document
+        if not document.changed_outside:
+            return self.save_as(document.path)
+        question = f"{document.name} has been changed outside Beamroom. Saving over it would lose those changes."
+        choices = {"Reload": _KEEPING, "Save as…": _KEEPING, "Overwrite": _LOSING}
+        answer = ask(self.parent, "The file has changed", question, choices)
+        if answer == "Reload":
+            self.reload()
+        if answer == "Save as…":
+            return self.save_as()
+        return answer == "Overwrite" and self.save_as(document.path)
 
     def save_as(self, path: Path | None = None) -> bool:
         if (path := path or self.ask_where("Save scenario", {".toml": "Scenario"})) is None:
             return False
         try:
             self.session.scene.need_room()
-            save_scenario(self.session.scenario, path)
+            save_scenario(self.session.scenario, path, force=True)  # the user has been asked
         except InputError as error:
             self.complain(error)
             return False

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple, cast
 
 from PySide6.QtCore import QObject, Signal
@@ -16,6 +17,7 @@ from beamroom.scenario.moving import Item, Kind, items
 from beamroom.simulation.engine import Engine, Request
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Poses, Scene
+from beamroom.solvers import own_code
 from beamroom.solvers.settings import Settings
 from beamroom.storage.snapshot import Snapshot
 from beamroom_gui.clock import Clock
@@ -44,6 +46,7 @@ class _Gesture(NamedTuple):
 class Session(QObject):
     changed = Signal(bool)  # True when a redraw need not wait, because no answer is about to arrive
     failed = Signal(str)
+    noticed = Signal(str)
     _answered = Signal(object, object)
 
     def __init__(self, opening: Scene | Snapshot, source: str) -> None:
@@ -181,7 +184,13 @@ class Session(QObject):
         """Numbers from an earlier version of the user's code or weights are out of date."""
         file, before = self.settings.solver_file, self._solver_file
         self._solver_file = (self.settings.solver, file.stat().st_mtime_ns) if file and file.is_file() else None
-        if before and self._solver_file and before[0] == self._solver_file[0] and before != self._solver_file:
+        edited = before and self._solver_file and before[0] == self._solver_file[0] and before != self._solver_file
+        if edited or (self.settings.own_code and own_code.inputs_changed()):
+            self.reload_solver()
+
+    def reload_solver(self) -> None:
+        own_code.forget()
+        if self.settings.solver_file:
             self.history.outdate(self.slot)
             self.frame = self._refused = self._asked = None
             self.changed.emit(True)
@@ -193,10 +202,21 @@ class Session(QObject):
         self.replace_scene("Go back to a snapshot", snapshot.scene)
 
     def reset(self) -> None:
-        """Back to the scene and settings as they were opened. Undo brings the edits back."""
+        """Back to the scene as it was last saved or opened, and the settings as they were opened."""
+        document = self.document
+        loses_edits = document.scene != document.last_saved
         self.settings, self._refused = self._opened_with, None
-        self.replace_scene("Reset", self.document.opened)
+        self.replace_scene("Reset", document.last_saved)
         self.seek(0)
+        if loses_edits:
+            since = "last saved" if document.path else "opened"
+            self.noticed.emit(f"This is {document.name} as it was {since}. Undo brings your changes back.")
+
+    def reload(self, scene: Scene, path: Path) -> None:
+        """Take in what the open file now holds, as one step."""
+        self.replace_scene("Reload", scene)
+        self.document.saved_as(path)
+        self.noticed.emit(f"This is {path.name} as it is on disk. Undo brings back what was here.")
 
     def edit(self, label: str, edit: Edit, repeats: bool = False) -> bool:
         """One undo step, or part of the last one if it `repeats` quickly. A refused edit changes nothing."""

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from beamroom.errors import InputError
-from beamroom.solvers.own import functions_in
+from beamroom.solvers.own_code import functions_in
 from beamroom.solvers.settings import SOLVERS, Settings
 from beamroom_gui.files import Files
 
@@ -23,6 +23,8 @@ class Solvers:
 
     def use(self, solver: str) -> None:
         self.named[self.label(solver)] = solver
+        if Settings(solver).own_code:
+            self.session.reload_solver()
         self.files.banner.withdraw()
         if solver == "ao-sdr":  # a slot takes minutes
             self.session.set_playing(False)

@@ -140,7 +140,8 @@ class MainWindow(QMainWindow):
         self._timer.timeout.connect(self._tick)
         self._timer.start()
         session.changed.connect(self._invalidate)
-        session.failed.connect(self._complain)
+        session.failed.connect(self._say)
+        session.noticed.connect(lambda notice: self._say(notice, problem=False))
         self.room.view_changed.connect(self._invalidate)
         self.setAcceptDrops(True)
         self.room.setFocus()
@@ -214,9 +215,9 @@ class MainWindow(QMainWindow):
         for view in self._views:
             view.restyle(self.theme)
 
-    def _complain(self, message: str) -> None:
+    def _say(self, message: str, problem: bool = True) -> None:
         self._shown_scene = self.session.scene
-        self.banner.say(message)
+        self.banner.say(message, problem)
 
     def _invalidate(self, at_once: bool = True) -> None:
         """One redraw serves many changes. If an answer is on its way, the redraw gives it a moment to arrive."""
@@ -264,6 +265,8 @@ class MainWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowBlocked and self._open:  # by a dialog, in the middle of a drag
             self.session.end_gesture()
+        if event.type() == QEvent.Type.WindowActivate and self._open:
+            self.files.notice_outside_change()
         return super().event(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:

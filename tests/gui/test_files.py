@@ -139,3 +139,68 @@ def test_a_value_that_is_still_being_typed_is_saved(user, tmp_path):
     user.key(Qt.Key_1)
     user.key(Qt.Key_S, Qt.ControlModifier)
     assert load_scenario(tmp_path / "mine.toml").users[0].zone_m == 1
+
+
+def click(monkeypatch, text):
+    """Answer the next questions with the button that has this text, and return the questions."""
+    asked = []
+
+    def run(box):
+        asked.append(box.text())
+        next(button for button in box.buttons() if button.text().replace("&", "") == text).click()
+
+    monkeypatch.setattr(QMessageBox, "exec", run)
+    return asked
+
+
+def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
+    path, session = tmp_path / "mine.toml", user.session
+    user.window.files.save_as(path)
+    path.write_text("# mine\n" + path.read_text())
+    asked = click(monkeypatch, "Cancel")
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    assert not asked
+    assert path.read_text().startswith("# mine")
+
+    path.write_text(outside := path.read_text().replace("power_dbm = 30.0", "power_dbm = 17.0"))
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    assert "changed outside" in asked[0]
+    click(monkeypatch, "Reload")
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    user.settle()
+    assert path.read_text() == outside
+    assert (session.scenario.radio.power_dbm, len(session.scenario.users)) == (17, 7)
+    assert not session.document.modified
+
+    session.undo()
+    path.write_text("half an edit [")
+    click(monkeypatch, "Overwrite")
+    user.key(Qt.Key_S, Qt.ControlModifier)
+    assert len(load_scenario(path).users) == 8
+
+
+def test_backspace_deletes_and_reset_goes_to_the_last_save(user, tmp_path):
+    user.key(Qt.Key_U, Qt.ControlModifier)
+    user.window.files.save_as(tmp_path / "mine.toml")
+    user.settle()
+    user.key(Qt.Key_Backspace)
+    assert len(user.settle().requests) == 6
+    user.key(Qt.Key_R, Qt.ControlModifier)
+    assert len(user.settle().requests) == 7
+    assert user.message == "This is mine.toml as it was last saved. Undo brings your changes back."
+
+
+def test_the_window_solves_again_when_a_solvers_weights_change(user, tmp_path, qtbot):
+    (weights := tmp_path / "w.txt").write_text("1")
+    (tmp_path / "mine.py").write_text(
+        f"import beamroom, pathlib\nSCALE = float(pathlib.Path({str(weights)!r}).read_text())\n"
+        "def solve(problem):\n"
+        "    found = beamroom.solve(problem)\n"
+        "    return beamroom.complete(problem, SCALE * found.beams, found.phases, found.common_share)"
+    )
+    user.window.solvers.use(f"{tmp_path / 'mine.py'}:solve")
+    assert user.settle().metrics.served.all()
+    weights.write_text("0")
+    qtbot.waitUntil(lambda: user.session.settled and not user.session.frame.metrics.served.any(), timeout=30_000)
