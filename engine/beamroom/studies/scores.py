@@ -10,8 +10,8 @@ import numpy as np
 
 from beamroom.analysis.charts import Chart, Point
 from beamroom.analysis.results import FRACTION, FROM_ZERO, UNBOUNDED, Estimate, Range
-from beamroom.errors import InputError
 from beamroom.files import make_folder, replacing
+from beamroom.outputs import claim_folder
 from beamroom.storage.tables import write_csv
 
 Figures = Mapping[str, np.ndarray]  # each has a value for each draw
@@ -102,11 +102,12 @@ class Scores:
                     name: value if np.isfinite(value) else None for name, value in values.items()
                 }
 
-    def save(self, folder: Path, charts: Mapping[str, Chart] | None = None) -> None:
-        """The report, every draw's figures, and charts, into a folder that is new or empty."""
+    def save(self, folder: Path, charts: Mapping[str, Chart] | None = None, force: bool = False) -> None:
+        """The report, every draw's figures, and charts, into a folder that is new or empty unless it is forced."""
         from beamroom.analysis.figures import save_chart
 
-        make_folder(new_folder(folder))
+        claim_folder(folder, force)
+        make_folder(folder)
         with replacing(folder / "report.json") as scratch:
             scratch.write_text(json.dumps(self.report(), indent=1), "utf-8")
         write_csv(folder / "draws.csv", self._draw_rows())
@@ -116,12 +117,6 @@ class Scores:
 
 def _estimate(values: np.ndarray, within: Range = UNBOUNDED) -> Estimate:
     return Estimate.of(values[np.isfinite(values)].tolist(), within)
-
-
-def new_folder(folder: Path) -> Path:
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise InputError(f"{folder}: it exists and is not an empty folder; choose another name")
-    return folder
 
 
 def sweep_chart(x_label: str, sweep: Mapping[Any, Scores], figure: str = "score") -> Chart:
