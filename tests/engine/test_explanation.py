@@ -136,9 +136,11 @@ def test_other_units_are_asked_about(scenario, words):
         place((2, 2, 2.2), 1.1),
         place((30, 20, 10), 1.7, 1.7, 5.5),
         place((300, 250, 70), 1.7),
-        place((300, 250, 70), 3, 5, 5.5, 12, 30),
+        place((90, 70, 25), 3, 5, 5.5, 12, 20),
+        place((300, 250, 70), 5),
+        place((300, 250, 70), 40),
     ],
-    ids=["booth", "balcony", "stadium", "stands"],
+    ids=["booth", "balcony", "stadium", "stands", "low seat", "high seat"],
 )
 def test_real_places_are_not(scenario):
     assert unit_notes(scenario) == []

@@ -13,32 +13,32 @@ _STANDS_M = 40.0  # a floor at least this long and wide may have people high up,
 _LEVEL = 2.0  # heads are on one level if the highest is under this many times the lowest
 
 
-def _unit_that_fits(length: float, usual_m: tuple[float, float]) -> str | None:
-    """The first other unit in which `length` would be within the usual range."""
-    return next((unit for unit, metres in _METRES_IN.items() if usual_m[0] <= length * metres <= usual_m[1]), None)
+def _units_that_fit(length: float, usual_m: tuple[float, float]) -> list[str]:
+    """The other units in which `length` would be within the usual range."""
+    return [unit for unit, metres in _METRES_IN.items() if usual_m[0] <= length * metres <= usual_m[1]]
 
 
-def _question(oddity: str, length: float, unit: str | None) -> str:
+def _question(oddity: str, length: float, units: list[str]) -> str:
     question = f"{oddity}. Are the lengths in metres?"
-    if unit is None:
+    if not units:
         return question
-    return f"{question} If these are {unit}, that is {length * _METRES_IN[unit]:.3g} m."
+    return f"{question} If these are {units[0]}, that is {length * _METRES_IN[units[0]]:.3g} m."
 
 
 def unit_notes(scenario: Scenario) -> list[str]:
-    """One note that asks about the unit, if the heights of the room or of the headsets are not those of a real place.
+    """A note that asks about the unit, if the heights of the headsets or of the room are not those of a real place.
 
-    People are the best yardstick, since rooms come in all sizes. Headsets that are all at a person's height in feet
-    are taken for that, unless the floor is large and they are on several levels, as in a stand.
+    People are the best yardstick, since rooms come in all sizes. They are suspect if all are high up, and another
+    unit would make both them and the ceiling ordinary, unless they are on several levels of a large floor.
     """
     width, depth, height = scenario.room.size_m
     heights = [user.position_m[2] for user in scenario.users]
     headset = median(heights)
-    headset_unit = _unit_that_fits(headset, _HEADSET_M)
-    too_tall = height > _HIGHEST_ROOF_M
-    in_stands = min(width, depth) >= _STANDS_M and not too_tall and max(heights) > _LEVEL * min(heights)
-    if headset_unit and min(heights) > _HEADSET_M[1] and not in_stands:
-        return [_question(f"The headsets are about {headset:g} m above the floor", headset, headset_unit)]
-    if too_tall:
-        return [_question(f"The room is {height:g} m high", height, _unit_that_fits(height, _CEILING_M))]
+    ceiling_units = _units_that_fit(height, _CEILING_M)
+    units = [unit for unit in _units_that_fit(headset, _HEADSET_M) if unit in ceiling_units]
+    in_stands = min(width, depth) >= _STANDS_M and max(heights) > _LEVEL * min(heights)
+    if units and min(heights) > _HEADSET_M[1] and not in_stands:
+        return [_question(f"The headsets are about {headset:g} m above the floor", headset, units)]
+    if height > _HIGHEST_ROOF_M:
+        return [_question(f"The room is {height:g} m high", height, ceiling_units)]
     return []
