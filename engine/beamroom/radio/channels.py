@@ -82,8 +82,8 @@ def links_of(direct: np.ndarray, irs_user: np.ndarray, bs_irs: np.ndarray, phase
     )
 
 
-def power_sum_db(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return 10 * np.log10(10 ** (first / 10) + 10 ** (second / 10) + 1e-300)
+def power_sum_db(first: np.ndarray | float, second: np.ndarray | float) -> np.ndarray:
+    return np.asarray(10 * np.log10(10 ** (first / 10) + 10 ** (second / 10) + 1e-300))
 
 
 def fading(shape: tuple[int, ...], *key: int) -> np.ndarray:

@@ -104,7 +104,7 @@ def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tu
     gain_db = power_sum_db(faded_db, irs_db)
 
     # On one route, a head and an obstacle mask each other. So they are lifted together, and the larger is blamed.
-    clear_room_db = power_sum_db(np.float64(direct.clear_db), links.walls_db[user])
+    clear_room_db = power_sum_db(direct.clear_db, links.walls_db[user])
     clear_db = power_sum_db(clear_room_db, _amplitude_sum_db([route.clear_db for route in by_panels]))
     most_blocked = max(routes, key=lambda route: 10 ** (route.clear_db / 10) - 10 ** (route.gain_db / 10))
     blocker = Cause.OWN_HEAD if most_blocked.head_db > most_blocked.shadow_db else Cause.BLOCKAGE
