@@ -118,6 +118,8 @@ def test_the_usual_logs(tmp_path, name):
     [
         "2031-05-06T23:59:59.5Z|2031-05-06T23:59:59.75Z|2031-05-07T00:00:00Z|2031-05-07T01:00:00.25+01:00",
         "06/05/2031 11:59:59.500 PM|06/05/2031 11:59:59.750 PM|07/05/2031 12:00:00.000 AM|07/05/2031 12:00:00.250 AM",
+        "6 May 2031 00:10:00.0|6 May 2031 00:10:00.25|6 May 2031 00:10:00.5|6 May 2031 00:10:00.75",
+        "47000.5|47000.500002894|47000.500005787|47000.500008681",
         "14:07:59:500|14:07:59:750|14:08:00:000|14:08:00:250",
         "00:00.00|00:00.25|00:00.50|00:00.75",
         "1700000000000|1700000000250|1700000000500|1700000000750",
@@ -187,6 +189,7 @@ def two_viewers(second_after_s, interleaved):
         (two_viewers(0.33, True), {}, "add a column named viewer"),
         ("t,yaw,pitch\n0,5,10,25,3,5\n", {}, "line 2: .*decimal commas"),
         ("t,yaw,pitch\n10:15:00,20,3\nlater,30,4\n", {}, "line 3: t should be a time"),
+        ("time_ms;yaw;pitch\n1.000;20;3\n1.020;21;3\n1.040;22;3\n", {}, "separators between thousands"),
         (BARE, {"columns": "time,yaw,pitch"}, "3 names for 8 columns"),
         (BOTH, {"columns": "yaw=heading"}, "'heading' is not the title"),
         (BOTH, {"columns": "spin=yaw"}, "'spin' is not a name"),
@@ -206,6 +209,12 @@ def test_a_few_bad_quaternions_are_dropped_and_told_of(tmp_path):
     recording = load(tmp_path, log("t,qx,qy,qz,qw", np.arange(20) / 10, quaternions), axes="unity")
     assert len(recording.traces[0].time_s) == 18
     assert recording.notes == ("Dropped 1 quaternion of a length far from 1.",)
+
+
+def test_a_clock_that_restarts_early_is_not_taken_for_a_second_viewer(tmp_path):
+    time_s = np.concatenate((np.arange(15) / 50 + 0.01, np.arange(200) / 50))
+    recording = load(tmp_path, log("time,yaw,pitch", time_s, [170] * 15 + [20] * 200, [0] * 215))
+    assert recording.traces[0].degrees[:, 0] == pytest.approx([20] * 200)
 
 
 def test_six_unnamed_numbers_are_not_taken_for_a_dataset(tmp_path):

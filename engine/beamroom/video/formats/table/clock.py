@@ -13,12 +13,13 @@ from beamroom.video.text_table import Rows, first_rows
 
 _PER_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _UNIX_TIMES_S = (1e9, 2.5e9)  # the years 2001 to 2049
-_STEPS_S = (1e-4, 4)  # between the samples of any tracker
+_SERIAL_DAYS = (36_000, 55_000)  # those years in a spreadsheet
+_STEPS_S = (4e-4, 4)  # between the samples of any tracker
 _DAY_S = 86_400
 _HOUR_S = 3600
 _ISO_DATE = r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[-+]\d\d:?\d\d)?"
 _TIME_OF_DAY = (
-    r"^(?:\S+[ T_])??(?:(?P<hour>\d\d?):)?(?P<minute>\d\d?):(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?"
+    r"^(?P<date>[^:]+[ T_])?(?:(?P<hour>\d\d?):)?(?P<minute>\d\d?):(?P<second>\d\d)(?:[.,:](?P<fraction>\d+))?"
     r"\s*(?P<half>[AP]M)?$"
 )
 
@@ -69,8 +70,15 @@ class Clock:
         column = self.numeric[0]
         if self.role == "dt" or "dt" in roles_of(column.title):
             values = _added_up(values, viewers)
-        longest = values[max(viewers, key=len)]
-        return values / _PER_SECOND[_unit(longest, column, self.options)]
+        longest = np.unique(values[max(viewers, key=len)])
+        longest = longest[np.isfinite(longest)]
+        per_second = _per_second(longest, column, self.options)
+        if len(longest) > 2 and (step_s := np.quantile(np.diff(longest), 0.75) / per_second) < _STEPS_S[0]:
+            raise InputError(
+                f"line {rows.lines[0]}: {column.title!r} goes up in steps of {step_s:.2g} s, which is faster than any "
+                "tracker; check its unit, and save it without separators between thousands"
+            )
+        return values / per_second
 
 
 def _seconds_and_nanoseconds(candidates: list[Column]) -> list[Column] | None:
@@ -92,24 +100,26 @@ def _added_up(steps: np.ndarray, viewers: list[np.ndarray]) -> np.ndarray:
     return times
 
 
-def _unit(times: np.ndarray, column: Column, options: Audience) -> str:
+def _per_second(times: np.ndarray, column: Column, options: Audience) -> float:
+    """How many of the column's units make a second. `times` are one viewer's, sorted and distinct."""
     if column.unit in _PER_SECOND:
-        return column.unit
+        return _PER_SECOND[column.unit]
     if options.time_unit:
-        return options.time_unit
-    times = np.unique(times[np.isfinite(times)])
+        return _PER_SECOND[options.time_unit]
     if len(times) < 2:
-        return "s"
+        return 1.0
     step = np.median(np.diff(times))
-    for unit, per_second in _PER_SECOND.items():
+    if _SERIAL_DAYS[0] < times[0] < _SERIAL_DAYS[1] and step * _DAY_S < _STEPS_S[1]:
+        return 1 / _DAY_S
+    for per_second in _PER_SECOND.values():
         is_unix_time = _UNIX_TIMES_S[0] < np.median(times) / per_second < _UNIX_TIMES_S[1]
         # A device's own clock may pass through those values in a finer unit, and its steps then give it away.
         if is_unix_time and _STEPS_S[0] < step / per_second < _STEPS_S[1]:
-            return unit
+            return per_second
     if step >= _STEPS_S[1] and (len(times) > 10 or np.ptp(times) >= 100):
         question = f"{column.title!r} goes up in steps of {step:g}, so it may not be in seconds"
         raise AmbiguousTraces("time_unit", question, list(_PER_SECOND))
-    return "s"
+    return 1.0
 
 
 def _from_writing(cells: np.ndarray, lines: np.ndarray, viewers: list[np.ndarray], column: Column) -> np.ndarray:
@@ -129,7 +139,7 @@ def _from_writing(cells: np.ndarray, lines: np.ndarray, viewers: list[np.ndarray
         hour = np.where(parts["half"].notna(), hour % 12 + 12 * (parts["half"] == "PM"), np.nan_to_num(hour))
         fraction = ("0." + parts["fraction"].fillna("0")).to_numpy(float)
         time_s = _HOUR_S * hour + 60 * minute + second + fraction
-        is_wall_clock = bool(np.fmin.reduce(time_s) >= _HOUR_S or written.str.contains(r"\d[-/.]\d+[-/.]\d").any())
+        is_wall_clock = bool(np.fmin.reduce(time_s) >= _HOUR_S or parts["date"].notna().any())
     if (bad := np.isnan(time_s) & ~missing).any():
         example = "such as 2026-03-02 10:15:00.500"
         raise InputError(f"line {lines[bad][0]}: {column.title} should be a time {example}, not {cells[bad][0]!r:.40}")

@@ -9,7 +9,7 @@ from typing import Any
 from beamroom.errors import InputError
 from beamroom.video.text_table import SEPARATORS, find_line
 
-_JSON = re.compile(r'\s*(\{\s*"|\[\s*[\[{])')
+_JSON = re.compile(r'\s*((//|```).*\s+)?(\{\s*"|\[\s*[\[{])')  # even under a comment, so as to name that line
 _SPACE = re.compile(r"\s*")
 _NUMBER = r"[-+]?\d[\d.]*(?:[eE][-+]?\d+)?"
 _TUPLE = re.compile(rf'"?[(\[] *({_NUMBER}(?:, *{_NUMBER}){{2,3}}) *[)\]]"?')
