@@ -35,19 +35,25 @@ def _cuda() -> dict[str, Any]:
 
 
 def _cache(warm: bool) -> dict[str, Any]:
+    from beamroom.numeric.cache_files import discard_damaged
     from beamroom.numeric.compiling import cache_folder
     from beamroom.simulation.warm_up import is_compiled, warm_up
     from beamroom.solvers.settings import Settings
 
     solvers = {name: Settings(name) for name in ("fast", "ao", "grail")}
+    folder = cache_folder()
+    damaged = discard_damaged(folder)
     if warm:
         with showing_progress():
             warm_up(*solvers.values())
-    folder, ready = cache_folder(), {name: is_compiled(settings) for name, settings in solvers.items()}
+    ready = {name: is_compiled(settings) for name, settings in solvers.items()}
     mb = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     cold = ", ".join(name for name, done in ready.items() if not done)
     state = f"lacks {cold}, which will compile on first use, or now with --warm" if cold else "has every solver"
-    return {"folder": str(folder), "mb": mb, "ready": ready, "words": f"{state}; {mb:.0f} MB in {folder}"}
+    words = f"{state}; {mb:.0f} MB in {folder}"
+    if damaged:
+        words += f"; damaged files discarded: {damaged}"
+    return {"folder": str(folder), "mb": mb, "ready": ready, "damaged": damaged, "words": words}
 
 
 def doctor(

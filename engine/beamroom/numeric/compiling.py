@@ -13,6 +13,8 @@ import numba
 import platformdirs
 from numba.extending import overload, register_jitable
 
+from beamroom.numeric.cache_files import CheckedCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
@@ -45,11 +47,9 @@ def jitable(function: Function) -> Function:
 
 def compiled(function: Function) -> Function:
     """Make an entry point that runs as cached machine code, without the GIL."""
-    others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
-    try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = others
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher._cache = CheckedCache(function, cache_folder())  # where `cache=True` would put numba's own
+    return cast(Function, dispatcher)
 
 
 def compiles(definition: Callable[..., Any]) -> Callable[[Function], Function]:

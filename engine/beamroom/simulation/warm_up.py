@@ -3,15 +3,17 @@
 import os
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
 from beamroom import jobs
-from beamroom.numeric import compiling, torch_library
+from beamroom.numeric import cache_files, compiling, torch_library
 from beamroom.radio.physical import physical_channels
 from beamroom.scenario import validated
 from beamroom.simulation.scene import Scene
@@ -23,8 +25,12 @@ from beamroom.solvers.finish import finish
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.slot import Scaled, Slot
 from beamroom.solvers.starts import begin
+from beamroom.video.tiles import requested_tiles
 
 COMPILING_NOTE = "Compiling the solver for this computer. It takes up to a minute, once."
+_POLL_S = 0.05
+_COMPILING, _LOADING = threading.Lock(), threading.Lock()
+_loaded: set[str] = set()
 
 
 def _example(dtype: type) -> Problem:
@@ -41,6 +47,7 @@ def _use_the_rest() -> None:
     scene = Scene(validated({"irs": [{"rows": 2, "columns": 2}]}))
     poses = scene.poses(0)
     physical_channels(scene.scenario, poses.head_m, scene.facing(poses.gaze_deg), 0)
+    requested_tiles(poses.gaze_deg, scene.scenario.video)
     for dtype in (np.complex64, np.complex128):
         problem = _example(dtype)
         slot, phases = Slot(Scaled(problem), np.arange(2)), np.zeros(2)
@@ -57,6 +64,7 @@ def _use_alternation() -> None:
 
 def _use_transition() -> None:
     torch_library.preload()
+    import_module("beamroom.learning.policy")  # now, so that no two solving threads import its libraries at once
     from beamroom.learning.environment import Environment
 
     environment = Environment([Slot(Scaled(_example(np.complex64)), np.arange(2))], Settings())
@@ -66,13 +74,45 @@ def _use_transition() -> None:
 _PARTS = {"descent": _use_descent, "rest": _use_the_rest, "alternation": _use_alternation, "policy": _use_transition}
 
 
+def _marker(part: str) -> Path:
+    """It lists the files that the cache had once `part` was compiled."""
+    return compiling.cache_folder() / f"{part}.ready"
+
+
+def _cached_names() -> list[bytes]:
+    return [os.fsencode(path.name) for path in cache_files.files_in(compiling.cache_folder())]
+
+
+def _is_ready(part: str) -> bool:
+    try:
+        listed = _marker(part).read_bytes().splitlines()
+    except FileNotFoundError:
+        return False
+    return set(listed) <= set(_cached_names())
+
+
 def _missing(parts: list[str]) -> list[str]:
-    return [part for part in parts if not (compiling.cache_folder() / f"{part}.ready").exists()]
+    return [part for part in parts if not _is_ready(part)]
 
 
 def _needed(settings: tuple[Settings, ...]) -> list[str]:
-    alternating, learned = any(s.solver == "ao" for s in settings), any(s.is_policy for s in settings)
-    return ["descent", "rest", *["alternation"] * alternating, *["policy"] * learned]
+    parts = ["descent", "rest"]
+    if any(each.solver == "ao" for each in settings):
+        parts.append("alternation")
+    if any(each.is_policy for each in settings):
+        parts.append("policy")
+    return parts
+
+
+@contextmanager
+def _holding(lock: "threading.Lock", checkpoint: Callable[[], None]) -> Iterator[None]:
+    """As `with lock`, but `checkpoint` may raise to stop the wait."""
+    while not lock.acquire(timeout=_POLL_S):
+        checkpoint()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _compile(parts: list[str], checkpoint: Callable[[], None]) -> None:
@@ -84,16 +124,18 @@ def _compile(parts: list[str], checkpoint: Callable[[], None]) -> None:
             command = [sys.executable, "-P", "-m", __name__, part]
             children.append(stack.enter_context(subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)))
             stack.callback(children[-1].kill)
-        while any(child.poll() is None for child in children):
+        # Another Beamroom, started earlier, may fill the cache first.
+        while _missing(parts) and any(child.poll() is None for child in children):
             checkpoint()
-            time.sleep(0.05)
+            time.sleep(_POLL_S)
 
 
-@cache
 def _load(part: str) -> None:
     """Whatever a child failed to compile is compiled here, where an error can be seen."""
     _PARTS[part]()
-    (compiling.cache_folder() / f"{part}.ready").touch()
+    if not _is_ready(part):
+        with suppress(OSError):  # a full disk costs only the next start's time
+            _marker(part).write_bytes(b"\n".join(_cached_names()))
 
 
 def is_compiled(*settings: Settings) -> bool:
@@ -104,14 +146,24 @@ def compile_for(*settings: Settings, checkpoint: Callable[[], None] = lambda: No
     """Fill the cache for these solvers, if it lacks them. `checkpoint` may raise to stop the wait."""
     if missing := _missing(_needed(settings)):
         jobs.report(jobs.Progress(0, COMPILING_NOTE))
-        _compile(missing, checkpoint)
+        with _holding(_COMPILING, checkpoint):
+            _compile(_missing(missing), checkpoint)  # another thread may have done some meanwhile
 
 
 def warm_up(*settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> None:
-    """Afterwards no solve with `fast`, or with these solvers, pays for compiling or loading."""
+    """Afterwards no solve with `fast`, or with these solvers, pays for compiling or loading.
+
+    Each part is loaded once, by one thread. A thread whose parts are loaded never waits.
+    """
+    parts = _needed(settings)
+    if _loaded.issuperset(parts):
+        return
     compile_for(*settings, checkpoint=checkpoint)
-    for part in _needed(settings):
-        _load(part)
+    with _holding(_LOADING, checkpoint):
+        for part in parts:
+            if part not in _loaded:
+                _load(part)
+                _loaded.add(part)
 
 
 if __name__ == "__main__":
