@@ -33,9 +33,9 @@ from beamroom.solvers.finish import finish
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.slot import Scaled, Slot
 from beamroom.solvers.variants import with_margin
-from beamroom.storage.foreign import is_foreign
+from beamroom.storage.foreign import is_foreign, reading_notes
 from beamroom.storage.layout import is_hdf5, opened
-from beamroom.storage.problems import count_problems, read_problems, read_truths
+from beamroom.storage.problems import count_problems, read_problems, read_truths, refuse_stored_overlap
 from beamroom.storage.solutions import read_solutions
 from beamroom.storage.stored_scene import read_scene
 from beamroom.storage.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
@@ -248,7 +248,8 @@ def solve_file(
 ) -> dict[str, Any]:
     """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
     chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
-    notes: set[str] = set()
+    refuse_stored_overlap(path)
+    notes = set(reading_notes(path))
     if out:
         claim(Path(out), RESULT, [Path(path)], force)
     own_code.forget()
@@ -296,7 +297,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> dict[str,
                 first = {"constraint": name, "first": f"slot {slot}: {detail}", "slots": []}
                 broken.setdefault(name, first)["slots"].append(slot)
     verdict = {"feasible": not broken, "violations": list(broken.values()), "scheme": found.scheme}
-    return verdict | summary.figures() | {"notes": _estimate_notes(problem, truth)}
+    return verdict | summary.figures() | {"notes": reading_notes(problems) + _estimate_notes(problem, truth)}
 
 
 def problem_at(source: Source = "arena", slot: int = 0) -> Problem:

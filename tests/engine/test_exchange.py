@@ -187,7 +187,7 @@ def test_channels_as_people_save_them(tmp_path, name, slots, sizes):
         (lambda v: v | {"bs_irs": v["bs_irs"].swapaxes(1, 2)}, r"bs_irs 2 x 4 x 16.*needs.*bs_irs \(T, L, Nt\)"),
         (lambda v: v | {"direct": v["direct"] * np.array([1, np.nan])[:, None, None]}, r"slot 1: direct: NaN"),
         (lambda v: v | {"requests": v["requests"] * 0.5}, "requests: should hold only 0 and 1"),
-        (lambda v: {k: x for k, x in v.items() if k != "noise_w"}, "lacks the attribute noise_w"),
+        (lambda v: {k: x for k, x in v.items() if k != "noise_w"}, "no variable noise_w"),
         (lambda v: {k: x for k, x in v.items() if k != "bs_irs"}, "one is empty or missing"),
         (lambda v: {"x": np.ones(2)}, "no variable direct"),
     ],

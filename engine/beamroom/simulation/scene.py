@@ -10,6 +10,7 @@ from beamroom.errors import InputError
 from beamroom.radio.materials import material_notes
 from beamroom.radio.plausibility import unit_notes
 from beamroom.scenario import Scenario
+from beamroom.scenario.overlap import overlap_notes
 from beamroom.slot.problem import Problem
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
@@ -162,7 +163,7 @@ class Scene:
         """What a reader of the numbers up to `slot` should know."""
         if self.channels:
             return [f"The channels are those of {self.channels.name}. The room is only a sketch."]
-        notes = unit_notes(self.scenario) + material_notes(self.scenario)
+        notes = unit_notes(self.scenario) + overlap_notes(self.scenario) + material_notes(self.scenario)
         if self.recording:
             notes += self.recording.notes
         if self.origin.default_users:
