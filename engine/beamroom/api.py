@@ -32,6 +32,7 @@ from beamroom.solvers import ao, own_code
 from beamroom.solvers.finish import finish
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.slot import Scaled, Slot
+from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
 from beamroom.solvers.variants import with_margin
 from beamroom.storage.foreign import is_foreign, reading_notes
 from beamroom.storage.layout import is_hdf5, opened
@@ -226,9 +227,12 @@ def ao_iterations(problem: Problem, **settings: Any) -> Iterator[Solution]:
     if chosen.scheme == "noum" or chosen.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
     warm_up(chosen)
-    scaled = Scaled(problem := with_margin(checked(problem)))
+    problem = with_margin(checked(problem))
+    for_rate = chosen.objective == "sum-rate"
+    scaled = Scaled(with_standard_ladder(problem) if for_rate else problem)
     for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), chosen), 1, None) if len(scaled.hopeful) else ():
-        yield finish(problem, ao.plan_at(descent, chosen.objective == "sum-rate"), chosen.scheme, started)
+        found = finish(scaled.problem, ao.plan_at(descent, for_rate), chosen.scheme, started)
+        yield on_own_ladder(problem, found, started) if for_rate else found
 
 
 def _estimate_notes(problem: Problem, truth: Problem | None) -> list[str]:

@@ -19,7 +19,7 @@ from beamroom.scenario import validated
 from beamroom.storage.tables import write_csv
 
 DESCRIPTION, _VERSION = "experiment.json", 1
-USUAL_METRICS = ("utility", "served", "sum_rate", "worst_user_mbps")
+USUAL_METRICS = ("mean_headset_mbps", "worst_headset_mbps", "utility", "served", "sum_rate", "worst_user_mbps")
 _TABLES = {
     "replicates.csv": headed("a table of replicates", "(value,)?variant,replicate,metric,figure"),
     "summary.csv": headed("a summary", "(value,)?variant,metric,replicates,.*,flags"),
@@ -114,7 +114,7 @@ def write_results(
 
     if width_mm is not None and not 50 <= width_mm <= 400:
         raise InputError("width_mm: must be from 50 to 400")
-    metrics = _claim_figures(folder, chosen_metrics(metrics, results.objective), force)
+    metrics = _claim_figures(folder, results.recorded(chosen_metrics(metrics, results.objective)), force)
     write_csv(folder / "replicates.csv", results.replicate_rows())
     write_csv(folder / "summary.csv", results.summary_rows())
     for metric in metrics:

@@ -12,7 +12,7 @@ from beamroom.analysis.charts import Chart, Point
 from beamroom.analysis.experiment import code_digest
 from beamroom.analysis.journal import Work
 from beamroom.analysis.policies import COMPILED_FOR
-from beamroom.analysis.results import Estimate
+from beamroom.analysis.results import FROM_ZERO, Estimate
 from beamroom.api import open_scene
 from beamroom.learning.recipe import Recipe, recipe_from
 from beamroom.simulation.frames import build_problem
@@ -90,6 +90,8 @@ def training_chart(figure: int, episodes: int, figures: Mapping[str, Mapping[str
     for name, changes in CURVES[figure].items():
         curves = [figures[key] for key in _recipes(changes, episodes)]
         samples = zip(*(curve["sum_rate"] for curve in curves), strict=True)
-        series[name] = [Point(x, Estimate.of(each)) for x, each in zip(curves[0]["iterations"], samples, strict=True)]
+        series[name] = [
+            Point(x, Estimate.of(each, FROM_ZERO)) for x, each in zip(curves[0]["iterations"], samples, strict=True)
+        ]
     caption = f"paper model at 10 mW, synthetic audience, {_SMALL['epochs']} epochs; 95% intervals, {SEEDS} seeds"
     return Chart("Training iterations", "Held-out sum-rate (bit/s/Hz)", series, caption=caption)

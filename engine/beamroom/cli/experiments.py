@@ -1,5 +1,6 @@
 """`beamroom compare`, `sweep`, `plot` and `reproduce`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -204,10 +205,13 @@ def reproduce(
     if as_json:
         print_json(report)
         return
-    rows = [
-        [c["where"], c["claim"], f"{c['published']:,.10g}", Estimate(c["mean"], c["high"] - c["mean"], replicates)]
-        for c in report["claims"]
-    ]
+    rows = []
+    for claim in report["claims"]:
+        mean, low, high = claim["mean"], claim["low"], claim["high"]
+        ours = Estimate(
+            mean, high - mean, replicates, least=-math.inf if math.isclose(mean - low, high - mean) else low
+        )
+        rows.append([claim["where"], claim["claim"], f"{claim['published']:,.10g}", ours])
     print_table([["", "", "the paper", "Beamroom"], *rows] if rows else [])
     for c in report["study_claims"]:
         print(f"{c['study']}, {c['where']}: {c['claim']}\n  {'Holds' if c['holds'] else 'Not shown'}: {c['found']}")

@@ -120,15 +120,13 @@ class Picture:
                 if whole
                 else {"left": 0.06, "right": 0.98, "top": 0.86, "bottom": 0.11}
             )
-            self._plots = figure.subplots(
-                2, 3, sharex=True, gridspec_kw=box | {"hspace": 0.33, "wspace": 0.2 - 0.07 * whole}
-            )
+            self._plots = views.plot_axes(figure, **box, hspace=0.33, wspace=0.17 if whole else 0.25)
             rows = slice(None, None, -(-len(result.slots) // _MOST_POINTS))
             curves = {name: np.asarray(curve)[rows] for name, curve in curve_values(result.metrics).items()}
             gaps = np.flatnonzero(np.diff(result.slots[rows]) > 20 * rows.step) + 1
             views.plots(self._plots, result.x(rows), "Slot" if result.time_s is None else "Time (s)", curves, gaps)
             if not whole and (users := result.metrics.served.shape[1]) <= 12:
-                lines = self._plots[0, 1].lines
+                lines = self._plots[0].lines
                 figure.legend(
                     lines,
                     [f"User {n + 1}" for n in range(users)],
@@ -159,7 +157,7 @@ class Picture:
             drawn += views.tiles(self._tiles, frame, self.result.tile_mode)
         if self._plots is not None and self._room:
             x = self.result.x(int(np.argmax(self.result.slots == frame.slot)))
-            drawn += [axes.axvline(float(x), color=views.MUTED, linewidth=0.7) for axes in self._plots.flat]
+            drawn += [axes.axvline(float(x), color=views.MUTED, linewidth=0.7) for axes in self._plots]
         return drawn
 
     def still(self) -> Figure:

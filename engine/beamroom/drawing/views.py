@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize, to_rgba
+from matplotlib.figure import Figure
 
 from beamroom.drawing.camera import Camera
 from beamroom.drawing.looks import (
@@ -176,9 +177,17 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
     return drawn
 
 
-def plots(grid: np.ndarray, x: np.ndarray, x_label: str, curves: Mapping[str, np.ndarray], gaps: np.ndarray) -> None:
-    """grid: 2 by 3 axes. gaps: the rows before which the curves are broken."""
-    for axes, (name, title) in zip(grid.flat, list(CURVE_TITLES.items())[-grid.size :], strict=True):
+def plot_axes(figure: Figure, **spacing: float) -> list[Axes]:
+    """One for each curve. The first is twice as tall, and the others fill two rows of three beside it."""
+    lead, *others = CURVE_TITLES
+    layout: Any = [[lead, *others[:3]], [lead, *others[3:]]]
+    by_name = figure.subplot_mosaic(layout, sharex=True, gridspec_kw=spacing)
+    return [by_name[name] for name in CURVE_TITLES]
+
+
+def plots(grid: list[Axes], x: np.ndarray, x_label: str, curves: Mapping[str, np.ndarray], gaps: np.ndarray) -> None:
+    """grid: from `plot_axes`. gaps: the rows before which the curves are broken."""
+    for axes, (name, title) in zip(grid, CURVE_TITLES.items(), strict=True):
         values = np.insert(curves[name].reshape(len(x), -1).astype(float), gaps, np.nan, 0)
         for n, column in enumerate(values.T):
             colour = user_colour(n) if curves[name].ndim > 1 else INK
@@ -194,5 +203,5 @@ def plots(grid: np.ndarray, x: np.ndarray, x_label: str, curves: Mapping[str, np
         axes.set_title(title, loc="left", size="medium", pad=3)
         axes.grid(linewidth=0.3, color="#d0d6e0")
         axes.margins(x=0.01)
-    for axes in grid[-1]:
+    for axes in (grid[0], *grid[-3:]):
         axes.set_xlabel(x_label)

@@ -14,9 +14,8 @@ from beamroom.simulation.estimation import estimated
 from beamroom.simulation.scene import Poses, Scene
 from beamroom.simulation.solving import solve_problem
 from beamroom.slot.evaluate import Metrics, evaluate
-from beamroom.slot.problem import Problem, Solution
+from beamroom.slot.problem import Problem, Solution, without_irs
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.variants import without_irs
 from beamroom.video.tiles import requested_tiles
 
 

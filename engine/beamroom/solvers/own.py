@@ -59,7 +59,7 @@ def load(file: Path, name: str) -> Callable[[Problem, Settings, Checkpoint], Sol
                     f"it should return a Solution, as beamroom.complete does, not {type(solution).__name__}"
                 )
             solution = well_formed(
-                problem, replace(solution, scheme=settings.scheme, common_split=None, utility=np.nan)
+                problem, replace(solution, scheme=settings.scheme, common_split=None, irs_off=False, utility=np.nan)
             )
             if found := violations(problem, solution):
                 raise InputError(f"its solution breaks {'; '.join(map(str, found))}")

@@ -17,6 +17,7 @@ from beamroom.learning.weights import load_tensors, save_tensors, under
 from beamroom.scenario.editing import describe_error
 from beamroom.studies.curves import Curves
 from beamroom.studies.definition import Study, settings_of
+from beamroom.studies.scores import range_of
 
 _MAX_BYTES = 500_000_000
 
@@ -51,7 +52,7 @@ class Model:
     def chart(self, learners: tuple[str, ...], figure: str, x_label: str, y_label: str) -> Chart:
         series = {
             learner: [
-                Point(round(x), Estimate.of(each))
+                Point(round(x), Estimate.of(each, range_of(figure)))
                 for x, each in zip(self.curve(learner, "x")[0], self.curve(learner, figure).T, strict=True)
             ]
             for learner in learners
