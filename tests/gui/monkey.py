@@ -191,11 +191,13 @@ class Monkey:
             popup.close()
         self.window.activateWindow()
 
-    def run(self, count):
+    def run(self, count, before_each):
+        """`before_each` is given the name of each action."""
         session = self.session
         for _ in range(count):
             [action] = self.random.choices(list(self.actions), list(self.actions.values()))
             self.log.append(action.__name__)
+            before_each(action.__name__)
             self.log[-1] += f" {action()}"
             self.user.qtbot.wait(self.random.choice([1, 1, 10, 40]))
             self._tidy_up()

@@ -1,5 +1,6 @@
 """BEAMROOM_MONKEY=ACTIONS:SEED sets a longer run."""
 
+import faulthandler
 import logging
 import os
 import subprocess
@@ -13,14 +14,38 @@ import pytest
 from monkey import Monkey
 
 ACTIONS, SEED = map(int, os.environ.get("BEAMROOM_MONKEY", "200:0").split(":"))
+STALL_S = 300  # longer than the monkey's own waits within one action
 
 
-def test_a_monkey_neither_breaks_the_window_nor_is_shown_a_stale_number(user, dataset, tmp_path, monkeypatch, caplog):
+@pytest.fixture
+def watchdog(capfd, tmp_path):
+    """Call it before each action. A crash or a stall prints every thread's stack, and ends the tests.
+
+    The actions so far are then in actions.txt, in the test's temporary folder.
+    """
+    with capfd.disabled():
+        terminal = os.dup(2)
+    if not faulthandler.is_enabled():  # pytest enables it, unless told not to
+        faulthandler.enable(os.dup(terminal))
+
+    def watch(action):
+        print(action, file=actions, flush=True)
+        faulthandler.dump_traceback_later(STALL_S, file=terminal, exit=True)
+
+    with (tmp_path / "actions.txt").open("w") as actions:
+        yield watch
+    faulthandler.cancel_dump_traceback_later()
+    os.close(terminal)
+
+
+def test_a_monkey_neither_breaks_the_window_nor_is_shown_a_stale_number(
+    watchdog, user, dataset, tmp_path, monkeypatch, caplog
+):
     (folder := tmp_path / "files").mkdir()
     monkeypatch.chdir(folder)
     monkey = Monkey(user, SEED, folder, dataset, monkeypatch)
     try:
-        monkey.run(ACTIONS)
+        monkey.run(ACTIONS, watchdog)
     finally:
         print(f"{len(monkey.log)} actions, and {monkey.checked} checks against a fresh solve. The last were:")
         print(*monkey.log[-30:], sep="\n")
