@@ -86,3 +86,25 @@ def test_a_picture_goes_behind_the_tiles(user, tmp_path):
     (tmp_path / "bad.jpg").write_text("no")
     user.drop(tmp_path / "bad.jpg")
     assert "bad.jpg: cannot read the picture" in user.message
+
+
+def test_columns_and_a_frame_rate_are_asked_for_and_the_notes_are_shown(user, tmp_path):
+    (tmp_path / "mine.csv").write_text("".join(f"{n},1,2,3,{40 + n},95\n" for n in (0, 1, 2, 30)))
+    user.drop(tmp_path / "mine.csv")
+    dialog = user.window.findChild(ImportDialog)
+    user.qtbot.waitUntil(lambda: "6 columns need names" in dialog.verdict.text())
+    QTest.keyClicks(dialog.typed["columns"], "frame,x,y,z,yaw,pitch")
+    user.qtbot.waitUntil(lambda: "needs a frame rate" in dialog.verdict.text())
+    QTest.keyClicks(dialog.typed["frame_rate"], "0")
+    user.qtbot.waitUntil(lambda: "audience.frame_rate" in dialog.verdict.text())
+    QTest.keyClicks(dialog.typed["frame_rate"], "10")
+    user.qtbot.waitUntil(lambda: "level at 90" in dialog.verdict.text())
+    user.choose(dialog.choices["pitch_from"], "the top: level is 90°")
+    user.qtbot.waitUntil(dialog.open_button.isEnabled)
+    assert "positions are not replayed" in dialog.verdict.text()
+    QTest.mouseClick(dialog.open_button, Qt.LeftButton)
+    user.settle()
+    user.window.tabs.setCurrentWidget(user.window.audience)
+    user.session.seek(20)
+    assert user.settle().poses.gaze_deg[0] == pytest.approx((42, -5))
+    assert "gap, of up to 2.8 s" in user.window.audience.caveat.text()

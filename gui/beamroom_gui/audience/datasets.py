@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from beamroom.api import open_scene
 from beamroom.errors import InputError
+from beamroom.files import printable
 from beamroom.scenario import Audience, with_traces
 from beamroom.simulation.scene import Scene
 from beamroom.video.dataset import Dataset, open_dataset
@@ -39,7 +40,7 @@ class Datasets:
             self.open(Path(path))
 
     def open(self, path: Path) -> None:
-        self._load(f"Open {path.name}", Audience(traces=str(path)))
+        self._load(f"Open {printable(path.name)}", Audience(traces=str(path)))
 
     def choose_video(self, video: str) -> None:
         if video != self.session.scenario.audience.video:

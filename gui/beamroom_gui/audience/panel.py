@@ -108,7 +108,9 @@ class AudiencePanel(QFrame):
                         table.setCurrentItem(item)
                 item.setText(1, str(figures[0]) if figures else "")
                 item.setText(2, f"{figures[1]:.0f} s" if figures else "")
-        self.caveat.setText(datasets.dataset.format.caveat if datasets.dataset else "")
+        caveat = datasets.dataset.format.caveat if datasets.dataset else ""
+        notes = recording.notes if recording else ()
+        self.caveat.setText(" ".join((*notes, caveat)).strip())
         self.caveat.setVisible(bool(self.caveat.text()))
 
     def _list_users(self) -> None:
