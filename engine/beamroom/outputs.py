@@ -124,11 +124,12 @@ def save_figure(figure: "Figure", path: Path, kind: Kind, title: str | None = No
     It is drawn in memory, since matplotlib's PDF writer fails obscurely when the disk refuses a write.
     """
     file_format = path.suffix.lower().removeprefix(".")
-    metadata: dict[str, Any] = {
+    by_format: dict[str, dict[str, Any]] = {
         "pdf": {"Creator": mark(kind), "CreationDate": None},
         "svg": {"Creator": mark(kind), "Date": None},
         "png": {"Software": mark(kind)},
-    }[file_format]
+    }
+    metadata = by_format[file_format]
     if title:
         metadata["Title"] = title
     drawn = io.BytesIO()

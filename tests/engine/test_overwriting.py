@@ -196,7 +196,7 @@ def test_matlab_and_spreadsheets_count_users_alike(result):
 
 
 def test_a_solver_is_never_judged_on_weights_that_it_no_longer_has(tmp_path):
-    (tmp_path / "weights_reader.py").write_text(f"SCALE = float(open({str(tmp_path / 'w.txt')!r}).read())")
+    (tmp_path / "weights_reader.py").write_text(f"import numpy\nSCALE = numpy.loadtxt({str(tmp_path / 'w.txt')!r})")
     (tmp_path / "mine.py").write_text(
         "import beamroom, weights_reader\n"
         "def solve(problem):\n"

@@ -11,7 +11,7 @@ import h5py
 import numpy as np
 
 from beamroom.errors import InputError
-from beamroom.files import replacing
+from beamroom.files import printable, replacing
 from beamroom.outputs import Kind
 from beamroom.scenario import Scenario, to_toml
 from beamroom.simulation.frames import Frame
@@ -50,9 +50,9 @@ class ResultWriter:
         self._datasets: dict[str, h5py.Dataset] = {}
         self._buffer_slots, self._written = 1, 0
         file.attrs.update(format=FORMAT, version=VERSION)
-        file.create_group("settings").attrs.update(
-            asdict(settings), solver=settings.solver_label, ran_on=settings.runs_on
-        )
+        # Written once: a value that HDF5 replaces stays among the file's bytes.
+        described = asdict(settings) | {"solver": printable(settings.solver_label), "ran_on": settings.runs_on}
+        file.create_group("settings").attrs.update(described)
         file.create_group("versions").attrs.update({name: version(name) for name in ("beamroom", "numpy", "numba")})
         file.create_group("solution").attrs["scheme"] = settings.scheme
 
