@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from distributed import Client
+from distributed import Client, Future
 
 from beamroom.errors import InputError
 from beamroom.jobs import run_job
@@ -56,12 +56,11 @@ def test_a_lost_scheduler_is_named_without_a_traceback(cluster, caplog):
 def test_work_that_the_cluster_cancels_is_reported(cluster):
     address, _ = cluster
 
-    def cancel_everything(dask_scheduler):
-        for name, client in list(dask_scheduler.clients.items()):
-            keys = [task.key for task in client.wants_what]
-            dask_scheduler.stimulus_cancel(keys=keys, client=name, force=True, reason="test", msg="")
+    def cancel_everything():
+        keys = other.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
+        other.cancel([Future(key, other) for key in keys], force=True)
 
     with Client(address, set_as_default=False) as other:
-        job = run_job(time.sleep, [LONG_S], lambda: other.run_on_scheduler(cancel_everything), scheduler=address)
+        job = run_job(time.sleep, [LONG_S], cancel_everything, scheduler=address)
         with pytest.raises(InputError, match="cancelled the work"):
             list(job)
