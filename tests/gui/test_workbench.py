@@ -119,7 +119,7 @@ def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):
             window.overlay.now(0) and window.overlay.now(1)["utility"] / window.overlay.now(0)["utility"] > apart + 0.2
         ),
     )
-    user.key(Qt.Key_Backspace)
+    user.key(Qt.Key_R, Qt.ControlModifier)
     assert user.settle().scene == opened
     user.key(Qt.Key_F5)
     assert window.inspector.isVisible()

@@ -56,7 +56,7 @@ class Presentation(QWidget):
         self.notes.setFont(smaller(self.font(), 1.35))
         keys = shrinkable(
             label(
-                "Backspace resets, Space plays, and F5 leaves.\nU sets it against unicast, and I against no IRS.",
+                "Ctrl+R resets, Space plays, and F5 leaves.\nU sets it against unicast, and I against no IRS.",
                 "muted",
                 wrap=True,
             )
