@@ -2,7 +2,7 @@
 
 import typer
 
-from beamroom.cli import experiments, export, links, planning, solving, studies, traces, train
+from beamroom.cli import corpus, experiments, export, links, planning, solving, studies, traces, train
 
 
 def make_app() -> typer.Typer:
@@ -29,6 +29,7 @@ def make_app() -> typer.Typer:
         train.train,
         traces.traces,
         links.links,
+        corpus.corpus,
     ):
         app.command()(command)
     return app

@@ -1,0 +1,146 @@
+"""The guard on solver quality: seeded small slots, set against a recorded run.
+
+The slots cover every built-in solver, scheme and objective, both channel models, outage, phase bits and CSI error.
+A search is sensitive to rounding, so only processors of one kind give the very same numbers.
+"""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import beamroom
+from beamroom import jobs
+from beamroom.errors import InputError, naming
+from beamroom.files import read_text
+from beamroom.outputs import claim, headed
+from beamroom.storage.tables import write_csv
+
+RECORDED = Path(__file__).with_name("corpus.csv")
+# Draws for each scheme and objective. A slot of ao-sdr takes seconds.
+_DRAWS = {"fast": 24, "ao": 12, "grail": 6, "supervised": 6, "ao-sdr": 1}
+_SCHEMES = ("rs", "noum", "unicast")
+_OBJECTIVES = {"utility": "utility", "sum-rate": "sum_rate"}
+_SAME_SCORE = 1e-6  # relative
+_MOST_LOST = 0.01  # of a solver's users served and of its score, so that another processor's rounding passes
+_TABLE = headed("a record of the corpus", "case,served,score")
+
+
+class Case(NamedTuple):
+    solver: str
+    scheme: str
+    objective: str
+    draw: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.solver}/{self.scheme}/{self.objective}/{self.draw}"
+
+
+class Outcome(NamedTuple):
+    served: int
+    score: float  # as delivered
+
+
+class Comparison(NamedTuple):
+    """One solver's cases against the record. Served users decide first, and then the score."""
+
+    solver: str
+    cases: int
+    same: int
+    better: int
+    worse: int
+    served_ratio: float
+    score_ratio: float  # the mean over the cases that serve as many users as the record
+
+    @property
+    def holds(self) -> bool:
+        return min(self.served_ratio, self.score_ratio) >= 1 - _MOST_LOST
+
+
+def cases(solvers: Sequence[str] = ()) -> Iterator[Case]:
+    if unknown := [name for name in solvers if name not in _DRAWS]:
+        raise InputError(f"the corpus has no solver {unknown[0]!r}; it has {', '.join(_DRAWS)}")
+    for solver, scheme, objective in product(solvers or _DRAWS, _SCHEMES, _OBJECTIVES):
+        for draw in range(_DRAWS[solver]):
+            yield Case(solver, scheme, objective, draw)
+
+
+def _scenario_changes(case: Case) -> dict[str, Any]:
+    """The room of a case. Each fourth draw is short of power, and each third has phase bits or CSI error."""
+    seed = 1000 * case.draw + 10 * _SCHEMES.index(case.scheme) + list(_OBJECTIVES).index(case.objective)
+    random = np.random.default_rng(seed)
+    is_tiny = case.solver == "ao-sdr"
+    model = "physical" if case.draw % 2 else "paper"
+    side = 2 if is_tiny else int(random.choice([0, 4, 8]))
+    panel = {"rows": side, "columns": side, "phase_bits": int(random.integers(1, 4)) if case.draw % 3 == 1 else 0}
+    spots = random.uniform(1, 9, (2 if is_tiny else random.integers(2, 7), 2)).round(2)
+    power_dbm = random.uniform(22, 34) if model == "physical" else random.uniform(14, 26)
+    return {
+        "seed": seed,
+        "radio.model": model,
+        "radio.power_dbm": round(power_dbm - 14 if case.draw % 4 == 3 else power_dbm, 1),
+        "radio.csi_error": 0.01 if case.draw % 3 == 2 else 0.0,
+        "base_station.antennas": 2 if is_tiny else int(random.integers(2, 7)),
+        "irs": [panel] if side else [],
+        "users": [{"position_m": (x, y, 1.7)} for x, y in spots.tolist()],
+    }
+
+
+def outcome_of(case: Case) -> Outcome:
+    scene = beamroom.open_scene(beamroom.Scenario(), _scenario_changes(case))
+    [frame] = beamroom.play(scene, 1, solver=case.solver, scheme=case.scheme, objective=case.objective)
+    return Outcome(int(frame.metrics.served.sum()), getattr(frame.metrics, _OBJECTIVES[case.objective]))
+
+
+def solve(chosen: Sequence[Case]) -> dict[str, Outcome]:
+    outcomes = {}
+    for done, case in enumerate(chosen):
+        jobs.report(jobs.Progress(done / len(chosen), f"Case {done + 1} of {len(chosen)}"))
+        with jobs.listening(None):
+            outcomes[case.name] = outcome_of(case)
+    return outcomes
+
+
+def record(path: Path, solvers: Sequence[str] = (), force: bool = False) -> None:
+    claim(path, _TABLE, force=force)
+    outcomes = solve(list(cases(solvers)))
+    write_csv(path, ({"case": name, "served": o.served, "score": round(o.score, 8)} for name, o in outcomes.items()))
+
+
+def read_record(path: Path) -> dict[str, Outcome]:
+    rows = csv.DictReader(io.StringIO(read_text(path, 10_000_000)))
+    with naming(path):
+        try:
+            return {row["case"]: Outcome(int(row["served"]), float(row["score"])) for row in rows}
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"line {rows.line_num}: it is not a record of the corpus") from None
+
+
+def compare(solver: str, pairs: Sequence[tuple[Outcome, Outcome]]) -> Comparison:
+    """Each pair has the present outcome, and then the recorded one."""
+    differing = [
+        (now, then)
+        for now, then in pairs
+        if now.served != then.served or not np.isclose(now.score, then.score, _SAME_SCORE, _SAME_SCORE)
+    ]
+    better = sum(now > then for now, then in differing)
+    served_ratio = sum(now.served for now, _ in pairs) / max(sum(then.served for _, then in pairs), 1)
+    ratios = [now.score / then.score for now, then in pairs if now.served == then.served and then.score > 0]
+    same, worse = len(pairs) - len(differing), len(differing) - better
+    return Comparison(solver, len(pairs), same, better, worse, served_ratio, float(np.mean(ratios or [1.0])))
+
+
+def check(path: Path = RECORDED, solvers: Sequence[str] = ()) -> list[Comparison]:
+    recorded, chosen = read_record(path), list(cases(solvers))
+    if lacking := [case.name for case in chosen if case.name not in recorded]:
+        raise InputError(f"{path}: it has no record of {lacking[0]}")
+    outcomes = solve(chosen)
+    return [
+        compare(solver, [(outcomes[case.name], recorded[case.name]) for case in chosen if case.solver == solver])
+        for solver in dict.fromkeys(case.solver for case in chosen)
+    ]

@@ -1,0 +1,27 @@
+import json
+
+import pytest
+
+from beamroom.benchmarks import corpus
+from beamroom.benchmarks.corpus import Outcome
+
+
+@pytest.mark.parametrize("solver", ["fast", "ao", "grail", "supervised"])
+def test_a_solver_does_as_well_as_in_the_recorded_run(command, solver):
+    status, printed, _ = command("corpus", solver, "--json")
+    assert status == 0, printed
+    assert json.loads(printed)["solvers"][0]["cases"] >= 36
+
+
+def test_one_user_fewer_is_worse_whatever_the_score():
+    pairs = [(Outcome(3, 90.0), Outcome(4, 50.0)), (Outcome(4, 50.0), Outcome(4, 50.0))]
+    found = corpus.compare("fast", pairs)
+    assert (found.same, found.better, found.worse, found.holds) == (1, 0, 1, False)
+
+
+def test_a_record_that_is_beyond_reach_fails_the_command(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "_DRAWS", {"fast": 1})
+    assert command("corpus", "--out", path := tmp_path / "record.csv")[0] == 0
+    assert command("corpus", "--against", path, "--exact")[0] == 0
+    path.write_text(path.read_text().replace("\nfast/rs/utility/0,", "\nfast/rs/utility/0,1"))
+    assert command("corpus", "--against", path)[0] == 1
