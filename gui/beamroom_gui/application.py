@@ -9,8 +9,8 @@ import platformdirs
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from beamroom.io.snapshot import Snapshot
 from beamroom.simulation.scene import Scene
-from beamroom.storage.snapshot import Snapshot
 from beamroom_gui.display_check import Graphics
 from beamroom_gui.theme import asset_icon
 from beamroom_gui.window import MainWindow

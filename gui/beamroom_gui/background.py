@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
-from beamroom import jobs
-from beamroom.errors import InputError
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
 from beamroom_gui.widgets import label, row, shrinkable
 
 Work = Callable[[Callable[[], None]], Any]  # it is given a checkpoint to call often

@@ -28,7 +28,7 @@ class Convergence(QWidget):
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        from beamroom.analysis.charts import curve_chart
+        from beamroom.experiments.charts import curve_chart
         from beamroom_gui.chart_view import ChartView
 
         if self.view is None:

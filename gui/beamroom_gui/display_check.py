@@ -6,7 +6,7 @@ import subprocess
 import sys
 from typing import Literal, NamedTuple, Self
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 Graphics = Literal["hardware", "software", "flat"]
 _QT_STARTED, _RENDERER = "Qt has started", "Renderer: "

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from beamroom import jobs
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_table, showing_progress
-from beamroom.errors import InputError
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
 from beamroom_gui.display_check import NO_OPENGL, DisplayCheck
 
 _LIBRARIES = ("numpy", "numba", "torch", "PySide6-Essentials", "vtk")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.scenario import Scenario, edited, load_scenario
 from beamroom.simulation.scene import Scene
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QImage
 
-from beamroom import jobs
-from beamroom.exporting import TileShade, View, export
-from beamroom.files import replacing
-from beamroom.storage.snapshot import Snapshot, save_snapshot
+from beamroom.api.exporting import TileShade, View, export
+from beamroom.common import jobs
+from beamroom.common.files import replacing
+from beamroom.io.snapshot import Snapshot, save_snapshot
 from beamroom_gui.background import Job, Work
 from beamroom_gui.room.picture import LargePicture
 

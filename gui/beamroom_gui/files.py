@@ -8,16 +8,16 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from beamroom.api import open_scene
-from beamroom.drawing.camera import Camera
-from beamroom.errors import InputError
-from beamroom.outputs import WouldReplace
+from beamroom.api.slots import open_scene
+from beamroom.common.errors import InputError
+from beamroom.common.outputs import WouldReplace
+from beamroom.io.foreign import is_foreign
+from beamroom.io.layout import is_hdf5
+from beamroom.io.own_channels import open_result
+from beamroom.io.snapshot import Snapshot
+from beamroom.plotting.camera import Camera
 from beamroom.scenario import built_in_names, save_scenario
 from beamroom.simulation.scene import Scene
-from beamroom.storage.foreign import is_foreign
-from beamroom.storage.layout import is_hdf5
-from beamroom.storage.own_channels import open_result
-from beamroom.storage.snapshot import Snapshot
 from beamroom_gui.session import Session
 from beamroom_gui.tasks import Tasks
 from beamroom_gui.widgets import Banner

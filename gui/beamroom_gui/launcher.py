@@ -10,7 +10,7 @@ import typer
 
 from beamroom.cli import make_app, options
 from beamroom.cli.bench import bench_command
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom_gui.display_check import NO_OPENGL, DisplayCheck
 from beamroom_gui.doctor import doctor
 
@@ -28,9 +28,9 @@ def window(
     """Open the window. This is the default command."""
     gc.disable()  # collecting during the imports only slows the start, and the window then collects for itself
     with DisplayCheck() as check:  # it runs in a child while the libraries load
-        from beamroom.storage.foreign import is_foreign
-        from beamroom.storage.layout import is_hdf5
-        from beamroom.storage.own_channels import open_result
+        from beamroom.io.foreign import is_foreign
+        from beamroom.io.layout import is_hdf5
+        from beamroom.io.own_channels import open_result
 
         as_stored = (is_hdf5(scenario) or is_foreign(scenario)) and not (overrides or traces or video)
         opening = open_result(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QImage, QImageReader
 from PySide6.QtWidgets import QFileDialog
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom_gui.files import Files
 from beamroom_gui.tile_view import TileView
 

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QGraphicsItem
 
-from beamroom.drawing.looks import CURVE_TITLES
-from beamroom.simulation.history import USER_CURVES, curve_values
+from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom.plotting.looks import CURVE_TITLES
 from beamroom_gui.plot_sheet import LONGEST_GAP, Sheet
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme, blend

@@ -7,10 +7,10 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox
 
-from beamroom.errors import InputError
-from beamroom.files import make_folder
+from beamroom.common.errors import InputError
+from beamroom.common.files import make_folder
+from beamroom.io.stored_scene import load_scene, save_scene
 from beamroom.simulation.scene import Scene
-from beamroom.storage.stored_scene import load_scene, save_scene
 from beamroom_gui.files import Files
 from beamroom_gui.theme import Theme
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 
 class Refiner(QObject):

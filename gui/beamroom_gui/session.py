@@ -10,16 +10,16 @@ from typing import NamedTuple, cast
 
 from PySide6.QtCore import QObject, Signal
 
-from beamroom.errors import InputError
-from beamroom.jobs import Progress
+from beamroom.common.errors import InputError
+from beamroom.common.jobs import Progress
+from beamroom.io.snapshot import Snapshot
+from beamroom.playback.engine import Engine, Request
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, Kind, items
-from beamroom.simulation.engine import Engine, Request
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Poses, Scene
-from beamroom.solvers import own_code
 from beamroom.solvers.settings import Settings
-from beamroom.storage.snapshot import Snapshot
+from beamroom.solvers.user import own_code
 from beamroom_gui.clock import Clock
 from beamroom_gui.document import Document
 

@@ -10,10 +10,10 @@ from PySide6.QtCore import QFile, QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
 
-from beamroom.errors import InputError
-from beamroom.files import make_folder
-from beamroom.storage.own_channels import open_result
-from beamroom.storage.snapshot import Snapshot, read_cover, save_snapshot
+from beamroom.common.errors import InputError
+from beamroom.common.files import make_folder
+from beamroom.io.own_channels import open_result
+from beamroom.io.snapshot import Snapshot, read_cover, save_snapshot
 from beamroom_gui.theme import Theme
 from beamroom_gui.widgets import CENTRE, label
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from beamroom.errors import InputError
-from beamroom.solvers.own_code import functions_in
+from beamroom.common.errors import InputError
 from beamroom.solvers.settings import SOLVERS, Settings
+from beamroom.solvers.user.own_code import functions_in
 from beamroom_gui.files import Files
 
 ANOTHER = "a file…"

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QStatusBar
 
-from beamroom.learning.recipe import range_notes
+from beamroom.solvers.policies.recipe import range_notes
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme
 from beamroom_gui.widgets import RIGHT, Line, smaller

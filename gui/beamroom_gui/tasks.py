@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 
 class Tasks(QObject):

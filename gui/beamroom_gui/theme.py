@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from beamroom.drawing.looks import IRS_COLOUR, USER_COLOURS
+from beamroom.plotting.looks import IRS_COLOUR, USER_COLOURS
 
 _ICONS = resources.files("beamroom_assets") / "icons"
 ON_USER = "#10141b"  # the number on a user's colour, in either theme

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from beamroom.drawing.looks import TILE_MODES, Shading, shading
+from beamroom.plotting.looks import TILE_MODES, Shading, shading
 from beamroom.scenario import edited
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame

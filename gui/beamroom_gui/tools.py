@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QTimer
 
 from beamroom.numeric import torch_library
-from beamroom.studies.catalogue import NAMES
+from beamroom.papers.studies.catalogue import NAMES
 from beamroom_gui.theme import Theme
 
 if TYPE_CHECKING:

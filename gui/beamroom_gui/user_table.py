@@ -5,9 +5,9 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from beamroom.playback.history import curve_values
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.history import curve_values
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, ON_USER, Theme, blend
 from beamroom_gui.widgets import CENTRE, LEFT, RIGHT, Changes, signed, smaller

@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from beamroom.drawing.looks import TILE_MODES
+from beamroom.io.foreign import is_foreign
+from beamroom.io.layout import is_hdf5
+from beamroom.io.snapshot import Snapshot
+from beamroom.plotting.looks import TILE_MODES
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
-from beamroom.storage.foreign import is_foreign
-from beamroom.storage.layout import is_hdf5
-from beamroom.storage.snapshot import Snapshot
 from beamroom_gui import commands, theme
 from beamroom_gui.audience.datasets import Datasets
 from beamroom_gui.audience.panel import AudiencePanel

@@ -9,8 +9,8 @@ import time
 import pytest
 from distributed import Client, Future
 
-from beamroom.errors import InputError
-from beamroom.jobs import run_job
+from beamroom.common.errors import InputError
+from beamroom.common.jobs import run_job
 
 LONG_S = 600
 

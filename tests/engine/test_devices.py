@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 import torch
 
-from beamroom.solvers import ao, batched, fast
-from beamroom.solvers.descent import Stage
-from beamroom.solvers.search import never, on_cpu
+from beamroom.solvers.fast import race as fast
+from beamroom.solvers.paper import ao
+from beamroom.solvers.relaxation import batched
+from beamroom.solvers.relaxation.descent import Stage
+from beamroom.solvers.relaxation.search import never, on_cpu
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.starts import begin
 from support import assert_feasible, random_problem
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -58,7 +60,7 @@ def test_batched_solutions_are_feasible_and_as_good(device, solver):
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_commands_take_that_path(device, command, monkeypatch, tmp_path):
     monkeypatch.setattr(batched, "cuda_device", lambda: device)
-    monkeypatch.setattr("beamroom.simulation.solving._GPU_SLOTS", 3)
+    monkeypatch.setattr("beamroom.solvers.solving._GPU_SLOTS", 3)
     arguments = ("run", "paper", "--set", "radio.power_dbm=10", "--slots", 5, "--json", "--out", tmp_path / "run.h5")
     on_cpu = json.loads(command(*arguments)[1])
     for again in (arguments, ("solve", tmp_path / "run.h5", "--json")):

@@ -34,8 +34,8 @@ from beamroom import (
     solve,
     solve_file,
 )
-from beamroom.storage.own_channels import open_result
-from beamroom.storage.snapshot import Snapshot, save_snapshot
+from beamroom.io.own_channels import open_result
+from beamroom.io.snapshot import Snapshot, save_snapshot
 from support import random_problem
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

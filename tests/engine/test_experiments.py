@@ -13,10 +13,10 @@ import pytest
 import scipy.stats
 
 from beamroom import InputError, compare, load_results, open_scene, sweep
-from beamroom.analysis.experiment import measure
-from beamroom.analysis.parsing import parse_values, parse_variant
-from beamroom.analysis.results import Cell, Estimate
-from beamroom.analysis.running import experiment_of
+from beamroom.experiments.experiment import measure
+from beamroom.experiments.parsing import parse_values, parse_variant
+from beamroom.experiments.results import Cell, Estimate
+from beamroom.experiments.running import experiment_of
 
 SMALL = {"replicates": 3, "slots": 2}
 
@@ -81,7 +81,7 @@ def test_a_sweep_writes_its_figures_and_flags_and_replots_without_solving(comman
     assert float(rows[1]["mean"]) == report["results"][2]["utility"]["mean"]
     assert rows[3]["series"] == "'@SUM(1) $x$ <b>"
 
-    monkeypatch.setattr("beamroom.jobs.run_job", None)
+    monkeypatch.setattr("beamroom.common.jobs.run_job", None)
     assert command(*arguments, "--replicates", 3, "--slots", 2, "--json")[1] == out
     assert command("plot", folder, "--metric", "all", "--width-mm", 180)[0] == 0
     assert (folder / "time_at_target.svg").exists()
@@ -207,8 +207,8 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
 
 
 def test_reproducing_makes_every_figure(command, tmp_path, dataset, monkeypatch):
-    monkeypatch.setattr("beamroom.analysis.paper._EPISODES", 6)
-    monkeypatch.setattr("beamroom.analysis.paper_training.SEEDS", 1)
+    monkeypatch.setattr("beamroom.papers.rate_splitting.figures._EPISODES", 6)
+    monkeypatch.setattr("beamroom.papers.rate_splitting.training.SEEDS", 1)
     out = tmp_path / "figures"
     status, printed, _ = command(
         "reproduce", "rate-splitting", "--traces", dataset, "--replicates", 2, "--slots", 1, "--out", out, "--json"

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import beamroom
-from beamroom.radio.plausibility import unit_notes
+from beamroom.io.snapshot import load_snapshot
+from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.link_budget.shortfall import Cause, shortfall_of
 from beamroom.scenario import edited, validated
-from beamroom.simulation.explanation import what_limits, what_the_irs_does
+from beamroom.scenario.plausibility import unit_notes
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.scene import Scene
-from beamroom.simulation.shortfall import Cause, shortfall_of
 from beamroom.solvers.settings import Settings
-from beamroom.storage.snapshot import load_snapshot
 
 FACING, AWAY = (180, 0), (0, 0)  # the base station is at the lower x
 ANECHOIC = validated(

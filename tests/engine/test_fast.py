@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from beamroom import InputError, evaluate, solve
-from beamroom.solvers.ladder import fill_all
+from beamroom.solvers.relaxation.ladder import fill_all
 from support import assert_feasible, plain_rates, random_problem
 
 

@@ -12,15 +12,15 @@ import pytest
 from matplotlib.figure import Figure
 
 from beamroom import compare, load_snapshot, open_scene, play, plot, run
-from beamroom.analysis import figures
-from beamroom.analysis.charts import Chart, Point
-from beamroom.analysis.results import FRACTION, METRICS, Cell, Estimate
-from beamroom.drawing.looks import user_tag
+from beamroom.experiments.charts import Chart, Point
+from beamroom.experiments.results import FRACTION, METRICS, Cell, Estimate
+from beamroom.io.snapshot import Snapshot, save_snapshot
+from beamroom.papers.studies.scores import Scores
 from beamroom.planning.draws import Design, scored
-from beamroom.simulation.history import History
+from beamroom.playback.history import History
+from beamroom.plotting import figures
+from beamroom.plotting.looks import user_tag
 from beamroom.solvers.settings import Settings
-from beamroom.storage.snapshot import Snapshot, save_snapshot
-from beamroom.studies.scores import Scores
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 

@@ -18,14 +18,14 @@ import scipy.io
 
 import beamroom
 from beamroom import InputError
-from beamroom.analysis.parsing import parse_values, parse_variant
+from beamroom.experiments.parsing import parse_values, parse_variant
+from beamroom.io.own_channels import open_result
+from beamroom.papers.studies.catalogue import NAMES, study_named
+from beamroom.papers.studies.model_file import load_model
 from beamroom.planning.decision import parse_counts, parse_price
 from beamroom.scenario import parse_override, to_toml
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
-from beamroom.storage.own_channels import open_result
-from beamroom.studies.catalogue import NAMES, study_named
-from beamroom.studies.model_file import load_model
 from support import random_problem
 from trace_files import FILES, write_all
 

@@ -4,11 +4,11 @@ import torch
 from scipy.optimize import minimize
 
 from beamroom.numeric.trigonometry import cosine_and_sine, rough_angle
-from beamroom.solvers.descent import Stage
-from beamroom.solvers.kernel import objective
-from beamroom.solvers.lbfgs import climb, climb_on_cpu
-from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.starts import begin
+from beamroom.solvers.relaxation.descent import Stage
+from beamroom.solvers.relaxation.kernel import objective
+from beamroom.solvers.relaxation.lbfgs import climb, climb_on_cpu
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.relaxation.starts import begin
 from support import random_problem
 
 SHAPES = [(4, 4, 16), (5, 3, 7), (2, 5, 0), (1, 1, 3), (3, 3, 1500)]

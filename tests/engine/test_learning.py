@@ -9,20 +9,21 @@ import safetensors.torch
 import torch
 
 from beamroom import InputError, evaluate, open_scene, problem_at, run, solve
-from beamroom.analysis.policies import untrained
-from beamroom.analysis.problem_sets import draws, scene_of
-from beamroom.learning import checkpoints, imitation, policy
-from beamroom.learning.environment import Environment, Position
-from beamroom.learning.layers import nearest_powers
-from beamroom.learning.ravnet import Actor
-from beamroom.learning.recipe import checkpoint_path, recipe_from
-from beamroom.learning.replay import q_step_returns
-from beamroom.learning.state import arrive, observe, rollout
-from beamroom.learning.training import Trainer
-from beamroom.learning.weights import load_tensors, save_tensors
-from beamroom.slot import rates
+from beamroom.model import rates
+from beamroom.solvers.policies import policy
+from beamroom.solvers.policies.environment import Environment, Position
+from beamroom.solvers.policies.layers import nearest_powers
+from beamroom.solvers.policies.ravnet import Actor
+from beamroom.solvers.policies.recipe import checkpoint_path, recipe_from
+from beamroom.solvers.policies.state import arrive, observe, rollout
+from beamroom.solvers.policies.weights import load_tensors, save_tensors
+from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Scaled, Slot
+from beamroom.training import checkpoints, imitation
+from beamroom.training.policies import untrained
+from beamroom.training.problem_sets import draws, scene_of
+from beamroom.training.replay import q_step_returns
+from beamroom.training.trainer import Trainer
 from support import random_problem
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -191,7 +192,7 @@ def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
 
 
 def test_the_command_writes_a_model_and_a_card_and_overwrites_nothing(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("beamroom.analysis.policies.SETS", ["no-irs"])
+    monkeypatch.setattr("beamroom.training.policies.SETS", ["no-irs"])
     out, tiny = tmp_path / "mine.safetensors", [f"--set={key}={value}" for key, value in TINY.items()]
     status, printed, _ = command("train", "--episodes", 3, "--seed", 7, *tiny, "--out", out, "--json")
     assert (status, [check["episode"] for check in json.loads(printed)["curve"]]) == (0, [0, 1, 2, 3])

@@ -3,12 +3,12 @@
 import pytest
 
 import beamroom
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
+from beamroom.io.own_channels import open_result
+from beamroom.io.problems import read_problems, refuse_stored_overlap
 from beamroom.scenario import validated
 from beamroom.scenario.moving import added
 from beamroom.scenario.overlap import overlapping_panels
-from beamroom.storage.own_channels import open_result
-from beamroom.storage.problems import read_problems, refuse_stored_overlap
 
 SIDE_M = 32 * 299_792_458 / 60e9 / 2
 

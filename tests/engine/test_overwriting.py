@@ -16,8 +16,9 @@ import pytest
 import scipy.io
 
 import beamroom
-from beamroom import InputError, outputs
-from beamroom.analysis.sharing import short_names
+from beamroom import InputError
+from beamroom.common import outputs
+from beamroom.experiments.sharing import short_names
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUICK = ("--replicates", 2, "--slots", 1, "--workers", 1, "--metric", "utility")

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 import scipy.io
 
-from beamroom.errors import InputError
-from beamroom.storage.foreign import has_solution, reading_notes
-from beamroom.storage.problems import count_problems, read_problems
-from beamroom.storage.solutions import read_solutions
+from beamroom.common.errors import InputError
+from beamroom.io.foreign import has_solution, reading_notes
+from beamroom.io.problems import count_problems, read_problems
+from beamroom.io.solutions import read_solutions
 
 CONSTANTS = {
     "power_w": 1.0,

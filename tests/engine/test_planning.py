@@ -23,13 +23,13 @@ from beamroom import (
     solve,
     violations,
 )
+from beamroom.model.evaluate import effective_channel
 from beamroom.planning import placement
 from beamroom.planning.decision import parse_price
 from beamroom.planning.draws import FRESH, Design, scored
 from beamroom.planning.floor import cell_centres, floor_maps, probe
 from beamroom.scenario import validated
 from beamroom.scenario.moving import resized
-from beamroom.slot.evaluate import effective_channel
 from beamroom.solvers.settings import Settings
 from support import assert_feasible, random_problem
 

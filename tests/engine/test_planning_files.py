@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from beamroom import InputError, decide, load_scenario, open_scene, place
-from beamroom.outputs import WouldReplace
+from beamroom.common.outputs import WouldReplace
 from beamroom.planning import placement
 from beamroom.planning.draws import Design
 from beamroom.planning.report import save_report

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from beamroom import links, open_scene, problem_at
-from beamroom.radio.blockage import clearance
-from beamroom.radio.materials import complex_permittivity
-from beamroom.radio.paths import fresnel
+from beamroom.channels.physical.blockage import clearance
+from beamroom.channels.physical.materials import complex_permittivity
+from beamroom.channels.physical.paths import fresnel
 from beamroom.scenario import validated
 
 ANECHOIC = dict.fromkeys(("walls", "floor", "ceiling"), "absorber")

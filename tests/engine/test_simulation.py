@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from beamroom import open_scene, play
-from beamroom.simulation import engine, history
-from beamroom.simulation.engine import Engine, Request
+from beamroom.playback import engine, history
+from beamroom.playback.engine import Engine, Request
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
 

@@ -6,9 +6,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from beamroom import InputError, ao_iterations, evaluate, jobs, problem_at, solve, violations
-from beamroom.solvers import sdr
-from beamroom.solvers.search import never
+from beamroom import InputError, ao_iterations, evaluate, problem_at, solve, violations
+from beamroom.common import jobs
+from beamroom.solvers.paper import sdr
+from beamroom.solvers.relaxation.search import never
 from beamroom.solvers.settings import Settings
 from support import any_problem, assert_feasible, random_problem
 

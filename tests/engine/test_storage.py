@@ -4,7 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
-from beamroom import InputError, api, load_snapshot, open_scene, play, read_problems, run, solve_file
+from beamroom import InputError, load_snapshot, open_scene, play, read_problems, run, solve_file
+from beamroom.api import slots as api
 from support import assert_feasible
 
 

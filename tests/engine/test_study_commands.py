@@ -7,11 +7,12 @@ from dataclasses import replace
 import pytest
 import torch
 
-from beamroom import InputError, jobs, train_study
-from beamroom.studies import reproduction
-from beamroom.studies.catalogue import NAMES, study_named
-from beamroom.studies.definition import Run, changed
-from beamroom.studies.model_file import load_model
+from beamroom import InputError, train_study
+from beamroom.common import jobs
+from beamroom.papers import reproduction
+from beamroom.papers.studies.catalogue import NAMES, study_named
+from beamroom.papers.studies.definition import Run, changed
+from beamroom.papers.studies.model_file import load_model
 
 FEW = {
     "powered-irs": {"held_out_slots": 6, "held_out_sdr": 1},
@@ -143,9 +144,9 @@ def test_reproducing_draws_each_papers_figures_and_checks_its_claims(command, tm
         model = load_model(study)
         return replace(model, system=changed(model.system, **FEW[study.name]), seeds=model.seeds[:2])
 
-    monkeypatch.setattr("beamroom.studies.model_file.load_model", with_few_draws)
-    monkeypatch.setattr("beamroom.studies.powered_irs.figures._SLOTS", 4)
-    monkeypatch.setattr("beamroom.studies.powered_irs.figures._TIMED_ELEMENTS", (4, 16))
+    monkeypatch.setattr("beamroom.papers.studies.model_file.load_model", with_few_draws)
+    monkeypatch.setattr("beamroom.papers.studies.powered_irs.figures._SLOTS", 4)
+    monkeypatch.setattr("beamroom.papers.studies.powered_irs.figures._TIMED_ELEMENTS", (4, 16))
     drawn = {}
     monkeypatch.setattr(reproduction, "save_chart", lambda chart, stem: drawn.update({stem: list(chart.rows())}))
     status, printed, _ = command("reproduce", *NAMES, "--out", tmp_path, "--json")

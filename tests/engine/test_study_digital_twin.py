@@ -3,13 +3,13 @@ import pytest
 import torch
 from scipy.optimize import minimize
 
-from beamroom.studies.digital_twin import methods
-from beamroom.studies.digital_twin.channels import draw_channels, draw_scene, draw_slots, slots_of
-from beamroom.studies.digital_twin.decisions import Round, action_of, completed
-from beamroom.studies.digital_twin.optimiser import optimised
-from beamroom.studies.digital_twin.settings import System
-from beamroom.studies.digital_twin.study import STUDY
-from beamroom.studies.model_file import load_model
+from beamroom.papers.studies.digital_twin import methods
+from beamroom.papers.studies.digital_twin.channels import draw_channels, draw_scene, draw_slots, slots_of
+from beamroom.papers.studies.digital_twin.decisions import Round, action_of, completed
+from beamroom.papers.studies.digital_twin.optimiser import optimised
+from beamroom.papers.studies.digital_twin.settings import System
+from beamroom.papers.studies.digital_twin.study import STUDY
+from beamroom.papers.studies.model_file import load_model
 
 SMALL = System(users=4, slots=3, prompt_slots=1, cpu_ghz=8, power_dbm=39)
 

@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from beamroom import open_dataset
-from beamroom.learning.agents import Dqn, Memory, Perceptrons
-from beamroom.studies.edge_caching import heuristics, methods
-from beamroom.studies.edge_caching.clusters import form_clusters, region_of
-from beamroom.studies.edge_caching.demand import Request, requests, sharp_shares, viewing_probabilities
-from beamroom.studies.edge_caching.settings import BITRATES_MBPS, PRESETS, System
-from beamroom.studies.edge_caching.stream import AT_HOME, PASS, Rules, Stream
-from beamroom.studies.edge_caching.study import STUDY
-from beamroom.studies.model_file import load_model
+from beamroom.papers.studies.agents import Dqn, Memory, Perceptrons
+from beamroom.papers.studies.edge_caching import heuristics, methods
+from beamroom.papers.studies.edge_caching.clusters import form_clusters, region_of
+from beamroom.papers.studies.edge_caching.demand import Request, requests, sharp_shares, viewing_probabilities
+from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS, PRESETS, System
+from beamroom.papers.studies.edge_caching.stream import AT_HOME, PASS, Rules, Stream
+from beamroom.papers.studies.edge_caching.study import STUDY
+from beamroom.papers.studies.model_file import load_model
 from support import write_nasrabadi
 
 

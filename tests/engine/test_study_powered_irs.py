@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize_scalar
 
-from beamroom.studies.model_file import load_model
-from beamroom.studies.powered_irs import methods, optimiser, policies, sdr
-from beamroom.studies.powered_irs.link import Decision, dbm, draw_slots
-from beamroom.studies.powered_irs.settings import System
-from beamroom.studies.powered_irs.study import STUDY
+from beamroom.papers.studies.model_file import load_model
+from beamroom.papers.studies.powered_irs import methods, optimiser, policies, sdr
+from beamroom.papers.studies.powered_irs.link import Decision, dbm, draw_slots
+from beamroom.papers.studies.powered_irs.settings import System
+from beamroom.papers.studies.powered_irs.study import STUDY
 from support import gaussian
 
 

@@ -1,8 +1,8 @@
 import pyqtgraph as pg
 import pytest
 
-from beamroom.analysis.charts import Chart, Point
-from beamroom.analysis.results import FRACTION, Estimate
+from beamroom.experiments.charts import Chart, Point
+from beamroom.experiments.results import FRACTION, Estimate
 from beamroom_gui.chart_view import ChartView
 
 

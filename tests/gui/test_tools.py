@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from beamroom import compare, run
-from beamroom.learning.recipe import recipe_from
+from beamroom.solvers.policies.recipe import recipe_from
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "zero_forcing.py"
 

@@ -190,7 +190,7 @@ def test_the_device_menu_uses_torch_for_each_slot_or_says_why_not(user, monkeypa
     user.qtbot.waitUntil(lambda: "CUDA is not available" in user.message, timeout=60_000)
     on_cpu = user.settle()
     assert device.currentText() == "auto"
-    monkeypatch.setattr("beamroom.solvers.batched.cuda_device", lambda: "cpu")
+    monkeypatch.setattr("beamroom.solvers.relaxation.batched.cuda_device", lambda: "cpu")
     user.choose(device, "cuda")
     assert user.settle().metrics.utility == pytest.approx(on_cpu.metrics.utility, rel=0.05)
     assert user.window.status.figures["time"].text.endswith("on CUDA")

@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 
-from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers import fast
-from beamroom.solvers.descent import Descent, Stage
-from beamroom.solvers.finish import finish
-from beamroom.solvers.kernel import objective
-from beamroom.solvers.rounding import round_bitrates
+from beamroom.model.problem import Problem, Solution
+from beamroom.solvers.fast import race as fast
+from beamroom.solvers.relaxation.descent import Descent, Stage
+from beamroom.solvers.relaxation.finish import finish
+from beamroom.solvers.relaxation.kernel import objective
+from beamroom.solvers.relaxation.rounding import round_bitrates
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.starts import begin
 
 
 def _tensors(record: Any) -> Any:

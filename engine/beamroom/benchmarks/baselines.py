@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from beamroom import api
-from beamroom.analysis.policies import COMPILED_FOR, held_out_figures, solver_named, untrained
-from beamroom.analysis.problem_sets import draws, scene_of
-from beamroom.learning.recipe import recipe_from
+from beamroom.api import slots as api
 from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers.policies.recipe import recipe_from
+from beamroom.training.policies import COMPILED_FOR, held_out_figures, solver_named, untrained
+from beamroom.training.problem_sets import draws, scene_of
 
 
 def policies(seed: int, slots: int) -> list[dict[str, Any]]:

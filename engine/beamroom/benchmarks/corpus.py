@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import beamroom
-from beamroom import jobs
-from beamroom.errors import InputError, naming
-from beamroom.files import read_text
-from beamroom.outputs import claim, headed
-from beamroom.storage.tables import write_csv
+from beamroom.common import jobs
+from beamroom.common.errors import InputError, naming
+from beamroom.common.files import read_text
+from beamroom.common.outputs import claim, headed
+from beamroom.io.tables import write_csv
 
 RECORDED = Path(__file__).with_name("corpus.csv")
 # Draws for each scheme and objective. A slot of ao-sdr takes seconds.

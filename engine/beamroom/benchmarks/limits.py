@@ -12,9 +12,9 @@ import numpy as np
 
 from beamroom.benchmarks.solver import Rows, seconds
 from beamroom.benchmarks.whole_commands import command_line
+from beamroom.io.layout import FORMAT, VERSION
+from beamroom.model.validation import NUMBERS
 from beamroom.scenario import limits
-from beamroom.slot.validation import NUMBERS
-from beamroom.storage.layout import FORMAT, VERSION
 
 _LIMITS = {
     "users": limits.MAX_USERS,

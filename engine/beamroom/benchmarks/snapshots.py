@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from beamroom import api
+from beamroom.api import slots as api
+from beamroom.api.exporting import SUFFIXES, export
 from beamroom.benchmarks.solver import seconds
-from beamroom.exporting import SUFFIXES, export
+from beamroom.io.snapshot import Snapshot, load_snapshot, save_snapshot
 from beamroom.simulation.frames import Frame
 from beamroom.solvers.settings import Settings
-from beamroom.storage.snapshot import Snapshot, load_snapshot, save_snapshot
 
 
 def snapshots(seed: int, slots: int) -> list[dict[str, Any]]:

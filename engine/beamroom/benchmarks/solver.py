@@ -10,17 +10,17 @@ from typing import Any
 
 import numpy as np
 
-from beamroom import api
-from beamroom.analysis.problem_sets import SETS, draws, scene_of
-from beamroom.jobs import usable_cores
-from beamroom.simulation.batch import in_order
-from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers import fast
-from beamroom.solvers.descent import Stage
-from beamroom.solvers.search import never
+from beamroom.api import slots as api
+from beamroom.common.jobs import usable_cores
+from beamroom.common.threads import in_order
+from beamroom.model.problem import Problem, Solution
+from beamroom.solvers.fast import race as fast
+from beamroom.solvers.relaxation.descent import Stage
+from beamroom.solvers.relaxation.search import never
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.starts import begin
+from beamroom.training.problem_sets import SETS, draws, scene_of
 
 Rows = list[dict[str, Any]]
 
@@ -116,7 +116,7 @@ def batches(seed: int, slots: int) -> Rows:
 
 
 def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
-    from beamroom.solvers import batched
+    from beamroom.solvers.relaxation import batched
 
     descents, stage = (
         [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)],
@@ -134,7 +134,7 @@ def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
 
 def gpu(seed: int, slots: int) -> Rows:
     """Throughput over that of one core, for one start's relaxation and for whole solves."""
-    from beamroom.solvers import batched
+    from beamroom.solvers.relaxation import batched
 
     device, names = batched.cuda_device(), ("paper-10mw", "room-1024", "room-4096")
     return [

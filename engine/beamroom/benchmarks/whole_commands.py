@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import beamroom
-from beamroom import jobs
 from beamroom.benchmarks.solver import Rows, seconds
 from beamroom.benchmarks.traces import write_dataset
+from beamroom.common import jobs
+from beamroom.papers.studies.catalogue import NAMES
 from beamroom.scenario.moving import with_elements, with_users
 from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.settings import Settings
-from beamroom.studies.catalogue import NAMES
 
 SIZES = ("usual", "users", "elements", "tiles", "slots", "dataset")
 _ROOM = SIZES[:4]

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 _BENCHMARKS = {
     "solver": "solver:quality",

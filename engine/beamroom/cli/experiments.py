@@ -10,10 +10,10 @@ from typer import Argument, Exit, Option
 
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
-from beamroom.errors import InputError, naming
+from beamroom.common.errors import InputError, naming
 
 if TYPE_CHECKING:
-    from beamroom.analysis.results import Results
+    from beamroom.experiments.results import Results
 
 Solvers = Annotated[list[str] | None, Option("--solver", "--solvers", help=f"One or more of {options.SOLVER_HELP}")]
 Schemes = Annotated[list[str] | None, Option("--scheme", "--schemes", help="One or more of rs, noum, unicast.")]
@@ -40,7 +40,7 @@ def _split(listed: Sequence[str] | None) -> list[str]:
 
 
 def _show(results: "Results", folder: Path, metrics: list[str], as_json: bool) -> None:
-    from beamroom.analysis.charts import caption
+    from beamroom.experiments.charts import caption
 
     print_notes(results.description["notes"])
     if as_json:
@@ -52,9 +52,9 @@ def _show(results: "Results", folder: Path, metrics: list[str], as_json: bool) -
 
 def _run(key: str | None, values: list[Any], given: dict[str, Any]) -> None:
     """`given` holds the options that `compare` and `sweep` share."""
-    from beamroom.analysis import running
-    from beamroom.analysis.folder import begin, chosen_metrics, usual_folder, write_results
-    from beamroom.analysis.parsing import parse_variant
+    from beamroom.experiments import running
+    from beamroom.experiments.folder import begin, chosen_metrics, usual_folder, write_results
+    from beamroom.experiments.parsing import parse_variant
 
     scene = options.scene_from(given["scenario"], given["overrides"], given["traces"], video=given["video"])
     with naming("--variant"):
@@ -138,7 +138,7 @@ def sweep(
     as_json: options.AsJson = False,
 ) -> None:
     """Run a scenario, or a comparison, at each value of one key."""
-    from beamroom.analysis.parsing import parse_values
+    from beamroom.experiments.parsing import parse_values
 
     key, equals, values = vary.partition("=")
     if not (key.strip() and equals):
@@ -156,8 +156,8 @@ def plot(
     as_json: options.AsJson = False,
 ) -> None:
     """Draw an experiment's figures again, without solving."""
-    from beamroom.analysis import running
-    from beamroom.analysis.folder import chosen_metrics
+    from beamroom.experiments import running
+    from beamroom.experiments.folder import chosen_metrics
 
     results = running.plot(folder, _split(metrics), width_mm, force=force)
     _show(results, folder, chosen_metrics(_split(metrics), results.description["settings"]["objective"]), as_json)
@@ -182,8 +182,8 @@ def reproduce(
     as_json: options.AsJson = False,
 ) -> None:
     """Make the source papers' figures, and set their claims beside what we find."""
-    from beamroom.analysis.results import Estimate
-    from beamroom.studies import reproduction
+    from beamroom.experiments.results import Estimate
+    from beamroom.papers import reproduction
 
     try:
         with showing_progress():

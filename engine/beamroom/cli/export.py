@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from beamroom import exporting
+from beamroom.api import exporting
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, showing_progress
 

@@ -26,7 +26,7 @@ def links(
     as_json: options.AsJson = False,
 ) -> None:
     """Show each user's link budget: path gains from one antenna."""
-    from beamroom import api
+    from beamroom.api import slots as api
 
     scene = options.scene_from(scenario, overrides, traces, video=video)
     with showing_progress():

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from beamroom.errors import naming
+from beamroom.common.errors import naming
 from beamroom.solvers import settings
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def changes_from(overrides: list[str] | None) -> dict[str, Any]:
 
 def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> "Scene":
     """`audience` holds the options on traces; those that were not given are None or False."""
-    from beamroom.api import open_scene
+    from beamroom.api.slots import open_scene
 
     changes = changes_from(overrides)
     changes |= {f"audience.{key}": value for key, value in audience.items() if value}

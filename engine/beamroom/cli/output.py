@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from beamroom import jobs
+from beamroom.common import jobs
 
 _LINE_EVERY_S = 5.0
 Force = Annotated[bool, Option("--force", help="Replace what is at --out, even if Beamroom did not write it.")]

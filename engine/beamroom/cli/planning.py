@@ -8,7 +8,7 @@ from typer import Option
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.cli.solving import Scheme, Workers
-from beamroom.errors import naming
+from beamroom.common.errors import naming
 
 
 def place(
@@ -27,7 +27,7 @@ def place(
     as_json: options.AsJson = False,
 ) -> None:
     """Find the best spot for a panel or the base station."""
-    from beamroom.planning import api
+    from beamroom.api import planning as api
 
     scene = options.scene_from(scenario, overrides, traces, video=video)
     print_notes(scene.notes(0))
@@ -61,7 +61,7 @@ def decide(
     as_json: options.AsJson = False,
 ) -> None:
     """Say what to buy, if anything, and write a one-page report."""
-    from beamroom.planning import api
+    from beamroom.api import planning as api
     from beamroom.planning.decision import parse_counts, parse_price
     from beamroom.planning.report import is_free_for_report, twin_of, words_of
 

@@ -79,7 +79,7 @@ def run(
     as_json: options.AsJson = False,
 ) -> None:
     """Play a scenario without the window, and report the means."""
-    from beamroom import api
+    from beamroom.api import slots as api
 
     reading = {
         "video": video,
@@ -117,7 +117,7 @@ def solve(
     as_json: options.AsJson = False,
 ) -> None:
     """Solve your own channels, each slot from a cold start."""
-    from beamroom import api
+    from beamroom.api import slots as api
 
     chosen: dict[str, Any] = vars(settings.Settings(solver, scheme, objective, effort, device, phases))
     with showing_progress():
@@ -131,7 +131,7 @@ def score(
     as_json: options.AsJson = False,
 ) -> None:
     """Check and score a stored solution. Exits with 1 if it breaks a constraint."""
-    from beamroom import api
+    from beamroom.api import slots as api
 
     with showing_progress():
         report = api.score(problems, solution)

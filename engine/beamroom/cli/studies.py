@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
-from beamroom.studies.catalogue import Name
+from beamroom.papers.studies.catalogue import Name
 
 if TYPE_CHECKING:
-    from beamroom.studies.scores import Scores
+    from beamroom.papers.studies.scores import Scores
 
 Preset = Annotated[str, Option(help="A study's named settings, such as paper.")]
 
@@ -38,7 +38,7 @@ def study(
     as_json: options.AsJson = False,
 ) -> None:
     """Score every method of a companion study, on held-out draws."""
-    from beamroom.studies import running
+    from beamroom.papers.studies import running
 
     with showing_progress():
         changes = options.changes_from(overrides)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_notes, print_table
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 if TYPE_CHECKING:
     from beamroom.video.traces import Trace

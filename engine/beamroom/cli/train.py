@@ -8,14 +8,14 @@ from typer import Argument, Exit, Option
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, print_rows, showing_progress
 from beamroom.cli.studies import Preset, show_scores
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
+from beamroom.papers.studies.catalogue import NAMES, Name
 from beamroom.solvers import settings
-from beamroom.studies.catalogue import NAMES, Name
 
 
 def _train_study(name: str, out: Path, changes: dict[str, Any], as_json: bool, **given: Any) -> None:
-    from beamroom.analysis.policies import card_path
-    from beamroom.studies.training import train_study
+    from beamroom.papers.studies.training import train_study
+    from beamroom.training.policies import card_path
 
     try:
         with showing_progress():
@@ -69,8 +69,8 @@ def train(
         return
     if preset != "default" or video or workers:
         raise InputError(f"--preset, --video and --workers are for the studies: {', '.join(NAMES)}")
-    from beamroom.analysis.policies import Training, run_training
-    from beamroom.learning.recipe import recipe_from
+    from beamroom.solvers.policies.recipe import recipe_from
+    from beamroom.training.policies import Training, run_training
 
     recipe = recipe_from(
         **{"method": method, "seed": seed} | ({} if episodes is None else {"episodes": episodes}) | changes

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom import jobs
-from beamroom.analysis.results import Cell, Estimate
-from beamroom.errors import InputError, naming
+from beamroom.common import jobs
+from beamroom.common.errors import InputError, naming
+from beamroom.experiments.results import Cell, Estimate
 from beamroom.planning.draws import FRESH, REPORTED, Design, scored
 from beamroom.planning.placement import QUICK, search
 from beamroom.scenario import Scenario, edited, limits

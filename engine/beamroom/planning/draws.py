@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from beamroom.analysis.experiment import replicate
-from beamroom.analysis.results import Cell
+from beamroom.common.threads import in_order
+from beamroom.experiments.experiment import replicate
+from beamroom.experiments.results import Cell
 from beamroom.scenario import Scenario
-from beamroom.simulation.batch import in_order
 from beamroom.simulation.frames import Frame, simulate
 from beamroom.simulation.scene import Scene
-from beamroom.solvers.search import Checkpoint, never
+from beamroom.solvers.relaxation.search import Checkpoint, never
 from beamroom.solvers.settings import Settings
 
 FRESH = 1_000_000  # draws from this number on are kept for scoring what a search has chosen

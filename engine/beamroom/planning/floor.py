@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from beamroom.radio.channels import Probing
+from beamroom.channels.links import Probing
 from beamroom.simulation.frames import Frame, channels_of
 from beamroom.simulation.scene import Poses
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
-from beamroom.analysis.results import Cell
+from beamroom.experiments.results import Cell
 from beamroom.planning.draws import Design, figures_of, on_draw
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.warm_up import warm_up

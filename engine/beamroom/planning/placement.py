@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom import jobs
-from beamroom.analysis.results import Cell
-from beamroom.errors import InputError
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
+from beamroom.experiments.results import Cell
 from beamroom.planning.draws import FRESH, REPORTED, Design, rank, scored
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.moving import Item, added, moved

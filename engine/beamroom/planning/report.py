@@ -12,14 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Bbox
 
-from beamroom.analysis.charts import Point, error_bars
-from beamroom.analysis.figures import inline_svg, styled
-from beamroom.errors import InputError, counted
-from beamroom.files import printable
-from beamroom.outputs import REPORT_PAGE, REPORT_PDF, claim, save_figure, save_sealed
+from beamroom.common.errors import InputError, counted
+from beamroom.common.files import printable
+from beamroom.common.outputs import REPORT_PAGE, REPORT_PDF, claim, save_figure, save_sealed
+from beamroom.experiments.charts import Point, error_bars
+from beamroom.io.pages import page, table_html
 from beamroom.planning.decision import HARDWARE, Decision, Option
 from beamroom.planning.placement import position_of
-from beamroom.storage.pages import page, table_html
+from beamroom.plotting.figures import inline_svg, styled
 
 _COLUMNS = {"worst_headset_mbps": "Worst headset (Mbps)", "served": "Users served", "time_at_target": "Time at target"}
 _KINDS = {".html": REPORT_PAGE, ".pdf": REPORT_PDF}

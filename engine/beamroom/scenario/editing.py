@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.scenario.schema import Audience, Scenario
 
 _UNITS = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.scenario import limits
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.overlap import panels_overlap

@@ -5,7 +5,7 @@ Panels cast no shadows in either channel model, so two on one spot would each re
 
 from itertools import combinations
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.scenario.schema import Panel, Scenario
 
 _TOUCHING_M = 1e-4  # typed positions are rounded, so edges that cross by less than this only touch

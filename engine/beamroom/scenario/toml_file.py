@@ -10,9 +10,9 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from beamroom.errors import InputError, naming
-from beamroom.files import printable, read_text, write_bytes
-from beamroom.outputs import Kind, claim
+from beamroom.common.errors import InputError, naming
+from beamroom.common.files import printable, read_text, write_bytes
+from beamroom.common.outputs import Kind, claim
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.schema import Scenario
 

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.radio.channels import Channels, Links, Probing, links_of
-from beamroom.radio.paper import paper_channels
-from beamroom.radio.physical import physical_channels
+from beamroom.channels.estimation import estimated
+from beamroom.channels.links import Channels, Links, Probing, links_of
+from beamroom.channels.paper import paper_channels
+from beamroom.channels.physical.model import physical_channels
+from beamroom.model.evaluate import Metrics, evaluate
+from beamroom.model.problem import Problem, Solution, without_irs
 from beamroom.scenario.overlap import refuse_overlap
-from beamroom.simulation.estimation import estimated
 from beamroom.simulation.scene import Poses, Scene
-from beamroom.simulation.solving import solve_problem
-from beamroom.slot.evaluate import Metrics, evaluate
-from beamroom.slot.problem import Problem, Solution, without_irs
 from beamroom.solvers.settings import Settings
+from beamroom.solvers.solving import solve_problem
 from beamroom.video.tiles import requested_tiles
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from beamroom.errors import InputError
-from beamroom.radio.materials import material_notes
-from beamroom.radio.plausibility import unit_notes
+from beamroom.channels.physical.materials import material_notes
+from beamroom.common.errors import InputError
+from beamroom.model.problem import Problem
 from beamroom.scenario import Scenario
 from beamroom.scenario.overlap import overlap_notes
-from beamroom.slot.problem import Problem
+from beamroom.scenario.plausibility import unit_notes
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
 from beamroom.video.traces import Recording

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.slot.evaluate import Metrics
-from beamroom.slot.problem import Problem, Solution
+from beamroom.model.evaluate import Metrics
+from beamroom.model.problem import Problem, Solution
 
 
 class Summary:

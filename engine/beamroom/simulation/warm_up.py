@@ -12,19 +12,19 @@ from pathlib import Path
 
 import numpy as np
 
-from beamroom import jobs
+from beamroom.channels.physical.model import physical_channels
+from beamroom.common import jobs
+from beamroom.model.evaluate import effective_channel
+from beamroom.model.problem import Problem
 from beamroom.numeric import cache_files, compiling, torch_library
-from beamroom.radio.physical import physical_channels
 from beamroom.scenario import validated
 from beamroom.simulation.scene import Scene
-from beamroom.slot.evaluate import effective_channel
-from beamroom.slot.problem import Problem
-from beamroom.solvers.descent import Descent, Stage
-from beamroom.solvers.duality import private_beams
-from beamroom.solvers.finish import finish
+from beamroom.solvers.relaxation.descent import Descent, Stage
+from beamroom.solvers.relaxation.duality import private_beams
+from beamroom.solvers.relaxation.finish import finish
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Scaled, Slot
-from beamroom.solvers.starts import begin
 from beamroom.video.tiles import requested_tiles
 
 COMPILING_NOTE = "Compiling the solver for this computer. It takes up to a minute, once."
@@ -64,8 +64,10 @@ def _use_alternation() -> None:
 
 def _use_transition() -> None:
     torch_library.preload()
-    import_module("beamroom.learning.policy")  # now, so that no two solving threads import its libraries at once
-    from beamroom.learning.environment import Environment
+    import_module(
+        "beamroom.solvers.policies.policy"
+    )  # now, so that no two solving threads import its libraries at once
+    from beamroom.solvers.policies.environment import Environment
 
     environment = Environment([Slot(Scaled(_example(np.complex64)), np.arange(2))], Settings())
     environment.step(environment.start([0]))

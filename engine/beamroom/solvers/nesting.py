@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.slot.evaluate import planned_streams
-from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers.duality import could_separate
-from beamroom.solvers.search import Checkpoint, Solver, Solving
+from beamroom.model.evaluate import planned_streams
+from beamroom.model.problem import Problem, Solution
+from beamroom.solvers.relaxation.duality import could_separate
+from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
+from beamroom.solvers.relaxation.slot import Scaled
 from beamroom.solvers.settings import Scheme, Settings
-from beamroom.solvers.slot import Scaled
 from beamroom.solvers.variants import as_scheme, better, noum
 
 _NARROWER: dict[Scheme, Scheme] = {"rs": "noum", "noum": "unicast"}

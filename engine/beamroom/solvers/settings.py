@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Literal, get_args
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 SOLVERS = ("fast", "ao", "ao-sdr", "grail", "supervised")
 POLICIES = ("grail", "supervised")

@@ -9,11 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.slot.problem import Problem, Solution
-from beamroom.solvers.finish import finish
-from beamroom.solvers.search import Checkpoint, Solver, Solving
+from beamroom.model.problem import Problem, Solution
+from beamroom.solvers.relaxation.finish import finish
+from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
+from beamroom.solvers.relaxation.slot import Plan
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.slot import Plan
 
 # In ladder steps. These are the paper's, on which the solvers were tuned and the policies trained.
 _STANDARD_RUNGS, _STANDARD_KAPPA = np.arange(2.0, 12.0), 10.0

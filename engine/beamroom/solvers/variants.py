@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.slot.evaluate import effective_channel, evaluate
-from beamroom.slot.problem import Problem, Solution, nearest_steps, without_irs
-from beamroom.solvers.search import Checkpoint, Solver, Solving
+from beamroom.model.evaluate import effective_channel, evaluate
+from beamroom.model.problem import Problem, Solution, nearest_steps, without_irs
+from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
 from beamroom.solvers.settings import Settings
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beamroom.errors import InputError, counted
-from beamroom.files import printable
+from beamroom.common.errors import InputError, counted
+from beamroom.common.files import printable
 from beamroom.video.traces import LONGEST_S, Trace
 
 ADD_A_VIEWER = "if the file holds several viewers or videos, add a column named viewer or video"

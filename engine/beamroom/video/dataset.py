@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from beamroom.errors import InputError, counted, naming
-from beamroom.files import printable
+from beamroom.common.errors import InputError, counted, naming
+from beamroom.common.files import printable
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import cleaned
 from beamroom.video.formats import FORMATS

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 
 SEPARATORS = ("\t", ";", "|", ",", " ")
 _TITLE_LINES = 50

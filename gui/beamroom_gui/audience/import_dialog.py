@@ -9,8 +9,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QGridLayout, QLineEdit, QWidget
 
-from beamroom.errors import InputError
-from beamroom.files import printable
+from beamroom.common.errors import InputError
+from beamroom.common.files import printable
 from beamroom.scenario import Audience, Scenario, edited
 from beamroom.video.dataset import open_dataset
 from beamroom.video.formats import FORMATS

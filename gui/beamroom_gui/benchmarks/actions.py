@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beamroom import jobs
+from beamroom.common import jobs
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING, Any
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:

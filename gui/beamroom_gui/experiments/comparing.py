@@ -18,14 +18,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom import jobs
-from beamroom.analysis import running
-from beamroom.analysis.charts import caption, chart_of
-from beamroom.analysis.experiment import MAX_SLOTS
-from beamroom.analysis.folder import USUAL_METRICS, begin, load_results, save_results, usual_folder
-from beamroom.analysis.parsing import parse_values, parse_variant
-from beamroom.analysis.results import METRICS, Results
-from beamroom.errors import InputError
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
+from beamroom.experiments import running
+from beamroom.experiments.charts import caption, chart_of
+from beamroom.experiments.experiment import MAX_SLOTS
+from beamroom.experiments.folder import USUAL_METRICS, begin, load_results, save_results, usual_folder
+from beamroom.experiments.parsing import parse_values, parse_variant
+from beamroom.experiments.results import METRICS, Results
 from beamroom.numeric.compiling import cache_folder
 from beamroom.scenario.editing import number_keys
 from beamroom.solvers.settings import Phases, Scheme

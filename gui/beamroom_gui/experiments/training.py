@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
-from beamroom import jobs
-from beamroom.analysis.charts import curve_chart
-from beamroom.analysis.policies import Training, run_training
-from beamroom.learning.recipe import Check, Method, recipe_from
-from beamroom.outputs import WouldReplace
+from beamroom.common import jobs
+from beamroom.common.outputs import WouldReplace
+from beamroom.experiments.charts import curve_chart
+from beamroom.solvers.policies.recipe import Check, Method, recipe_from
+from beamroom.training.policies import Training, run_training
 from beamroom_gui.chart_view import ChartView
 from beamroom_gui.experiments.tool_window import Table, ToolWindow, button, count_box
 from beamroom_gui.theme import Theme

@@ -5,8 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.planning.floor import LOWEST_DB
-from beamroom.simulation.explanation import what_limits, what_the_irs_does
 from beamroom.simulation.warm_up import is_compiled
 from beamroom_gui.session import Session
 from beamroom_gui.theme import DARK, Theme

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from beamroom.analysis.results import METRICS
+from beamroom.experiments.results import METRICS
 from beamroom_gui.planning.board import Board
 from beamroom_gui.planning.overlay import Overlay
 from beamroom_gui.theme import DARK, Theme
@@ -106,7 +106,7 @@ class Comparison(QWidget):
             self._draw_curves(self.view)
 
     def _draw_curves(self, view: "ChartView") -> None:
-        from beamroom.analysis.charts import curve_chart
+        from beamroom.experiments.charts import curve_chart
 
         overlay, plots = self.overlay, self.overlay.plots
         sides = overlay.pair.slots if overlay.pair else ({},)

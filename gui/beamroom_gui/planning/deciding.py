@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
-from beamroom.analysis.charts import Chart, Point
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
+from beamroom.experiments.charts import Chart, Point
 from beamroom.planning.decision import HARDWARE, Decision, Question, decide, parse_counts, parse_price
 from beamroom.planning.draws import Design
 from beamroom.scenario import Panel, edited

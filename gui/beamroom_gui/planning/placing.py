@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtWidgets import QPushButton
 
-from beamroom import jobs
+from beamroom.common import jobs
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
 from beamroom.simulation.scene import Scene

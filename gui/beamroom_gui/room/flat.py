@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QRadialGradient
 from PySide6.QtWidgets import QWidget
 
-from beamroom.drawing.camera import Camera
-from beamroom.drawing.looks import drawn_links, drawn_size_m, grid_spacing_m, phase_colours
-from beamroom.radio.geometry import surface_of
+from beamroom.channels.physical.layout import surface_of
+from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import drawn_links, drawn_size_m, grid_spacing_m, phase_colours
 from beamroom.scenario.moving import Item
 from beamroom_gui.room.heat import Heat
 from beamroom_gui.room.stage import Sight

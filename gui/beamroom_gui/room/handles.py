@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from beamroom.drawing.camera import Camera, hit_plane
-from beamroom.drawing.looks import drawn_size_m
+from beamroom.plotting.camera import Camera, hit_plane
+from beamroom.plotting.looks import drawn_size_m
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
 

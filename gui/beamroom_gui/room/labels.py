@@ -7,11 +7,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from beamroom.drawing.camera import Camera
-from beamroom.drawing.looks import drawn_size_m, true_size, user_tag
+from beamroom.model.evaluate import Metrics
+from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import drawn_size_m, true_size, user_tag
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
-from beamroom.slot.evaluate import Metrics
 from beamroom_gui.room.heat import Heat, paint_colour_bar
 from beamroom_gui.theme import ON_USER, Theme, see_through
 from beamroom_gui.widgets import CENTRE, smaller

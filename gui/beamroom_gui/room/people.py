@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.drawing.looks import drawn_links
-from beamroom.radio.channels import Links
+from beamroom.channels.links import Links
+from beamroom.plotting.looks import drawn_links
 from beamroom.scenario.moving import Item
 from beamroom.simulation.scene import Poses, Scene
 from beamroom_gui.room.meshes import BOX, SQUARE, Batch, ball, mixed, rgba, ribbons, turned

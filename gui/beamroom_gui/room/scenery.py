@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.drawing.looks import drawn_size_m, grid_spacing_m, phase_colours
-from beamroom.radio.geometry import surface_of
+from beamroom.channels.physical.layout import surface_of
+from beamroom.plotting.looks import drawn_size_m, grid_spacing_m, phase_colours
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
 from beamroom_gui.room.meshes import BOX, SQUARE, Batch, mixed, rgba, ribbons, turned

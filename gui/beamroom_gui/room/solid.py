@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QWidget
 from pyvista import Light
 from pyvistaqt import QtInteractor
 
-from beamroom.drawing.camera import Camera
-from beamroom.drawing.looks import grid_spacing_m
+from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import grid_spacing_m
 from beamroom_gui.room.heat_layer import HeatLayer
 from beamroom_gui.room.people import People
 from beamroom_gui.room.scenery import Scenery

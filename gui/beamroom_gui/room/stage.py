@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from beamroom.drawing.camera import Camera
+from beamroom.plotting.camera import Camera
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Poses, Scene

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from beamroom.drawing.camera import Camera, hit_plane
+from beamroom.plotting.camera import Camera, hit_plane
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, items, moved
 from beamroom_gui.display_check import Graphics

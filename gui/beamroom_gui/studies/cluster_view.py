@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from beamroom.studies.edge_caching.settings import BITRATES_MBPS
-from beamroom.studies.edge_caching.stream import Served, Stream
+from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS
+from beamroom.papers.studies.edge_caching.stream import Served, Stream
 from beamroom_gui.studies.plan import Drawing, around, fill, link, write
 from beamroom_gui.theme import ON_USER, blend
 from beamroom_gui.widgets import LEFT, RIGHT

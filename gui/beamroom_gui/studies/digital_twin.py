@@ -5,14 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from beamroom.analysis.charts import Chart, curve_chart
-from beamroom.studies.definition import HELD_OUT
-from beamroom.studies.digital_twin.channels import Scene, draw_scene, slots_of
-from beamroom.studies.digital_twin.decisions import Outcome
-from beamroom.studies.digital_twin.figures import SHOWN
-from beamroom.studies.digital_twin.methods import LABELS, LEARNERS, figures_of, infeasibility, methods_named, misfit
-from beamroom.studies.digital_twin.optimiser import optimised
-from beamroom.studies.digital_twin.study import STUDY
+from beamroom.experiments.charts import Chart, curve_chart
+from beamroom.papers.studies.definition import HELD_OUT
+from beamroom.papers.studies.digital_twin.channels import Scene, draw_scene, slots_of
+from beamroom.papers.studies.digital_twin.decisions import Outcome
+from beamroom.papers.studies.digital_twin.figures import SHOWN
+from beamroom.papers.studies.digital_twin.methods import (
+    LABELS,
+    LEARNERS,
+    figures_of,
+    infeasibility,
+    methods_named,
+    misfit,
+)
+from beamroom.papers.studies.digital_twin.optimiser import optimised
+from beamroom.papers.studies.digital_twin.study import STUDY
 from beamroom_gui.experiments.tool_window import Table, button
 from beamroom_gui.studies.plan import Place
 from beamroom_gui.studies.twin_views import RIS, CellPlan, UserBars

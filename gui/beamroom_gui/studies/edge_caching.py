@@ -9,15 +9,15 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from beamroom.analysis.charts import Chart, curve_chart
-from beamroom.studies.definition import HELD_OUT
-from beamroom.studies.edge_caching.clusters import region_of
-from beamroom.studies.edge_caching.demand import requests, sharp_shares
-from beamroom.studies.edge_caching.methods import LABELS, METHODS, averaged, methods_named, viewing_note
-from beamroom.studies.edge_caching.settings import TILES, WITH_TRACES
-from beamroom.studies.edge_caching.stream import Policy, Served, Stream
-from beamroom.studies.edge_caching.study import STUDY
-from beamroom.studies.running import Scoring
+from beamroom.experiments.charts import Chart, curve_chart
+from beamroom.papers.studies.definition import HELD_OUT
+from beamroom.papers.studies.edge_caching.clusters import region_of
+from beamroom.papers.studies.edge_caching.demand import requests, sharp_shares
+from beamroom.papers.studies.edge_caching.methods import LABELS, METHODS, averaged, methods_named, viewing_note
+from beamroom.papers.studies.edge_caching.settings import TILES, WITH_TRACES
+from beamroom.papers.studies.edge_caching.stream import Policy, Served, Stream
+from beamroom.papers.studies.edge_caching.study import STUDY
+from beamroom.papers.studies.running import Scoring
 from beamroom_gui.chart_view import ChartView
 from beamroom_gui.experiments.tool_window import button
 from beamroom_gui.studies.cluster_view import ClusterView

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from beamroom.analysis.charts import Chart
-from beamroom.studies.definition import changed
-from beamroom.studies.model_file import Model
-from beamroom.studies.powered_irs.figures import PLACE_LABEL, SWEPT, along_the_link
-from beamroom.studies.powered_irs.methods import score
-from beamroom.studies.powered_irs.settings import System
-from beamroom.studies.powered_irs.study import STUDY
-from beamroom.studies.scores import Scores, sweep_chart
+from beamroom.experiments.charts import Chart
+from beamroom.papers.studies.definition import changed
+from beamroom.papers.studies.model_file import Model
+from beamroom.papers.studies.powered_irs.figures import PLACE_LABEL, SWEPT, along_the_link
+from beamroom.papers.studies.powered_irs.methods import score
+from beamroom.papers.studies.powered_irs.settings import System
+from beamroom.papers.studies.powered_irs.study import STUDY
+from beamroom.papers.studies.scores import Scores, sweep_chart
 from beamroom_gui.chart_view import ChartView
 from beamroom_gui.studies.plan import Plan, around, fill, link, write
 from beamroom_gui.studies.workspace import Workspace, mark

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from beamroom.studies.digital_twin.channels import Scene
-from beamroom.studies.digital_twin.decisions import Outcome
-from beamroom.studies.digital_twin.settings import AREA_M, SERVER_M, System
+from beamroom.papers.studies.digital_twin.channels import Scene
+from beamroom.papers.studies.digital_twin.decisions import Outcome
+from beamroom.papers.studies.digital_twin.settings import AREA_M, SERVER_M, System
 from beamroom_gui.studies.plan import Drawing, Plan, around, fill, link, write
 from beamroom_gui.theme import ON_USER, Theme, blend
 from beamroom_gui.widgets import CENTRE, LEFT, RIGHT, signed

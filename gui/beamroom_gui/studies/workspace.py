@@ -11,13 +11,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
 from PySide6.QtWidgets import QFileDialog, QLayout, QTabWidget, QVBoxLayout, QWidget
 
-from beamroom import jobs
-from beamroom.analysis.charts import Chart
-from beamroom.errors import InputError
-from beamroom.studies.definition import Study, changed
-from beamroom.studies.model_file import Model, load_model
-from beamroom.studies.running import Scoring, run_scoring
-from beamroom.studies.scores import Scores
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
+from beamroom.experiments.charts import Chart
+from beamroom.papers.studies.definition import Study, changed
+from beamroom.papers.studies.model_file import Model, load_model
+from beamroom.papers.studies.running import Scoring, run_scoring
+from beamroom.papers.studies.scores import Scores
 from beamroom_gui.chart_view import ChartView
 from beamroom_gui.experiments.tool_window import Table, ToolWindow, button
 from beamroom_gui.inspector.form import Form

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from beamroom.files import read_text
+from beamroom.common.files import read_text
 from beamroom.video.cleaning import Samples
 from beamroom.video.formats.format import Format, TraceFile, first_numbers, is_unit, numeric_rows, one_viewer
 from beamroom.video.sphere import rotated

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from beamroom.errors import InputError
-from beamroom.files import read_text
+from beamroom.common.errors import InputError
+from beamroom.common.files import read_text
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
 from beamroom.video.text_table import (

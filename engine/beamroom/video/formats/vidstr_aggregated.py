@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.video.cleaning import Samples
 from beamroom.video.formats.format import Format, TraceFile
 from beamroom.video.sphere import to_vectors

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from beamroom.errors import InputError, naming
+from beamroom.common.errors import InputError, naming
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
 from beamroom.video.formats.format import Format, TraceFile

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.scenario import Audience
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom.video.formats.table.header import CLOCKS, Header

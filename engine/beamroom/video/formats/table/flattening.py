@@ -6,7 +6,7 @@ import json
 import re
 from typing import Any
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.video.text_table import SEPARATORS, find_line
 
 _JSON = re.compile(r'\s*((//|```).*\s+)?(\{\s*"|\[\s*[\[{])')  # even under a comment, so as to name that line

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from beamroom.errors import InputError, counted
+from beamroom.common.errors import InputError, counted
 from beamroom.video.formats.format import AmbiguousTraces, plain
 from beamroom.video.formats.table.titles import GAZE, NAMED, Column, as_pair, name_and_unit, roles_of
 from beamroom.video.text_table import Layout, cells_of_line, find_data, find_line, titles_above

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.errors import InputError, counted
+from beamroom.common.errors import InputError, counted
 from beamroom.scenario import Audience
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom.video.formats.table.header import POSES, Pose

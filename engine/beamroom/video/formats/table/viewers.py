@@ -5,7 +5,7 @@ import unicodedata
 
 import numpy as np
 
-from beamroom.errors import InputError
+from beamroom.common.errors import InputError
 from beamroom.video.cleaning import ADD_A_VIEWER, Samples, is_shuffled
 from beamroom.video.sphere import angle_between_deg
 

@@ -1,0 +1,101 @@
+"""`beamroom.place`, `beamroom.decide` and `beamroom.floor_map`."""
+
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from beamroom.api.slots import Source, open_scene
+from beamroom.common.errors import InputError
+from beamroom.common.outputs import PLACEMENT, claim, save_sealed
+from beamroom.planning import decision, floor, placement
+from beamroom.planning.draws import Design
+from beamroom.scenario import Scenario, save_scenario, to_toml
+from beamroom.scenario.moving import Item
+from beamroom.simulation.frames import simulate
+from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers.settings import Scheme, Settings
+
+
+def _claim_placement(out: Path, source: Path | None, force: bool) -> None:
+    if out.suffix.lower() != ".toml" or not out.parent.is_dir():
+        raise InputError(f"{out}: a scenario's name should end in .toml, and its folder should exist")
+    if out.is_dir():
+        raise InputError(f"{out}: cannot write: it is a folder")
+    claim(out, PLACEMENT, [source], force)
+
+
+def _save_placement(scenario: Scenario, out: Path, force: bool) -> None:
+    """A person's own scenario keeps its comments, and stays theirs: it gets no seal."""
+    if force and out.is_file() and out.stat().st_size and not PLACEMENT.recognises(out):
+        save_scenario(scenario, out, force=True)
+    else:
+        claim(out, PLACEMENT, force=force)  # it may have been edited during the search
+        save_sealed(to_toml(scenario, out.parent), out, PLACEMENT)
+
+
+def place(
+    source: Source = "arena",
+    what: Literal["irs", "base-station"] = "irs",
+    *,
+    panel: int = 0,
+    out: str | Path | None = None,
+    force: bool = False,
+    scheme: Scheme = "rs",
+    workers: int | None = None,
+) -> placement.Placement:
+    """The best spot for a panel or the base station. `best` is the scenario with it there, which `out` gets."""
+    if what not in ("irs", "base-station"):
+        raise InputError(f"what: {what!r} is not one of irs, base-station")
+    item = Item("irs", panel) if what == "irs" else Item("base_station")
+    scene = open_scene(source)
+    if out:
+        _claim_placement(Path(out), scene.origin.file, force)
+    *_, found = placement.search(Design(scene, Settings(scheme=scheme)), item, workers=workers)
+    if out and found.best:
+        _save_placement(found.best, Path(out), force)
+    return found
+
+
+def decide(
+    source: Source = "arena",
+    *,
+    out: str | Path | None = None,
+    force: bool = False,
+    name: str | None = None,
+    scheme: Scheme = "rs",
+    workers: int | None = None,
+    **question: Any,
+) -> decision.Decision:
+    """What to buy. With `out`, the report is written there, and beside it in the other of HTML and PDF.
+
+    `force` is for `out` alone. Beside it, only an earlier report is ever replaced.
+    """
+    from beamroom.planning.report import claim_report, is_free_for_report, save_report, twin_of
+
+    if out:
+        claim_report(Path(out), force)
+    question |= {key: [count] for key in ("panels", "antennas") if isinstance(count := question.get(key), int)}
+    found = decision.decide(
+        Design(open_scene(source), Settings(scheme=scheme)), decision.Question(**question), workers=workers
+    )
+    if out:
+        name = name or (Path(source).stem if isinstance(source, str | Path) else "the room")
+        save_report(found, name, Path(out), force)
+        if is_free_for_report(twin := twin_of(Path(out))):
+            save_report(found, name, twin)
+    return found
+
+
+def floor_map(
+    source: Source = "arena", kind: floor.Kind = "snr", *, slot: int = 0, user: int = 0, beam: int = 0
+) -> floor.FloorMap:
+    """The finest map. Its `decibels` have the axes (y, x)."""
+    scene = open_scene(source)
+    if kind not in get_args(floor.Kind):
+        raise InputError(f"kind: {kind!r} is not one of {', '.join(get_args(floor.Kind))}")
+    if not (0 <= user < len(scene.scenario.users) and 0 <= beam <= len(scene.scenario.users) and slot >= 0):
+        raise InputError(
+            f"users go from 0 to {len(scene.scenario.users) - 1}, beams from 0 to one more, and slots from 0"
+        )
+    warm_up()
+    *_, found = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
+    return found

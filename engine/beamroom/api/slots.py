@@ -1,0 +1,326 @@
+"""What the commands do, as functions. `beamroom` exports them."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, nullcontext
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from beamroom.common import jobs
+from beamroom.common.errors import InputError, naming
+from beamroom.common.outputs import claim
+from beamroom.io.foreign import is_foreign, reading_notes
+from beamroom.io.layout import is_hdf5, opened
+from beamroom.io.problems import count_problems, read_problems, read_truths, refuse_stored_overlap
+from beamroom.io.solutions import read_solutions
+from beamroom.io.stored_scene import read_scene
+from beamroom.io.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
+from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.model.constraints import violations
+from beamroom.model.evaluate import Metrics, evaluate
+from beamroom.model.problem import Problem, Solution, without_irs
+from beamroom.model.validation import checked
+from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
+from beamroom.scenario.toml_file import names_its_users
+from beamroom.simulation.frames import Frame, conclude, set_up, simulate
+from beamroom.simulation.scene import Origin, Scene
+from beamroom.simulation.summary import Summary
+from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers.paper import ao
+from beamroom.solvers.policies.recipe import range_notes
+from beamroom.solvers.relaxation.finish import finish
+from beamroom.solvers.relaxation.slot import Scaled, Slot
+from beamroom.solvers.settings import Settings
+from beamroom.solvers.solving import check_size, solve_all, solve_problem
+from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
+from beamroom.solvers.user import own_code
+from beamroom.solvers.variants import with_margin
+from beamroom.video.dataset import open_dataset
+
+Source = Scene | Scenario | str | Path
+Progress = Callable[[int, int], None]  # slots done, slots in all
+Outcome = TypeVar("Outcome")
+_DEFAULT_SLOTS = 100
+
+
+def open_scene(
+    source: Source = "arena",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    traces: str | Path | None = None,
+    video: str | int | None = None,
+) -> Scene:
+    """A scenario with its head traces loaded.
+
+    source: a built-in name, a TOML file, a result or snapshot, a Scenario, or another Scene.
+    changes: dotted keys to set, such as {"radio.power_dbm": 20}.
+    """
+    base = _loaded(source)
+    if base.channels and not (changes or traces or video):
+        return base
+    scenario, changes = base.scenario, dict(changes or {})
+    if traces is not None:  # choices made for other files do not carry over
+        scenario = with_traces(scenario, Audience(traces=str(traces)))
+    if video is not None:
+        changes["audience.video"] = str(video)
+    scenario = edited(scenario, changes)
+    origin = replace(
+        base.origin,
+        changes=base.origin.changes + (repr((changes, traces)) if changes or traces else ""),
+        default_users=base.origin.default_users and "users" not in changes,
+    )
+    if base.recording and base.scenario.audience.trace_keys == scenario.audience.trace_keys:
+        return Scene(scenario, base.recording, origin=origin)
+    if scenario.audience.traces is None:
+        if scenario.audience.video is not None:
+            raise InputError(f"video {scenario.audience.video} is chosen, but no traces are given to find it in")
+        return Scene(scenario, origin=origin)
+    named_by_file = isinstance(source, str | Path) and traces is None and "audience.traces" not in changes
+    with naming(f"{source}: audience.traces") if named_by_file else nullcontext():
+        recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
+    folder = str(Path(scenario.audience.traces).expanduser().resolve())
+    scenario = edited(scenario, {"audience.traces": folder, "audience.video": recording.video})
+    return Scene(scenario, recording, origin=origin)
+
+
+def _loaded(source: Source) -> Scene:
+    """The source as a scene. Only a result or another scene brings its traces with it."""
+    if isinstance(source, Scene):
+        return source
+    if isinstance(source, Scenario):
+        return Scene(source)
+    path = Path(source)
+    if is_foreign(path):
+        raise InputError(f"{source}: channels have no room, so they are for `beamroom solve`, `score` and the window")
+    if is_hdf5(path):
+        with opened(path) as file:
+            return replace(read_scene(file, path.parent), origin=Origin(path.resolve()))
+    scenario = load_scenario(source)
+    if not path.is_file():  # a built-in
+        return Scene(scenario)
+    return Scene(scenario, origin=Origin(path.resolve(), default_users=not names_its_users(path)))
+
+
+def _whole(name: str, value: int, least: int) -> int:
+    if not (least <= value <= limits.MAX_SLOTS and value == int(value)):
+        raise InputError(f"{name}: must be from {least} to {limits.MAX_SLOTS:,} and whole, not {value}")
+    return int(value)
+
+
+def _slot_count(scene: Scene, slots: int | None) -> int:
+    return min(_DEFAULT_SLOTS, scene.slots) if slots is None else _whole("slots", slots, 1)
+
+
+def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
+    check_size(scene.scenario.elements, settings)
+    warm_up(settings)
+    own_code.forget()
+    return solve_all(range(slots), partial(set_up, scene, settings), conclude, settings, workers)
+
+
+def play(
+    source: Source = "arena", slots: int | None = None, *, workers: int | None = None, **settings: Any
+) -> Iterator[Frame]:
+    """Solve the slots one after another. `settings` are solver, scheme, objective, effort, device and phases."""
+    scene = open_scene(source)
+    return (frame for frame, _ in _simulated(scene, _slot_count(scene, slots), Settings(**settings), workers))
+
+
+def _part_notes(scene: Scene, slots: int) -> list[str]:
+    if not scene.recording or slots >= scene.slots:
+        return []
+    played, whole = slots * scene.scenario.video.slot_s, scene.time_s(scene.slots - 1)
+    return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
+
+
+def _described(settings: Settings) -> dict[str, str]:
+    return vars(settings) | {"solver": settings.solver_label, "device": settings.runs_on}
+
+
+def _consume(
+    outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None], progress: Progress | None
+) -> dict[str, Any]:
+    """Ctrl-C ends the work and keeps the slots that are finished."""
+    done, started, listener = 0, time.perf_counter(), jobs.listener()
+
+    def within_slot(news: jobs.Progress) -> None:
+        if listener:
+            listener(
+                news._replace(
+                    fraction=(done + news.fraction) / total, doing=f"Slot {done + 1} of {total}, {news.doing}"
+                )
+            )
+
+    try:
+        with closing(outcomes), jobs.listening(within_slot):  # type: ignore[type-var]
+            for outcome in outcomes:
+                take(outcome)
+                done += 1
+                if listener:
+                    listener(
+                        jobs.Progress.since(started, done, total - done, done / total, f"{done:,} of {total:,} slots")
+                    )
+                if progress:
+                    progress(done, total)
+    except KeyboardInterrupt:
+        if not done:
+            raise
+    return {"interrupted": done < total}
+
+
+def run(
+    source: Source = "arena",
+    slots: int | None = None,
+    *,
+    out: str | Path | None = None,
+    channels: Literal["auto", "yes", "no"] = "auto",
+    workers: int | None = None,
+    progress: Progress | None = None,
+    force: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
+    scene, chosen, summary = open_scene(source), Settings(**settings), Summary()
+    chosen_for_user, slots = slots is None, _slot_count(scene, slots)
+    if out:
+        claim(Path(out), RESULT, [scene.origin.file], force)
+    if channels not in ("auto", "yes", "no"):
+        raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
+    notes, size = scene.notes(slots - 1) + range_notes(scene.scenario, chosen), channel_bytes(scene.scenario, slots)
+    if chosen_for_user:
+        notes += _part_notes(scene, slots)
+    keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
+    if out and channels == "auto" and not keep:
+        notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out; the scenario and poses rebuild them.")
+    with ExitStack() as stack:
+        writer = stack.enter_context(writing_result(Path(out), chosen, keep)) if out else None
+        if writer and out:
+            writer.describe(scene, Path(out).parent)
+
+        def take(outcome: tuple[Frame, Problem]) -> None:
+            summary.add(outcome[1], outcome[0].solution, outcome[0].metrics)
+            if writer:
+                writer.add_frame(*outcome)
+
+        ending = _consume(_simulated(scene, slots, chosen, workers), slots, take, progress)
+    about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
+    return summary.figures() | _described(chosen) | about | {"airtime": scene.scenario.airtime} | ending
+
+
+def solve(problem: Problem, **settings: Any) -> Solution:
+    """Solve one slot on your own channels."""
+    chosen = Settings(**settings)
+    problem = checked(problem)
+    warm_up(chosen)
+    own_code.forget()
+    return solve_problem(problem, chosen)
+
+
+def ao_iterations(problem: Problem, **settings: Any) -> Iterator[Solution]:
+    """Each iterate of `ao` from its first start, rounded down. One that misses the lowest bitrate serves nobody."""
+    chosen, started = replace(Settings(**settings), solver="ao"), time.perf_counter()
+    if chosen.scheme == "noum" or chosen.phases != "optimised":
+        raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
+    warm_up(chosen)
+    problem = with_margin(checked(problem))
+    for_rate = chosen.objective == "sum-rate"
+    scaled = Scaled(with_standard_ladder(problem) if for_rate else problem)
+    for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), chosen), 1, None) if len(scaled.hopeful) else ():
+        found = finish(scaled.problem, ao.plan_at(descent, for_rate), chosen.scheme, started)
+        yield on_own_ladder(problem, found, started) if for_rate else found
+
+
+def _estimate_notes(problem: Problem, truth: Problem | None) -> list[str]:
+    words = "These channels are estimates, and the true ones are not in the file, so the figures are as planned."
+    return [words] * (problem.has_margin and truth is None)
+
+
+def solve_file(
+    path: str | Path,
+    *,
+    out: str | Path | None = None,
+    phase_bits: int | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    force: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
+    chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
+    refuse_stored_overlap(path)
+    notes = set(reading_notes(path))
+    if out:
+        claim(Path(out), RESULT, [Path(path)], force)
+    own_code.forget()
+
+    def prepare(pair: tuple[Problem, Problem | None]) -> tuple[Problem, Problem | None]:
+        problem, truth = pair
+        if chosen.phases == "off":
+            problem, truth = without_irs(problem), truth and without_irs(truth)
+        notes.update(_estimate_notes(problem, truth))
+        return problem if phase_bits is None else checked(replace(problem, phase_bits=np.array(phase_bits))), truth
+
+    def scored(problem: Problem, truth: Problem | None, solution: Solution) -> tuple[Problem, Solution, Metrics]:
+        return problem, solution, evaluate(problem, solution, truth)
+
+    with ExitStack() as stack:
+        problems = zip(
+            stack.enter_context(closing(read_problems(path))),
+            stack.enter_context(closing(read_truths(path))),
+            strict=False,
+        )
+        writer = stack.enter_context(writing_result(Path(out), chosen, channels=True)) if out else None
+        warm_up(chosen)
+
+        def take(outcome: tuple[Problem, Solution, Metrics]) -> None:
+            summary.add(*outcome)
+            if writer:
+                writer.add(*outcome)
+
+        ending = _consume(solve_all(problems, prepare, scored, chosen, workers), slots, take, progress)
+    return summary.figures() | _described(chosen) | {"notes": list(notes)} | ending
+
+
+def score(problems: str | Path, solution: str | Path | None = None) -> dict[str, Any]:
+    """Check stored solutions against their problems. The figures count only the tiles that arrive."""
+    summary, slots, broken = Summary(), count_problems(problems), dict[str, dict[str, Any]]()
+    warm_up()
+    with (
+        closing(read_problems(problems)) as asked,
+        closing(read_solutions(solution or problems, asked, slots)) as pairs,
+        closing(read_truths(problems)) as truths,
+    ):
+        for slot, ((problem, found), truth) in enumerate(zip(pairs, truths, strict=False)):
+            summary.add(problem, found, evaluate(problem, found, truth))
+            for name, detail in violations(problem, found):
+                first = {"constraint": name, "first": f"slot {slot}: {detail}", "slots": []}
+                broken.setdefault(name, first)["slots"].append(slot)
+    verdict = {"feasible": not broken, "violations": list(broken.values()), "scheme": found.scheme}
+    return verdict | summary.figures() | {"notes": reading_notes(problems) + _estimate_notes(problem, truth)}
+
+
+def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
+    """One slot's channels and tile requests, as a solver is given them."""
+    scene, slot = open_scene(source), _whole("slot", slot, 0)
+    return set_up(scene, Settings(), slot)[0]
+
+
+def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
+    """Each user's link budget in dB, from one antenna, and what it means. None stands where there is no path."""
+    warm_up()
+    frame = simulate(open_scene(source), _whole("slot", slot, 0), Settings())
+    names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db", "irs_gain_db")
+    figures = {name: getattr(frame.links, name) for name in names}
+    figures["snr_db"] = frame.snr_db
+    return [
+        {"position_m": head.tolist(), "gaze_deg": gaze.tolist()}
+        | {name: float(each[n]) if math.isfinite(each[n]) else None for name, each in figures.items()}
+        | {"limit": what_limits(frame, n), "irs": what_the_irs_does(frame, n)}
+        for n, (head, gaze) in enumerate(zip(frame.poses.head_m, frame.poses.gaze_deg, strict=True))
+    ]

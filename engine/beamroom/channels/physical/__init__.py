@@ -1,0 +1,1 @@
+"""The physical channel model: paths, reflections and blockage."""

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, notes, files, progress, threads and processes."""

@@ -1,0 +1,203 @@
+"""A snapshot is a result that also holds the window's curves and view. Any result of `run` opens as one."""
+
+from dataclasses import dataclass, field, fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from beamroom.channels.links import Links
+from beamroom.common.errors import InputError, naming
+from beamroom.io.layout import CHANNELS, GROUPS, OPTIONAL, dataset, label, opened, short_dataset, text
+from beamroom.io.stored_scene import read_scene
+from beamroom.io.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.model.evaluate import Metrics, headset_mbps
+from beamroom.model.problem import Problem, Solution
+from beamroom.playback.history import MAX_SLOTS, History, frames_kept
+from beamroom.scenario import limits
+from beamroom.simulation.frames import Frame, problem_seen, simulate
+from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers.settings import Settings
+
+_MAX_IMAGE_BYTES = 20_000_000
+_KINDS = {"served": bool, "requests": bool, "saturated": bool, "limiter": int}
+_IMAGES = {"picture": "PNG", "backdrop": "JPEG"}
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    scene: Scene
+    settings: Settings
+    frames: list[Frame]  # of this scene and these settings, by slot
+    slot: int = 0  # the one on show
+    curves: dict[str, np.ndarray] = field(default_factory=dict)  # with the stale numbers of earlier scenes
+    fresh: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    edits: tuple[int, ...] = ()
+    camera: np.ndarray | None = None
+    picture: bytes | None = None  # of the room, as PNG
+    backdrop: bytes | None = None  # the picture behind the tiles, as JPEG
+
+    @classmethod
+    def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> "Snapshot":
+        frames = [history.frames[slot] for slot in sorted(history.frames)]
+        curves = {name: curve.copy() for name, curve in history.curves.items()}
+        edits = tuple(sorted(history.edits))
+        return cls(history.scene, history.settings, frames, slot, curves, history.fresh.copy(), edits, camera)
+
+    def history(self) -> History:
+        history = History(self.scene, self.settings)
+        history.extend(len(self.fresh))
+        for name, curve in self.curves.items():
+            history.curves[name][: len(curve)] = curve
+        history.fresh[: len(self.fresh)] = self.fresh
+        for frame in self.frames:
+            history.record(frame)
+        history.complete_headset_curve()
+        history.edits = set(self.edits)
+        return history
+
+
+def _with_slot_on_show(snapshot: Snapshot) -> tuple[list[Frame], Frame]:
+    """Its answer may still have been on the way. A solver that is slow, or not at hand, is not waited for."""
+    frames, settings = snapshot.frames, snapshot.settings
+    if shown := next((frame for frame in frames if frame.slot == snapshot.slot), None):
+        return frames, shown
+    if settings.is_quick:
+        warm_up(settings)
+        shown = simulate(snapshot.scene, snapshot.slot, settings)
+        return sorted([*frames, shown], key=lambda frame: frame.slot), shown
+    if not frames:
+        raise InputError(f"there is nothing to keep yet: {settings.solver_label} has not finished a slot")
+    return frames, frames[-1]
+
+
+def _write_view(file: h5py.File, snapshot: Snapshot, shown: Frame) -> None:
+    view, served = file.create_group("view"), shown.metrics.served
+    view.attrs.update(
+        slot=shown.slot, caption=f"Utility {shown.metrics.utility:.0f}, {served.sum()} of {len(served)} served"
+    )
+    for name, curve in {**snapshot.curves, "fresh": snapshot.fresh}.items():
+        label(view.create_dataset(name, data=curve), "slot N" if curve.ndim > 1 else "slot")
+    label(view.create_dataset("edits", data=np.array(snapshot.edits, int)), "edit")
+    if snapshot.camera is not None:
+        view["camera"] = snapshot.camera
+        view["camera"].attrs.update(axes="(azimuth elevation zoom) (x y z)", unit="(degree degree 1) (m m m)")
+    for name, kind in _IMAGES.items():
+        if image := getattr(snapshot, name):
+            view[name] = np.frombuffer(image, np.uint8)
+            view[name].attrs.update(axes="byte", unit="1", encoding=kind)
+
+
+def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool:
+    """Returns whether it has every slot's channels. Those of the slot on show are always there, under /current."""
+    warm_up()
+    scene, (frames, shown) = snapshot.scene, _with_slot_on_show(snapshot)
+    channels = bool(scene.channels) or (channels and channel_bytes(scene.scenario, len(frames)) <= AUTO_CHANNEL_BYTES)
+
+    def problem_of(frame: Frame) -> Problem:
+        return problem_seen(scene, frame.slot, frame.poses, frame.settings)[0]
+
+    with writing_result(path, snapshot.settings, channels) as writer:
+        writer.describe(scene, path.parent)
+        current = problem_of(shown)
+        for frame in frames:
+            writer.add_frame(frame, problem_of(frame) if channels else current)
+        _write_view(writer.file, snapshot, shown)
+        for name in CHANNELS:
+            label(writer.file.create_dataset(f"current/{name}", data=getattr(current, name)), GROUPS["problem"][name])
+        writer.file["current"].attrs.update(slot=shown.slot, row=frames.index(shown))
+    return channels
+
+
+def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[dict[str, Any]]:
+    """Some slots of one group, each as keyword arguments. Shapes are checked against the scenario first."""
+    scenario = scene.scenario
+    users, slots = len(scenario.users), len(dataset(file, "slot", (None,)))
+    sizes = {"N": users, "N+1": users + 1, "Nt": scenario.base_station.antennas, "L": scenario.elements}
+    sizes |= {"I": scenario.video.tiles * scenario.picture_count, "P": len(scenario.irs), "xyz": 3, "lonlat": 2}
+    columns = {}
+    wanted = {"requests": "N I"} if group == "problem" else GROUPS[group]
+    if group == "solution" and "solution/common_split" in file:
+        wanted = wanted | {"common_split": OPTIONAL["common_split"]}
+    for name, axes in wanted.items():
+        values = dataset(file, f"{group}/{name}", (slots, *(sizes[axis] for axis in axes.split())))[rows]
+        if (np.isnan(values) if group == "links" else ~np.isfinite(values)).any():
+            raise InputError(f"/{group}/{name} holds NaN or infinity")
+        if name != "beams" and values.dtype.kind == "c":
+            raise InputError(f"/{group}/{name} should hold real numbers")
+        if name == "limiter" and not np.isin(values, range(-1, users)).all():
+            raise InputError(f"/{group}/{name} should be a user's number from 0, or -1")
+        values = values.astype(_KINDS.get(name, values.dtype if values.dtype.kind in "fc" else float), copy=False)
+        columns[name] = values if axes else values.tolist()
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def read_slots(file: h5py.File) -> list[int]:
+    slots = short_dataset(file, "slot", limits.MAX_SLOTS)
+    if slots.dtype.kind not in "iu" or (slots < 0).any():
+        raise InputError("/slot should hold whole numbers from 0")
+    return slots.tolist()
+
+
+def read_settings(file: h5py.File) -> Settings:
+    attributes = file["settings"].attrs
+    stored: dict[str, Any] = {f.name: text(attributes[f.name]) for f in fields(Settings) if f.name in attributes}
+    with naming("/settings"):
+        return Settings(**stored).as_stored()
+
+
+def load_snapshot(path: str | Path, most_frames: int | None = None, *, rows: slice | None = None) -> Snapshot:
+    """Reads the first `most_frames` frames, or as many as the window keeps. Later slots solve to the same numbers."""
+    with opened(Path(path)) as file:
+        scene = read_scene(file, Path(path).parent)
+        settings = read_settings(file)
+        rows = rows or slice(frames_kept(scene) if most_frames is None else most_frames)
+        groups = ("poses", "problem", "links", "solution", "metrics")
+        frames = [
+            Frame(
+                scene,
+                settings,
+                slot,
+                Poses(**poses),
+                problem["requests"],
+                Links(**links),
+                Solution(**solution, scheme=settings.scheme),
+                Metrics(**metrics, headset_mbps=headset_mbps(metrics["bitrate_mbps"], problem["requests"])),
+            )
+            for slot, poses, problem, links, solution, metrics in zip(
+                read_slots(file)[rows],
+                *(read_group(file, scene, g, rows) for g in groups),
+                strict=True,
+            )
+        ]
+        if "view" not in file:
+            return Snapshot(scene, settings, frames)
+        fresh = short_dataset(file, "view/fresh", MAX_SLOTS) != 0
+        curves = {
+            name: dataset(file, f"view/{name}", (len(fresh), *empty.shape[1:]))[()].real
+            for name, empty in History(scene, settings).curves.items()
+            if name != "headset_mbps" or "view/headset_mbps" in file  # older snapshots lack this curve
+        }
+        edits = tuple(map(int, short_dataset(file, "view/edits", MAX_SLOTS)))
+        camera = dataset(file, "view/camera", (2, 3))[()] if "view/camera" in file else None
+        slot = min(max(int(text(file["view"].attrs["slot"])), 0), MAX_SLOTS - 1)
+        return Snapshot(
+            scene, settings, frames, slot, curves, fresh, edits, camera, *map(partial(_image, file), _IMAGES)
+        )
+
+
+def _image(file: h5py.File, name: str) -> bytes | None:
+    return (
+        short_dataset(file, f"view/{name}", _MAX_IMAGE_BYTES).astype(np.uint8).tobytes()
+        if f"view/{name}" in file
+        else None
+    )
+
+
+def read_cover(path: Path) -> tuple[str, bytes]:
+    """A few words on a snapshot, and its picture."""
+    with opened(path) as file:
+        return text(file["view"].attrs["caption"]), _image(file, "picture") or b""

@@ -1,0 +1,1 @@
+"""What limits each user, in figures and in words."""

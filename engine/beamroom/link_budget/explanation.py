@@ -1,0 +1,140 @@
+"""A user's link budget in words."""
+
+import numpy as np
+
+from beamroom.common.errors import counted
+from beamroom.link_budget.shortfall import Cause, Route, Shortfall, route_by_panel, shortfall_of
+from beamroom.simulation.frames import Frame
+
+_NOTICEABLE_DB, _LARGE_DB = 3.0, 8.0
+_NOTICEABLE_FACTOR = 1.1  # on the rate, for a second cause to be named
+_TOLERANCE_MBPS = 1e-6
+_NAMES = {
+    Cause.BANDWIDTH: "the bandwidth and the window",
+    Cause.POWER: "power and distance",
+    Cause.BLOCKAGE: "blockage",
+    Cause.OWN_HEAD: "the way they face",
+    Cause.FADE: "fading",
+    Cause.PHASE_STEPS: "the panel's phase steps",
+    Cause.RANDOM_PHASES: "the panel's random phases",
+    Cause.CSI_ERROR: "CSI error",
+    Cause.RATE_CAP: "the rate cap",
+    Cause.SHARING: "sharing",
+    Cause.SOLVER: "the solver",
+}
+
+
+def _blockers(frame: Frame) -> str:
+    scenario = frame.scene.scenario
+    if not scenario.obstacles:
+        return "other people"
+    return "obstacles or people" if len(scenario.users) > 1 else "obstacles"
+
+
+def _route_losses(frame: Frame, route: Route) -> str:
+    """The larger loss, and the other too if it is noticeable."""
+    larger, smaller = sorted([(route.shadow_db, _blockers(frame)), (route.head_db, "their own head")], reverse=True)
+    losses = [larger, smaller] if smaller[0] >= _NOTICEABLE_DB else [larger]
+    path = "the direct path" if route.panel is None else f"the path by IRS {route.panel + 1}"
+    return f"{path} loses " + " and ".join(f"{loss:.0f} dB to {blocker}" for loss, blocker in losses)
+
+
+def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> str:
+    """The figures behind a cause, as a clause that makes sense without its name."""
+    scenario, users = frame.scene.scenario, len(frame.requests)
+    rung = "top" if frame.metrics.served[user] else "lowest"
+    need = f"the {rung} bitrate needs {shortfall.needed_rate:,.1f} bit/s/Hz"
+    match cause:
+        case Cause.BANDWIDTH:
+            window = f"a window of {scenario.video.window_ms - scenario.pilot_ms:.3g} ms"
+            if scenario.pilot_ms:
+                window += " after the pilots"
+            return f"with a bandwidth of {scenario.radio.bandwidth_mhz:g} MHz and {window}, {need}"
+        case Cause.POWER:
+            power = "their share of the power" if users > 1 else "the power"
+            words = f"{power} gives an SNR of {shortfall.fair_snr_db:.0f} dB, and {need}"
+            if frame.scene.channels:  # the room is only a sketch
+                return words
+            distance_m = np.linalg.norm(frame.poses.head_m[user] - scenario.base_station.position_m)
+            return f"at {distance_m:.1f} m {words}"
+        case Cause.BLOCKAGE | Cause.OWN_HEAD:
+            return _route_losses(frame, shortfall.most_blocked)
+        case Cause.FADE:
+            return f"the paths partly cancel here, and the multipath fade takes {shortfall.losses_db[cause]:.0f} dB"
+        case Cause.PHASE_STEPS:
+            return f"continuous phases would give {shortfall.losses_db[cause]:.1f} dB more than few phase bits do"
+        case Cause.RANDOM_PHASES:
+            return f"aiming the panel would give {shortfall.losses_db[cause]:.0f} dB more"
+        case Cause.CSI_ERROR:
+            return f"the margin for CSI error takes {1 - 1 / shortfall.factors[cause]:.0%} of the rate"
+        case Cause.RATE_CAP:
+            return f"a stream carries at most the rate cap of {scenario.radio.rate_cap:g} bit/s/Hz, and {need}"
+        case Cause.SHARING:
+            antennas = counted(scenario.base_station.antennas, "antenna")
+            if not frame.metrics.served[user]:
+                return f"{antennas} cannot keep {users} users apart, and this one costs the most"
+            return f"serving {users} users from {antennas} takes {1 - 1 / shortfall.factors[cause]:.0%} of their rate"
+        case Cause.SOLVER:
+            return "the link could carry more than the solver found"
+
+
+def what_limits(frame: Frame, user: int) -> str:
+    """Name the greatest cause of the user's shortfall, with its figures, and a second if that matters too."""
+    metrics, tiles = frame.metrics, frame.requests[user].sum()
+    if not tiles:
+        return "Not limited: they request no tiles."
+    if metrics.bitrate_mbps[user] >= frame.scene.scenario.video.bitrates_mbps[-1] - _TOLERANCE_MBPS:
+        return "Not limited: every tile is at the top bitrate."
+    lost_mbps = frame.solution.bitrate_mbps[user].sum() - metrics.bitrate_mbps[user] * tiles
+    if frame.scene.scenario.radio.csi_error and metrics.served[user] and lost_mbps > _TOLERANCE_MBPS:
+        return "Limited by CSI error: the channel is worse than planned, and tiles miss their window."
+
+    shortfall = shortfall_of(frame, user)
+    first, second = shortfall.causes[:2]
+    if shortfall.factors[first] <= 1:
+        return f"Limited by {_NAMES[Cause.SOLVER]}: {_evidence(frame, user, shortfall, Cause.SOLVER)}."
+    verdict = f"Limited by {_NAMES[first]}" if metrics.served[user] else "In outage"
+    words = f"{verdict}: {_evidence(frame, user, shortfall, first)}."
+    if shortfall.factors[second] >= _NOTICEABLE_FACTOR:
+        words += f" Next comes {_NAMES[second]}."
+    return words
+
+
+def what_the_irs_does(frame: Frame, user: int) -> str:
+    """Say how the panels' path compares with the room's, and if it is weak, why."""
+    links = frame.links
+    if not frame.scene.scenario.irs:
+        return "There is no IRS."
+    if frame.settings.phases == "off":
+        return "The IRS is switched off."
+    if not np.isfinite(links.irs_db[user]):
+        return "The IRS cannot help: no panel faces both them and the base station."
+    if frame.settings.phases == "random":
+        return "With random phases the IRS only scatters."
+    lead = links.irs_db[user] - links.room_db[user]
+    if lead >= _NOTICEABLE_DB:
+        return f"The IRS helps most: its path is {lead:.0f} dB over all the others."
+    if lead >= -_LARGE_DB:
+        return "The IRS helps a little: it adds a path of about the same strength."
+    return f"The IRS hardly helps: {_why_weak(frame, user, -lead)}."
+
+
+def _why_weak(frame: Frame, user: int, under_db: float) -> str:
+    """Divide the decibels by which the IRS is under the other paths among its losses, and its size and distance."""
+    links = frame.links
+    panel = int(links.panel_db[user].argmax())
+    route = route_by_panel(frame, links, user, panel)
+    feed_db = links.feed_blocked_db[panel]
+    hop_db = route.shadow_db - feed_db
+    reflection_db = frame.scene.scenario.irs[panel].loss_db
+    loss_db, loss = max(
+        (feed_db, f"the way to the panel is blocked, by {feed_db:.0f} dB"),
+        (hop_db, f"the way from the panel is blocked, by {hop_db:.0f} dB"),
+        (route.head_db, f"the panel is behind them, and their own head takes {route.head_db:.0f} dB"),
+        (reflection_db, f"its reflection loss is {reflection_db:.0f} dB"),
+    )
+    if loss_db < _LARGE_DB:
+        return f"it is too small or far, and so {under_db:.0f} dB under the other paths"
+    if under_db - route.shadow_db - route.head_db - reflection_db > _LARGE_DB:
+        return f"{loss}; it is also too small or far"
+    return loss

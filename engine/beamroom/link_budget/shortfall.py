@@ -1,0 +1,198 @@
+"""Why a user gets less than they need, as one factor on their rate for each cause.
+
+The chain starts from what a clear path would carry with an equal share of the power. Bandwidth and power are what
+that lacks of the need. Blockage, a fade and the panels' phases then take decibels, CSI error and the cap take rate,
+and what is still missing went to the other users.
+"""
+
+import math
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_amplitude
+from beamroom.channels.physical.blockage import head_clearance
+from beamroom.model.problem import Problem
+from beamroom.simulation.frames import Frame, problem_seen
+
+_DENSEST_RATE = 10.0  # bit/s/Hz, as 1024-QAM: a need beyond this calls for more band or time, and not more power
+_DOUBLING_DB = 10 * math.log10(2)
+_NEAR_CAP = 0.7  # bit/s/Hz: a stream this near to the cap is held by it
+_WEAKEST_DB = -300.0  # so that a ratio of rates is finite where there is no path
+
+
+class Cause(Enum):
+    BANDWIDTH = auto()  # and the window
+    POWER = auto()  # and distance
+    BLOCKAGE = auto()  # by obstacles and other people
+    OWN_HEAD = auto()
+    FADE = auto()
+    PHASE_STEPS = auto()
+    RANDOM_PHASES = auto()
+    CSI_ERROR = auto()
+    RATE_CAP = auto()
+    SHARING = auto()
+    SOLVER = auto()  # what a lone user's link could carry, and was not given
+
+
+class Route(NamedTuple):
+    """One way from the base station to a user, in dB."""
+
+    panel: int | None  # None is the line of sight
+    gain_db: float  # after the losses below
+    shadow_db: float  # to obstacles and other people
+    head_db: float
+
+    @property
+    def clear_db(self) -> float:
+        return self.gain_db + self.shadow_db + self.head_db
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """One user's. Rates are in bit/s/Hz."""
+
+    factors: dict[Cause, float]  # how many times the rate would grow without each cause
+    losses_db: dict[Cause, float]  # of the causes that weaken the channel
+    needed_rate: float  # for the top bitrate, or in outage for the lowest
+    fair_snr_db: float  # with an equal share of the power
+    most_blocked: Route
+
+    @property
+    def causes(self) -> list[Cause]:
+        """The greatest first."""
+        return sorted(self.factors, key=self.factors.__getitem__, reverse=True)
+
+
+def _rate(snr_db: float) -> float:
+    return math.log1p(10 ** (max(snr_db, _WEAKEST_DB) / 10)) / math.log(2)
+
+
+def route_by_panel(frame: Frame, links: Links, user: int, panel: int) -> Route:
+    """The way by one panel. The head's part in its losses is taken at the panel's centre."""
+    scenario, head_m = frame.scene.scenario, frame.poses.head_m[user]
+    facing = frame.scene.facing(frame.poses.gaze_deg)[user]
+    passing = head_clearance(head_m, facing, np.array(scenario.irs[panel].position_m), scenario.radio.head_loss_db)
+    hop_db = links.panel_blocked_db[user, panel]
+    head_db = min(-20 * math.log10(passing), hop_db)
+    return Route(panel, links.panel_db[user, panel], links.feed_blocked_db[panel] + hop_db - head_db, head_db)
+
+
+def _routes(frame: Frame, links: Links, user: int) -> list[Route]:
+    """The line of sight, and then each panel that is aimed and has a path."""
+    direct = Route(None, links.direct_db[user], links.shadow_db[user], links.head_db[user])
+    if frame.settings.phases != "optimised":
+        return [direct]
+    panels = np.flatnonzero(np.isfinite(links.panel_db[user])).tolist()
+    return [direct, *(route_by_panel(frame, links, user, panel) for panel in panels)]
+
+
+def _amplitude_sum_db(gains_db: list[float] | np.ndarray) -> float:
+    return float(decibels(np.sum(10 ** (np.asarray(gains_db) / 20))))
+
+
+def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tuple[float, dict[Cause, float], Route]:
+    """The user's gain from one antenna in dB, what each cause takes from it, and the route that loses most power."""
+    direct, *by_panels = routes = _routes(frame, links, user)
+    irs_db = _amplitude_sum_db([route.gain_db for route in by_panels])
+    room_db = links.room_db[user]
+    unfaded_db = power_sum_db(room_db, irs_db)
+    faded_db = decibels(np.sqrt(np.mean(np.abs(truth.direct[user].astype(complex)) ** 2)))
+    gain_db = power_sum_db(faded_db, irs_db)
+
+    # On one route, a head and an obstacle mask each other. So they are lifted together, and the larger is blamed.
+    clear_room_db = power_sum_db(direct.clear_db, links.walls_db[user])
+    clear_db = power_sum_db(clear_room_db, _amplitude_sum_db([route.clear_db for route in by_panels]))
+    most_blocked = max(routes, key=lambda route: 10 ** (route.clear_db / 10) - 10 ** (route.gain_db / 10))
+    blocker = Cause.OWN_HEAD if most_blocked.head_db > most_blocked.shadow_db else Cause.BLOCKAGE
+    losses = {blocker: clear_db - unfaded_db, Cause.FADE: unfaded_db - gain_db}
+
+    if frame.settings.phases == "random":
+        losses[Cause.RANDOM_PHASES] = power_sum_db(faded_db, links.irs_db[user]) - gain_db
+    else:
+        steps = quantisation_amplitude(np.array([panel.phase_bits for panel in frame.scene.scenario.irs]))
+        continuous_db = _amplitude_sum_db(links.panel_db[user] - decibels(steps))
+        losses[Cause.PHASE_STEPS] = power_sum_db(faded_db, continuous_db) - gain_db
+    return float(gain_db), {cause: max(float(loss), 0.0) for cause, loss in losses.items()}, most_blocked
+
+
+def _carried_rate(frame: Frame, problem: Problem, user: int) -> float:
+    """What both streams carry for the user's tiles, before rounding down to the ladder."""
+    common = frame.metrics.common_rate * (frame.requests * frame.solution.usable_share)[user].sum()
+    private = min(math.log2(1 + frame.metrics.private_sinr[user]), problem.highest_rate)
+    return float(common + private * (1 - problem.rate_margin))
+
+
+def _cap_binds(frame: Frame, problem: Problem, user: int, needed_rate: float) -> bool:
+    if not problem.rate_cap:
+        return False
+    if not frame.metrics.served[user]:
+        return needed_rate > problem.rate_cap
+    private_rate = math.log2(1 + frame.metrics.private_sinr[user])
+    return max(private_rate, frame.metrics.common_rate) > problem.rate_cap - _NEAR_CAP
+
+
+@lru_cache(maxsize=1)
+def _channels_again(frame: Frame) -> tuple[Problem, Problem, Links]:
+    """What the solver saw, the truth and the links. Callers ask about one user after another, so they are kept."""
+    problem, truth, links = problem_seen(frame.scene, frame.slot, frame.poses, frame.settings)
+    return problem, truth or problem, links
+
+
+def _for_served(factors: dict[Cause, float], fair_db: float) -> dict[Cause, float]:
+    """Power and bandwidth count for a doubling at most, or a top rung far out of reach would hide all else."""
+    fair = _rate(fair_db)
+    return factors | {
+        Cause.POWER: min(factors[Cause.POWER], _rate(fair_db + _DOUBLING_DB) / fair),
+        Cause.BANDWIDTH: min(factors[Cause.BANDWIDTH], 2 * _rate(fair_db - _DOUBLING_DB) / fair),
+    }
+
+
+def _for_outage(factors: dict[Cause, float]) -> dict[Cause, float]:
+    """Outage is all or nothing, so a ceiling that is under the need comes first: lifting all else would not do."""
+    for ceiling in (Cause.BANDWIDTH, Cause.RATE_CAP):
+        if factors.get(ceiling, 0) > 1:
+            others = {cause: factor for cause, factor in factors.items() if cause is not ceiling}
+            return {ceiling: max(factors.values())} | others
+    return factors
+
+
+def shortfall_of(frame: Frame, user: int) -> Shortfall:
+    """Weigh each cause for one user. A frame holds no channels, so they are built again, with compiled code."""
+    problem, truth, links = _channels_again(frame)
+    served = frame.metrics.served[user]
+    needed = frame.requests[user].sum() * problem.bitrates_mbps[-1 if served else 0] / problem.mbps_per_bit
+    users, antennas = problem.direct.shape
+    capped = _cap_binds(frame, problem, user, needed)
+    cap = problem.rate_cap if capped else math.inf
+
+    gain_db, losses_db, most_blocked = _channel_losses(frame, truth, links, user)
+    alone_db = gain_db + 10 * math.log10(problem.power_w * antennas / problem.noise_w)
+    fair_db = alone_db - 10 * math.log10(users)
+    fair = min(_rate(fair_db), cap)
+    factors = {cause: min(_rate(fair_db + loss), cap) / fair for cause, loss in losses_db.items()}
+
+    clear = _rate(fair_db + sum(losses_db.values()))
+    factors[Cause.POWER] = min(needed, _DENSEST_RATE, cap) / clear
+    factors[Cause.BANDWIDTH] = needed / max(clear, _DENSEST_RATE)
+
+    margin_db = 10 * math.log10(np.broadcast_to(problem.noise_margin, users)[user])
+    uncapped = _rate(fair_db - margin_db) * (1 - problem.rate_margin)
+    planned = min(uncapped, cap)
+    factors[Cause.CSI_ERROR] = fair / planned
+    if capped:
+        factors[Cause.RATE_CAP] = (uncapped if served else needed) / cap
+
+    the_rest = Cause.SHARING if users > 1 else Cause.SOLVER
+    if served:
+        factors[the_rest] = planned / max(_carried_rate(frame, problem, user), _rate(_WEAKEST_DB))
+        factors = _for_served(factors, fair_db)
+    else:
+        # One who would be served alone was crowded out, by at least as much as the users outnumber the antennas.
+        crowding = users / antennas if users > 1 and _rate(alone_db - margin_db) >= needed else 0
+        factors[the_rest] = max(planned / needed, crowding)
+        factors = _for_outage(factors)
+    return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked)

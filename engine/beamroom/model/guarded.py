@@ -1,0 +1,26 @@
+"""The evaluator as users call it. Its compiled loops trust the shapes that they get, so these check them first."""
+
+import numpy as np
+
+from beamroom.model import evaluate as trusting
+from beamroom.model.constraints import solution_array, well_formed
+from beamroom.model.problem import Problem, Solution, as_solved
+from beamroom.model.validation import ARRAYS, check_shapes, checked
+
+
+def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
+    """H (5), of shape (N, Nt)."""
+    check_shapes({name: np.shape(getattr(problem, name)) for name in ARRAYS})
+    return trusting.effective_channel(problem, solution_array(problem, "phases", phases))
+
+
+def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None) -> trusting.Metrics:
+    """What a solution delivers. A tile whose bits do not all arrive in the window is lost.
+
+    A solution found with phases="off" is scored without the IRS.
+    truth: the real channels, where `problem` holds estimates.
+    """
+    problem = as_solved(checked(problem), solution)
+    if truth is not None:
+        truth = as_solved(checked(truth), solution)
+    return trusting.evaluate(problem, well_formed(problem, solution), truth)

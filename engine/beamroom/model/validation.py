@@ -1,0 +1,81 @@
+"""Checks on a problem that came from outside."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beamroom.common.errors import InputError
+from beamroom.model.problem import Problem
+from beamroom.scenario import limits
+
+ARRAYS = {"direct": "N, Nt", "irs_user": "N, L", "bs_irs": "L, Nt", "requests": "N, I"}
+_AXES = {
+    "N": ("users", 1, limits.MAX_USERS),
+    "Nt": ("antennas", 1, limits.MAX_ANTENNAS),
+    "L": ("elements", 0, limits.MAX_ELEMENTS),
+    "I": ("tiles", 1, limits.MAX_TILES),
+}
+_POSITIVE = ("power_w", "noise_w", "bandwidth_hz", "window_s", "tile_s", "tile_rows", "tile_columns")
+NUMBERS = (*_POSITIVE, "kappa")
+_HIGHEST_SNR_DB, _LARGEST = 250, 1e100
+
+
+def check_shapes(shapes: dict[str, tuple[int, ...]]) -> None:
+    """The four arrays of one slot must agree with each other, and be within the limits."""
+    sizes: dict[str, int] = {}
+    for name, axes in ARRAYS.items():
+        if len(shapes[name]) != 2:
+            raise InputError(f"{name}: each slot should have the axes ({axes}), not the shape {shapes[name]}")
+        for axis, size in zip(axes.split(", "), shapes[name], strict=True):
+            noun, least, most = _AXES[axis]
+            if not least <= size <= most:
+                raise InputError(f"{name}: {size:,} {noun}, and the limit is {least} to {most:,}")
+            if sizes.setdefault(axis, size) != size:
+                raise InputError(f"{name}: its axes ({axes}) give {size} {noun}, where others have {sizes[axis]}")
+
+
+def numeric(name: str, value: object, kinds: str) -> np.ndarray:
+    array = np.asarray(value)
+    if array.dtype.kind not in kinds:
+        raise InputError(f"{name}: should hold {'' if 'c' in kinds else 'real '}numbers, not {array.dtype}")
+    if not np.isfinite(array).all():
+        where = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0].tolist()
+        raise InputError(f"{name}: NaN or infinity" + (f" at {where}" if array.ndim else ""))
+    if array.dtype.itemsize > 4 and float(np.abs(array).max(initial=0)) > _LARGEST:
+        raise InputError(f"{name}: holds a number over {_LARGEST:g}")
+    return array
+
+
+def checked(problem: Problem) -> Problem:
+    """The same problem in the types that solvers expect, or an InputError that names the fault."""
+    arrays = {name: numeric(name, getattr(problem, name), "biufc") for name in ARRAYS}
+    check_shapes({name: array.shape for name, array in arrays.items()})
+    if not ((arrays["requests"] == 0) | (arrays["requests"] == 1)).all():
+        raise InputError("requests: should hold only 0 and 1")
+    fields: dict = {name: a if a.dtype == np.complex64 else a.astype(complex) for name, a in arrays.items()}
+    fields["requests"] = arrays["requests"] != 0
+
+    for name in (*NUMBERS, "rate_cap", "rate_margin"):
+        value = numeric(name, getattr(problem, name), "iuf")
+        if value.size != 1 or value < 0 or (value == 0 and name in _POSITIVE):
+            raise InputError(f"{name}: should be one number {'over' if name in _POSITIVE else 'of at least'} 0")
+        fields[name] = int(value.item()) if name in ("tile_rows", "tile_columns") else float(value.item())
+    if fields["rate_margin"] >= 1:
+        raise InputError("rate_margin: should be a fraction under 1")
+    if fields["tile_rows"] * fields["tile_columns"] != (tiles := fields["requests"].shape[1]):
+        raise InputError(f"requests: {tiles} tiles, which is not tile_rows times tile_columns")
+    ladder = np.unique(numeric("bitrates_mbps", problem.bitrates_mbps, "iuf").astype(float))
+    if not (0 < len(ladder) <= limits.MAX_BITRATES and ladder[0] > 0):
+        raise InputError(f"bitrates_mbps: should be 1 to {limits.MAX_BITRATES} numbers over 0")
+    bits = numeric("phase_bits", problem.phase_bits, "iuf").ravel()
+    if len(bits) not in (1, len(fields["bs_irs"])) or not np.isin(bits, range(9)).all():
+        raise InputError("phase_bits: should be a whole number from 0 to 8, or one for each element")
+
+    margin = numeric("noise_margin", problem.noise_margin, "iuf").ravel().astype(float)
+    if len(margin) not in (1, len(fields["direct"])) or (margin < 1).any():
+        raise InputError("noise_margin: should be a number of at least 1, or one for each user")
+
+    direct, outgoing, incoming = (float(np.abs(fields[name]).max(initial=0)) for name in list(ARRAYS)[:3])
+    if (direct + outgoing * incoming) * (fields["power_w"] / fields["noise_w"]) ** 0.5 > 10 ** (_HIGHEST_SNR_DB / 20):
+        raise InputError(f"noise_w: the channels and power_w give an SNR over {_HIGHEST_SNR_DB} dB; check the units")
+    return replace(problem, **fields, bitrates_mbps=ladder, phase_bits=bits.astype(np.uint8), noise_margin=margin)

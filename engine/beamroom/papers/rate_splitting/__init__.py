@@ -1,0 +1,1 @@
+"""The main paper's figures, and its claims beside ours."""

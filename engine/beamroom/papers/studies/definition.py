@@ -1,0 +1,94 @@
+"""What a study provides. Scoring, training, export, `reproduce` and the window work from this alone."""
+
+import difflib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from beamroom.common.errors import InputError
+from beamroom.experiments.charts import Chart
+from beamroom.papers.studies.curves import Curves
+from beamroom.scenario.editing import describe_error
+from beamroom.video.traces import Recording
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from beamroom.papers.studies.model_file import Model
+    from beamroom.papers.studies.scores import Scores
+
+Settings = TypeVar("Settings", bound=BaseModel)
+TRAINING, VALIDATION, HELD_OUT = range(3)  # random streams, so that no score comes from a draw that was trained on
+
+
+class Run(NamedTuple):
+    """The training of one learner from one seed."""
+
+    learner: str
+    seed: int
+    system: Any
+    recipe: Any
+    recording: Recording | None = None
+
+
+class Claim(NamedTuple):
+    where: str
+    claim: str
+    holds: bool
+    found: str
+
+
+class Findings(NamedTuple):
+    charts: dict[str, Chart]  # by file name
+    claims: list[Claim]
+
+
+def settings_of(section: type[Settings], values: Mapping[str, Any]) -> Settings:
+    refuse_unknown(values, list(section.model_fields))
+    try:
+        return section.model_validate(dict(values))
+    except ValidationError as error:
+        raise InputError(describe_error(error.errors()[0])) from None
+
+
+def changed(settings: Settings, **changes: Any) -> Settings:
+    return settings_of(type(settings), settings.model_dump() | changes)
+
+
+def refuse_unknown(values: Mapping[str, Any], known: list[str]) -> None:
+    for key in values:
+        if key not in known:
+            near = difflib.get_close_matches(key, known, 1)
+            hint = f"did you mean {near[0]}?" if near else f"the keys are {', '.join(known)}"
+            raise InputError(f"{key}: unknown key; {hint}")
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    title: str
+    system: type[BaseModel]
+    recipe: type[BaseModel]  # its keys differ from the system's
+    presets: Mapping[str, Mapping[str, Any]]  # changes to either
+    learners: tuple[str, ...]
+    learn: Callable[[Run], tuple[dict[str, "Tensor"], Curves]]
+    score: Callable[[Any, "Model", Recording | None], "Scores"]
+    training_chart: Callable[["Model"], Chart]
+    figures: Mapping[str, Callable[["Model"], Findings]]
+    with_traces: Mapping[str, Any] | None = None  # what giving head traces changes, if the study can use them
+
+    def settings(self, preset: str, changes: Mapping[str, Any], traces: bool = False) -> tuple[Any, Any]:
+        """The system and the recipe."""
+        if preset not in self.presets:
+            raise InputError(f"{self.name} has no preset {preset!r}; it has {', '.join(self.presets)}")
+        if traces and self.with_traces is None:
+            raise InputError(f"{self.name} does not use head traces")
+        values = {**self.presets[preset], **(self.with_traces if traces and self.with_traces else {}), **changes}
+        refuse_unknown(values, [*self.system.model_fields, *self.recipe.model_fields])
+        system, recipe = (
+            settings_of(section, {key: value for key, value in values.items() if key in section.model_fields})
+            for section in (self.system, self.recipe)
+        )
+        return system, recipe

@@ -1,0 +1,112 @@
+"""Requests served one at a time. Training, scoring and the window all step through this."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from beamroom.papers.studies.edge_caching.caches import TOP, Caches
+from beamroom.papers.studies.edge_caching.clusters import Region
+from beamroom.papers.studies.edge_caching.demand import Request
+from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS, CHUNK_S, TILES, System
+
+LEVELS = range(len(BITRATES_MBPS))
+PASS, AT_HOME, AT_WEAKEST = range(3)  # where a missed chunk is stored
+MAX_BUFFER_S = 30.0
+LONG_HITS, HIT_WEIGHT, QUALITY_WEIGHT, COST_WEIGHT = 0.6, 1.2, 1.5, 0.1  # mu, mu1, mu2, and mu5 = mu6; the rest are 1
+ACCESS_PRICE, PEER_PRICE, BACKHAUL_PRICE = 0.1, 0.05, 0.5  # for each Mbit/s
+QUALITIES = tuple(math.log(mbps) for mbps in BITRATES_MBPS)
+_SIGMA, _CORES = 1.2, (2, 4, 6, 8, 0)
+Policy = Callable[["Stream"], tuple[int, int]]  # a place and a level, for the waiting request
+
+
+class Rules(NamedTuple):
+    sharing: bool = True
+    transcoding: bool = True  # without it, a cache holds the version that was delivered, and only that one hits
+    by_recency: bool = False
+
+
+@dataclass(slots=True)
+class Viewer:
+    buffer_s: float = 10.0
+    level: int = 0
+    quality: float = 0.0
+    stall_s: float = 0.0
+    bandwidth_cost: float = 0.0
+
+
+class Served(NamedTuple):
+    score: float  # the reward, (10)
+    qoe: float  # (11)
+    hit: bool
+    stall_s: float
+    bitrate_mbps: float
+    gain: float  # the count that was stored, less those evicted
+    node: int
+    source: int | None  # the node that held it
+
+
+class Stream:
+    """`request` is waiting, with its `node`, its user's `viewer`, and the `caches` of its cluster."""
+
+    def __init__(
+        self, system: System, region: Region, shares: list[float], coming: Iterator[Request], rules: Rules
+    ) -> None:
+        self.system, self.rules, self._coming, self._shares = system, rules, coming, shares
+        self.region = region if rules.sharing else region.apart()
+        clusters = [
+            Caches({node: int(region.cache_chunks[node]) for node in members}, len(shares), rules.by_recency)
+            for members in self.region.members
+        ]
+        self.caches_of = [clusters[number] for number in self.region.cluster]
+        self._viewers, sharp = [Viewer() for _ in range(system.users)], system.sharp_tiles / TILES
+        self.sent_mbps = [sharp * mbps + (1 - sharp) * BITRATES_MBPS[0] for mbps in BITRATES_MBPS]
+        self._transcoding_costs = [
+            _SIGMA * (BITRATES_MBPS[TOP] - mbps) * CHUNK_S * cores / system.transcoding_divisor * rules.transcoding
+            for mbps, cores in zip(BITRATES_MBPS, _CORES, strict=True)
+        ]
+        self._take_next()
+
+    def _take_next(self) -> None:
+        user, chunk, _, _ = self.request = next(self._coming)
+        self.node, self.viewer, self.share = user % self.system.nodes, self._viewers[user], self._shares[chunk]
+        self.caches = self.caches_of[self.node]
+        where = self.caches.where
+        # For each level, the node that can serve it.
+        self.sources: list[int | None] = (
+            [where.get((chunk, TOP))] * len(LEVELS)
+            if self.rules.transcoding
+            else [where.get((chunk, level)) for level in LEVELS]
+        )
+
+    def _version(self, level: int) -> int:
+        return TOP if self.rules.transcoding else level
+
+    def terms(self, place: int, level: int) -> tuple[float, float, float]:
+        """The seconds spent on the backhaul, the bandwidth cost (5), and the transcoding cost (6)."""
+        source, sent = self.sources[level], self.sent_mbps[level]
+        if source is not None:
+            return 0.0, (ACCESS_PRICE + PEER_PRICE * (source != self.node)) * sent, self._transcoding_costs[level]
+        fetched = sent if place == PASS else BITRATES_MBPS[self._version(level)]
+        cost = ACCESS_PRICE * sent + BACKHAUL_PRICE * fetched
+        return fetched * CHUNK_S / self.system.backhaul_mbps, cost, self._transcoding_costs[level] * (place != PASS)
+
+    def serve(self, place: int, level: int) -> Served:
+        viewer, caches, node, chunk = self.viewer, self.caches, self.node, self.request.chunk
+        source, gain = self.sources[level], 0.0
+        backhaul_s, bandwidth_cost, transcoding_cost = self.terms(place, level)
+        if source is None and place != PASS:
+            evicted = caches.store((chunk, self._version(level)), node if place == AT_HOME else caches.weakest())
+            gain = caches.count(chunk) - evicted
+        left_s = viewer.buffer_s - self.sent_mbps[level] * CHUNK_S / self.request.link_mbps - backhaul_s
+        hit, quality, stall_s = source is not None, self.share * QUALITIES[level], max(-left_s, 0.0)
+        hits = hit + LONG_HITS * caches.note(chunk, hit)
+        qoe = HIT_WEIGHT * hits + QUALITY_WEIGHT * quality - abs(quality - viewer.quality) - stall_s
+        buffer_s = min(max(left_s, 0.0) + CHUNK_S, MAX_BUFFER_S)
+        self._viewers[self.request.user] = Viewer(buffer_s, level, quality, stall_s, bandwidth_cost)
+        self._take_next()
+        reward = qoe - COST_WEIGHT * (bandwidth_cost + transcoding_cost)
+        return Served(reward, qoe, hit, stall_s, BITRATES_MBPS[level], gain, node, source)
+
+    def play(self, policy: Policy, count: int) -> list[Served]:
+        return [self.serve(*policy(self)) for _ in range(count)]

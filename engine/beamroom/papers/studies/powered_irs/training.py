@@ -1,0 +1,97 @@
+"""One loop for the four learners. A step is a slot; no action changes a later channel."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from beamroom.papers.studies.agents import Ddpg, Dqn, Memory, Perceptrons, act, falling, layers_of, respond
+from beamroom.papers.studies.curves import Curves, is_check, record
+from beamroom.papers.studies.definition import TRAINING, VALIDATION, Run
+from beamroom.papers.studies.powered_irs import policies
+from beamroom.papers.studies.powered_irs.link import Slots, dbm, draw_slots
+from beamroom.papers.studies.powered_irs.optimiser import completed, search
+from beamroom.papers.studies.powered_irs.policies import RHO_GRID, RHO_ONLY, reward_of
+from beamroom.papers.studies.powered_irs.settings import System
+from beamroom.training.replay import soft_update
+
+_BLOCK = 10  # slots that are played together, since the optimiser takes little longer for ten than for one
+_WARM_UP, _CHECKS, _VALIDATION_SLOTS = 100, 20, 100
+
+
+class Merger:
+    """The paper's rule: where the optimiser's target y' beats the critic's y, its action is used nine times in ten."""
+
+    def __init__(self, agent: Ddpg, random: np.random.Generator) -> None:
+        self.agent, self.random, self.mean_reward = agent, random, 0.0
+
+    def __call__(
+        self, slots: Slots, actions: np.ndarray, rewards: np.ndarray, following: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The actions and rewards to store, and y' as the floor of their targets."""
+        optimised, discount = completed(slots, policies.rho_of(actions)), self.agent.discount
+        offered = reward_of(slots, optimised)
+        self.mean_reward += (1 - 0.99 ** len(slots)) * (offered.mean() - self.mean_reward)
+        bound = offered + discount * self.mean_reward / (1 - discount)
+        target = self.agent.target(torch.as_tensor(rewards[:, None]), torch.as_tensor(following[None])).numpy().ravel()
+        taken = (bound > target) & (self.random.random(len(slots)) < 0.9)
+        actions = np.where(taken[:, None], policies.encoded(optimised), actions)
+        return actions, np.where(taken, offered, rewards), np.where(taken, bound, -np.inf)
+
+
+def _elsewhere(system: System, random: np.random.Generator) -> System:
+    """Mostly near the access point, where the best rho changes fastest."""
+    place = system.receiver_m * random.random() ** 2, system.receiver_m * random.uniform(0, 0.5) ** 2
+    return system.model_copy(update={"irs_m": place})
+
+
+def _capped_dbm(power_w: np.ndarray) -> float:
+    return float(np.minimum(dbm(power_w), 100).mean())  # an infeasible slot must not blank a whole curve
+
+
+def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
+    learner, seed, system, recipe, _ = run
+    random, hidden = np.random.default_rng((TRAINING, seed)), (recipe.width, recipe.width)
+    checked = draw_slots(system, _VALIDATION_SLOTS, VALIDATION, 0)
+    states = policies.state_of(learner, checked).shape[1]
+    width = 1 if learner in RHO_ONLY else 1 + 2 * (system.antennas + system.elements)
+    agent = (
+        Dqn(Perceptrons((states, *hidden, len(RHO_GRID)), random), recipe.discount, 1e-3)
+        if learner == "od-dqn"
+        else Ddpg(states, width, hidden, recipe.discount, random)
+    )
+    merge = Merger(agent, random) if isinstance(agent, Ddpg) and learner == "od-ddpg-merged" else None
+    layers, memory = layers_of(agent.network.state_dict()), Memory(recipe.steps, states, width)
+    curves, earned, blocks = Curves(), list[float](), recipe.steps // _BLOCK
+    for block in range(blocks):
+        roams = learner in RHO_ONLY and random.random() < recipe.roaming
+        slots = draw_slots(_elsewhere(system, random) if roams else system, _BLOCK + 1, TRAINING, seed, block)
+        seen, slots, along = policies.state_of(learner, slots), slots[:-1], block / blocks
+        if isinstance(agent, Dqn):
+            exploring = random.random(_BLOCK) < falling(0.95, 0.05, along / 0.45)
+            picks = np.where(
+                exploring, random.integers(len(RHO_GRID), size=_BLOCK), respond(layers, seen[:-1]).argmax(1)
+            )
+            actions, decision = picks[:, None], completed(slots, RHO_GRID[picks])
+        else:
+            noise = falling(0.5, 0.05, along / 0.45) * random.standard_normal((_BLOCK, width))
+            actions = (act(layers, seen[:-1]) + noise).clip(-1, 1)
+            if learner in RHO_ONLY:
+                decision = completed(slots, policies.rho_of(actions))
+            else:
+                decision = policies.decoded(actions, system.antennas)
+        rewards, floors = reward_of(slots, decision), np.full(_BLOCK, -np.inf)
+        if merge:
+            actions, rewards, floors = merge(slots, actions, rewards, seen[1:])
+        earned += rewards.tolist()
+        for transition in zip(seen[:-1], actions, rewards, seen[1:], floors, strict=True):
+            memory.add(*transition)
+        for _ in range(_BLOCK if memory.added[0] >= _WARM_UP else 0):
+            agent.learn(memory.sample(random, recipe.batch), min(1, 2 * (1 - along)))
+            if isinstance(agent, Dqn):
+                soft_update(agent.target_network, agent.network, 0.01)
+        if is_check(block + 1, blocks, _CHECKS):
+            decision = policies.decide(learner, layers, checked)
+            power = _capped_dbm(checked.power_w(decision))
+            record(curves, x=memory.added[0], dbm=power, rho=decision.rho.mean(), variance=np.var(earned))
+            earned.clear()
+    return agent.network.state_dict(), {**curves, "search": [_capped_dbm(checked.power_w(search(checked)))]}

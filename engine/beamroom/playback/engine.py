@@ -1,0 +1,94 @@
+"""The background engine: one worker, frozen requests, and the newest wins."""
+
+import logging
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
+from beamroom.simulation.frames import Frame, simulate
+from beamroom.simulation.scene import Scene
+from beamroom.simulation.warm_up import warm_up
+from beamroom.solvers.settings import Settings
+
+
+@dataclass(frozen=True)
+class Request:
+    scene: Scene
+    slot: int
+    settings: Settings
+
+    def is_answered_by(self, frame: Frame | None) -> bool:
+        return frame is not None and self == Request(frame.scene, frame.slot, frame.settings)
+
+
+_PATIENCE_S = 10.0  # a solver of the user's own has no checkpoints, and may never return
+
+
+class _Superseded(Exception):
+    pass
+
+
+class Engine:
+    """Calls `deliver` on its own thread, with a request and its frame, a failure, or the progress of a long one."""
+
+    def __init__(self, deliver: Callable[[Request, Frame | str | jobs.Progress], None]) -> None:
+        self._deliver = deliver
+        self._waiting: Request | None = None
+        self._closed = self._superseded = False
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._work, name="beamroom-engine", daemon=True)
+        self._thread.start()
+
+    def submit(self, request: Request | None) -> None:
+        """Replace any waiting request, and interrupt a running one. A preview is let finish, so drags never starve."""
+        with self._changed:
+            self._waiting, self._superseded = request, True
+            self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join(_PATIENCE_S)
+
+    def _stop_if_closed(self) -> None:
+        if self._closed:
+            raise _Superseded
+
+    def _stop_if_superseded(self) -> None:
+        if self._closed or self._superseded:
+            raise _Superseded
+
+    def _next(self) -> Request:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            self._stop_if_closed()
+            assert self._waiting
+            request, self._waiting, self._superseded = self._waiting, None, False
+        return request
+
+    def _answer(self, request: Request) -> Frame | str:
+        try:
+            warm_up(checkpoint=self._stop_if_closed)
+            checkpoint = self._stop_if_closed if request.settings.effort == "preview" else self._stop_if_superseded
+            warm_up(request.settings, checkpoint=self._stop_if_superseded)
+            return simulate(request.scene, request.slot, request.settings, checkpoint)
+        except _Superseded:
+            raise
+        except InputError as error:
+            return str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("slot %d failed", request.slot)
+            return f"The solver failed on slot {request.slot}: {error!r}"
+
+    def _work(self) -> None:
+        while not self._closed:
+            try:
+                request = self._next()
+                with jobs.listening(partial(self._deliver, request)):
+                    self._deliver(request, self._answer(request))
+            except _Superseded:
+                continue

@@ -1,0 +1,198 @@
+"""Figures for papers: vector files at a journal's column width, in which no meaning rests on colour alone."""
+
+import io
+import math
+import textwrap
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullFormatter
+
+from beamroom.common.outputs import CHART, save_figure
+from beamroom.experiments.charts import Chart, Point, error_bars
+from beamroom.io.tables import write_csv
+
+COLUMN_MM = 88.9  # IEEE's 3.5 inches
+_STYLE = {
+    "font.family": "STIXGeneral",  # it ships with matplotlib, and matches Times
+    "font.size": 8,
+    "legend.fontsize": 7.5,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "hatch.linewidth": 0.5,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "beamroom",
+    "text.parse_math": False,  # names are the user's text
+}
+_DRAWING = threading.RLock()
+_COLOURS = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b88400", "#56b4e9")
+_MARKERS = "os^Dv<>Ph"
+_DASHES = (
+    "-",
+    (0, (4, 1.5)),
+    (0, (1, 1)),
+    (0, (5, 1, 1, 1)),
+    (0, (2, 2)),
+    (0, (7, 2)),
+    (0, (3, 1, 1, 1, 1, 1)),
+    (0, (1, 2)),
+)
+_FILLS = (
+    ("#4d4d4d", ""),
+    ("#9ecae1", "////"),
+    ("#fdd0a2", "...."),
+    ("#a1d99b", "xxxx"),
+    ("#ffffff", ""),
+    ("#f1b6da", "----"),
+    ("#bdbdbd", "\\\\\\\\"),
+)
+
+
+@contextmanager
+def styled(sans: bool = False) -> Iterator[None]:
+    """matplotlib's settings are global, so only one thread draws at a time."""
+    style = _STYLE | ({"font.family": "DejaVu Sans"} if sans else {})
+    with _DRAWING, matplotlib.rc_context(style), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+@contextmanager
+def figure_file(stem: Path, width_mm: float, height_mm: float, caption: str) -> Iterator[Figure]:
+    """Whatever is drawn on the figure is written as PDF and SVG."""
+    with styled():
+        figure = Figure((width_mm / 25.4, height_mm / 25.4), layout="constrained")
+        yield figure
+        if caption:
+            figure.supxlabel(textwrap.fill(caption, int(width_mm * 1.05)), fontsize=6, color="#555555")
+        for suffix in ("pdf", "svg"):
+            save_figure(figure, stem.with_name(f"{stem.name}.{suffix}"), CHART)
+            figure.set_layout_engine("none")
+
+
+def inline_svg(figure: Figure) -> str:
+    picture = io.StringIO()
+    figure.savefig(picture, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))
+    return picture.getvalue()[picture.getvalue().index("<svg") :]
+
+
+def _flag(point: Point) -> str:
+    return "†" * point.saturated + "‡" * point.outage
+
+
+def _lines(axes: Axes, chart: Chart) -> list:
+    places, handles = np.array(chart.xs if chart.numeric else range(len(chart.xs))), []
+    order = np.argsort(places)
+    for points, colour, marker, dashes in zip(chart.series.values(), cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)):
+        means, reaches = error_bars(points)
+        style: dict = {
+            "color": colour,
+            "linestyle": dashes if chart.numeric else "none",
+            "linewidth": 1,
+            "marker": marker,
+            "markersize": 3.5,
+            "markeredgewidth": 0.7,
+        }
+        axes.errorbar(places[order], means[order], reaches[:, order], elinewidth=0.6, capsize=1.5, **style)
+        handles.append(Line2D([], [], **style))
+        full, short = (np.array([getattr(point, name) for point in points]) for name in ("saturated", "outage"))
+        style.update(linestyle="none", markerfacecolor="white")
+        axes.plot(places[full], means[full], **style, zorder=3)
+        axes.plot(places[short], means[short], "x", color=colour, markersize=7, markeredgewidth=0.6, zorder=3)
+    if not chart.numeric:
+        axes.set_xticks(places, [textwrap.fill(str(x), max(56 // len(places), 6)) for x in chart.xs])
+        axes.margins(x=0.15)
+    elif all(isinstance(x, int) for x in chart.xs):
+        even = len(places) <= 10 and len(set(np.diff(places[order]))) <= 1
+        axes.xaxis.set_major_locator(FixedLocator(chart.xs) if even else MaxNLocator(6, integer=True))
+    return handles
+
+
+def _grouped_bars(axes: Axes, chart: Chart) -> list:
+    width, handles = 0.84 / len(chart.series), []
+    for number, (points, (fill, hatch)) in enumerate(zip(chart.series.values(), cycle(_FILLS))):
+        places = np.arange(len(points)) - 0.42 + (number + 0.5) * width
+        means, reaches = error_bars(points)
+        handles.append(
+            axes.bar(
+                places,
+                means,
+                width,
+                yerr=reaches,
+                color=fill,
+                hatch=hatch,
+                edgecolor="black",
+                linewidth=0.4,
+                error_kw={"linewidth": 0.5},
+            )
+        )
+    axes.set_xticks(range(len(chart.xs)), map(str, chart.xs))
+    return handles
+
+
+def _named_bars(axes: Axes, chart: Chart) -> None:
+    """One bar for each variant, lying down so that its name has room."""
+    points = [points[0] for points in chart.series.values()]
+    means, reaches = error_bars(points)
+    axes.barh(
+        range(len(points)),
+        means,
+        0.65,
+        xerr=reaches,
+        color="#b8cfe0",
+        edgecolor="black",
+        linewidth=0.5,
+        error_kw={"linewidth": 0.7, "capsize": 2},
+        log=chart.log_y,
+    )
+    names = [textwrap.fill(name[:60], 22) + _flag(point) for name, point in zip(chart.series, points, strict=True)]
+    axes.set_yticks(range(len(points)), names)
+    axes.invert_yaxis()
+    axes.set_xlabel(chart.y_label)
+    axes.grid(axis="x", linewidth=0.3, color="#cccccc")
+
+
+def save_chart(chart: Chart, stem: Path, width_mm: float = COLUMN_MM) -> None:
+    """Writes PDF, SVG, and the numbers as CSV."""
+    write_csv(stem.with_name(f"{stem.name}.csv"), chart.rows())
+    lying, caption = chart.is_one_bar_each, "; ".join([chart.caption, *chart.flag_keys])
+    names = [textwrap.fill(name, 60) for name in chart.series]
+    columns = max(min(int(width_mm / (1.35 * max(map(len, names)) + 11)), 3, len(names)), 1)
+    height_mm = 20 + 7 * len(names) if lying else 0.66 * width_mm + 3.6 * math.ceil(len(names) / columns)
+    with figure_file(stem, width_mm, height_mm, caption) as figure:
+        axes = figure.subplots()
+        if lying:
+            _named_bars(axes, chart)
+        else:
+            handles = (_grouped_bars if chart.bars else _lines)(axes, chart)
+            axes.set(xlabel=chart.x_label, ylabel=chart.y_label, yscale="log" if chart.log_y else "linear")
+            axes.grid(axis="y", linewidth=0.3, color="#cccccc")
+            if len(names) > 1:
+                figure.legend(
+                    handles,
+                    names,
+                    loc="outside upper center",
+                    ncols=columns,
+                    frameon=False,
+                    handlelength=2.8,
+                    columnspacing=1,
+                    borderpad=0,
+                )
+        if chart.log_y:
+            axis = axes.xaxis if lying else axes.yaxis
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+            axis.set_minor_formatter(NullFormatter())

@@ -1,0 +1,76 @@
+"""The one finishing step: any solver's beams and common shares become a feasible solution, in float64."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from beamroom.model import rates
+from beamroom.model.evaluate import effective_channel, streams
+from beamroom.model.problem import Problem, Solution, nearest_steps
+from beamroom.solvers.relaxation.kernel import spread
+from beamroom.solvers.relaxation.ladder import fill_all
+from beamroom.solvers.relaxation.slot import Plan, Slot
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    total = amounts.sum(-1, keepdims=True)
+    return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
+
+
+def rounded_down(slot: Slot, phases: np.ndarray, beams: np.ndarray, shares: np.ndarray, for_rate: bool) -> Plan | None:
+    """The paper's ending: each relaxed bitrate falls to the rung below. None if someone misses the lowest.
+
+    shares: (G,), in proportion to the common share of each tile of a group.
+    """
+    scaled, model, beams = slot.scaled, slot.model, beams / (np.linalg.norm(beams) + 1e-300)
+    link = streams(slot.channel(phases), beams, np.ones(len(slot.users), bool), model.rate_cap)
+    shares = np.maximum(shares, 0)
+    common = link.common_rate * shares / ((model.group_size * shares).sum() + 1e-300)
+    per_bit = scaled.mbps_per_bit
+    relaxed = spread(np, model.tiles, per_bit * common, per_bit * link.private_rate, slot.headroom)[0]
+    rung = np.searchsorted(scaled.ladder, relaxed * (1 + 1e-10), "right") - 1
+    if not np.isfinite(relaxed).all() or (rung[model.tiles > 0] < 0).any():
+        return None
+    sizes, chosen = np.diff(slot.demand.edges), scaled.problem.bitrates_mbps[rung] * (model.tiles > 0)
+    utility = float(rates.utility(np, chosen, model.tiles, scaled.problem.kappa)[0].sum())
+    sum_rate = link.private_rate.sum() + (model.tiles * common).sum()
+    bitrate = np.zeros((len(slot.users), scaled.problem.requests.shape[1]))
+    bitrate[:, slot.tile_order] = np.repeat(chosen, sizes, 1)
+    # Sum-rate settles a tie in utility, as at saturation.
+    plan = slot.plan(sum_rate if for_rate else utility + 1e-6 * sum_rate, beams, phases, np.repeat(common, sizes))
+    return replace(plan, bitrate=bitrate, utility=utility)
+
+
+def finish(problem: Problem, plan: Plan | None, scheme: str, started: float) -> Solution:
+    """Give each of the plan's users the best bitrates that their true rates carry. `started` is a perf_counter."""
+    (users, tiles), (elements, antennas) = problem.requests.shape, problem.bs_irs.shape
+    beams, listening = np.zeros((antennas, users + 1), complex), np.zeros(users, bool)
+    phases, common_share = np.zeros(elements), np.zeros(tiles)
+    if plan:
+        beams[:, np.append(0, plan.users + 1)] = plan.beams * np.sqrt(problem.power_w)
+        listening[plan.users] = True
+        phases, common_share = nearest_steps(plan.phases, np.zeros(1)), _shares(plan.common)
+
+    link = streams(
+        effective_channel(problem, phases) / np.sqrt(problem.noise_w), beams, listening, problem.highest_rate
+    )
+    common, private = problem.mbps_per_bit * link.common_rate * common_share, problem.mbps_per_bit * link.private_rate
+    ladder = np.array(problem.bitrates_mbps, float)
+    bitrate, earned = fill_all(problem.requests & listening[:, None], common, private, ladder, float(problem.kappa))
+    served = (listening & (earned > -np.inf)) | ~problem.requests.any(1)
+    due = problem.requests & served[:, None]
+    if plan and plan.bitrate is not None:
+        bitrate[plan.users] = plan.bitrate * due[plan.users]
+    return Solution(
+        beams=beams,
+        phases=phases,
+        common_share=common_share,
+        private_share=_shares(np.maximum(bitrate - common, 0) * due),
+        bitrate_mbps=bitrate,
+        served=served,
+        utility=float(rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()),
+        solve_seconds=time.perf_counter() - started,
+        scheme=scheme,
+        progress=plan.progress if plan else (),
+    )

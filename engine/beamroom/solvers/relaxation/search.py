@@ -1,0 +1,45 @@
+"""The form that every solver has: a generator, which yields each round of climbing to its caller.
+
+So one loop can climb those rounds on the CPU, and another can gather them from many slots into one batch for a GPU.
+A solver that has no use for the kernel yields nothing.
+"""
+
+from collections.abc import Callable, Generator
+
+from beamroom.model.problem import Problem, Solution
+from beamroom.solvers.relaxation.descent import Descent, Stage
+from beamroom.solvers.relaxation.slot import Plan
+from beamroom.solvers.settings import Settings
+
+Checkpoint = Callable[[], None]  # called between stages; it may raise to interrupt
+Round = tuple[list[Descent], Stage]  # the caller takes each descent through the stage
+Planning = Generator[Round, None, Plan | None]
+Solving = Generator[Round, None, Solution]
+Solver = Callable[[Problem, Settings, Checkpoint], Solving]
+
+
+def never() -> None:
+    """The checkpoint that does not interrupt."""
+
+
+def advance(search: Solving) -> Round | Solution:
+    try:
+        return next(search)
+    except StopIteration as end:
+        return end.value
+
+
+def on_cpu(search: Solving, checkpoint: Checkpoint = never) -> Solution:
+    while not isinstance(step := advance(search), Solution):
+        for descent in step[0]:
+            checkpoint()
+            descent.climb(step[1])
+    return step
+
+
+def in_one_go(solve: Callable[[Problem, Settings, Checkpoint], Solution]) -> Solver:
+    def solver(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+        yield from ()
+        return solve(problem, settings, checkpoint)
+
+    return solver

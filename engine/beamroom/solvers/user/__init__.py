@@ -1,0 +1,1 @@
+"""Solvers that the user wrote."""

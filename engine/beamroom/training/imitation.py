@@ -1,0 +1,61 @@
+"""The demonstration replay, which `ao` fills, and the imitation loss (26 to 29)."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from beamroom.solvers.paper import ao
+from beamroom.solvers.policies.environment import Environment, Position
+from beamroom.solvers.policies.ravnet import Actor
+from beamroom.solvers.policies.state import State, act, arrive, by_user, observe, rollout
+
+SLOTS = 8  # in a demonstration
+_ITERATIONS = 10  # `ao` has nearly converged by then, and its last reward stands for the epochs that are left
+
+
+class Demonstration(NamedTuple):
+    environment: Environment
+    states: list[State]  # each one's position is what `ao` chose in the one before
+
+
+def demonstrate(environment: Environment, random: np.random.Generator) -> Demonstration:
+    states = [arrive(environment, environment.start(random.integers(2**62, size=len(environment.slots)).tolist()))]
+    starts = states[0].position.phases.cpu().numpy()
+    runs = [
+        ao.iterations(slot, environment.settings, phases)
+        for slot, phases in zip(environment.slots, starts, strict=True)
+    ]
+    for descents in islice(zip(*runs, strict=True), _ITERATIONS):
+        before, chosen = states[-1].position, environment.position_of(descents)
+        # Angles go the short way round, so that the move is one that the actor could make.
+        beams, twists = chosen.beams.clone(), slice(3 * environment.users, 4 * environment.users)
+        beams[:, twists] = before.beams[:, twists] + _wrapped(beams - before.beams)[:, twists]
+        action = Position(before.phases + _wrapped(chosen.phases - before.phases), beams, chosen.roots)
+        states.append(arrive(environment, action, states[-1]))
+    return Demonstration(environment, states)
+
+
+def _wrapped(angles: Tensor) -> Tensor:
+    return torch.remainder(angles + torch.pi, 2 * torch.pi) - torch.pi
+
+
+@torch.no_grad()
+def teacher_leads(demonstration: Demonstration, epoch: int, actor: Actor, epochs: int, discount: float) -> Tensor:
+    """The filter of (29): where `ao`'s return from this epoch on (28) beats that of following the actor (27)."""
+    environment, states = demonstration
+    lead = torch.zeros_like(states[0].outcome.reward)
+    for own in rollout(environment, actor, states[epoch], epochs - epoch):
+        taught = states[min(own.epoch, len(states) - 1)]
+        lead += discount**own.epoch * (taught.outcome.reward - own.outcome.reward)
+    return lead > 0
+
+
+def distance(demonstration: Demonstration, epoch: int, actor: Actor) -> Tensor:
+    """(26), for each slot: the mean square between the actor's action and `ao`'s."""
+    environment, states = demonstration
+    own, taught = act(states[epoch], actor(observe(environment, states[epoch]))), states[epoch + 1].position
+    beams = by_user(own.beams - taught.beams, environment.users).square().mean((1, 2))
+    return beams + (own.phases - taught.phases).square().sum(1) / max(environment.elements, 1)

@@ -1,0 +1,41 @@
+"""Seven kinds of slot, drawn from Beamroom's own channel models and by default with a synthetic audience."""
+
+from pathlib import Path
+from typing import Any
+
+from beamroom.api.slots import open_scene, problem_at
+from beamroom.model.problem import Problem
+from beamroom.simulation.scene import Scene
+
+
+def _users(across: int, deep: int) -> list[dict[str, Any]]:
+    spots = [(1 + 8 * (i + 0.5) / across, 1 + 8 * (j + 0.5) / deep, 1.7) for j in range(deep) for i in range(across)]
+    return [{"position_m": spot, "zone_m": 1.5} for spot in spots]
+
+
+def _panel(side: int) -> dict[str, int]:
+    return {"irs.0.rows": side, "irs.0.columns": side}
+
+
+SETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "paper": ("paper", {}),
+    "paper-10mw": ("paper", {"radio.power_dbm": 10}),
+    "no-irs": ("paper", {"irs": []}),
+    "room-1024": ("arena", {"base_station.antennas": 6, **_panel(32)}),
+    "crowded": ("paper", {"users": _users(5, 2)}),
+    "room-4096": ("arena", {"users": _users(4, 2)}),
+    "hall": ("paper", {"users": _users(4, 4), "base_station.antennas": 16, "radio.power_dbm": 10, **_panel(16)}),
+}
+
+
+def scene_of(name: str, seed: int, traces: Path | None = None, spread_over: int = 1) -> Scene:
+    """Slots are far enough apart to be nearly independent, unless `spread_over` of them must fit in the `traces`."""
+    source, own = SETS[name]
+    scene = open_scene(source, own | {"seed": seed, "video.slot_s": 7.3}, traces=traces)
+    if scene.recording and scene.slots < spread_over:
+        return open_scene(scene, {"video.slot_s": max(scene.recording.duration_s / spread_over, 0.001)})
+    return scene
+
+
+def draws(scene: Scene, count: int) -> list[Problem]:
+    return [problem_at(scene, slot) for slot in range(count)]
