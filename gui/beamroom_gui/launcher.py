@@ -11,8 +11,8 @@ import typer
 from beamroom.cli import make_app, options
 from beamroom.cli.bench import bench_command
 from beamroom.common.errors import InputError
-from beamroom_gui.display_check import NO_OPENGL, DisplayCheck
-from beamroom_gui.doctor import doctor
+from beamroom_gui.app.display_check import NO_OPENGL, DisplayCheck
+from beamroom_gui.app.doctor import doctor
 
 _BENCHMARKS = ("window", "actions", "playback")
 
@@ -35,7 +35,7 @@ def window(
         as_stored = (is_hdf5(scenario) or is_foreign(scenario)) and not (overrides or traces or video)
         opening = open_result(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)
         display = check.require()
-    from beamroom_gui.application import show
+    from beamroom_gui.app.application import show
 
     edited, greeting = bool(overrides or traces or video), NO_OPENGL * (display.graphics == "flat" and not flat)
     raise typer.Exit(show(opening, scenario, edited, paused, "flat" if flat else display.graphics, greeting))

@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from beamroom_gui.app.window import MainWindow
 from beamroom_gui.launcher import main
-from beamroom_gui.window import MainWindow
 
 
 def wait_until(condition):

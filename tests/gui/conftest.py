@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from beamroom import open_scene
-from beamroom_gui.window import MainWindow
+from beamroom_gui.app.window import MainWindow
 
 
 class Driver:

@@ -13,8 +13,8 @@ import beamroom
 from beamroom.scenario import built_in_names
 from beamroom.scenario.moving import items
 from beamroom.simulation.frames import simulate
-from beamroom_gui.inspector.form import NumberBox
-from beamroom_gui.widgets import Choice
+from beamroom_gui.views.inspector.form import NumberBox
+from beamroom_gui.widgets.controls import Choice
 
 ROOT = Path(__file__).parents[2]
 KEYS = [

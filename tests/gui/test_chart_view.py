@@ -3,7 +3,7 @@ import pytest
 
 from beamroom.experiments.charts import Chart, Point
 from beamroom.experiments.results import FRACTION, Estimate
-from beamroom_gui.chart_view import ChartView
+from beamroom_gui.widgets.chart_view import ChartView
 
 
 @pytest.mark.parametrize("lying", [False, True])

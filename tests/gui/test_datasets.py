@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from beamroom import open_scene, save_scenario
-from beamroom_gui.audience.import_dialog import ImportDialog
+from beamroom_gui.views.audience.import_dialog import ImportDialog
 from trace_files import FILES, write_all
 
 

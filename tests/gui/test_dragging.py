@@ -47,7 +47,7 @@ def test_dragging_from_above(user):
 
 
 def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
-    monkeypatch.setattr("beamroom_gui.session._REST_S", 1e6)
+    monkeypatch.setattr("beamroom_gui.state.session._REST_S", 1e6)
     before = user.session.frame
     user.drag_to(Item("users", 3), (4, 9, 1.7), release=False)
     user.qtbot.waitUntil(lambda: user.window.status.words.text.startswith("Preview"))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from beamroom import edited, export, load_snapshot, run
 from beamroom.scenario.moving import Item
-from beamroom_gui.shelf import Shelf
+from beamroom_gui.views.shelf import Shelf
 
 
 def quieter(user):
@@ -103,7 +103,7 @@ def test_own_channels_replay_and_cannot_be_dragged(user, tmp_path):
 
 CRASH = """
 import beamroom
-from beamroom_gui.application import open_window
+from beamroom_gui.app.application import open_window
 from PySide6.QtWidgets import QApplication
 window = open_window(beamroom.open_scene("arcade"), "arcade", False, True, True)
 window.session.edit("", lambda scenario: beamroom.edited(scenario, {"radio.power_dbm": 13}))

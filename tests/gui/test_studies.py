@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from beamroom_gui.studies.twin_views import RIS
+from beamroom_gui.tools.studies.twin_views import RIS
 
 
 @pytest.fixture

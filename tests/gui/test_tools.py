@@ -127,7 +127,7 @@ def test_training_draws_its_curve_stops_and_its_model_loads(user, tmp_path, monk
         return recipe_from(**chosen, epochs=6, slots=2, held_out=1, demonstrations=1, checks=1000)
 
     user.window.menus.actions["train"].trigger()
-    monkeypatch.setattr("beamroom_gui.experiments.training.recipe_from", small)
+    monkeypatch.setattr("beamroom_gui.tools.training.recipe_from", small)
     tool = user.tool("train")
     tool.file.setText(str(tmp_path / "mine"))
     QTest.mouseClick(tool.start_button, Qt.LeftButton)

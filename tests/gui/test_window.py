@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu
 
 from beamroom import play
 from beamroom.scenario.moving import Item
-from beamroom_gui.tile_view import describe_tile
+from beamroom_gui.views.tile_view import describe_tile
 
 
 def test_playback_shows_what_a_run_gives(user):

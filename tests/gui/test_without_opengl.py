@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
 
 from beamroom.scenario.moving import Item
-from beamroom_gui.display_check import DisplayCheck
-from beamroom_gui.room.picture import LargePicture
+from beamroom_gui.app.display_check import DisplayCheck
+from beamroom_gui.views.room.picture import LargePicture
 
 flat = pytest.mark.parametrize("user", ["flat"], indirect=True)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 and Mesa")

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from beamroom import edited, run
 from beamroom.planning.floor import probe
 from beamroom.scenario.moving import Item
-from beamroom_gui.planning.teaching import Gallery
+from beamroom_gui.views.planning.teaching import Gallery
 
 
 def open_built_in(user, name):

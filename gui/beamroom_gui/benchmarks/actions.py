@@ -12,7 +12,7 @@ from beamroom.common import jobs
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:
-    from beamroom_gui.window import MainWindow
+    from beamroom_gui.app.window import MainWindow
 
 Action = tuple[str, Callable[[], object], Callable[[], object]]  # a name, how to start it, and when it is done
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from beamroom_gui.window import MainWindow
+    from beamroom_gui.app.window import MainWindow
 
 
 def in_a_window(module: str, given: Any, *arguments: str) -> Any:
@@ -30,7 +30,7 @@ def serve(measure: Callable[["MainWindow", Any], Any]) -> None:
     from beamroom_gui.launcher import main
 
     def run() -> int:
-        from beamroom_gui.window import MainWindow
+        from beamroom_gui.app.window import MainWindow
 
         window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow))
         print(json.dumps(measure(window, json.loads(sys.argv[1]))))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from beamroom_gui.benchmarks.child import in_a_window, run_until, serve
 
 if TYPE_CHECKING:
-    from beamroom_gui.window import MainWindow
+    from beamroom_gui.app.window import MainWindow
 
 
 def measure(seed: int, slots: int) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:
     from beamroom.scenario.moving import Item
-    from beamroom_gui.window import MainWindow
+    from beamroom_gui.app.window import MainWindow
 
 _MOUSE_MS = 8
 _SECONDS = 4.0

@@ -1,0 +1,1 @@
+"""Starting up, and the main window that puts the parts together."""

@@ -1,0 +1,1 @@
+"""Files, exports and other work done for the views."""

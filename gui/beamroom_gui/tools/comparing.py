@@ -1,0 +1,194 @@
+"""Comparisons and sweeps of the open scene, with a plot that fills in as runs finish."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QSizePolicy,
+    QWidget,
+)
+
+from beamroom.common import jobs
+from beamroom.common.errors import InputError
+from beamroom.experiments import running
+from beamroom.experiments.charts import caption, chart_of
+from beamroom.experiments.experiment import MAX_SLOTS
+from beamroom.experiments.folder import USUAL_METRICS, begin, load_results, save_results, usual_folder
+from beamroom.experiments.parsing import parse_values, parse_variant
+from beamroom.experiments.results import METRICS, Results
+from beamroom.numeric.compiling import cache_folder
+from beamroom.scenario.editing import number_keys
+from beamroom.solvers.settings import Phases, Scheme
+from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box
+from beamroom_gui.widgets.chart_view import ChartView
+from beamroom_gui.widgets.controls import Choice, label, row, shrinkable, smaller
+from beamroom_gui.widgets.theme import Theme
+
+if TYPE_CHECKING:
+    from beamroom_gui.app.window import MainWindow
+
+_NOTHING = "nothing"
+_REDRAW_S = 0.3
+_TABLE_ROWS = 200
+
+
+class Ticks(QWidget):
+    """Choices of which any number may be ticked."""
+
+    def __init__(self, choices: Iterable[str], ticked: Iterable[str], across: int = 3) -> None:
+        super().__init__()
+        self.boxes, self._grid, self._across = dict[str, QCheckBox](), QGridLayout(self), across
+        self._grid.setContentsMargins(0, 2, 0, 2)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.offer(choices)
+        for name in ticked:
+            self.boxes[name].setChecked(True)
+
+    def offer(self, choices: Iterable[str]) -> None:
+        for name in choices:
+            if name not in self.boxes:
+                self._grid.addWidget(box := QCheckBox(name.replace("&", "&&")), *divmod(len(self.boxes), self._across))
+                self.boxes[name] = box
+
+    @property
+    def ticked(self) -> list[str]:
+        return [name for name, box in self.boxes.items() if box.isChecked()]
+
+
+class Comparing(ToolWindow):
+    def __init__(self, main: "MainWindow") -> None:
+        about = "Runs the open scene with everything that is ticked, all on the same draws."
+        super().__init__(main, "Compare and sweep", about, "Stopped. Start goes on from the runs that are finished.")
+        self.store = cache_folder().parent / "experiments"  # so that a run resumes even after a crash
+        self.results: Results | None = None
+        self.solvers, self.schemes = Ticks(main.solvers.named, ["fast"], 2), Ticks(get_args(Scheme), get_args(Scheme))
+        self.phases, self.variants = Ticks(get_args(Phases), ["optimised"]), QPlainTextEdit(tabChangesFocus=True)
+        self.variants.setPlaceholderText("One to a line, such as\nlouder: radio.power_dbm=36")
+        self.variants.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.variants.setFixedHeight(4 * self.fontMetrics().height() + 12)
+        self.key, self.values = QComboBox(editable=True), QLineEdit(placeholderText="20, 25, 30  or  20:30:5")
+        self.key.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.key.setMaxVisibleItems(20)
+        self.key.currentTextChanged.connect(lambda text: self.values.setEnabled(text.strip() not in ("", _NOTHING)))
+        self.replicates = count_box(10, 2, 10_000, "Each has its own seed, viewers and start time")
+        self.slots = count_box(20, 1, MAX_SLOTS, "In each replicate")
+        for title, field in {
+            "Solvers": self.solvers,
+            "Schemes": self.schemes,
+            "IRS": self.phases,
+            "Variants": self.variants,
+            "Sweep": self.key,
+            "Values": self.values,
+            "Replicates": self.replicates,
+            "Slots": self.slots,
+        }.items():
+            self.form.addRow(title, field)
+
+        self.metrics = Choice((metric.title for metric in METRICS.values()), lambda _: self._draw(), "What to plot")
+        self.save_button = button("Save &figures…", self.save)
+        self.save_button.setEnabled(False)
+        self.right.addLayout(row(self.metrics, None, button("&Open results…", self.open), self.save_button, spacing=8))
+        self.chart, self.table = (
+            ChartView("Tick what to compare, choose a key to sweep if you like, and press Start."),
+            Table(),
+        )
+        self.caption = shrinkable(label(style="muted", wrap=True))
+        self.caption.setFont(smaller(self.font()))
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self.right.addWidget(self.chart, 5)
+        self.right.addWidget(self.caption)
+        self.right.addWidget(self.table, 2)
+        self.job.news.connect(self._show)
+        self.job.running_changed.connect(lambda on: self.save_button.setEnabled(not on and self.results is not None))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.solvers.offer(self.main.solvers.named)
+        key = self.key.currentText() or _NOTHING
+        self.key.clear()
+        self.key.addItems([_NOTHING, "users", "elements", *number_keys(self.session.scenario)])
+        self.key.setCurrentText(key)
+
+    def restyle(self, theme: Theme) -> None:
+        self.chart.restyle(theme)
+
+    def start(self) -> None:
+        key = self.key.currentText().strip().replace(_NOTHING, "")
+        scene, settings, lines, values = (
+            self.session.scene,
+            self.session.settings,
+            self.variants.toPlainText(),
+            self.values.text(),
+        )
+        options: dict[str, Any] = {name: getattr(settings, name) for name in ("objective", "effort", "device")}
+        options |= {"replicates": self.replicates.value(), "slots": self.slots.value()}
+        ticked: dict[str, Any] = {
+            "solver": [self.main.solvers.named[name] for name in self.solvers.ticked],
+            "scheme": self.schemes.ticked,
+            "phases": self.phases.ticked,
+        }
+
+        def work(checkpoint: Callable[[], None]) -> Results:
+            if not all(ticked.values()):
+                raise InputError("Tick at least one solver, one scheme, and one setting of the IRS.")
+            variants = [parse_variant(line) for line in lines.splitlines() if line.strip()]
+            experiment = running.experiment_of(
+                scene, variants, key or None, parse_values(values) if key else [None], **options | ticked
+            )
+            description, runs = experiment.plan(checkpoint)
+            journal, drawn = begin(self.store / usual_folder(description), description, None, force=True), 0.0
+            try:
+                for _ in running.results_as_they_come(description, runs, journal, checkpoint):
+                    if time.perf_counter() - drawn > _REDRAW_S:
+                        jobs.report(Results(description, dict(journal.results)))
+                        drawn = time.perf_counter()
+            finally:
+                jobs.report(results := Results(description, dict(journal.results)))
+            return results
+
+        self.session.set_playing(False)  # it would only take a core from the workers
+        self.metrics.setCurrentText(METRICS[settings.objective.replace("-", "_")].title)
+        self.job.start(
+            "Preparing the runs", work, lambda results: self.job.say(" ".join(["Done.", *results.description["notes"]]))
+        )
+
+    def _show(self, results: Results) -> None:
+        self.results = results
+        self._draw()
+
+    @property
+    def _metric(self) -> str:
+        return list(METRICS)[self.metrics.currentIndex()]
+
+    def _draw(self) -> None:
+        if results := self.results:
+            chart = chart_of(results, self._metric)
+            self.chart.show_chart(chart)
+            self.caption.setText("; ".join([caption(results), *chart.flag_keys * bool(results.key)]))
+            self.table.show_rows(results.table(list(dict.fromkeys([self._metric, "served"])))[:_TABLE_ROWS])
+
+    def save(self, folder: Path | None = None) -> None:
+        results, title = self.results, "A folder to make the results' folder in"
+        if results and (chosen := folder or QFileDialog.getExistingDirectory(self, title, str(self.main.files.folder))):
+            target, metrics = (
+                Path(chosen, usual_folder(results.description)),
+                [self._metric, *USUAL_METRICS],
+            )
+            self.job.start(
+                "Drawing the figures",
+                lambda _: save_results(results, target, metrics),
+                lambda _: self.job.say(f"The figures and tables are in {target}."),
+            )
+
+    def open(self, folder: Path | None = None) -> None:
+        if chosen := folder or QFileDialog.getExistingDirectory(self, "Open results", str(self.main.files.folder)):
+            self.job.start("Reading", lambda _: jobs.report(load_results(chosen)))

@@ -1,0 +1,119 @@
+"""Drag the users and the RIS, step to a new scene, and watch each user's latency and QoE."""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from beamroom.experiments.charts import Chart, curve_chart
+from beamroom.papers.studies.definition import HELD_OUT
+from beamroom.papers.studies.digital_twin.channels import Scene, draw_scene, slots_of
+from beamroom.papers.studies.digital_twin.decisions import Outcome
+from beamroom.papers.studies.digital_twin.figures import SHOWN
+from beamroom.papers.studies.digital_twin.methods import (
+    LABELS,
+    LEARNERS,
+    figures_of,
+    infeasibility,
+    methods_named,
+    misfit,
+)
+from beamroom.papers.studies.digital_twin.optimiser import optimised
+from beamroom.papers.studies.digital_twin.study import STUDY
+from beamroom_gui.tools.studies.plan import Place
+from beamroom_gui.tools.studies.twin_views import RIS, CellPlan, UserBars
+from beamroom_gui.tools.studies.workspace import Workspace
+from beamroom_gui.tools.tool_window import Table, button
+from beamroom_gui.widgets.controls import Choice, label, row, shrinkable, signed
+
+if TYPE_CHECKING:
+    from beamroom_gui.app.window import MainWindow
+
+
+class DigitalTwinWindow(Workspace):
+    def __init__(self, main: "MainWindow") -> None:
+        about = "Each user uploads, the server renders, and the reply must be back in time. Drag the users and the RIS."
+        super().__init__(main, STUDY, about)
+        self.number, self.outcomes, self._moved = 0, dict[str, Outcome](), dict[int, Place]()
+        self.plan, self.bars, self.totals = CellPlan(), UserBars(), Table()
+        self.plan.moved.connect(self._move)
+        self.method = Choice(SHOWN, lambda _: self._draw(), "Whose decisions the bars show")
+        self.method.setCurrentText("pg-zfo")
+        self.back_button = button("P&revious scene", lambda: self.step(-1))
+        self.next_button = button("&New scene", lambda: self.step(1))
+        self.title, self.remark = label(), shrinkable(label(style="muted", wrap=True))
+        self.totals.setFixedHeight((len(SHOWN) + 1) * self.totals.verticalHeader().defaultSectionSize() + 6)
+        figures, middle = QVBoxLayout(), QHBoxLayout()
+        figures.addWidget(self.bars, 1)
+        figures.addWidget(self.totals)
+        middle.addWidget(self.plan, 1)
+        middle.addLayout(figures, 1)
+        controls = row(self.back_button, self.next_button, self.title, None, self.method, spacing=8)
+        self.add_live((controls, 0), (middle, 1), (self.remark, 0))
+
+    @property
+    def _key(self) -> tuple[int, ...]:
+        return HELD_OUT, self.system.held_out_seed, self.number
+
+    @property
+    def scene(self) -> Scene:
+        scene = draw_scene(self.system, *self._key)
+        for user in self._moved.keys() & range(self.system.users):
+            scene.places_m[user] = self._moved[user]
+        return scene
+
+    def step(self, by: int) -> None:
+        self.number, self._moved = self.number + by, {}
+        self.refresh()
+
+    def _move(self, handle: Hashable, place: Place) -> None:
+        if handle == RIS:
+            self.edit(ris_m=place)
+        elif isinstance(handle, int) and place != self.plan.handles[handle]:
+            self._moved[handle] = place
+            self.refresh()
+        self.plan.update()
+
+    def live_work(self) -> Callable[[], Any]:
+        system, model, scene, key = self.system, self.model, self.scene, self._key
+
+        def work() -> tuple[dict[str, Outcome], float, str]:
+            slots, left_out = slots_of(system, [(scene, key)]), misfit(system, model)
+            taught = optimised(system, slots)
+            names = [name for name in SHOWN if not (left_out and name in LEARNERS)]
+            outcomes = {name: methods_named(name, model)[0](system, slots, taught) for name in names}
+            means = f"Means over the {system.slots - system.prompt_slots} slots after the prompt."
+            notes = infeasibility(float(taught.late.float().mean())), left_out, means
+            return outcomes, system.deadline_s, " ".join(filter(None, notes))
+
+        return work
+
+    def show_live(self, outcome: Any) -> None:
+        self.outcomes, self.bars.deadline_s, remark = outcome
+        self.remark.setText(remark)
+        chosen = self.method.currentText()
+        self.method.offer(list(self.outcomes), chosen if chosen in self.outcomes else SHOWN[0])
+        totals = {name: {k: float(v[0]) for k, v in figures_of(each).items()} for name, each in self.outcomes.items()}
+        rows = [[name, signed(t["score"], 2), signed(t["qoe"], 2), f"{t['late']:.1%}"] for name, t in totals.items()]
+        self.totals.show_rows([["In this scene", *list(LABELS.values())[:3]], *rows])
+        self._draw()
+
+    def _draw(self) -> None:
+        self.bars.outcome = self.outcomes.get(self.method.currentText())
+        self.bars.update()
+
+    def show_waiting(self, waiting: bool) -> None:
+        self.plan.show_scene(self.system, self.scene)
+        self.title.setText(f"Scene {self.number + 1}" + ", with users moved" * bool(self._moved))
+        self.back_button.setEnabled(self.number > 0)
+        self.totals.setEnabled(not waiting)
+        self.bars.stale = waiting
+        self.bars.update()
+
+    def live_charts(self) -> dict[str, Chart]:
+        def chart(figure: str, words: str) -> Chart:
+            means = {name: getattr(each, figure)[0].mean(0).tolist() for name, each in self.outcomes.items()}
+            curves = {name: dict(enumerate(each, 1)) for name, each in means.items()}
+            return curve_chart("User", words, curves)._replace(bars=True, caption=self.title.text())
+
+        return {"latency": chart("latency_s", LABELS["latency_s"]), "qoe": chart("qoe", "QoE")} if self.outcomes else {}

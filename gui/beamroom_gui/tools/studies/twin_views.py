@@ -1,0 +1,88 @@
+"""The cell from above, and each user's latency and QoE."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from beamroom.papers.studies.digital_twin.channels import Scene
+from beamroom.papers.studies.digital_twin.decisions import Outcome
+from beamroom.papers.studies.digital_twin.settings import AREA_M, SERVER_M, System
+from beamroom_gui.tools.studies.plan import Drawing, Plan, around, fill, link, write
+from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed
+from beamroom_gui.widgets.theme import ON_USER, Theme, blend
+
+RIS = "ris"
+
+
+def _draw_user(painter: QPainter, theme: Theme, at: QPointF, user: int, size: float = 20) -> None:
+    fill(painter, around(at, size, size), blend(theme.user(user), "#ffffff", 0.2), size / 2)
+    write(painter, at, str(user + 1), ON_USER if size > 12 else theme.text)
+
+
+class CellPlan(Plan):
+    def show_scene(self, system: System, scene: Scene) -> None:
+        self.area, self.shadowed = QRectF(0, 0, AREA_M, AREA_M), system.shadowed
+        self.handles = {RIS: system.ris_m, **{n: (x, y) for n, (x, y) in enumerate(scene.places_m.tolist())}}
+        self.update()
+
+    def draw(self, painter: QPainter) -> None:
+        theme, server, ris = self.theme, self.pixel(SERVER_M[:2]), self.pixel(self.handles[RIS])
+        users = [self.pixel(self.handles[user]) for user in range(len(self.handles) - 1)]
+        self.draw_ground(painter)
+        for end in (server, *users[: self.shadowed]):
+            link(painter, ris, end, theme.irs, 1.5, dashed=end is server)
+        fill(painter, around(server, 16, 16), theme.text)
+        write(painter, server + QPointF(32, -10), "Server", theme.text)
+        fill(painter, around(ris, 26, 12), theme.irs)
+        write(painter, ris - QPointF(0, 20), "RIS", theme.text)
+        for user, at in enumerate(users):
+            _draw_user(painter, theme, at, user)
+            if user < self.shadowed:
+                write(painter, at + QPointF(0, 19), "shadowed", theme.muted)
+        if self.dragging:
+            words = "{:.0f}, {:.0f} m".format(*self.handles[self.selected])
+            write(painter, QRectF(self.pixel((2, 98)), self.pixel((60, 92))), words, theme.text, LEFT)
+
+
+class UserBars(Drawing):
+    """Means over the slots of one scene."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.outcome: Outcome | None = None
+        self.deadline_s, self.stale = 1.0, False
+
+    def draw(self, painter: QPainter) -> None:
+        if self.outcome is None:
+            return
+        painter.setOpacity(0.55 if self.stale else 1)
+        outcome, theme, text = self.outcome, self.theme, painter.fontMetrics().height() + 4
+        parts = outcome.upload_s, outcome.render_s, outcome.download_s, outcome.qoe, outcome.resolution, outcome.late
+        rows = list(zip(*(part[0].float().mean(0).tolist() for part in parts), strict=True))
+        shades = {"up": theme.muted, "render": theme.accent, "down": theme.irs}
+        column = painter.fontMetrics().horizontalAdvance("Resolution") + 6
+        left, right = 34, self.width() - 2.9 * column
+        per_s = (right - left) / max(self.deadline_s, *(sum(each[:3]) for each in rows)) / 1.02
+        step = min((self.height() - 2.5 * text) / len(rows), 34)
+
+        def cells(y: float, words: list[str], colours: list[str]) -> None:
+            for end, word, colour in zip((0.6, 1.2, 1.85, 2.9), words, colours, strict=True):
+                write(painter, QRectF(right, y - text / 2, end * column - 2, text), word, colour, RIGHT)
+
+        x = float(left)
+        for name, colour in shades.items():
+            fill(painter, around(QPointF(x + 5, text / 2), 10, 10), colour, 2)
+            write(painter, QRectF(x + 14, 0, 100, text), name, theme.muted, LEFT)
+            x += 26 + painter.fontMetrics().horizontalAdvance(name)
+        cells(text / 2, ["ms", "Late", "QoE", "Resolution"], [theme.muted] * 4)
+        for user, (*seconds, qoe, resolution, late) in enumerate(rows):
+            x, y = left, 1.2 * text + (user + 0.5) * step
+            _draw_user(painter, theme, QPointF(16, y), user, min(20, step))
+            for part, colour in zip(seconds, shades.values(), strict=True):
+                fill(painter, QRectF(x, y - 0.25 * step, part * per_s, 0.5 * step), colour, 0)
+                x += part * per_s
+            words = [f"{1e3 * sum(seconds):.0f}", f"{late:.0%}", signed(qoe, 2), f"{resolution:.2f}"]
+            cells(y, words, [theme.text, theme.danger if late else theme.muted, theme.text, theme.muted])
+        end = QPointF(left + self.deadline_s * per_s, 1.3 * text + len(rows) * step)
+        link(painter, QPointF(end.x(), 1.1 * text), end, theme.danger, dashed=True)
+        box = QRectF(max(end.x() - 70, 0), end.y(), 140, text)
+        write(painter, box, f"deadline, {1e3 * self.deadline_s:g} ms", theme.danger, CENTRE)

@@ -1,0 +1,111 @@
+"""What the tool windows share: a form on the left, a result on the right, and a job underneath."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFormLayout,
+    QFrame,
+    QGridLayout,
+    QPushButton,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamroom_gui.services.background import Job
+from beamroom_gui.widgets.controls import label, row, scrolling
+from beamroom_gui.widgets.theme import Theme
+
+if TYPE_CHECKING:
+    from beamroom_gui.app.window import MainWindow
+
+
+def button(text: str, pressed: Callable[[], object], main: bool = False) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setObjectName("main" if main else "")
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def count_box(value: int, least: int, most: int, tip: str = "") -> QSpinBox:
+    box = QSpinBox(minimum=least, maximum=most, value=value)
+    box.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+    box.setToolTip(tip)
+    return box
+
+
+class Table(QTableWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+
+    def show_rows(self, rows: Iterable[Iterable[str]]) -> None:
+        """The first row is the header."""
+        header, *body = map(list, rows)
+        self.setColumnCount(len(header))
+        self.setRowCount(len(body))
+        self.setHorizontalHeaderLabels(header)
+        for line, cells in enumerate(body):
+            for column, text in enumerate(cells):
+                self.setItem(line, column, QTableWidgetItem(text))
+        self.resizeColumnsToContents()
+
+
+class ToolWindow(QWidget):
+    """Closing it stops its job."""
+
+    def __init__(self, main: "MainWindow", title: str, about: str, stopped: str) -> None:
+        super().__init__(main, Qt.WindowType.Window)
+        self.main, self.session, self.job = main, main.session, Job(stopped)
+        self.setWindowTitle(f"{title} – Beamroom")
+        self.fields, self.right, side, result = QFrame(), QVBoxLayout(), QFrame(), QFrame()
+        for frame in (self.fields, side, result, self.job):
+            frame.setObjectName("panel")
+        self.form = QFormLayout(self.fields)
+        self.form.setContentsMargins(12, 10, 12, 4)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.form.addRow(label(about, "muted", wrap=True))
+        self.start_button = button("&Start", self.start, main=True)
+        self.buttons = row(self.start_button, margins=(12, 4, 12, 10), spacing=8)
+        column = QVBoxLayout(side)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(scrolling(self.fields), 1)
+        column.addLayout(self.buttons)
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 46)
+        result.setLayout(self.right)
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(1)
+        grid.addWidget(side, 0, 0)
+        grid.addWidget(result, 0, 1)
+        grid.addWidget(self.job, 1, 0, 1, 2)
+        grid.setRowStretch(0, 1)
+        self.job.running_changed.connect(self._lock)
+        self.resize(1160, 660)
+
+    def _lock(self, running: bool) -> None:
+        self.fields.setEnabled(not running)
+        self.start_button.setEnabled(not running)
+
+    def start(self) -> None:
+        raise NotImplementedError
+
+    def restyle(self, theme: Theme) -> None:
+        raise NotImplementedError
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.job.cancel()

@@ -1,0 +1,104 @@
+"""Viewers for each tile against time, as in the source paper's Fig. 4. A click seeks."""
+
+from functools import partial
+
+import numpy as np
+from matplotlib import colormaps
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from beamroom.video.attention import viewers_per_tile
+from beamroom_gui.services.tasks import Tasks
+from beamroom_gui.state.session import Session
+from beamroom_gui.views.plots import round_values
+from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, Changes, smaller
+from beamroom_gui.widgets.theme import DARK, Theme
+
+_COLUMNS = 600
+
+
+def _picture(fractions: np.ndarray) -> QImage:
+    pixels = np.ascontiguousarray(colormaps["cividis"](fractions, bytes=True))
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGBA8888).copy()
+
+
+class AttentionMap(QWidget):
+    def __init__(self, session: Session, tasks: Tasks) -> None:
+        super().__init__()
+        self.session, self.theme, self._tasks, self._is_new = session, DARK, tasks, Changes()
+        self.counts: np.ndarray | None = None  # (tiles, times)
+        self._image, self._scale = QImage(), _picture(np.linspace(1, 0, 64)[:, None])
+        self._wanted: object = None
+        self.setMouseTracking(True)
+        self.setFont(smaller(self.font(), 0.88))
+        self.setMinimumWidth(200)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    @property
+    def area(self) -> QRectF:
+        line = self.fontMetrics().height()
+        return QRectF(self.rect()).adjusted(34, line + 8, -44, -line - 4)
+
+    def redraw(self) -> None:
+        session, scene = self.session, self.session.scene
+        recording, video = scene.recording, scene.scenario.video
+        if self._is_new("counts", recording, video, scene.trace_time_s(0), session.slots):
+            self.counts, self._wanted = None, object()
+            if recording:
+                ends = scene.trace_time_s(0), scene.trace_time_s(session.slots - 1)
+                times = np.linspace(*ends, min(session.slots, _COLUMNS))
+                show = partial(self._show, self._wanted)
+                self._tasks.start(partial(viewers_per_tile, recording, video, times), show, lambda _: None)
+        if self._is_new("cursor", session.slot, self._wanted, self.theme):
+            self.update()
+
+    def _show(self, wanted: object, counts: np.ndarray) -> None:
+        if wanted is self._wanted:
+            self.counts, self._image = counts, _picture(counts / max(counts.max(), 1))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        session, area, line = self.session, self.area, self.fontMetrics().height()
+        with QPainter(self) as painter:
+            painter.setPen(self.theme.text)
+            painter.drawText(QRectF(area.left(), 3, self.width(), line), LEFT, "Viewers of each tile")
+            painter.setPen(self.theme.muted)
+            if self.counts is None:
+                painter.fillRect(area, self.theme.field)
+                painter.drawText(area, CENTRE, "" if session.scene.recording else "Open head traces to see this.")
+                return
+            painter.drawImage(area, self._image)
+            tiles, duration = len(self.counts), max(session.scene.time_s(session.slots - 1), 1e-3)
+            for tile in {1, *map(int, round_values(1, max(tiles, 5), 4))} & set(range(1, tiles + 1)):
+                y = area.top() + (tile - 0.5) / tiles * area.height()
+                painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, str(tile))
+            for time_s in round_values(0, duration, 6):
+                x = area.left() + time_s / duration * area.width()
+                painter.drawText(QRectF(x - 30, area.bottom() + 2, 60, line), CENTRE, f"{time_s:g} s")
+            scale = QRectF(area.right() + 8, area.top(), 8, area.height())
+            painter.drawImage(scale, self._scale)
+            for y, text in ((scale.top(), str(self.counts.max())), (scale.bottom() - line, "0")):
+                painter.drawText(QRectF(scale.right() + 3, y, 30, line), LEFT, text)
+            x = area.left() + session.time_s / duration * area.width()
+            painter.setPen("#ffffff")
+            painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+
+    def _fractions(self, event: QMouseEvent) -> tuple[float, float]:
+        offset, area = event.position() - self.area.topLeft(), self.area
+        return min(max(offset.x() / area.width(), 0), 1), min(max(offset.y() / area.height(), 0), 0.9999)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.session.seek(round(self._fractions(event)[0] * (self.session.slots - 1)))
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self.mousePressEvent(event)
+        elif self.counts is not None:
+            across, down = self._fractions(event)
+            tile, column = int(down * len(self.counts)), round(across * (self.counts.shape[1] - 1))
+            tip = f"Tile {tile + 1}: {self.counts[tile, column]} viewers. Click to seek."
+            QToolTip.showText(event.globalPosition().toPoint(), tip, self)

@@ -1,0 +1,159 @@
+"""A form generated from the fields of one section of the scenario."""
+
+import math
+import re
+from collections.abc import Callable
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QValidator, QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
+
+from beamroom.scenario.editing import unit_of
+from beamroom.video.text_table import number_in
+from beamroom_gui.widgets.controls import Choice, label, row
+
+Change = Callable[[str, Any], object]  # a dotted key within the section, and its new value
+# What one press of an arrow key adds, by unit.
+_STEPS = {"m": 0.1, "MHz": 100, "°": 5, "s": 0.1, "m/s": 0.1}
+
+
+def _bare(annotation: Any) -> Any:
+    """The type without its constraints, and without None."""
+    while get_origin(annotation) in (Annotated, Union, UnionType):
+        annotation = get_args(annotation)[0]
+    return annotation
+
+
+def _number(text: str) -> float | None:
+    return value if math.isfinite(value := number_in(text)) else None
+
+
+class NumberBox(QDoubleSpinBox):
+    """Takes any number: the scenario does the refusing, and says why. A decimal comma is a decimal point."""
+
+    def __init__(self, step: float, whole: bool, entered: Callable[[Any], object]) -> None:
+        super().__init__(decimals=9, singleStep=step, minimum=-1e15, maximum=1e15)
+        self._entered = entered
+        self.setKeyboardTracking(False)
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.setLocale(QLocale.c())
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.valueChanged.connect(lambda value: entered(int(value) if whole and value.is_integer() else value))
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value + 0.0:.15g}"
+
+    def valueFromText(self, text: str) -> float:
+        return self.value() if (value := _number(text)) is None else value
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return QValidator.State.Intermediate if _number(text) is None else QValidator.State.Acceptable, text, position
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter and Esc give the keyboard back to the window, so that Space plays and Ctrl+Z undoes."""
+        text, entering = self.text(), event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if not (entering or event.key() == Qt.Key.Key_Escape):
+            super().keyPressEvent(event)
+            return
+        if not entering or _number(text) is None:
+            self.lineEdit().setText(self.textFromValue(self.value()))
+        self.clearFocus()
+        if entering and text.strip() and _number(text) is None:
+            self._entered(text)  # for the scenario to refuse, with its reason
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if _number(self.text()) is None:
+            self.lineEdit().setText(self.textFromValue(self.value()))
+        super().focusOutEvent(event)
+
+    def fixup(self, text: str) -> str:
+        return text
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+
+    def show_value(self, value: float) -> None:
+        if value != self.value() and not (self.hasFocus() and self.lineEdit().isModified()):
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+
+class Form(QWidget):
+    def __init__(self, section: type[BaseModel], keys: list[str], change: Change) -> None:
+        super().__init__()
+        self.editors: dict[str, list[Any]] = {}
+        self.switches: dict[str, QCheckBox] = {}
+        self._change, self._values = change, dict[str, Any]()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Walking speed (m/s) "))
+        for key in keys:
+            self._add(grid, key, section.model_fields[key])
+
+    def _add(self, grid: QGridLayout, key: str, field: FieldInfo) -> None:
+        kind, unit = _bare(field.annotation), unit_of(key)
+        step = 0.01 if key == "csi_error" else _STEPS.get(unit, 1)
+        text = f"{field.title} ({unit})" if unit else str(field.title)
+        title: QWidget = label(text, "muted")
+        if field.default is None:
+            title = self.switches[key] = QCheckBox(text)
+            self.switches[key].clicked.connect(lambda on: self._change(key, self._values[key] if on else None))
+        editors = self.editors[key] = self._editors(key, kind, step)
+        for widget in (title, *editors):
+            widget.setToolTip((field.description or "").replace("`", ""))
+            widget.setAccessibleName(text)
+        line = grid.rowCount()
+        if len(editors) > 2 or any(isinstance(editor, QLineEdit) for editor in editors):
+            grid.addWidget(title, line, 0, 1, 2)
+            grid.addLayout(row(*editors), line + 1, 0, 1, 2)
+        else:
+            grid.addWidget(title, line, 0)
+            grid.addLayout(row(*editors), line, 1)
+
+    def _editors(self, key: str, kind: Any, step: float) -> list[Any]:
+        parts = get_args(kind)
+        if get_origin(kind) is Literal:
+            return [Choice(parts, lambda value: self._change(key, value))]
+        if get_origin(kind) is not tuple:
+            return [NumberBox(step, kind is int, lambda value: self._change(key, value))]
+        if parts[-1] is Ellipsis:
+            line = QLineEdit()
+            line.editingFinished.connect(lambda: self._enter_list(key, line))
+            line.returnPressed.connect(line.clearFocus)
+            return [line]
+
+        def enter(index: int, value: float) -> None:
+            self._change(key, [*self._values[key][:index], value, *self._values[key][index + 1 :]])
+
+        return [NumberBox(step, False, lambda value, i=i: enter(i, value)) for i in range(len(parts))]  # type: ignore[misc]
+
+    def _enter_list(self, key: str, line: QLineEdit) -> None:
+        """Commas separate, unless spaces or semicolons already do and the comma stands between digits."""
+        text, edited = line.text().strip(" []"), line.isModified()
+        line.setModified(False)
+        words = re.split(r",?[\s;]+" if re.search(r"\d[\s;]", text) else r"[\s,]+", text)
+        if edited:
+            self._change(key, [word if _number(word) is None else _number(word) for word in words if word])
+
+    def show_values(self, section: BaseModel, effective: dict[str, Any]) -> None:
+        """`effective` overrides the section's values, and stands in for those that are unset."""
+        for key, editors in self.editors.items():
+            stored = getattr(section, key)
+            value = self._values[key] = effective.get(key, stored)
+            if key in self.switches:
+                self.switches[key].setChecked(stored is not None)
+            for index, editor in enumerate(editors):
+                editor.setEnabled(stored is not None)
+                if isinstance(editor, Choice):
+                    editor.setCurrentText(value)
+                elif isinstance(editor, NumberBox):
+                    editor.show_value(value[index] if len(editors) > 1 else value)
+                elif not editor.isModified() and editor.text() != (text := " ".join(f"{v:g}" for v in value)):
+                    editor.setText(text)

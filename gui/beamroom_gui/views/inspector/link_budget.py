@@ -1,0 +1,86 @@
+"""How the selected user is reached."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.planning.floor import LOWEST_DB
+from beamroom.simulation.warm_up import is_compiled
+from beamroom_gui.state.session import Session
+from beamroom_gui.widgets.controls import LEFT, RIGHT, Changes, signed, smaller
+from beamroom_gui.widgets.theme import DARK, Theme
+
+_BAR_RANGE_DB = 50.0
+_ROWS, _USUAL_LINES = 5, 6  # of figures, and of words under them
+
+
+class LinkBudget(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.setFont(smaller(self.font(), 0.92))
+        self._pitch = self.fontMetrics().height() + 3
+        self.words = ""
+        self.setFixedHeight(_ROWS * self._pitch + _USUAL_LINES * self.fontMetrics().height() + 4)
+        self.setToolTip(
+            "Power gain from one antenna, after blockage. The IRS figure has every panel aimed at this user."
+        )
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+
+    def redraw(self) -> None:
+        session = self.session
+        self.setVisible(session.selected_user is not None)
+        if self._is_new("all", session.frame, session.stale, session.selection, self.theme, self.width()):
+            self.words = self._explanation()
+            self._grow_for_words()
+            self.update()
+
+    def _explanation(self) -> str:
+        frame, user = self.session.fitting_frame, self.session.selected_user
+        if frame is None or user is None:
+            return ""
+        if not (self.session.started or is_compiled()):  # a stored result is on show, and compiling would freeze it
+            return what_the_irs_does(frame, user)
+        return f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
+
+    def _grow_for_words(self) -> None:
+        """It never shrinks, or the form below would jump about during play."""
+        text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
+        self.setFixedHeight(max(self.height(), _ROWS * self._pitch + text.height() + 4))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, frame, user = self.theme, self.session.fitting_frame, self.session.selected_user
+        with QPainter(self) as painter:
+            box = QRectF(0, 0, self.width(), self._pitch)
+            painter.setPen(theme.muted)
+            painter.drawText(box, LEFT, "Link budget")
+            painter.drawText(box, RIGHT, "path gain (dB)")
+            if frame is None or user is None:
+                return
+            painter.setOpacity(0.35 if self.session.stale else 1)
+            links, margin = frame.links, self.fontMetrics().horizontalAdvance("−000.00") + 4
+            top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), -300) / 10)
+            for name, gains, colour in (
+                ("Direct", links.direct_db, theme.user(user)),
+                ("Walls", links.walls_db, theme.obstacle),
+                ("IRS", links.irs_db, theme.irs),
+            ):
+                box.translate(0, self._pitch)
+                painter.setPen(theme.text)
+                painter.drawText(box, LEFT, name)
+                painter.drawText(box, RIGHT, signed(gains[user]) if np.isfinite(gains[user]) else "none")
+                bar = box.adjusted(margin, 5, -margin, -5)
+                painter.fillRect(bar, theme.field)
+                bar.setWidth(bar.width() * min(max(1 + (gains[user] - top) / _BAR_RANGE_DB, 0), 1))
+                painter.fillRect(bar, colour)
+            box.translate(0, self._pitch)
+            painter.drawText(box, LEFT, "SNR with all the power")
+            painter.drawText(box, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
+            painter.setPen(theme.muted)
+            painter.drawText(
+                QRectF(self.rect()).adjusted(0, box.bottom() + 3, 0, 0), Qt.TextFlag.TextWordWrap, self.words
+            )

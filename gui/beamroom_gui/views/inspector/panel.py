@@ -1,0 +1,160 @@
+"""The list of what is in the scene, and the form for whichever is selected."""
+
+from functools import partial
+from typing import Any
+
+from pydantic import BaseModel
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamroom.scenario import Audience, Scenario, edited
+from beamroom.scenario.moving import Item, items, resized
+from beamroom_gui.state.session import Session
+from beamroom_gui.views.inspector.form import Form
+from beamroom_gui.views.inspector.link_budget import LinkBudget
+from beamroom_gui.widgets.controls import Changes, finish_typing, label, menu_button, row, scrolling, tool_button
+from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
+
+_SECTIONS = ("room", "radio", "video", "audience")
+# The dataset controls choose the traces, and a user's position is shown for the present time.
+_HIDDEN = {*Audience().trace_keys, "at_s", "draws"}
+
+
+def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
+    if isinstance(selection, str):
+        return getattr(scenario, selection)
+    found = getattr(scenario, selection.kind)
+    return found[selection.number] if isinstance(found, tuple) else found
+
+
+def _name(selection: Item | str) -> str:
+    return selection.capitalize() if isinstance(selection, str) else selection.name
+
+
+class Inspector(QFrame):
+    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self._entries: list[Item | str] = []
+        self._shown = session.selection
+        self._subjects: dict[type, Item | str] = {}  # what each form last showed
+        self._forms: dict[type, Form] = {}
+
+        self._add = menu_button("Add", [actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
+        self.list = QListWidget()
+        self.list.setFlow(QListWidget.Flow.LeftToRight)
+        self.list.setWrapping(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setIconSize(QSize(14, 14))
+        self.list.setAccessibleName("Scene")
+        self.list.currentRowChanged.connect(lambda index: session.select(self._entries[index]))
+        self._title, self.budget = label(style="heading"), LinkBudget(session)
+        self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
+
+        page = QWidget()
+        page.setObjectName("panel")
+        self._page = QVBoxLayout(page)
+        self._page.setContentsMargins(10, 0, 10, 8)
+        self._page.addWidget(self.budget)
+        self._page.addWidget(self._seed)
+        self._page.addStretch()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 4, 0, 0)
+        layout.addLayout(row(label("Scene", "heading"), None, self._add, margins=(10, 0, 6, 0)))
+        layout.addLayout(row(self.list, margins=(6, 0, 0, 0)))
+        buttons = tool_button(actions["duplicate"]), tool_button(actions["delete"])
+        layout.addLayout(row(self._title, None, *buttons, margins=(10, 2, 6, 0)))
+        layout.addWidget(scrolling(page), 1)
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 34)
+
+    @property
+    def form(self) -> Form:
+        """Forms are made on first use, and one serves all things of a kind."""
+        kind = type(_section(self.session.scenario, self.session.selection))
+        if kind not in self._forms:
+            self._forms[kind] = Form(
+                kind, [key for key in kind.model_fields if key not in _HIDDEN], partial(self._change, kind)
+            )
+            self._page.insertWidget(1, self._forms[kind])
+        return self._forms[kind]
+
+    def restyle(self, theme: Theme) -> None:
+        self.theme = theme
+        self.budget.restyle(theme)
+        self._add.setIcon(asset_icon("add", theme.text))
+
+    def _change(self, kind: type, key: str, value: Any) -> None:
+        """For what the form shows, which may no longer be selected when a field gives up its value."""
+        session, selection = self.session, self._subjects[kind]
+        if isinstance(selection, Item) and selection not in items(session.scenario):
+            return
+        section = _section(session.scenario, selection)
+        changes = {key: value}
+        if key == "position_m" and isinstance(selection, Item) and selection.kind == "users":
+            changes["at_s"] = round(session.time_s, 6)
+        prefix = selection if isinstance(selection, str) else selection.key
+        title = type(section).model_fields[key].title
+        if (selection, key) == ("room", "size_m"):
+            session.edit("Resize the room", partial(resized, size=value), repeats=True)
+            self._is_new("values")
+            return
+        self._apply(f"Change {title} of {_name(selection)}", {f"{prefix}.{name}": new for name, new in changes.items()})
+
+    def _apply(self, title: str, changes: dict[str, Any]) -> None:
+        self.session.edit(title, partial(edited, changes=changes), repeats=True)
+        self._is_new("values")  # a refused value must go back to what it was
+
+    def redraw(self) -> None:
+        if self.session.selection != self._shown:
+            finish_typing()
+            self._shown = self.session.selection
+        session, scenario, selection = self.session, self.session.scenario, self.session.selection
+        entries: list[Item | str] = [*_SECTIONS, *items(scenario)]
+        if self._is_new("list", entries, self.theme, self.width()):
+            self._fill_list(entries)
+        if self._is_new("selection", selection, entries, self.theme, self.width()):
+            with QSignalBlocker(self.list):
+                self.list.setCurrentRow(entries.index(selection))
+            self._title.setText(_name(selection))
+            shown = self.form
+            for form in self._forms.values():
+                form.setVisible(form is shown)
+            self._seed.setVisible(selection == "audience")
+        user = session.selected_user
+        if self._is_new("values", selection, scenario, user is not None and session.poses):
+            effective = {}
+            if user is not None:
+                effective = {
+                    "position_m": session.poses.head_m[user].round(3).tolist(),
+                    "zone_centre_m": [round(value, 3) for value in scenario.users[user].zone_centre],
+                    "gaze_deg": session.poses.gaze_deg[user].round(1).tolist(),
+                    "viewer": scenario.viewers[user],
+                    "content": scenario.users[user].content or scenario.video.content,
+                }
+            self._subjects[type(_section(scenario, selection))] = selection
+            self.form.show_values(_section(scenario, selection), effective)
+            self._seed.show_values(scenario, {})
+        self.budget.redraw()
+
+    def _fill_list(self, entries: list[Item | str]) -> None:
+        theme, self._entries = self.theme, entries
+        cell = QSize((self.width() - 20) // 2, self.fontMetrics().height() + 7)
+        shades = {"base_station": theme.text, "irs": theme.irs, "obstacles": theme.obstacle}
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for entry in entries:
+                if isinstance(entry, str):
+                    icon = asset_icon("settings", theme.muted)
+                else:
+                    icon = dot_icon(shades.get(entry.kind) or theme.user(entry.number), entry.kind == "users")
+                item = QListWidgetItem(icon, _name(entry), self.list)
+                item.setSizeHint(cell)
+        self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, 8) + 2)
