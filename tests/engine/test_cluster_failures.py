@@ -9,6 +9,7 @@ import time
 import pytest
 from distributed import Client, Future
 
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.jobs import run_job
 
@@ -47,8 +48,8 @@ def test_a_task_that_ends_its_worker_is_told_from_one_that_raises(cluster, tmp_p
 
 def test_a_lost_scheduler_is_named_without_a_traceback(cluster, caplog):
     address, scheduler = cluster
-    job = run_job(time.sleep, [0, LONG_S], scheduler=address, checkpoint=scheduler.kill)
-    with pytest.raises(InputError, match=f"lost the connection to {address}"):
+    job = run_job(time.sleep, [0, LONG_S], scheduler=address)
+    with progress.cancelled_when(scheduler.kill), pytest.raises(InputError, match=f"lost the connection to {address}"):
         list(job)
     assert "Traceback" not in caplog.text
 

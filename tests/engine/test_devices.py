@@ -10,7 +10,7 @@ from beamroom.solvers.fast import race as fast
 from beamroom.solvers.paper import ao
 from beamroom.solvers.relaxation import batched
 from beamroom.solvers.relaxation.descent import Stage
-from beamroom.solvers.relaxation.search import never, on_cpu
+from beamroom.solvers.relaxation.search import on_cpu
 from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
@@ -48,9 +48,9 @@ def test_the_kernel_stays_on_its_device_and_in_single_precision():
 def test_batched_solutions_are_feasible_and_as_good(device, solver):
     problems = [random_problem(seed) for seed in range(6)]
     problems += [random_problem(snr_db=60), random_problem(users=7, antennas=2, elements=0, snr_db=12)]
-    searches = [solver.rounds(problem, Settings(), never) for problem in problems]
+    searches = [solver.rounds(problem, Settings()) for problem in problems]
     found = batched.solve_together(searches, device)
-    expected = [on_cpu(solver.rounds(problem, Settings(), never)) for problem in problems]
+    expected = [on_cpu(solver.rounds(problem, Settings())) for problem in problems]
     for problem, solution, reference in zip(problems, found, expected, strict=True):
         assert_feasible(problem, solution)
         assert solution.served.sum() == reference.served.sum()

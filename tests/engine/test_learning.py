@@ -257,7 +257,7 @@ def test_the_shipped_policy_is_near_fast_and_far_from_its_baselines(name):
 def test_a_policy_never_calls_the_other_solvers(monkeypatch):
     problem = problem_at("paper")
     for name in ("descent.climb_on_cpu", "descent.alternate_on_cpu", "slot.settle", "starts._starting_point"):
-        monkeypatch.setattr(f"beamroom.solvers.{name}", None)
+        monkeypatch.setattr(f"beamroom.solvers.relaxation.{name}", None)
     assert solve(problem, solver="grail").served.all()
 
 

@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from beamroom import InputError, ao_iterations, evaluate, problem_at, solve, violations
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.solvers.paper import sdr
-from beamroom.solvers.relaxation.search import never
 from beamroom.solvers.settings import Settings
 from support import any_problem, assert_feasible, random_problem
 
@@ -134,20 +133,20 @@ def test_ao_is_near_fast_rounds_down_and_shows_its_iterations():
 @pytest.mark.parametrize(("scheme", "elements"), [("rs", 4), ("rs", 0), ("unicast", 4)])
 def test_ao_sdr_is_feasible_and_near_fast(scheme, elements):
     problem = random_problem(1, users=3, antennas=3, elements=elements, tiles=6)
-    solution = sdr.solve(problem, Settings(scheme=scheme), never)
+    solution = sdr.solve(problem, Settings(scheme=scheme))
     assert_feasible(problem, solution)
     assert 0.75 < solution.utility / solve(problem, scheme=scheme).utility <= 1
 
 
 def test_ao_sdr_drops_whom_it_cannot_serve():
     problem = random_problem(users=3, antennas=1, elements=0, wanted=0.6, snr_db=15)
-    assert_feasible(problem, solution := sdr.solve(problem, Settings(scheme="unicast"), never))
+    assert_feasible(problem, solution := sdr.solve(problem, Settings(scheme="unicast")))
     assert solution.served.sum() == solve(problem, scheme="unicast").served.sum() == 1
 
 
 def test_ao_sdr_reports_an_estimate_and_refuses_large_panels():
     heard = []
-    with jobs.listening(heard.append):
+    with progress.listening(heard.append):
         solve(random_problem(users=2, antennas=2, elements=3), solver="ao-sdr")
     assert any(news.seconds_left and 0 < news.fraction < 1 for news in heard)
     with pytest.raises(InputError, match="at most 160 elements, and this has 4,096"):

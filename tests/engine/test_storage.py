@@ -6,6 +6,7 @@ import pytest
 
 from beamroom import InputError, load_snapshot, open_scene, play, read_problems, run, solve_file
 from beamroom.api import slots as api
+from beamroom.common import progress
 from support import assert_feasible
 
 
@@ -53,18 +54,19 @@ def test_a_result_plays_on_without_its_dataset(tmp_path, dataset):
 
 
 def test_an_interrupted_run_keeps_its_slots_and_a_failed_one_the_earlier_file(result):
-    def stop_with(error):
-        def progress(done, _):
-            if done == 2:
+    def run_until(error):
+        def listener(news):
+            if news.fraction == 2 / 9:
                 raise error
 
-        return progress
+        with progress.listening(listener):
+            return run("paper", 9, out=result)
 
     before = result.read_bytes()
     with pytest.raises(InputError, match=r"run\.h5: cannot write: no space left"):
-        run("paper", 9, out=result, progress=stop_with(OSError(28, "")))
+        run_until(OSError(28, ""))
     assert (result.read_bytes(), list(result.parent.iterdir())) == (before, [result])
-    assert run("paper", 9, out=result, progress=stop_with(KeyboardInterrupt()))["interrupted"]
+    assert run_until(KeyboardInterrupt())["interrupted"]
     assert len(load_snapshot(result).frames) == 2
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from beamroom import InputError, train_study
-from beamroom.common import jobs
+from beamroom.common import jobs, progress
 from beamroom.papers import reproduction
 from beamroom.papers.studies.catalogue import NAMES, study_named
 from beamroom.papers.studies.definition import Run, changed
@@ -129,7 +129,7 @@ def test_an_interrupted_training_resumes_and_refuses_other_settings(tmp_path, in
         if news.doing.startswith("3 of 4"):
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt), jobs.listening(interrupt):
+    with pytest.raises(KeyboardInterrupt), progress.listening(interrupt):
         train_study("powered-irs", out, changes)
     with pytest.raises(InputError, match="that training had width = 8"):
         train_study("powered-irs", out, changes | {"width": 9})

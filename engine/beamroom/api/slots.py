@@ -12,7 +12,7 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.common.outputs import claim
 from beamroom.io.foreign import is_foreign, reading_notes
@@ -44,7 +44,6 @@ from beamroom.solvers.variants import with_margin
 from beamroom.video.dataset import open_dataset
 
 Source = Scene | Scenario | str | Path
-Progress = Callable[[int, int], None]  # slots done, slots in all
 Outcome = TypeVar("Outcome")
 _DEFAULT_SLOTS = 100
 
@@ -143,35 +142,28 @@ def _described(settings: Settings) -> dict[str, str]:
     return vars(settings) | {"solver": settings.solver_label, "device": settings.runs_on}
 
 
-def _consume(
-    outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None], progress: Progress | None
-) -> dict[str, Any]:
-    """Ctrl-C ends the work and keeps the slots that are finished."""
-    done, started, listener = 0, time.perf_counter(), jobs.listener()
+def _consume(outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
+    """Take each slot's outcome, and return whether Ctrl-C ended the work. The slots that are finished are kept."""
+    done, started = 0, time.perf_counter()
 
-    def within_slot(news: jobs.Progress) -> None:
-        if listener:
-            listener(
-                news._replace(
-                    fraction=(done + news.fraction) / total, doing=f"Slot {done + 1} of {total}, {news.doing}"
-                )
-            )
+    def within_slot(news: progress.Progress) -> progress.Progress:
+        return news._replace(fraction=(done + news.fraction) / total, doing=f"Slot {done + 1} of {total}, {news.doing}")
 
     try:
-        with closing(outcomes), jobs.listening(within_slot):  # type: ignore[type-var]
-            for outcome in outcomes:
+        with closing(outcomes):  # type: ignore[type-var]
+            while True:
+                with progress.listening(progress.reworded(within_slot)):
+                    outcome = next(outcomes, None)
+                if outcome is None:
+                    break
                 take(outcome)
                 done += 1
-                if listener:
-                    listener(
-                        jobs.Progress.since(started, done, total - done, done / total, f"{done:,} of {total:,} slots")
-                    )
-                if progress:
-                    progress(done, total)
+                doing = f"{done:,} of {total:,} slots"
+                progress.report(progress.Progress.since(started, done, total - done, done / total, doing))
     except KeyboardInterrupt:
         if not done:
             raise
-    return {"interrupted": done < total}
+    return done < total
 
 
 def run(
@@ -181,7 +173,6 @@ def run(
     out: str | Path | None = None,
     channels: Literal["auto", "yes", "no"] = "auto",
     workers: int | None = None,
-    progress: Progress | None = None,
     force: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
@@ -208,9 +199,15 @@ def run(
             if writer:
                 writer.add_frame(*outcome)
 
-        ending = _consume(_simulated(scene, slots, chosen, workers), slots, take, progress)
+        interrupted = _consume(_simulated(scene, slots, chosen, workers), slots, take)
     about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
-    return summary.figures() | _described(chosen) | about | {"airtime": scene.scenario.airtime} | ending
+    return (
+        summary.figures()
+        | _described(chosen)
+        | about
+        | {"airtime": scene.scenario.airtime}
+        | {"interrupted": interrupted}
+    )
 
 
 def solve(problem: Problem, **settings: Any) -> Solution:
@@ -247,7 +244,6 @@ def solve_file(
     out: str | Path | None = None,
     phase_bits: int | None = None,
     workers: int | None = None,
-    progress: Progress | None = None,
     force: bool = False,
     **settings: Any,
 ) -> dict[str, Any]:
@@ -283,8 +279,8 @@ def solve_file(
             if writer:
                 writer.add(*outcome)
 
-        ending = _consume(solve_all(problems, prepare, scored, chosen, workers), slots, take, progress)
-    return summary.figures() | _described(chosen) | {"notes": list(notes)} | ending
+        interrupted = _consume(solve_all(problems, prepare, scored, chosen, workers), slots, take)
+    return summary.figures() | _described(chosen) | {"notes": list(notes)} | {"interrupted": interrupted}
 
 
 def score(problems: str | Path, solution: str | Path | None = None) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import beamroom
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
 from beamroom.common.outputs import claim, headed
@@ -100,8 +100,8 @@ def outcome_of(case: Case) -> Outcome:
 def solve(chosen: Sequence[Case]) -> dict[str, Outcome]:
     outcomes = {}
     for done, case in enumerate(chosen):
-        jobs.report(jobs.Progress(done / len(chosen), f"Case {done + 1} of {len(chosen)}"))
-        with jobs.listening(None):
+        progress.report(progress.Progress(done / len(chosen), f"Case {done + 1} of {len(chosen)}"))
+        with progress.listening(None):
             outcomes[case.name] = outcome_of(case)
     return outcomes
 

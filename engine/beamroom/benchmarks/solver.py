@@ -16,7 +16,6 @@ from beamroom.common.threads import in_order
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.fast import race as fast
 from beamroom.solvers.relaxation.descent import Stage
-from beamroom.solvers.relaxation.search import never
 from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
@@ -127,7 +126,7 @@ def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
     on_device = seconds(lambda: batched.climb_together([(descent.fork(), stage) for descent in descents], device))
     whole_on_cpu = seconds(lambda: [fast.solve(problem, Settings()) for problem in problems])
     whole = seconds(
-        lambda: batched.solve_together([fast.rounds(p, Settings(), never) for p in problems], device, spread=in_order)
+        lambda: batched.solve_together([fast.rounds(p, Settings()) for p in problems], device, spread=in_order)
     )
     return {"relaxation": on_cpu / on_device, "end_to_end": whole_on_cpu / whole}
 

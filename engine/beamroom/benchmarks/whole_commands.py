@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import beamroom
 from beamroom.benchmarks.solver import Rows, seconds
 from beamroom.benchmarks.traces import write_dataset
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.papers.studies.catalogue import NAMES
 from beamroom.scenario.moving import with_elements, with_users
 from beamroom.simulation.warm_up import warm_up
@@ -95,9 +95,9 @@ def _timed(features: Callable[[Size, Path], Iterator[Feature]], seed: int, _slot
             for feature in features(size_named(name, seed, Path(scratch)), Path(scratch)):
                 row = rows.setdefault(feature.name, {"feature": feature.name} | dict.fromkeys(SIZES, ""))
                 if name in feature.sizes:
-                    jobs.report(jobs.Progress(number / len(SIZES), f"{feature.name}, {name}"))
+                    progress.report(progress.Progress(number / len(SIZES), f"{feature.name}, {name}"))
                     whole = partial(subprocess.run, command_line(*feature.words), capture_output=True, check=True)
-                    with jobs.listening(None):
+                    with progress.listening(None):
                         row[name] = " / ".join(f"{seconds(work):.2f}" for work in (feature.call, whole) if work)
     return list(rows.values())
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from beamroom.common import jobs
+from beamroom.common import progress
 
 _LINE_EVERY_S = 5.0
 Force = Annotated[bool, Option("--force", help="Replace what is at --out, even if Beamroom did not write it.")]
@@ -35,7 +35,7 @@ def print_rows(rows: Sequence[dict[str, Any]]) -> None:
 
 
 @contextmanager
-def _bar() -> Iterator[Callable[[jobs.Progress], None]]:
+def _bar() -> Iterator[Callable[[progress.Progress], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
@@ -46,12 +46,12 @@ def _bar() -> Iterator[Callable[[jobs.Progress], None]]:
 
 
 @contextmanager
-def _lines() -> Iterator[Callable[[jobs.Progress], None]]:
+def _lines() -> Iterator[Callable[[progress.Progress], None]]:
     last = time.monotonic() - _LINE_EVERY_S / 2
 
-    def show(news: jobs.Progress) -> None:
+    def show(news: progress.Progress) -> None:
         nonlocal last
-        if time.monotonic() - last >= _LINE_EVERY_S or news.doing.startswith("Compiling"):
+        if time.monotonic() - last >= _LINE_EVERY_S or news.is_last_word:
             last = time.monotonic()
             print_notes([str(news)])
 
@@ -63,6 +63,6 @@ def showing_progress(otherwise: Callable[[Any], None] = lambda _: None) -> Itera
     """A bar on a terminal, and a line now and then in a log. Reports of other kinds go to `otherwise`."""
     with (
         _bar() if sys.stderr.isatty() else _lines() as show,
-        jobs.listening(lambda news: show(news) if isinstance(news, jobs.Progress) else otherwise(news)),
+        progress.listening(lambda news: show(news) if isinstance(news, progress.Progress) else otherwise(news)),
     ):
         yield

@@ -7,11 +7,12 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 
 Task = TypeVar("Task")
@@ -19,55 +20,8 @@ Outcome = TypeVar("Outcome")
 _WORKER_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _WORKER_ENVIRONMENT["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or loky takes the loading of torch for a leak
 _POLL_S, _CONNECT_S = 0.05, 10
-_listener: ContextVar[Callable[[Any], object] | None] = ContextVar("listener", default=None)
 _working = ContextVar("working", default=False)
 _reports: Any = None  # in a spawned worker, the queue to its parent
-
-
-class Progress(NamedTuple):
-    fraction: float
-    doing: str
-    seconds_left: float | None = None
-
-    @classmethod
-    def since(cls, started: float, done: float, left: float, fraction: float, doing: str) -> "Progress":
-        """With an estimate from the work `done` since the perf_counter `started`, and the work `left`."""
-        return cls(fraction, doing, (time.perf_counter() - started) * left / done if done > 0 else None)
-
-    def __str__(self) -> str:
-        if (left := self.seconds_left) is None:
-            return self.doing
-        return f"{self.doing}; about " + (f"{left / 60:.0f} min left" if left >= 90 else f"{max(left, 1):.0f} s left")
-
-
-def listener() -> Callable[[Any], object] | None:
-    return _listener.get()
-
-
-def report(news: Any) -> None:
-    """Tell whoever is listening, from this process or from a spawned worker."""
-    if hearer := listener():
-        hearer(news)
-
-
-@contextmanager
-def listening(listener: Callable[[Any], object] | None) -> Iterator[None]:
-    token = _listener.set(listener)
-    try:
-        yield
-    finally:
-        _listener.reset(token)
-
-
-def cancellable(checkpoint: Callable[[], None]) -> AbstractContextManager[None]:
-    """Within this, every report is also a checkpoint."""
-    outer = listener() or (lambda _: None)
-
-    def hear(news: Any) -> None:
-        checkpoint()
-        outer(news)
-
-    return listening(hear)
 
 
 def in_a_job() -> bool:
@@ -99,7 +53,7 @@ def _begin(reports: Any, parent: int) -> None:
 def _call(work: Callable[[Task], Outcome], task: Task) -> Outcome:
     token = _working.set(True)
     try:
-        with listening(_reports and _reports.put):
+        with progress.listening(_reports and _reports.put):
             return work(task)
     finally:
         _working.reset(token)
@@ -201,14 +155,13 @@ class _Cluster:
 def run_job(
     work: Callable[[Task], Outcome],
     tasks: Iterable[Task],
-    checkpoint: Callable[[], None] = lambda: None,
     workers: int | None = None,
     scheduler: str | None = None,
-    relay: Callable[[Any], None] = report,
+    relay: progress.Listener = progress.report,
 ) -> Generator[tuple[Task, Outcome], None, None]:
     """Each task with its outcome, as they finish.
 
-    `checkpoint` is called often, and may raise to cancel. `relay` gets what spawned workers report.
+    Cancelling ends the workers. `relay` gets what spawned workers report.
     """
     with ExitStack() as stack:
         pool = _Cluster(stack, scheduler) if scheduler else _Spawned(stack, workers or usable_cores())
@@ -222,8 +175,8 @@ def run_job(
                 if not running:
                     return
                 if not size:
-                    relay(Progress(0, f"waiting for a worker to join {scheduler}"))
-                checkpoint()
+                    relay(progress.Progress(0, f"waiting for a worker to join {scheduler}"))
+                progress.checkpoint()
                 finished = wait(running, _POLL_S, FIRST_COMPLETED).done
                 for news in pool.reports():
                     relay(news)
@@ -233,7 +186,7 @@ def run_job(
             raise InputError("a worker process ended abruptly, perhaps for want of memory") from None
 
 
-def run_apart(work: Callable[[Task], Outcome], task: Task, checkpoint: Callable[[], None] = lambda: None) -> Outcome:
+def run_apart(work: Callable[[Task], Outcome], task: Task) -> Outcome:
     """One call in a process of its own, so that it can be cancelled at any moment."""
-    [(_, outcome)] = run_job(work, [task], checkpoint, workers=1)
+    [(_, outcome)] = run_job(work, [task], workers=1)
     return outcome

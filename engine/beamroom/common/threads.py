@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 from beamroom.common.jobs import usable_cores
@@ -26,7 +27,7 @@ def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: in
     pending: deque[Future[Outcome]] = deque()
     try:
         for task in tasks:
-            pending.append(pool.submit(work, task))
+            pending.append(pool.submit(copy_context().run, work, task))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         while pending:

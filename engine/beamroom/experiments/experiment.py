@@ -3,7 +3,7 @@
 import hashlib
 import math
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from importlib import resources
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beamroom.api.slots import open_scene
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.experiments.sharing import origin_digest, short_names, shown_values, without_folders
 from beamroom.io.trace_location import for_sharing
@@ -150,7 +151,7 @@ class Experiment:
         if self.key and any(self.key in variant.changes for variant in self.variants):
             raise InputError(f"{self.key} is swept, so a variant cannot set it too")
 
-    def plan(self, checkpoint: Callable[[], None] = lambda: None) -> tuple[dict[str, Any], dict[str, Run]]:
+    def plan(self) -> tuple[dict[str, Any], dict[str, Run]]:
         """A description for the results, and the runs by key, a replicate at a time so that plots fill in evenly.
 
         Every variant is checked here, before anything is solved.
@@ -159,7 +160,7 @@ class Experiment:
         cells, notes, ladder = [], list[str](), self.scene.scenario.video.bitrates_mbps
         target_mbps = self.target_mbps or ladder[len(ladder) // 2]
         for value, variant in product(self.values, self.variants):
-            checkpoint()
+            progress.checkpoint()
             swept = {self.key: value} if self.key else {}
             with naming(variant.name + f", at {self.key} = {value}" * bool(swept)):
                 scene, settings = _changed(self.scene, self.settings, {**variant.changes, **swept})

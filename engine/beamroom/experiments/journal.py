@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from beamroom.common import jobs
+from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import read_text, reason, write_bytes
 from beamroom.common.outputs import Kind, claim, claim_folder, ends_of
@@ -67,7 +67,6 @@ class Journal:
     def complete(
         self,
         work: Mapping[str, Work],
-        checkpoint: Callable[[], None] = lambda: None,
         workers: int | None = None,
         scheduler: str | None = None,
     ) -> Iterator[str]:
@@ -76,26 +75,23 @@ class Journal:
         missing = [(key, each) for key, each in work.items() if key not in self.results]
         if not missing:
             return
-        before, started, listener = len(work) - len(missing), 0.0, jobs.listener()
-        jobs.report(jobs.Progress(before / len(work), f"{before} of {len(work)} runs; starting the workers"))
+        before, started = len(work) - len(missing), 0.0
+        progress.report(progress.Progress(before / len(work), f"{before} of {len(work)} runs; starting the workers"))
         workers = min(workers or jobs.usable_cores(), len(missing))
-        now = jobs.Progress(before / len(work), f"{before} of {len(work)} runs")
+        now = progress.Progress(before / len(work), f"{before} of {len(work)} runs")
 
-        def relay(news: Any) -> None:
-            """A long run's own progress is added to the count."""
-            if listener and isinstance(news, jobs.Progress):
-                listener(now._replace(doing=f"{now.doing} ({news})"))
-
-        finished = jobs.run_job(_do, missing, checkpoint, workers, scheduler, relay)
+        # A long run's own progress is added to the count.
+        relay = progress.reworded(lambda news: now._replace(doing=f"{now.doing} ({news})"))
+        finished = jobs.run_job(_do, missing, workers, scheduler, relay)
         try:
             for done, ((key, _), figures) in enumerate(finished, 1):
                 self.append({key: figures})
                 started = started or time.perf_counter()  # the first run also pays for starting up
                 count = f"{before + done} of {len(work)} runs"
-                now = jobs.Progress.since(
+                now = progress.Progress.since(
                     started, done - workers, len(missing) - done, (before + done) / len(work), count
                 )
-                jobs.report(now)
+                progress.report(now)
                 yield key
         finally:
             finished.close()

@@ -1,6 +1,6 @@
 """Running experiments and drawing them. `beamroom` exports `compare`, `sweep` and `plot`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,9 +16,9 @@ from beamroom.simulation.warm_up import compile_for
 from beamroom.solvers.settings import Settings
 
 
-def work_for(runs: Mapping[str, Run], checkpoint: Callable[[], None] = lambda: None) -> dict[str, Work]:
+def work_for(runs: Mapping[str, Run]) -> dict[str, Work]:
     """Compiles first, so that the workers do not each do so."""
-    compile_for(*{run.settings for run in runs.values()}, checkpoint=checkpoint)
+    compile_for(*{run.settings for run in runs.values()})
     return {key: partial(measure, run) for key, run in runs.items()}
 
 
@@ -26,14 +26,13 @@ def results_as_they_come(
     description: Mapping[str, Any],
     runs: Mapping[str, Run],
     journal: Journal,
-    checkpoint: Callable[[], None] = lambda: None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[Results]:
     """What the journal already has, and then the same again after each run."""
     results = Results(description, journal.results)
     yield results
-    for _ in journal.complete(work_for(runs, checkpoint), checkpoint, workers, scheduler):
+    for _ in journal.complete(work_for(runs), workers, scheduler):
         yield results
 
 

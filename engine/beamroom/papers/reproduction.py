@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import make_folder
 from beamroom.common.outputs import CHART, CHART_TABLE, claim, headed
@@ -43,7 +43,7 @@ def _find(name: str, figure: str) -> dict[str, Any]:
     from beamroom.papers.studies.model_file import load_model
 
     study = study_named(name)
-    with jobs.listening(None):
+    with progress.listening(None):
         charts, claims = study.figures[figure](load_model(study))
     return {"charts": charts, "claims": [{"study": name} | each._asdict() for each in claims]}
 
@@ -64,7 +64,7 @@ def _studies(names: list[str], out: Path, force: bool, *running: Any) -> list[di
     for _ in journal.complete({key: each for figures in work.values() for key, each in figures.items()}, *running):
         pass
     for number, (name, keys) in enumerate(work.items()):
-        jobs.report(jobs.Progress(number / len(work), f"Drawing {name}"))
+        progress.report(progress.Progress(number / len(work), f"Drawing {name}"))
         make_folder(out / name)
         found = [journal.results[key] for key in keys]
         for stem, chart in (entry for each in found for entry in each["charts"].items()):
@@ -82,7 +82,6 @@ def reproduce(
     *,
     workers: int | None = None,
     scheduler: str | None = None,
-    checkpoint: Callable[[], None] = lambda: None,
     force: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
@@ -99,6 +98,6 @@ def reproduce(
     report: dict[str, Any] = {"folder": str(out), "parts": [], "audience": None, "claims": []}
     _claim_folder(Path(out), figures, force)
     if figures:
-        report = paper.reproduce(out, figures, workers=workers, scheduler=scheduler, checkpoint=checkpoint, **options)
-    claims = _studies(studies, Path(out), force, checkpoint, workers, scheduler)
+        report = paper.reproduce(out, figures, workers=workers, scheduler=scheduler, **options)
+    claims = _studies(studies, Path(out), force, workers, scheduler)
     return report | {"parts": [*report["parts"], *studies], "study_claims": claims}

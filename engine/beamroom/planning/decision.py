@@ -3,13 +3,13 @@
 import math
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.experiments.results import Cell, Estimate
 from beamroom.planning.draws import FRESH, REPORTED, Design, scored
@@ -209,9 +209,7 @@ def _prices(question: Question, names: list[str]) -> list[float | None]:
     return prices
 
 
-def decide(
-    design: Design, question: Question, checkpoint: Callable[[], None] = lambda: None, workers: int | None = None
-) -> Decision:
+def decide(design: Design, question: Question, workers: int | None = None) -> Decision:
     """Places are searched for on realistic hardware, and all options are scored on the same fresh draws."""
     design = design.with_settings(solver="fast", effort="live", device="cpu", phases="optimised", objective="utility")
     scenario, ladder = design.scene.scenario, design.scene.scenario.video.bitrates_mbps
@@ -233,25 +231,24 @@ def decide(
     for name, (each, item) in zip(names, _candidates(scenario, question), strict=True):
         with naming(name):
             candidates.append((question.on("realistic", each), item))
-    warm_up(checkpoint=checkpoint)
+    warm_up()
     costs = np.array([(1 + each.elements / 2500) * (1 if item else 0.25) for each, item in candidates])
-    started, listener = time.perf_counter(), jobs.listener()
+    started = time.perf_counter()
     for number, (name, price, (each, item)) in enumerate(zip(names, prices, candidates, strict=True)):
 
-        def tell(fraction: float, number: int = number, name: str = name) -> None:
+        def overall(fraction: float, number: int = number, name: str = name) -> progress.Progress:
             done = (costs[:number].sum() + fraction * costs[number]) / costs.sum()
-            if listener:
-                listener(
-                    jobs.Progress.since(started, done, 1 - done, done, f"Option {number + 1} of {len(names)}: {name}")
-                )
+            return progress.Progress.since(
+                started, done, 1 - done, done, f"Option {number + 1} of {len(names)}: {name}"
+            )
 
         if item:
-            with jobs.listening(lambda news: tell(0.7 * news.fraction)):
-                *_, placement = search(design.with_scenario(each), item, QUICK, checkpoint, workers)
+            with progress.listening(progress.reworded(lambda news: overall(0.7 * news.fraction))):
+                *_, placement = search(design.with_scenario(each), item, QUICK, workers)
             each = placement.best or each
         designs = [design.with_scenario(question.on(hardware, each)) for hardware in HARDWARE]
-        for cells in scored(designs, range(FRESH, FRESH + question.draws), checkpoint, workers):
-            tell(1 - (0.3 if item else 1) * (1 - len(cells[0].replicates) / question.draws))
+        for cells in scored(designs, range(FRESH, FRESH + question.draws), workers):
+            progress.report(overall(1 - (0.3 if item else 1) * (1 - len(cells[0].replicates) / question.draws)))
         for run in (run for cell in cells for run in cell.replicates.values()):
             run["time_at_target"] = float((run["user_bitrate_mbps"] >= target_mbps * (1 - 1e-9)).mean())  # type: ignore[index]
         options.append(Option(name, price, each, dict(zip(HARDWARE, cells, strict=True)), item))

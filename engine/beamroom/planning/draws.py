@@ -1,16 +1,16 @@
 """Designs scored on independent audience draws, which every design shares."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from beamroom.common import progress
 from beamroom.common.threads import in_order
 from beamroom.experiments.experiment import replicate
 from beamroom.experiments.results import Cell
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame, simulate
 from beamroom.simulation.scene import Scene
-from beamroom.solvers.relaxation.search import Checkpoint, never
 from beamroom.solvers.settings import Settings
 
 FRESH = 1_000_000  # draws from this number on are kept for scoring what a search has chosen
@@ -45,23 +45,19 @@ def figures_of(frame: Frame) -> dict[str, Any]:
     }
 
 
-def on_draw(design: Design, number: int, checkpoint: Checkpoint = never) -> dict[str, Any]:
+def on_draw(design: Design, number: int) -> dict[str, Any]:
     """One slot, with that draw's seed, viewers and moment."""
     scene, slots = replicate(design.scene, number, 1)
-    return figures_of(simulate(scene, slots[0], design.settings, checkpoint))
+    return figures_of(simulate(scene, slots[0], design.settings))
 
 
-def scored(
-    designs: Sequence[Design], draws: Iterable[int], checkpoint: Callable[[], None], workers: int | None = None
-) -> Iterator[list[Cell]]:
+def scored(designs: Sequence[Design], draws: Iterable[int], workers: int | None = None) -> Iterator[list[Cell]]:
     """The designs' cells, after each further draw. The cells are updated in place."""
     found: list[dict[int, dict[str, Any]]] = [{} for _ in designs]
     cells = [Cell("", None, each) for each in found]
     tasks = ((index, draw) for draw in draws for index in range(len(designs)))
-    for (index, draw), figures in in_order(
-        lambda task: (task, on_draw(designs[task[0]], task[1], checkpoint)), tasks, workers
-    ):
-        checkpoint()
+    for (index, draw), figures in in_order(lambda task: (task, on_draw(designs[task[0]], task[1])), tasks, workers):
+        progress.checkpoint()
         found[index][draw] = figures
         if index == len(designs) - 1:
             yield cells

@@ -2,14 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.experiments.results import Cell
 from beamroom.planning.draws import FRESH, REPORTED, Design, rank, scored
@@ -175,7 +175,6 @@ def search(
     design: Design,
     item: Item,
     effort: Effort = FULL,
-    checkpoint: Callable[[], None] = lambda: None,
     workers: int | None = None,
 ) -> Iterator[Placement]:
     """The map after each draw, and last of all the answer. A scenario without a panel is given one."""
@@ -194,7 +193,7 @@ def search(
         raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {len(scenario.irs) - 1}")
     refuse_overlap(scenario)
     spots = _free_spots(scenario, item)
-    warm_up(checkpoint=checkpoint)
+    warm_up()
     effort = effort.for_crowd(len(scenario.users))
     started, done = time.perf_counter(), 0.0
     # A full solve takes about as long as six previews.
@@ -207,9 +206,9 @@ def search(
     def run(candidates: list[Scenario], draws: range, doing: str, quality: str = "live") -> Iterator[list[Cell]]:
         nonlocal done
         designs = [design.with_scenario(each).with_settings(effort=quality) for each in candidates]
-        for cells in scored(designs, draws, checkpoint, workers):
+        for cells in scored(designs, draws, workers):
             done += len(cells) / (6 if quality == "preview" else 1)
-            jobs.report(jobs.Progress.since(started, done, max(total - done, 0), min(done / total, 1), doing))
+            progress.report(progress.Progress.since(started, done, max(total - done, 0), min(done / total, 1), doing))
             yield cells
 
     candidates = [moved(scenario, item, spot.centre, 0) for spot in spots]

@@ -3,10 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.simulation.frames import Frame, simulate
 from beamroom.simulation.scene import Scene
@@ -27,14 +28,10 @@ class Request:
 _PATIENCE_S = 10.0  # a solver of the user's own has no checkpoints, and may never return
 
 
-class _Superseded(Exception):
-    pass
-
-
 class Engine:
     """Calls `deliver` on its own thread, with a request and its frame, a failure, or the progress of a long one."""
 
-    def __init__(self, deliver: Callable[[Request, Frame | str | jobs.Progress], None]) -> None:
+    def __init__(self, deliver: Callable[[Request, Frame | str | progress.Progress], None]) -> None:
         self._deliver = deliver
         self._waiting: Request | None = None
         self._closed = self._superseded = False
@@ -54,30 +51,22 @@ class Engine:
             self._changed.notify()
         self._thread.join(_PATIENCE_S)
 
-    def _stop_if_closed(self) -> None:
-        if self._closed:
-            raise _Superseded
-
-    def _stop_if_superseded(self) -> None:
-        if self._closed or self._superseded:
-            raise _Superseded
-
     def _next(self) -> Request:
         with self._changed:
             self._changed.wait_for(lambda: self._waiting or self._closed)
-            self._stop_if_closed()
+            progress.checkpoint()
             assert self._waiting
             request, self._waiting, self._superseded = self._waiting, None, False
         return request
 
     def _answer(self, request: Request) -> Frame | str:
         try:
-            warm_up(checkpoint=self._stop_if_closed)
-            checkpoint = self._stop_if_closed if request.settings.effort == "preview" else self._stop_if_superseded
-            warm_up(request.settings, checkpoint=self._stop_if_superseded)
-            return simulate(request.scene, request.slot, request.settings, checkpoint)
-        except _Superseded:
-            raise
+            warm_up()  # every request needs this, so no newer one interrupts it
+            with progress.cancelled_when(lambda: self._superseded):
+                warm_up(request.settings)
+            is_preview = request.settings.effort == "preview"
+            with progress.cancelled_when(lambda: self._superseded and not is_preview):
+                return simulate(request.scene, request.slot, request.settings)
         except InputError as error:
             return str(error)
         except Exception as error:
@@ -86,9 +75,7 @@ class Engine:
 
     def _work(self) -> None:
         while not self._closed:
-            try:
+            with suppress(progress.Cancelled), progress.cancelled_when(lambda: self._closed):
                 request = self._next()
-                with jobs.listening(partial(self._deliver, request)):
+                with progress.listening(partial(self._deliver, request)):
                     self._deliver(request, self._answer(request))
-            except _Superseded:
-                continue

@@ -13,7 +13,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import PAGE, PICTURE, mark, save_figure, save_sealed
@@ -184,7 +184,7 @@ def save_animation(result: Result, view: str, out: Path, width_px: int, rows: ra
 
         def images() -> Iterator[Image.Image]:
             for number, frame in enumerate(snapshot.frames):
-                jobs.report(jobs.Progress(number / len(rows), f"Drawing frame {number + 1} of {len(rows)}"))
+                progress.report(progress.Progress(number / len(rows), f"Drawing frame {number + 1} of {len(rows)}"))
                 canvas.restore_region(background)
                 for artist in sorted(picture.show(frame), key=Artist.get_zorder):
                     picture.figure.draw_artist(artist)

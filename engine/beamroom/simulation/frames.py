@@ -1,6 +1,5 @@
 """Scene -> Problem -> Solution -> Frame."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -120,7 +119,7 @@ def conclude(problem: Problem, setup: Setup, solution: Solution) -> tuple[Frame,
     return Frame(scene, settings, slot, poses, problem.requests, links, solution, metrics), problem
 
 
-def simulate(scene: Scene, slot: int, settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> Frame:
+def simulate(scene: Scene, slot: int, settings: Settings) -> Frame:
     """Solve one slot from a cold start, so that playing, seeking and running all agree."""
     problem, setup = set_up(scene, settings, slot)
-    return conclude(problem, setup, solve_problem(problem, settings, checkpoint))[0]
+    return conclude(problem, setup, solve_problem(problem, settings))[0]

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from beamroom.channels.physical.model import physical_channels
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.model.evaluate import effective_channel
 from beamroom.model.problem import Problem
 from beamroom.numeric import cache_files, compiling, torch_library
@@ -107,17 +107,17 @@ def _needed(settings: tuple[Settings, ...]) -> list[str]:
 
 
 @contextmanager
-def _holding(lock: "threading.Lock", checkpoint: Callable[[], None]) -> Iterator[None]:
-    """As `with lock`, but `checkpoint` may raise to stop the wait."""
+def _holding(lock: "threading.Lock") -> Iterator[None]:
+    """As `with lock`, but the wait can be cancelled."""
     while not lock.acquire(timeout=_POLL_S):
-        checkpoint()
+        progress.checkpoint()
     try:
         yield
     finally:
         lock.release()
 
 
-def _compile(parts: list[str], checkpoint: Callable[[], None]) -> None:
+def _compile(parts: list[str]) -> None:
     """Children compile side by side, and leave this process's GIL to the window."""
     environment = os.environ | {"BEAMROOM_CACHE": str(compiling.cache_folder().parent)}
     with ExitStack() as stack:
@@ -128,7 +128,7 @@ def _compile(parts: list[str], checkpoint: Callable[[], None]) -> None:
             stack.callback(children[-1].kill)
         # Another Beamroom, started earlier, may fill the cache first.
         while _missing(parts) and any(child.poll() is None for child in children):
-            checkpoint()
+            progress.checkpoint()
             time.sleep(_POLL_S)
 
 
@@ -144,15 +144,15 @@ def is_compiled(*settings: Settings) -> bool:
     return not _missing(_needed(settings))
 
 
-def compile_for(*settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> None:
-    """Fill the cache for these solvers, if it lacks them. `checkpoint` may raise to stop the wait."""
+def compile_for(*settings: Settings) -> None:
+    """Fill the cache for these solvers, if it lacks them."""
     if missing := _missing(_needed(settings)):
-        jobs.report(jobs.Progress(0, COMPILING_NOTE))
-        with _holding(_COMPILING, checkpoint):
-            _compile(_missing(missing), checkpoint)  # another thread may have done some meanwhile
+        progress.report(progress.Progress(0, COMPILING_NOTE, is_last_word=True))
+        with _holding(_COMPILING):
+            _compile(_missing(missing))  # another thread may have done some meanwhile
 
 
-def warm_up(*settings: Settings, checkpoint: Callable[[], None] = lambda: None) -> None:
+def warm_up(*settings: Settings) -> None:
     """Afterwards no solve with `fast`, or with these solvers, pays for compiling or loading.
 
     Each part is loaded once, by one thread. A thread whose parts are loaded never waits.
@@ -160,8 +160,8 @@ def warm_up(*settings: Settings, checkpoint: Callable[[], None] = lambda: None) 
     parts = _needed(settings)
     if _loaded.issuperset(parts):
         return
-    compile_for(*settings, checkpoint=checkpoint)
-    with _holding(_LOADING, checkpoint):
+    compile_for(*settings)
+    with _holding(_LOADING):
         for part in parts:
             if part not in _loaded:
                 _load(part)

@@ -10,7 +10,7 @@ import numpy as np
 from beamroom.model.evaluate import planned_streams
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.duality import could_separate
-from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
+from beamroom.solvers.relaxation.search import Solver, Solving
 from beamroom.solvers.relaxation.slot import Scaled
 from beamroom.solvers.settings import Scheme, Settings
 from beamroom.solvers.variants import as_scheme, better, noum
@@ -66,12 +66,12 @@ def nested(solver: Solver, settings: Settings) -> Solver:
     if settings.effort == "preview" or (settings.solver, settings.scheme) not in _CLEAR_LEAD:
         return own
 
-    def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
-        best = yield from own(problem, settings, checkpoint)
+    def solve(problem: Problem, settings: Settings) -> Solving:
+        best = yield from own(problem, settings)
         if not _narrower_might_win(problem, settings, best):
             return best
         narrower = replace(settings, scheme=_NARROWER[settings.scheme])
-        rival = yield from nested(solver, narrower)(problem, narrower, checkpoint)
+        rival = yield from nested(solver, narrower)(problem, narrower)
         return better(problem, settings, best, as_scheme(rival, settings.scheme))
 
     return solve

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-from beamroom.common import jobs
+from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
 from beamroom.common.threads import in_order
 from beamroom.model.problem import Problem, Solution
@@ -16,7 +16,7 @@ from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers import variants
 from beamroom.solvers.fast import race as fast
 from beamroom.solvers.nesting import nested
-from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving, in_one_go, never, on_cpu
+from beamroom.solvers.relaxation.search import Solver, Solving, in_one_go, on_cpu
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.sum_rate import ladder_blind
 
@@ -53,13 +53,13 @@ def _built_in(settings: Settings) -> Solver:
     return variants.quantising(ao.rounds)
 
 
-def _search(solver: Solver, problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+def _search(solver: Solver, problem: Problem, settings: Settings) -> Solving:
     started, solver = time.perf_counter(), nested(solver, settings)
     if settings.phases == "off":
         solver = variants.with_irs_off(solver)
     elif settings.phases == "random":
         solver = variants.at_phases(solver, variants.random_phases(problem))
-    solution = yield from solver(variants.with_margin(problem), settings, checkpoint)
+    solution = yield from solver(variants.with_margin(problem), settings)
     return replace(solution, solve_seconds=time.perf_counter() - started)
 
 
@@ -76,17 +76,17 @@ def _solve_after_loading(task: tuple[Problem, Settings]) -> Solution:
     return solve_problem(*task)
 
 
-def solve_problem(problem: Problem, settings: Settings, checkpoint: Checkpoint = never) -> Solution:
+def solve_problem(problem: Problem, settings: Settings) -> Solution:
     check_size(len(problem.bs_irs), settings)
     if settings.solver == "ao-sdr" and not jobs.in_a_job():  # its steps take too long to wait for
-        jobs.report(jobs.Progress(0, "ao-sdr: starting"))
-        return jobs.run_apart(_solve_after_loading, (problem, settings), checkpoint)
-    search = _search(named(settings), problem, settings, checkpoint)
+        progress.report(progress.Progress(0, "ao-sdr: starting"))
+        return jobs.run_apart(_solve_after_loading, (problem, settings))
+    search = _search(named(settings), problem, settings)
     if settings.runs_on == "cpu":
-        return on_cpu(search, checkpoint)
+        return on_cpu(search)
     from beamroom.solvers.relaxation import batched
 
-    return batched.solve_together([search], batched.cuda_device(), checkpoint)[0]
+    return batched.solve_together([search], batched.cuda_device())[0]
 
 
 def solve_all(
@@ -114,6 +114,6 @@ def solve_all(
         batch = [prepare(task)]
         slot_bytes = batch[0][0].irs_user.nbytes + batch[0][0].bs_irs.nbytes + 1
         batch += in_order(prepare, islice(remaining, min(_GPU_SLOTS - 1, _GPU_BYTES // slot_bytes)), workers)
-        searches = [_search(named(settings), problem, settings, never) for problem, _ in batch]
+        searches = [_search(named(settings), problem, settings) for problem, _ in batch]
         solutions = batched.solve_together(searches, device, spread=spread)
         yield from in_order(lambda pair: conclude(*pair[0], pair[1]), zip(batch, solutions, strict=True), workers)

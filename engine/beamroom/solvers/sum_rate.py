@@ -11,7 +11,7 @@ import numpy as np
 
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.finish import finish
-from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
+from beamroom.solvers.relaxation.search import Solver, Solving
 from beamroom.solvers.relaxation.slot import Plan
 from beamroom.solvers.settings import Settings
 
@@ -38,11 +38,11 @@ def on_own_ladder(problem: Problem, found: Solution, started: float) -> Solution
 def ladder_blind(solver: Solver) -> Solver:
     """`solver`, made to search on the standard ladder where the objective is sum-rate."""
 
-    def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+    def solve(problem: Problem, settings: Settings) -> Solving:
         if settings.objective != "sum-rate":
-            return (yield from solver(problem, settings, checkpoint))
+            return (yield from solver(problem, settings))
         started = time.perf_counter()
-        found = yield from solver(with_standard_ladder(problem), settings, checkpoint)
+        found = yield from solver(with_standard_ladder(problem), settings)
         return on_own_ladder(problem, found, started)
 
     return solve

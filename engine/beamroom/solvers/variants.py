@@ -10,7 +10,7 @@ import numpy as np
 
 from beamroom.model.evaluate import effective_channel, evaluate
 from beamroom.model.problem import Problem, Solution, nearest_steps, without_irs
-from beamroom.solvers.relaxation.search import Checkpoint, Solver, Solving
+from beamroom.solvers.relaxation.search import Solver, Solving
 from beamroom.solvers.settings import Settings
 
 
@@ -33,7 +33,7 @@ def random_phases(problem: Problem) -> np.ndarray:
 def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
     """With its phases held, the IRS is part of the direct channel."""
 
-    def held(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+    def held(problem: Problem, settings: Settings) -> Solving:
         bare = replace(
             problem,
             direct=effective_channel(problem, phases).conj(),
@@ -41,7 +41,7 @@ def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
             bs_irs=problem.bs_irs[:0],
             phase_bits=np.zeros(1, np.uint8),
         )
-        return replace((yield from solver(bare, settings, checkpoint)), phases=phases)
+        return replace((yield from solver(bare, settings)), phases=phases)
 
     return held
 
@@ -49,9 +49,9 @@ def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
 def with_irs_off(solver: Solver) -> Solver:
     """`solver` on the direct channels alone. Its solution says so, and is then scored without the IRS."""
 
-    def direct_only(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+    def direct_only(problem: Problem, settings: Settings) -> Solving:
         held = at_phases(solver, np.zeros(len(problem.bs_irs)))
-        solution = yield from held(without_irs(problem), settings, checkpoint)
+        solution = yield from held(without_irs(problem), settings)
         return replace(solution, irs_off=True)
 
     return direct_only
@@ -60,15 +60,11 @@ def with_irs_off(solver: Solver) -> Solver:
 def quantising(solver: Solver) -> Solver:
     """For a solver of continuous phases: round them to the panel's steps, and solve the rest again."""
 
-    def stepped(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
-        solution = yield from solver(problem, settings, checkpoint)
+    def stepped(problem: Problem, settings: Settings) -> Solving:
+        solution = yield from solver(problem, settings)
         if not (problem.phase_bits.any() and len(solution.phases)):
             return solution
-        return (
-            yield from at_phases(solver, nearest_steps(solution.phases, problem.phase_bits))(
-                problem, settings, checkpoint
-            )
-        )
+        return (yield from at_phases(solver, nearest_steps(solution.phases, problem.phase_bits))(problem, settings))
 
     return stepped
 
@@ -90,11 +86,11 @@ def with_own_copies(problem: Problem) -> tuple[Problem, np.ndarray, np.ndarray]:
     )
 
 
-def _separated(solver: Solver, problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+def _separated(solver: Solver, problem: Problem, settings: Settings) -> Solving:
     if not problem.requests.any():
-        return (yield from solver(problem, settings, checkpoint))
+        return (yield from solver(problem, settings))
     separate, tile, own = with_own_copies(problem)
-    found = yield from solver(separate, settings, checkpoint)
+    found = yield from solver(separate, settings)
     requests, copies = problem.requests, separate.requests
 
     def merged(values: np.ndarray) -> np.ndarray:
@@ -115,12 +111,12 @@ def _separated(solver: Solver, problem: Problem, settings: Settings, checkpoint:
 def noum(solver: Solver) -> Solver:
     """RS-NOUM: the common stream carries the tiles that all served users request, and parts for single users."""
 
-    def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+    def solve(problem: Problem, settings: Settings) -> Solving:
         splitting = replace(settings, scheme="rs")
-        best = yield from _separated(solver, problem, splitting, checkpoint)
+        best = yield from _separated(solver, problem, splitting)
         asking, due = problem.requests.any(1), problem.requests & best.served[:, None]
         if due.any() and due[due.any(1)].all(0).sum() > problem.requests[asking].all(0).sum():
-            again = yield from _separated(solver, replace(problem, requests=due), splitting, checkpoint)
+            again = yield from _separated(solver, replace(problem, requests=due), splitting)
             best = better(problem, settings, best, replace(again, served=again.served & best.served))
         return as_scheme(best, "noum")
 

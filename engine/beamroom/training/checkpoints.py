@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.solvers.policies import policy
 from beamroom.solvers.policies.recipe import Check, Recipe, checkpoint_path
@@ -57,7 +57,9 @@ def train(
         if episode >= recipe.episodes:
             return
         doing = f"Episode {episode:,} of {recipe.episodes:,}"
-        jobs.report(
-            jobs.Progress.since(started, episode - first, recipe.episodes - episode, episode / recipe.episodes, doing)
+        progress.report(
+            progress.Progress.since(
+                started, episode - first, recipe.episodes - episode, episode / recipe.episodes, doing
+            )
         )
         trainer.train_episode()

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from beamroom.api.slots import problem_at
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import Kind, claim, ends_of
 from beamroom.model.problem import Problem, Solution
 from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.policies.recipe import ANTENNAS, ELEMENTS, USERS, Check, Recipe, checkpoint_path, recipe_from
-from beamroom.solvers.relaxation.search import never
 from beamroom.solvers.settings import Device, Settings
 from beamroom.solvers.solving import solve_problem
 from beamroom.training.problem_sets import SETS, scene_of
@@ -85,7 +84,7 @@ def held_out_figures(
     """For each kind of slot, each policy's utility as a share of `fast`'s. Time and service are the first policy's."""
     rows = []
     for number, name in enumerate(SETS):
-        jobs.report(jobs.Progress(number / len(SETS), f"Scoring on {name}"))
+        progress.report(progress.Progress(number / len(SETS), f"Scoring on {name}"))
         scene = scene_of(name, seed, traces, spread_over=slots)
         problems = [problem_at(scene, slot) for slot in range(slots)]
         solvers = policies | {solver: solver_named(solver) for solver in ("ao", "fast")}
@@ -110,7 +109,7 @@ def untrained(recipe: Recipe) -> Callable[[Problem], Solution]:
     from beamroom.training.trainer import Trainer
 
     policy = Policy(Trainer(recipe, random_problems).actor, recipe.epochs)
-    return lambda problem: policy.solve(problem, Settings(), never)
+    return lambda problem: policy.solve(problem, Settings())
 
 
 def _card(training: Training, device: str, curve: Sequence[Check], rows: list[dict[str, Any]]) -> str:
@@ -150,7 +149,7 @@ def run_training(training: Training) -> dict[str, Any]:
     device = cuda_device() if Settings(recipe.method, device=wanted).runs_on == "cuda" else "cpu"
     warm_up(*COMPILED_FOR)
     for curve in checkpoints.train(recipe, random_problems, out, device, {"command": training.command}):
-        jobs.report(curve)
+        progress.report(curve)
     rows = held_out_figures({"this model": solver_named(str(out)), "untrained": untrained(recipe)}, 1, slots, traces)
     with replacing(card_path(out)) as scratch:
         scratch.write_text(_card(training, device, curve, rows), "utf-8")

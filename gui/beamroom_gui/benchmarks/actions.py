@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ def measure(seed: int, slots: int) -> list[dict[str, Any]]:
     warm_up(Settings("ao"), Settings("grail"))
     rows: dict[str, dict[str, str]] = {}
     for number, name in enumerate(SIZES):
-        jobs.report(jobs.Progress(number / len(SIZES), name))
-        with tempfile.TemporaryDirectory() as folder, jobs.listening(None):
+        progress.report(progress.Progress(number / len(SIZES), name))
+        with tempfile.TemporaryDirectory() as folder, progress.listening(None):
             room, count, traces = size_named(name, seed, Path(folder))
             beamroom.run(room, count, out=Path(folder, "run.h5"))
             given = {"folder": folder, "traces": str(traces), "size": name}

@@ -8,15 +8,11 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
-from beamroom.common import jobs
 from beamroom.common.errors import InputError
+from beamroom.common.progress import Cancelled, Progress, cancelled_when, listening
 from beamroom_gui.widgets.controls import label, row, shrinkable
 
-Work = Callable[[Callable[[], None]], Any]  # it is given a checkpoint to call often
-
-
-class _Cancelled(Exception):
-    pass
+Work = Callable[[], Any]
 
 
 class ProgressBar(QFrame):
@@ -33,7 +29,7 @@ class ProgressBar(QFrame):
         self.row.setStretch(0, 1)
         self.setLayout(self.row)
 
-    def show_progress(self, progress: jobs.Progress) -> None:
+    def show_progress(self, progress: Progress) -> None:
         self.words.setText(str(progress))
         self.bar.setMaximum(1000 if progress.fraction else 0)
         self.bar.setValue(round(1000 * progress.fraction))
@@ -72,15 +68,11 @@ class Job(ProgressBar):
         self.abandon()
         cancel = self._cancel = threading.Event()
 
-        def checkpoint() -> None:
-            if cancel.is_set():
-                raise _Cancelled
-
         def run() -> None:
             try:
-                with jobs.listening(lambda news: self._reported.emit(cancel, news)):
-                    outcome = work(checkpoint)
-            except (_Cancelled, InputError) as error:
+                with listening(lambda news: self._reported.emit(cancel, news)), cancelled_when(cancel.is_set):
+                    outcome = work()
+            except (Cancelled, InputError) as error:
                 outcome = error
             except Exception as error:
                 logging.getLogger(__name__).exception("a job failed")
@@ -90,7 +82,7 @@ class Job(ProgressBar):
         self._thread = threading.Thread(target=run, name="beamroom-job", daemon=True)
         self._thread.start()
         self.say("")
-        self.show_progress(jobs.Progress(0, doing))
+        self.show_progress(Progress(0, doing))
         self.running_changed.emit(True)
 
     def cancel(self) -> None:
@@ -109,14 +101,14 @@ class Job(ProgressBar):
 
     def _hear(self, job: threading.Event, news: object) -> None:
         if job is self._cancel:
-            self.show_progress(news) if isinstance(news, jobs.Progress) else self.news.emit(news)
+            self.show_progress(news) if isinstance(news, Progress) else self.news.emit(news)
 
     def _end(self, job: threading.Event, outcome: object, done: Callable[[Any], object]) -> None:
         if job is not self._cancel:
             return
         self.abandon()
         failed = isinstance(outcome, InputError)
-        self.say(str(outcome) if failed else self._stopped if isinstance(outcome, _Cancelled) else "", failed)
+        self.say(str(outcome) if failed else self._stopped if isinstance(outcome, Cancelled) else "", failed)
         self.running_changed.emit(False)
-        if not isinstance(outcome, Exception):
+        if not isinstance(outcome, BaseException):
             done(outcome)

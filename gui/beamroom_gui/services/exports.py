@@ -11,7 +11,7 @@ from PySide6.QtCore import QBuffer, QSize, Qt
 from PySide6.QtGui import QImage
 
 from beamroom.api.exporting import TileShade, View, export
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.files import replacing
 from beamroom.io.snapshot import Snapshot, save_snapshot
 from beamroom_gui.services.background import Job, Work
@@ -111,10 +111,10 @@ class Exports(Job):
         else:
             image = LargePicture(self.main.room, _ROOM_PIXELS).image
 
-        def work(checkpoint: Callable[[], None]) -> list[str]:
+        def work() -> list[str]:
             try:
                 while not wait([image], 0.05).done:
-                    checkpoint()
+                    progress.checkpoint()
             finally:
                 image.cancel()
             with replacing(target) as scratch:
@@ -130,8 +130,8 @@ class Exports(Job):
             Path(self.main.session.document.name).stem,
         )
 
-        def work(checkpoint: Callable[[], None]) -> list[str]:
-            with tempfile.TemporaryDirectory() as folder, jobs.cancellable(checkpoint):
+        def work() -> list[str]:
+            with tempfile.TemporaryDirectory() as folder:
                 save_snapshot(snapshot(), source := Path(folder, "snapshot.h5"), channels=False)
                 return export(source, target, view, shade=shade, title=title, force=True)  # the save dialog has asked
 

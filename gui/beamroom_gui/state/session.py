@@ -11,7 +11,7 @@ from typing import NamedTuple, cast
 from PySide6.QtCore import QObject, Signal
 
 from beamroom.common.errors import InputError
-from beamroom.common.jobs import Progress
+from beamroom.common.progress import Progress
 from beamroom.io.snapshot import Snapshot
 from beamroom.playback.engine import Engine, Request
 from beamroom.scenario import Scenario

@@ -1,7 +1,7 @@
 """Comparisons and sweeps of the open scene, with a plot that fills in as runs finish."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.experiments import running
 from beamroom.experiments.charts import caption, chart_of
@@ -137,22 +137,22 @@ class Comparing(ToolWindow):
             "phases": self.phases.ticked,
         }
 
-        def work(checkpoint: Callable[[], None]) -> Results:
+        def work() -> Results:
             if not all(ticked.values()):
                 raise InputError("Tick at least one solver, one scheme, and one setting of the IRS.")
             variants = [parse_variant(line) for line in lines.splitlines() if line.strip()]
             experiment = running.experiment_of(
                 scene, variants, key or None, parse_values(values) if key else [None], **options | ticked
             )
-            description, runs = experiment.plan(checkpoint)
+            description, runs = experiment.plan()
             journal, drawn = begin(self.store / usual_folder(description), description, None, force=True), 0.0
             try:
-                for _ in running.results_as_they_come(description, runs, journal, checkpoint):
+                for _ in running.results_as_they_come(description, runs, journal):
                     if time.perf_counter() - drawn > _REDRAW_S:
-                        jobs.report(Results(description, dict(journal.results)))
+                        progress.report(Results(description, dict(journal.results)))
                         drawn = time.perf_counter()
             finally:
-                jobs.report(results := Results(description, dict(journal.results)))
+                progress.report(results := Results(description, dict(journal.results)))
             return results
 
         self.session.set_playing(False)  # it would only take a core from the workers
@@ -185,10 +185,10 @@ class Comparing(ToolWindow):
             )
             self.job.start(
                 "Drawing the figures",
-                lambda _: save_results(results, target, metrics),
+                lambda: save_results(results, target, metrics),
                 lambda _: self.job.say(f"The figures and tables are in {target}."),
             )
 
     def open(self, folder: Path | None = None) -> None:
         if chosen := folder or QFileDialog.getExistingDirectory(self, "Open results", str(self.main.files.folder)):
-            self.job.start("Reading", lambda _: jobs.report(load_results(chosen)))
+            self.job.start("Reading", lambda: progress.report(load_results(chosen)))

@@ -1,7 +1,6 @@
 """The decision report's window."""
 
 import textwrap
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -105,10 +104,10 @@ class Deciding(ToolWindow):
             self.job.say(str(error), problem=True)
             return
 
-        def work(checkpoint: Callable[[], None]) -> tuple[Decision, list[list[str]]]:
+        def work() -> tuple[Decision, list[list[str]]]:
             from beamroom.planning.report import words_of
 
-            decision = decide(design, question, checkpoint)
+            decision = decide(design, question)
             return decision, words_of(decision, self._name).table
 
         self.session.set_playing(False)
@@ -159,6 +158,6 @@ class Deciding(ToolWindow):
             asked = path is None  # `ask_where` has had the user's word on replacing that file
             self.job.start(
                 "Saving",
-                lambda _: save_report(decision, self._name, target, force=asked),
+                lambda: save_report(decision, self._name, target, force=asked),
                 lambda _: self.job.say(f"Saved {target}."),
             )

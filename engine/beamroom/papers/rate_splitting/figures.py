@@ -1,6 +1,6 @@
 """`beamroom reproduce`: the source paper's figures and its Table III, from Beamroom's `paper` scenario."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from beamroom.api.slots import open_scene
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.experiments.charts import by_user, chart_of
 from beamroom.experiments.experiment import Experiment, Variant
 from beamroom.experiments.journal import Journal, Work
@@ -146,23 +146,22 @@ def reproduce(
     with_sdr: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
-    checkpoint: Callable[[], None] = lambda: None,
 ) -> dict[str, Any]:
     """Write the figures into `out`, resuming what is there. Returns the published numbers beside ours."""
     scene, out = open_scene("paper", traces=traces, video=video), Path(out)
     journal, results, work = Journal(out), dict[str, Results](), dict[str, Work]()
     for figure in (5, 11):
         if str(figure) in named:
-            compile_for(*COMPILED_FOR, checkpoint=checkpoint)
+            compile_for(*COMPILED_FOR)
             work |= paper_training.training_work(figure, _EPISODES)
     for name, experiment in _experiments(scene, named, replicates, slots, with_sdr).items():
         description, runs = experiment.plan()
         results[name] = Results(description, journal.results)
-        work |= work_for(runs, checkpoint)
-    for _ in journal.complete(dict(sorted(work.items())), checkpoint, workers, scheduler):  # mixed, for a fair estimate
+        work |= work_for(runs)
+    for _ in journal.complete(dict(sorted(work.items())), workers, scheduler):  # mixed, for a fair estimate
         pass
     for number, part in enumerate(named):
-        jobs.report(jobs.Progress(number / len(named), "Drawing"))
+        progress.report(progress.Progress(number / len(named), "Drawing"))
         if part == "4":
             _requests_figure(scene, out / "fig4")
         elif part in ("5", "11"):

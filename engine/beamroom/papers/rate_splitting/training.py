@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from beamroom.api.slots import open_scene
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.experiments.charts import Chart, Point
 from beamroom.experiments.experiment import code_digest
 from beamroom.experiments.journal import Work
@@ -65,7 +65,7 @@ def _curve(recipe: Recipe) -> dict[str, Any]:
     from beamroom.training import checkpoints
 
     warm_up(*COMPILED_FOR)
-    with jobs.listening(None):
+    with progress.listening(None):
         *_, curve = checkpoints.train(recipe, _paper_problems, None)
     return {"iterations": [check.episode * recipe.updates for check in curve], "sum_rate": [c.sum_rate for c in curve]}
 

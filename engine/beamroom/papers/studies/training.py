@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from beamroom.common import jobs
+from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.papers.studies.catalogue import study_named
@@ -91,14 +91,16 @@ def train_study(
     runs = [Run(learner, each, system, recipe, recording) for learner in study.learners for each in model.seeds]
     left = [(name, run) for run in runs if f"{run.learner}/{run.seed}" not in model.curves]
     started = time.perf_counter()
-    jobs.report(jobs.Progress(len(model.curves) / len(runs), f"{len(model.curves)} of {len(runs)} learners trained"))
+    progress.report(
+        progress.Progress(len(model.curves) / len(runs), f"{len(model.curves)} of {len(runs)} learners trained")
+    )
     for done, ((_, run), (arrays, curves, seconds)) in enumerate(jobs.run_job(_learn, left, workers=workers), 1):
         key = f"{run.learner}/{run.seed}"
         model.tensors |= prefixed(key, {part: torch.as_tensor(array) for part, array in arrays.items()})
         model.curves[key], model.seconds = curves, model.seconds + seconds
         model.save(checkpoint_path(out), "checkpoint")
         doing = f"{len(model.curves)} of {len(runs)} learners trained"
-        jobs.report(jobs.Progress.since(started, done, len(left) - done, len(model.curves) / len(runs), doing))
+        progress.report(progress.Progress.since(started, done, len(left) - done, len(model.curves) / len(runs), doing))
     model.save(out)
     scores = study.score(system, model, recording)
     words = ["beamroom", "train", name, "--seed", str(seed), *["--preset", preset] * (preset != "default")]

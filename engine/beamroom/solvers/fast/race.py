@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from beamroom.common import progress
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.admission import admit, favourites
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.duality import could_separate
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.rounding import quantise_phases, round_bitrates
-from beamroom.solvers.relaxation.search import Checkpoint, Planning, Solving, never, on_cpu
+from beamroom.solvers.relaxation.search import Planning, Solving, on_cpu
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
@@ -49,8 +50,8 @@ _FIRST_ROUND_ERROR = 1.1  # assumed to bound a finished plan's utility over its 
 class Search:
     """The search for one scheme's best plan."""
 
-    def __init__(self, scaled: Scaled, common: bool, settings: Settings, checkpoint: Checkpoint) -> None:
-        self.scaled, self.common, self.checkpoint = scaled, common, checkpoint
+    def __init__(self, scaled: Scaled, common: bool, settings: Settings) -> None:
+        self.scaled, self.common = scaled, common
         budget, self.for_rate = BUDGETS[settings.effort], settings.objective == "sum-rate"
         longer = min(max(len(scaled.hopeful) / 9, 1), 2)  # more users take more steps to converge
         self.budget = replace(
@@ -71,7 +72,7 @@ class Search:
         if plan and (self.common or len(slot.users) <= slot.model.direct.shape[1]):
             return plan
 
-        found = admit(self.scaled, self.common, needed, self.budget.patience, self.checkpoint)
+        found = admit(self.scaled, self.common, needed, self.budget.patience)
         if found is None or found.plan is None:
             return plan
         if plan is None and len(found.plan.users) < len(slot.users):
@@ -112,7 +113,7 @@ class Search:
         return descent
 
     def _started(self, slot: Slot, number: int) -> Descent:
-        self.checkpoint()
+        progress.checkpoint()
         return self._aimed(begin(slot, self.common, number))
 
     def _race(self, slot: Slot, lead: Descent) -> Planning:
@@ -130,7 +131,7 @@ class Search:
         return (yield from self._final([lead, *others], self.refine))
 
     def _finished(self, descent: Descent) -> Plan | None:
-        self.checkpoint()
+        progress.checkpoint()
         if not descent.shortfall.max() < _SHORT:
             return None
         quantise_phases(descent, self.budget.rounding_steps)
@@ -166,25 +167,25 @@ def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) ->
     return settings.objective == "sum-rate" or len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 
 
-def _best_plan(scaled: Scaled, settings: Settings, checkpoint: Checkpoint) -> Planning:
+def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
     """Rate splitting contains unicast, and a thorough search a live one, so each takes that answer if it is better."""
     plan = None
     if settings.scheme == "rs":
-        plan = yield from Search(scaled, True, settings, checkpoint).best()
+        plan = yield from Search(scaled, True, settings).best()
     if plan is None or _private_beams_might_beat(plan, scaled, settings):
-        plan = best_of(plan, (yield from Search(scaled, False, settings, checkpoint).best(plan)))
+        plan = best_of(plan, (yield from Search(scaled, False, settings).best(plan)))
     if settings.effort == "thorough":
-        plan = best_of(plan, (yield from _best_plan(scaled, replace(settings, effort="live"), checkpoint)))
+        plan = best_of(plan, (yield from _best_plan(scaled, replace(settings, effort="live"))))
     return plan
 
 
-def rounds(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+def rounds(problem: Problem, settings: Settings) -> Solving:
     started = time.perf_counter()
     scaled = Scaled(problem)
-    plan = (yield from _best_plan(scaled, settings, checkpoint)) if len(scaled.hopeful) else None
+    plan = (yield from _best_plan(scaled, settings)) if len(scaled.hopeful) else None
     return finish(problem, plan, settings.scheme, started)
 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Solve one plain slot on the CPU, from a cold start."""
-    return on_cpu(rounds(problem, settings, never))
+    return on_cpu(rounds(problem, settings))

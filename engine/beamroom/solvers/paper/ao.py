@@ -10,7 +10,7 @@ from beamroom.model.problem import Problem
 from beamroom.solvers.relaxation.admission import admit, favourites
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.finish import finish, rounded_down
-from beamroom.solvers.relaxation.search import Checkpoint, Planning, Solving
+from beamroom.solvers.relaxation.search import Planning, Solving
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.relaxation.starts import begin
 from beamroom.solvers.settings import Settings
@@ -79,7 +79,7 @@ def _alternate(descents: list[Descent], stages: list[Stage], for_rate: bool) -> 
     return best_of(*ends)
 
 
-def _best_plan(scaled: Scaled, settings: Settings, checkpoint: Checkpoint) -> Planning:
+def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
     common, for_rate = settings.scheme != "unicast", settings.objective == "sum-rate"
     slot, starts, stages = Slot(scaled, scaled.hopeful), _STARTS[settings.effort], _stages(_ITERATIONS[settings.effort])
     descents = [_started(slot, settings, start) for start in range(starts if common else 1)]
@@ -88,7 +88,7 @@ def _best_plan(scaled: Scaled, settings: Settings, checkpoint: Checkpoint) -> Pl
         return plan
 
     # In the place of Algorithm 4: begin where as many as possible have the lowest bitrate, and hold that firmly.
-    found = admit(scaled, common, len(plan.users) if plan else 1, starts, checkpoint)
+    found = admit(scaled, common, len(plan.users) if plan else 1, starts)
     if found is None or found.plan is None:
         return plan
     descents = []
@@ -100,8 +100,8 @@ def _best_plan(scaled: Scaled, settings: Settings, checkpoint: Checkpoint) -> Pl
     return best_of(plan, grown) if grown else best_of(plan, replace(found.plan, score=0.0))
 
 
-def rounds(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+def rounds(problem: Problem, settings: Settings) -> Solving:
     started = time.perf_counter()
     scaled = Scaled(problem)
-    plan = (yield from _best_plan(scaled, settings, checkpoint)) if len(scaled.hopeful) else None
+    plan = (yield from _best_plan(scaled, settings)) if len(scaled.hopeful) else None
     return finish(problem, plan, settings.scheme, started)

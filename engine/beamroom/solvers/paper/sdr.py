@@ -12,11 +12,10 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.model import rates
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.finish import finish, rounded_down
-from beamroom.solvers.relaxation.search import Checkpoint
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.settings import Settings
 
@@ -50,9 +49,9 @@ def _solved(problem: cp.Problem, **options: Any) -> bool:
 
 
 class Alternation:
-    def __init__(self, slot: Slot, settings: Settings, checkpoint: Checkpoint) -> None:
+    def __init__(self, slot: Slot, settings: Settings) -> None:
         problem, amplitude = slot.scaled.problem, slot.scaled.amplitude
-        self.slot, self.tiles, self.checkpoint = slot, slot.model.tiles, checkpoint
+        self.slot, self.tiles = slot, slot.model.tiles
         self.splitting, self.for_rate = settings.scheme != "unicast", settings.objective == "sum-rate"
         self.ladder = slot.scaled.ladder / slot.scaled.mbps_per_bit
         reflected = amplitude * problem.irs_user[slot.users].conj()[:, :, None] * problem.bs_irs.astype(complex)
@@ -105,7 +104,7 @@ class Alternation:
 
     def _iterated(self, x: Iterate, penalty: float, most: int, step: Callable[[Iterate], Iterate | None]) -> Iterate:
         for _ in range(most):
-            self.checkpoint()
+            progress.checkpoint()
             if (found := step(x)) is None or not (gain := self.reward(found, penalty) - self.reward(x, penalty)) > 0:
                 break
             x = found
@@ -154,7 +153,7 @@ class Alternation:
         forms = forms.reshape(3, len(through), -1)  # for the common, own and other powers: Tr(Lambda^T form)
         relaxed, value = np.outer(x.turn, x.turn.conj()), -np.inf
         for _ in range(_PHASE_ITERATIONS):
-            self.checkpoint()
+            progress.checkpoint()
             now = np.maximum((forms @ relaxed.ravel()).real, 1e-12) + np.array([[0], [0], [1]])
             matrix, change = cp.Variable((size, size), hermitian=True), cp.Variable(now.shape)
             traces = cp.real((forms / now[..., None]).reshape(now.size, -1) @ cp.vec(matrix, "C"))
@@ -225,13 +224,13 @@ class Alternation:
         return rounded_down(self.slot, np.angle(x.turn[:-1]), x.beams, x.common, self.for_rate)
 
 
-def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solution:
+def solve(problem: Problem, settings: Settings) -> Solution:
     """Where Algorithm 4 finds no feasible start, it runs again without the user who was furthest short."""
     started, scaled = time.perf_counter(), Scaled(problem)
     users, plans = scaled.hopeful, list[Plan | None]()
     while len(users):
-        jobs.report(jobs.Progress(0, f"ao-sdr: looking for a feasible start for {len(users)} users"))
-        alternation = Alternation(Slot(scaled, users), settings, checkpoint)
+        progress.report(progress.Progress(0, f"ao-sdr: looking for a feasible start for {len(users)} users"))
+        alternation = Alternation(Slot(scaled, users), settings)
         if alternation.plan(x := alternation.start()):
             break
         users = np.delete(users, alternation.lacking(x).argmax())
@@ -245,8 +244,8 @@ def solve(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solut
         if abs(values[-1] - values[-2]) <= _CONVERGED * values[-1]:
             break
         left = max(_USUAL_ITERATIONS - done, 2)
-        jobs.report(jobs.Progress.since(started, done, left, done / (done + left), f"ao-sdr: iteration {done}"))
+        progress.report(progress.Progress.since(started, done, left, done / (done + left), f"ao-sdr: iteration {done}"))
         x = alternation.allocation(alternation.phases(alternation.beams(x, _HARD), _HARD))
     best = best_of(*plans)
-    progress = tuple(plan.utility if plan else 0.0 for plan in plans)
-    return finish(problem, best and replace(best, progress=progress), settings.scheme, started)
+    trail = tuple(plan.utility if plan else 0.0 for plan in plans)
+    return finish(problem, best and replace(best, progress=trail), settings.scheme, started)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.policies.environment import Environment
@@ -19,7 +20,6 @@ from beamroom.solvers.policies.state import arrive, rollout
 from beamroom.solvers.policies.weights import load_tensors, restore, save_tensors
 from beamroom.solvers.relaxation.batched import cuda_device
 from beamroom.solvers.relaxation.finish import finish, rounded_down
-from beamroom.solvers.relaxation.search import Checkpoint
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.settings import POLICIES, Settings
 
@@ -38,9 +38,7 @@ class Policy:
     epochs: int
     device: str = "cpu"
 
-    def _episode(
-        self, slot: Slot, settings: Settings, ambition: float, checkpoint: Checkpoint
-    ) -> tuple[Plan | None, np.ndarray]:
+    def _episode(self, slot: Slot, settings: Settings, ambition: float) -> tuple[Plan | None, np.ndarray]:
         """The best epoch that serves all the slot's users, if there is one, and each user's best shortfall."""
         (users, antennas), for_rate = slot.model.direct.shape, settings.objective == "sum-rate"
         starts = _STARTS[settings.effort] * (_CROWDED if users > antennas and settings.effort != "preview" else 1)
@@ -48,7 +46,7 @@ class Policy:
         environment, states = Environment([slot] * starts, settings, self.device, ambition=ambition), []
         epochs = min(self.epochs, _MOST_EPOCHS.get(settings.effort, self.epochs))
         for state in rollout(environment, self.actor, arrive(environment, environment.start(range(starts))), epochs):
-            checkpoint()
+            progress.checkpoint()
             states.append((state.position.phases, state.outcome))
         bitrate, reward = (torch.stack([getattr(o, name) for _, o in states]) for name in ("bitrate", "reward"))
         utility, fits = environment.rounded(bitrate)
@@ -61,14 +59,14 @@ class Policy:
             chosen = (phases[start].double(), outcome.beams[start], outcome.common_mbps[start].double())
             radians, beams, shares = (part.cpu().numpy() for part in chosen)
             if plan := rounded_down(slot, radians, beams, shares, for_rate):
-                progress = utility[:, start] * environment.unit[start] * slot.scaled.step_mbps
-                plans.append(replace(plan, progress=tuple(progress.tolist())))
+                trail = utility[:, start] * environment.unit[start] * slot.scaled.step_mbps
+                plans.append(replace(plan, progress=tuple(trail.tolist())))
         nearest = bitrate.flatten(0, 1)[reward.argmax()]
         lacking = (environment.tiles[0] * (environment.lowest * 1.5 - nearest).clamp(min=0)).sum(1)
         return best_of(*plans), lacking.nan_to_num().cpu().numpy()
 
     @torch.inference_mode()
-    def solve(self, problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solution:
+    def solve(self, problem: Problem, settings: Settings) -> Solution:
         """Where the policy cannot serve everyone, it runs again caring for little else, and then without those
         who were furthest short."""
         started, scaled = time.perf_counter(), Scaled(problem)
@@ -76,7 +74,7 @@ class Policy:
         while len(users) and plan is None:
             slot = Slot(scaled, users)
             for ambition in _AMBITIONS[: 1 if settings.effort == "preview" else None]:
-                plan, lacking = self._episode(slot, settings, ambition, checkpoint)
+                plan, lacking = self._episode(slot, settings, ambition)
                 if plan:
                     break
             hopeless = int((lacking / slot.tile_count / scaled.ladder[0] - 0.5).clip(0).sum() / 2)

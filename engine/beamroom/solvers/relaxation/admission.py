@@ -1,11 +1,11 @@
 """Outage: finding the most users who can all have the lowest bitrate."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from beamroom.common import progress
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.duality import largest_private_set, private_beams
 from beamroom.solvers.relaxation.rounding import quantise_phases
@@ -57,7 +57,7 @@ def reach(slot: Slot, common: bool, starts: int = 1) -> Attempt:
     return Attempt(nearest, None)
 
 
-def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint: Callable[[], None]) -> Attempt | None:
+def admit(scaled: Scaled, common: bool, at_least: int, patience: int) -> Attempt | None:
     """Drop the costliest users until the rest fit, and then try to readmit them. None if nobody can be served.
 
     Also None if everyone is required by `at_least`, and they do not fit.
@@ -69,7 +69,7 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int, checkpoint
 
     @cache
     def attempt_once(users: tuple[int, ...]) -> Attempt:
-        checkpoint()
+        progress.checkpoint()
         slot = Slot(scaled, np.array(users))
         # Private beams have an exact test, and the starts of a common stream are rationed by their cost.
         least = 2 if slot.step_work < _DEAR_STEP * patience else 1

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import torch
 
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.model.problem import Solution
 from beamroom.solvers.relaxation.blocks import alternate
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.kernel import Goal, Model, State
 from beamroom.solvers.relaxation.lbfgs import climb
-from beamroom.solvers.relaxation.search import Checkpoint, Solving, advance, never
+from beamroom.solvers.relaxation.search import Solving, advance
 
 _BATCH_ELEMENTS = 60_000_000  # channel entries on the device at once, to bound its memory
 _BY_GROUP = {"tiles", "group_size", "scale", "floor"}  # fields whose last axis ends with the groups of tiles
@@ -86,7 +87,6 @@ def climb_together(work: Iterable[tuple[Descent, Stage]], device: str) -> None:
 def solve_together(
     solving: Sequence[Solving],
     device: str,
-    checkpoint: Checkpoint = never,
     spread: Callable[..., Iterable] = map,
 ) -> list[Solution]:
     """The races run on `device`, and all between them on the CPU, through `spread`, which may be a parallel map.
@@ -104,7 +104,7 @@ def solve_together(
                 del searches[index]
             else:
                 work += [(descent, step[1]) for descent in step[0]]
-        checkpoint()
+        progress.checkpoint()
         climb_together(work, device)
     seconds = (time.perf_counter() - started) / len(solving)
     return [replace(solutions[index], solve_seconds=seconds) for index in range(len(solving))]

@@ -6,20 +6,16 @@ A solver that has no use for the kernel yields nothing.
 
 from collections.abc import Callable, Generator
 
+from beamroom.common import progress
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.slot import Plan
 from beamroom.solvers.settings import Settings
 
-Checkpoint = Callable[[], None]  # called between stages; it may raise to interrupt
 Round = tuple[list[Descent], Stage]  # the caller takes each descent through the stage
 Planning = Generator[Round, None, Plan | None]
 Solving = Generator[Round, None, Solution]
-Solver = Callable[[Problem, Settings, Checkpoint], Solving]
-
-
-def never() -> None:
-    """The checkpoint that does not interrupt."""
+Solver = Callable[[Problem, Settings], Solving]
 
 
 def advance(search: Solving) -> Round | Solution:
@@ -29,17 +25,17 @@ def advance(search: Solving) -> Round | Solution:
         return end.value
 
 
-def on_cpu(search: Solving, checkpoint: Checkpoint = never) -> Solution:
+def on_cpu(search: Solving) -> Solution:
     while not isinstance(step := advance(search), Solution):
         for descent in step[0]:
-            checkpoint()
+            progress.checkpoint()
             descent.climb(step[1])
     return step
 
 
-def in_one_go(solve: Callable[[Problem, Settings, Checkpoint], Solution]) -> Solver:
-    def solver(problem: Problem, settings: Settings, checkpoint: Checkpoint) -> Solving:
+def in_one_go(solve: Callable[[Problem, Settings], Solution]) -> Solver:
+    def solver(problem: Problem, settings: Settings) -> Solving:
         yield from ()
-        return solve(problem, settings, checkpoint)
+        return solve(problem, settings)
 
     return solver

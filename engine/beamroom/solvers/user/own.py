@@ -15,7 +15,6 @@ from beamroom.model.constraints import solution_array, solution_shapes, violatio
 from beamroom.model.evaluate import evaluate, planned_streams
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.finish import finish
-from beamroom.solvers.relaxation.search import Checkpoint
 from beamroom.solvers.relaxation.slot import Plan
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.user.own_code import function_in, running
@@ -46,11 +45,11 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
         users = users[users != failing[planned_streams(problem, solution).common_sinr[failing].argmin()]]
 
 
-def load(file: Path, name: str) -> Callable[[Problem, Settings, Checkpoint], Solution]:
+def load(file: Path, name: str) -> Callable[[Problem, Settings], Solution]:
     path, function = file.resolve(), function_in(file, name)
     wants_settings = "settings" in inspect.signature(function).parameters
 
-    def solve(problem: Problem, settings: Settings, _: Checkpoint) -> Solution:
+    def solve(problem: Problem, settings: Settings) -> Solution:
         with naming(f"{file}:{name}"):
             with running(path):  # on a copy, so that it is scored on the channels that it was given
                 solution = function(copy.deepcopy(problem), **{"settings": settings} if wants_settings else {})

@@ -186,7 +186,7 @@ class Workspace(ToolWindow):
             assert scores
             self.job.start(
                 "Drawing the figures",
-                lambda _: scores.save(folder, charts),
+                lambda: scores.save(folder, charts),
                 lambda _: self.job.say(f"The results are in {folder}."),
             )
 

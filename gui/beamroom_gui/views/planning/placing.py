@@ -1,12 +1,11 @@
 """Placement in the room: the search's map on the walls or the ceiling, and one click to move there."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtWidgets import QPushButton
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
 from beamroom.simulation.scene import Scene
@@ -60,11 +59,11 @@ class Placing(Job):
         self.dismiss()
         self._searched = item, (scene := session.scene), (settings := session.settings)
 
-        def work(checkpoint: Callable[[], None]) -> None:
+        def work() -> None:
             from beamroom.planning import draws, placement
 
-            for found in placement.search(draws.Design(scene, settings), item, checkpoint=checkpoint):
-                jobs.report(found)
+            for found in placement.search(draws.Design(scene, settings), item):
+                progress.report(found)
 
         self.start("Mapping every spot", work, lambda _: self._offer())
         self.show()

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.papers.studies.agents import act, layers_of
 from beamroom.papers.studies.definition import HELD_OUT
 from beamroom.papers.studies.digital_twin.channels import Slots, batches, draw_slots
@@ -110,7 +110,9 @@ def score(system: System, model: Model, _: object = None, names: Sequence[str] =
     methods = {name: methods_named(name, model) for name in names if not (left_out and name in LEARNERS)}
     found = {name: [list[Outcome]() for _ in seeds] for name, seeds in methods.items()}
     for numbers in parts:
-        jobs.report(jobs.Progress(numbers.start / parts[-1].stop, f"Scene {numbers.start + 1} of {parts[-1].stop}"))
+        progress.report(
+            progress.Progress(numbers.start / parts[-1].stop, f"Scene {numbers.start + 1} of {parts[-1].stop}")
+        )
         slots = draw_slots(system, numbers, HELD_OUT, system.held_out_seed)
         taught = optimised(system, slots)
         for name, seeds in methods.items():

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.papers.studies.definition import HELD_OUT
 from beamroom.papers.studies.edge_caching import heuristics as by
 from beamroom.papers.studies.edge_caching.clusters import region_of
@@ -66,7 +66,7 @@ def score(system: System, model: Model, recording: Recording | None = None, name
     scores = Scores("edge-caching", system, LABELS, names[0], f"{len(streams)} held-out streams of {count:,} requests")
     scores.notes += filter(None, [viewing_note(system, recording)])
     for number, name in enumerate(names):
-        jobs.report(jobs.Progress(number / len(names), f"Scoring {name}"))
+        progress.report(progress.Progress(number / len(names), f"Scoring {name}"))
         rules, policies = methods_named(name, system, model)
         runs = [[means(Stream(system, region, shares, iter(s), rules), p, count) for s in streams] for p in policies]
         scores.add(name, ({figure: np.array([run[figure] for run in seed]) for figure in LABELS} for seed in runs))

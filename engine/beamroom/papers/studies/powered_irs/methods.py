@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from beamroom.common import jobs
+from beamroom.common import progress
 from beamroom.papers.studies.agents import layers_of
 from beamroom.papers.studies.definition import HELD_OUT, VALIDATION
 from beamroom.papers.studies.model_file import Model
@@ -96,7 +96,7 @@ def score(system: System, model: Model, _: object = None, names: Sequence[str] =
     scores = Scores("powered-irs", system, LABELS, names[0], f"{len(slots):,} held-out slots")
     size = model.system.antennas, model.system.elements
     for number, name in enumerate(names):
-        jobs.report(jobs.Progress(number / len(names), f"Scoring {name}"))
+        progress.report(progress.Progress(number / len(names), f"Scoring {name}"))
         given = replace(slots, surface_w=0.0) if name in ("no-irs", "ideal-irs") else slots
         if name in FULL and size != (system.antennas, system.elements):
             scores.notes.append("{} is left out: it was trained for {} antennas and {} elements.".format(name, *size))
