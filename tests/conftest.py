@@ -24,10 +24,11 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
-    from beamroom.simulation.warm_up import warm_up
+    from beamroom.numeric.warm_up import warm_up
+    from beamroom.simulation.frames import compiled_parts
     from beamroom.solvers.settings import Settings
 
-    warm_up(Settings("ao"), Settings("grail"))
+    warm_up(*compiled_parts(Settings("ao"), Settings("grail")))
 
 
 @pytest.fixture(autouse=True)

@@ -117,7 +117,7 @@ def test_the_frozen_app_runs_the_resource_tracker(frozen, flags, monkeypatch):
     "line",
     [
         "-m loky.backend.popen_loky_posix --process-name LokyProcess-1 --pipe 9",
-        "-P -m beamroom.simulation.warm_up descent",
+        "-P -m beamroom.numeric.warm_up descent",
     ],
 )
 def test_the_frozen_app_runs_a_module(frozen, line, monkeypatch):

@@ -4,12 +4,12 @@ import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 
-from beamroom.numeric import cache_files, compiling
-from beamroom.simulation import warm_up
-from beamroom.solvers.settings import Settings
+from beamroom.common import progress
+from beamroom.numeric import cache_files, compiling, warm_up
 
 
 def double(x):
@@ -34,7 +34,7 @@ DAMAGE = {
 def folder(tmp_path, monkeypatch):
     """An empty cache, and a toy function in place of each part of the solver."""
     monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(warm_up, "_PARTS", dict.fromkeys(warm_up._PARTS, start_afresh))
+    monkeypatch.setattr(warm_up, "pkgutil", SimpleNamespace(resolve_name=lambda _: start_afresh))
     monkeypatch.setattr(warm_up, "_compile", lambda *_: None)
     monkeypatch.setattr(warm_up, "_loaded", set())
     return tmp_path
@@ -80,8 +80,8 @@ def test_the_doctor_finds_damage_and_warming_mends_it(folder, suffix, command):
     assert len(cache_files.files_in(folder)) == 2
 
 
-def test_one_thread_loads_a_part_while_others_wait_or_go_on(folder):
-    warm_up.warm_up()
+def test_one_thread_loads_a_part_while_others_wait_or_go_on(folder, monkeypatch):
+    warm_up.warm_up("loaded")
     loading, waiting, finish = threading.Event(), threading.Event(), threading.Event()
     loads = []
 
@@ -90,20 +90,20 @@ def test_one_thread_loads_a_part_while_others_wait_or_go_on(folder):
         loading.set()
         finish.wait()
 
-    def give_up():
-        raise InterruptedError
+    def warm(part, is_cancelled=bool):
+        with progress.cancelled_when(is_cancelled):
+            warm_up.warm_up(part)
 
-    warm_up._PARTS["policy"] = load_slowly
-    policy = Settings("grail")
+    monkeypatch.setattr(warm_up.pkgutil, "resolve_name", lambda _: load_slowly)
     with ThreadPoolExecutor(2) as pool:
         try:
-            first = pool.submit(warm_up.warm_up, policy)
+            first = pool.submit(warm, "slow")
             assert loading.wait(60)
-            second = pool.submit(warm_up.warm_up, policy, checkpoint=waiting.set)
+            second = pool.submit(warm, "slow", waiting.set)
             assert waiting.wait(60)
-            warm_up.warm_up(checkpoint=give_up)  # `fast` is loaded, so it does not wait
-            with pytest.raises(InterruptedError):
-                warm_up.warm_up(policy, checkpoint=give_up)
+            warm("loaded", lambda: True)  # it does not wait
+            with pytest.raises(progress.Cancelled):
+                warm("slow", lambda: True)
         finally:
             finish.set()
     assert (first.result(), second.result(), len(loads)) == (None, None, 1)

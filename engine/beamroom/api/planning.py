@@ -11,8 +11,8 @@ from beamroom.planning.draws import Design
 from beamroom.scenario import Scenario, save_scenario, to_toml
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import simulate
-from beamroom.simulation.warm_up import warm_up
-from beamroom.solvers.settings import Scheme, Settings
+from beamroom.solvers.settings import Settings
+from beamroom.solvers.solver import Scheme
 
 
 def _claim_placement(out: Path, source: Path | None, force: bool) -> None:
@@ -96,6 +96,5 @@ def floor_map(
         raise InputError(
             f"users go from 0 to {len(scene.scenario.users) - 1}, beams from 0 to one more, and slots from 0"
         )
-    warm_up()
     *_, found = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
     return found

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -26,20 +25,18 @@ from beamroom.model.constraints import violations
 from beamroom.model.evaluate import Metrics, evaluate
 from beamroom.model.problem import Problem, Solution, without_irs
 from beamroom.model.validation import checked
+from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
 from beamroom.scenario.toml_file import names_its_users
-from beamroom.simulation.frames import Frame, conclude, set_up, simulate
+from beamroom.simulation.frames import Frame, set_up, simulate, simulate_all, solver_notes
 from beamroom.simulation.scene import Origin, Scene
 from beamroom.simulation.summary import Summary
-from beamroom.simulation.warm_up import warm_up
-from beamroom.solvers.paper import ao
-from beamroom.solvers.policies.recipe import range_notes
+from beamroom.solvers.paper import AO, ao
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.slot import Scaled, Slot
-from beamroom.solvers.settings import Settings
-from beamroom.solvers.solving import check_size, solve_all, solve_problem
+from beamroom.solvers.settings import Settings, objective_of
+from beamroom.solvers.solving import solve_all, solve_problem, start_afresh
 from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
-from beamroom.solvers.user import own_code
 from beamroom.solvers.variants import with_margin
 from beamroom.video.dataset import open_dataset
 
@@ -116,19 +113,12 @@ def _slot_count(scene: Scene, slots: int | None) -> int:
     return min(_DEFAULT_SLOTS, scene.slots) if slots is None else _whole("slots", slots, 1)
 
 
-def _simulated(scene: Scene, slots: int, settings: Settings, workers: int | None) -> Iterator[tuple[Frame, Problem]]:
-    check_size(scene.scenario.elements, settings)
-    warm_up(settings)
-    own_code.forget()
-    return solve_all(range(slots), partial(set_up, scene, settings), conclude, settings, workers)
-
-
 def play(
     source: Source = "arena", slots: int | None = None, *, workers: int | None = None, **settings: Any
 ) -> Iterator[Frame]:
     """Solve the slots one after another. `settings` are solver, scheme, objective, effort, device and phases."""
     scene = open_scene(source)
-    return (frame for frame, _ in _simulated(scene, _slot_count(scene, slots), Settings(**settings), workers))
+    return (frame for frame, _ in simulate_all(scene, range(_slot_count(scene, slots)), Settings(**settings), workers))
 
 
 def _part_notes(scene: Scene, slots: int) -> list[str]:
@@ -183,7 +173,7 @@ def run(
         claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
         raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
-    notes, size = scene.notes(slots - 1) + range_notes(scene.scenario, chosen), channel_bytes(scene.scenario, slots)
+    notes, size = scene.notes(slots - 1) + solver_notes(scene, chosen), channel_bytes(scene.scenario, slots)
     if chosen_for_user:
         notes += _part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
@@ -199,7 +189,7 @@ def run(
             if writer:
                 writer.add_frame(*outcome)
 
-        interrupted = _consume(_simulated(scene, slots, chosen, workers), slots, take)
+        interrupted = _consume(simulate_all(scene, range(slots), chosen, workers), slots, take)
     about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
     return (
         summary.figures()
@@ -214,23 +204,24 @@ def solve(problem: Problem, **settings: Any) -> Solution:
     """Solve one slot on your own channels."""
     chosen = Settings(**settings)
     problem = checked(problem)
-    warm_up(chosen)
-    own_code.forget()
+    start_afresh(chosen)
     return solve_problem(problem, chosen)
 
 
 def ao_iterations(problem: Problem, **settings: Any) -> Iterator[Solution]:
     """Each iterate of `ao` from its first start, rounded down. One that misses the lowest bitrate serves nobody."""
-    chosen, started = replace(Settings(**settings), solver="ao"), time.perf_counter()
+    chosen, started = replace(Settings(**settings), solver=AO.name), time.perf_counter()
     if chosen.scheme == "noum" or chosen.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
-    warm_up(chosen)
+    warm_up(*AO.compiled_parts)
     problem = with_margin(checked(problem))
-    for_rate = chosen.objective == "sum-rate"
-    scaled = Scaled(with_standard_ladder(problem) if for_rate else problem)
-    for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), chosen), 1, None) if len(scaled.hopeful) else ():
-        found = finish(scaled.problem, ao.plan_at(descent, for_rate), chosen.scheme, started)
-        yield on_own_ladder(problem, found, started) if for_rate else found
+    objective = objective_of(chosen)
+    scaled = Scaled(problem if objective.rewards_bitrate else with_standard_ladder(problem))
+    if not len(scaled.hopeful):
+        return
+    for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), chosen), 1, None):
+        found = finish(scaled.problem, ao.plan_at(descent, objective), chosen.scheme, started)
+        yield found if objective.rewards_bitrate else on_own_ladder(problem, found, started)
 
 
 def _estimate_notes(problem: Problem, truth: Problem | None) -> list[str]:
@@ -253,7 +244,6 @@ def solve_file(
     notes = set(reading_notes(path))
     if out:
         claim(Path(out), RESULT, [Path(path)], force)
-    own_code.forget()
 
     def prepare(pair: tuple[Problem, Problem | None]) -> tuple[Problem, Problem | None]:
         problem, truth = pair
@@ -272,7 +262,6 @@ def solve_file(
             strict=False,
         )
         writer = stack.enter_context(writing_result(Path(out), chosen, channels=True)) if out else None
-        warm_up(chosen)
 
         def take(outcome: tuple[Problem, Solution, Metrics]) -> None:
             summary.add(*outcome)
@@ -286,7 +275,6 @@ def solve_file(
 def score(problems: str | Path, solution: str | Path | None = None) -> dict[str, Any]:
     """Check stored solutions against their problems. The figures count only the tiles that arrive."""
     summary, slots, broken = Summary(), count_problems(problems), dict[str, dict[str, Any]]()
-    warm_up()
     with (
         closing(read_problems(problems)) as asked,
         closing(read_solutions(solution or problems, asked, slots)) as pairs,
@@ -309,7 +297,6 @@ def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
 
 def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
     """Each user's link budget in dB, from one antenna, and what it means. None stands where there is no path."""
-    warm_up()
     frame = simulate(open_scene(source), _whole("slot", slot, 0), Settings())
     names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db", "irs_gain_db")
     figures = {name: getattr(frame.links, name) for name in names}

@@ -3,14 +3,14 @@
 from typing import Any
 
 from beamroom.api import slots as api
-from beamroom.simulation.warm_up import warm_up
+from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers.policies.recipe import recipe_from
-from beamroom.training.policies import COMPILED_FOR, held_out_figures, solver_named, untrained
+from beamroom.training.policies import TRAINING_PARTS, held_out_figures, solver_named, untrained
 from beamroom.training.problem_sets import draws, scene_of
 
 
 def policies(seed: int, slots: int) -> list[dict[str, Any]]:
-    warm_up(*COMPILED_FOR)
+    warm_up(*TRAINING_PARTS)
     shipped = {name: solver_named(name) for name in ("grail", "supervised")}
     return held_out_figures(shipped | {"untrained": untrained(recipe_from())}, seed, slots)
 

@@ -12,9 +12,10 @@ import beamroom
 from beamroom.benchmarks.solver import Rows, seconds
 from beamroom.benchmarks.traces import write_dataset
 from beamroom.common import progress
+from beamroom.numeric.warm_up import warm_up
 from beamroom.papers.studies.catalogue import NAMES
 from beamroom.scenario.moving import with_elements, with_users
-from beamroom.simulation.warm_up import warm_up
+from beamroom.simulation.frames import compiled_parts
 from beamroom.solvers.settings import Settings
 
 SIZES = ("usual", "users", "elements", "tiles", "slots", "dataset")
@@ -88,7 +89,7 @@ def _planning(size: Size, folder: Path) -> Iterator[Feature]:
 
 def _timed(features: Callable[[Size, Path], Iterator[Feature]], seed: int, _slots: int) -> Rows:
     """Seconds, as "in Python / as a whole command". Python has loaded its libraries and kernels."""
-    warm_up(Settings("ao"), Settings("grail"))
+    warm_up(*compiled_parts(Settings("ao"), Settings("grail")))
     rows: dict[str, dict[str, Any]] = {}
     for number, name in enumerate(SIZES):
         with tempfile.TemporaryDirectory() as scratch:

@@ -9,6 +9,7 @@ from typer import Argument, Option
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
 from beamroom.common.errors import InputError
+from beamroom.solvers.settings import Settings
 
 _BENCHMARKS = {
     "solver": "solver:quality",
@@ -42,13 +43,14 @@ def bench_command(extra: dict[str, str]) -> Callable[..., None]:
         as_json: options.AsJson = False,
     ) -> None:
         """Measure speed, quality and memory on generated problems."""
-        from beamroom.simulation.warm_up import warm_up
+        from beamroom.numeric.warm_up import warm_up
+        from beamroom.simulation.frames import compiled_parts
 
         report = {}
         if unknown := [part for part in parts or () if part not in benchmarks]:
             raise InputError(f"there is no benchmark {unknown[0]!r}; there are {names}")
         with showing_progress():
-            warm_up()
+            warm_up(*compiled_parts(Settings()))
         for part in parts or _USUAL:
             print_notes([f"Measuring {part}..."])
             count = slots or {"gpu": 1024, "sdr": 1, "playback": 18_000}.get(part, 24)

@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 from beamroom.cli import options
 from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
 from beamroom.common.errors import InputError, naming
+from beamroom.solvers.settings import objective_of
 
 if TYPE_CHECKING:
     from beamroom.experiments.results import Results
@@ -66,7 +67,7 @@ def _run(key: str | None, values: list[Any], given: dict[str, Any]) -> None:
         name: [w.lower() for w in _split(given[name])] for name in ("scheme", "phases")
     }
     experiment = running.experiment_of(scene, variants, key, values, **chosen | listed)
-    metrics = chosen_metrics(_split(given["metrics"]), experiment.settings.objective)
+    metrics = chosen_metrics(_split(given["metrics"]), objective_of(experiment.settings).metric)
     description, runs = experiment.plan()
     folder = given["out"] or usual_folder(description)
     journal = begin(folder, description, metrics, given["force"])
@@ -160,7 +161,7 @@ def plot(
     from beamroom.experiments.folder import chosen_metrics
 
     results = running.plot(folder, _split(metrics), width_mm, force=force)
-    _show(results, folder, chosen_metrics(_split(metrics), results.description["settings"]["objective"]), as_json)
+    _show(results, folder, chosen_metrics(_split(metrics), results.objective), as_json)
 
 
 def reproduce(

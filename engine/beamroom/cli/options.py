@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from beamroom.common.errors import naming
+from beamroom.model.objectives import OBJECTIVES
 from beamroom.solvers import settings
+from beamroom.solvers.registry import BUILT_IN
 
 if TYPE_CHECKING:
     from beamroom.simulation.scene import Scene
@@ -40,8 +42,8 @@ PitchFrom = Annotated[
 ]
 FlipYaw = Annotated[bool, Option("--flip-yaw", help="Mirror the traces left to right.")]
 FlipPitch = Annotated[bool, Option("--flip-pitch", help="Mirror the traces top to bottom.")]
-SOLVER_HELP = f"{', '.join(settings.SOLVERS)}, your own FILE.py:FUNCTION, or a trained FILE.safetensors."
-Objective = Annotated[settings.Objective, Option()]
+SOLVER_HELP = f"{', '.join(BUILT_IN)}, your own FILE.py:FUNCTION, or a trained FILE.safetensors."
+Objective = Annotated[Literal[tuple(OBJECTIVES)], Option()]  # type: ignore[valid-type]
 Effort = Annotated[settings.Effort, Option(help="thorough tries many more starts.")]
 Device = Annotated[settings.Device, Option()]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]

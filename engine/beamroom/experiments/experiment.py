@@ -20,14 +20,12 @@ from beamroom.experiments.sharing import origin_digest, short_names, shown_value
 from beamroom.io.trace_location import for_sharing
 from beamroom.scenario import edited, load_scenario
 from beamroom.scenario.moving import with_elements, with_users
-from beamroom.simulation.frames import conclude, set_up
+from beamroom.simulation.frames import simulate_all, solver_notes
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary
-from beamroom.simulation.warm_up import warm_up
-from beamroom.solvers.policies.recipe import range_notes
-from beamroom.solvers.settings import Settings
-from beamroom.solvers.solving import check_size, named, solve_all
-from beamroom.solvers.user import own_code
+from beamroom.solvers.registry import BUILT_IN
+from beamroom.solvers.settings import Settings, solver_of
+from beamroom.solvers.solving import check_size, load
 
 MAX_RUNS, MAX_SLOTS = 20_000, 100_000
 SETTING_KEYS = tuple(each.name for each in fields(Settings))
@@ -52,12 +50,8 @@ class Run(NamedTuple):
 
 
 def measure(run: Run) -> dict[str, Any]:
-    warm_up(run.settings)
-    own_code.forget()
     summary = Summary(run.target_mbps)
-    for frame, problem in solve_all(
-        run.slots, lambda slot: set_up(run.scene, run.settings, slot), conclude, run.settings, 1
-    ):
+    for frame, problem in simulate_all(run.scene, run.slots, run.settings, workers=1):
         summary.add(problem, frame.solution, frame.metrics)
     return summary.figures()
 
@@ -72,9 +66,10 @@ def code_digest() -> bytes:
 
 def run_key(run: Run) -> str:
     """A digest of all that the run depends on. The user's own code may depend on anything, so its keys are all new."""
-    if run.settings.own_code:
+    solver = solver_of(run.settings)
+    if solver.is_own_code:
         return secrets.token_hex(10)
-    scenario, recording, file = run.scene.scenario, run.scene.recording, run.settings.solver_file
+    scenario, recording, file = run.scene.scenario, run.scene.recording, solver.file
     described = scenario.model_dump_json(exclude={"audience": {"traces"}}), run.settings, run.slots, run.target_mbps
     digest = hashlib.sha256(code_digest() + repr(described).encode() + (file.read_bytes() if file else b""))
     for trace in recording.traces.values() if recording else ():
@@ -165,17 +160,15 @@ class Experiment:
             with naming(variant.name + f", at {self.key} = {value}" * bool(swept)):
                 scene, settings = _changed(self.scene, self.settings, {**variant.changes, **swept})
                 check_size(scene.scenario.elements, settings)
-                if settings.solver_file or settings.is_stored:
-                    named(settings)
+                if settings.solver not in BUILT_IN:
+                    load(settings)
                 cells.append(
                     [
                         Run(s, settings, slots, target_mbps)
                         for s, slots in (replicate(scene, r, self.slots) for r in range(self.replicates))
                     ]
                 )
-            notes += [
-                note for note in scene.notes(0) + range_notes(scene.scenario, settings) if "trace has" not in note
-            ]
+            notes += [note for note in scene.notes(0) + solver_notes(scene, settings) if "trace has" not in note]
         if (recording := self.scene.recording) and len(recording.traces) < recording.viewers:
             share = f"{len(recording.traces)} of the video's {recording.viewers} viewers"
             notes.append(f"The dataset is not at hand, so the replicates draw on only {share}.")
@@ -183,7 +176,7 @@ class Experiment:
             notes.append(
                 f"The ladders differ, and with them the scale of utility. The target is {target_mbps:g} Mbps for all."
             )
-        if any(cell[0].settings.own_code for cell in cells):
+        if any(solver_of(cell[0].settings).is_own_code for cell in cells):
             notes.append("Your own solver's runs are never reused, since Beamroom cannot know all that it reads.")
         keys = [[run_key(run) for run in cell] for cell in cells]
         description = {

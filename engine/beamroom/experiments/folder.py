@@ -87,7 +87,7 @@ def begin(folder: Path, description: Mapping[str, Any], metrics: Sequence[str] |
         if lost := _what_would_go(old, description):
             kind = f"a sweep of {old['key']}" if old["key"] else "a comparison"
             raise WouldReplace(folder, f"it holds {kind} with {lost}")
-    _claim_figures(folder, chosen_metrics(metrics, description["settings"]["objective"]), force)
+    _claim_figures(folder, chosen_metrics(metrics, Results(description, {}).objective), force)
     journal.append({})
     write_bytes(folder / DESCRIPTION, json.dumps({"version": _VERSION, **description}, indent=1, default=str).encode())
     return journal

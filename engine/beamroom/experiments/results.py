@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
+from beamroom.model.objectives import OBJECTIVES
+
 
 class Range(NamedTuple):
     """The values that a figure can take."""
@@ -227,7 +229,7 @@ class Results:
 
     @property
     def objective(self) -> str:
-        return "sum_rate" if self.description["settings"]["objective"] == "sum-rate" else "utility"
+        return OBJECTIVES[self.description["settings"]["objective"]].metric
 
     @property
     def missing(self) -> int:

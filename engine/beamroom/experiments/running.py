@@ -12,13 +12,14 @@ from beamroom.experiments.folder import begin, load_results, write_results
 from beamroom.experiments.journal import Journal, Work
 from beamroom.experiments.parsing import parse_values
 from beamroom.experiments.results import Results
-from beamroom.simulation.warm_up import compile_for
+from beamroom.numeric.warm_up import fill_cache
+from beamroom.simulation.frames import compiled_parts
 from beamroom.solvers.settings import Settings
 
 
 def work_for(runs: Mapping[str, Run]) -> dict[str, Work]:
     """Compiles first, so that the workers do not each do so."""
-    compile_for(*{run.settings for run in runs.values()})
+    fill_cache(*compiled_parts(*{run.settings for run in runs.values()}))
     return {key: partial(measure, run) for key, run in runs.items()}
 
 

@@ -17,7 +17,6 @@ from beamroom.scenario import validated
 from beamroom.scenario.moving import with_elements
 from beamroom.simulation.frames import Frame, conclude, set_up
 from beamroom.simulation.scene import OwnChannels, Scene
-from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.settings import Settings
 
 
@@ -70,7 +69,6 @@ def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
         scene = sketch(problems, path.name, reading_notes(path))
     if not has_solution(path):
         return Snapshot(scene, Settings(), [])
-    warm_up()
     frames: list[Frame] = []
     for slot, (problem, solution) in enumerate(
         read_solutions(path, problems[: most_frames or frames_kept(scene)], len(problems))

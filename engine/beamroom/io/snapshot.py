@@ -19,8 +19,7 @@ from beamroom.playback.history import MAX_SLOTS, History, frames_kept
 from beamroom.scenario import limits
 from beamroom.simulation.frames import Frame, problem_seen, simulate
 from beamroom.simulation.scene import Poses, Scene
-from beamroom.simulation.warm_up import warm_up
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, solver_of
 
 _MAX_IMAGE_BYTES = 20_000_000
 _KINDS = {"served": bool, "requests": bool, "saturated": bool, "limiter": int}
@@ -65,8 +64,7 @@ def _with_slot_on_show(snapshot: Snapshot) -> tuple[list[Frame], Frame]:
     frames, settings = snapshot.frames, snapshot.settings
     if shown := next((frame for frame in frames if frame.slot == snapshot.slot), None):
         return frames, shown
-    if settings.is_quick:
-        warm_up(settings)
+    if solver_of(settings).is_quick:
         shown = simulate(snapshot.scene, snapshot.slot, settings)
         return sorted([*frames, shown], key=lambda frame: frame.slot), shown
     if not frames:
@@ -93,7 +91,6 @@ def _write_view(file: h5py.File, snapshot: Snapshot, shown: Frame) -> None:
 
 def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool:
     """Returns whether it has every slot's channels. Those of the slot on show are always there, under /current."""
-    warm_up()
     scene, (frames, shown) = snapshot.scene, _with_slot_on_show(snapshot)
     channels = bool(scene.channels) or (channels and channel_bytes(scene.scenario, len(frames)) <= AUTO_CHANNEL_BYTES)
 

@@ -17,7 +17,6 @@ from beamroom.planning.placement import QUICK, search
 from beamroom.scenario import Scenario, edited, limits
 from beamroom.scenario.moving import Item, added, on_a_wall
 from beamroom.scenario.overlap import refuse_overlap
-from beamroom.simulation.warm_up import warm_up
 
 AS_IT_IS, MOVED, PANEL_MOVED = "as it is", "base station moved", "IRS moved"
 HARDWARE = ("ideal", "realistic")
@@ -231,7 +230,6 @@ def decide(design: Design, question: Question, workers: int | None = None) -> De
     for name, (each, item) in zip(names, _candidates(scenario, question), strict=True):
         with naming(name):
             candidates.append((question.on("realistic", each), item))
-    warm_up()
     costs = np.array([(1 + each.elements / 2500) * (1 if item else 0.25) for each, item in candidates])
     started = time.perf_counter()
     for number, (name, price, (each, item)) in enumerate(zip(names, prices, candidates, strict=True)):

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from beamroom.experiments.results import Cell
 from beamroom.planning.draws import Design, figures_of, on_draw
 from beamroom.simulation.frames import simulate
-from beamroom.simulation.warm_up import warm_up
 
 DRAWS = 100
 _KEPT_SLOTS = 3000
@@ -53,7 +52,6 @@ def side_by_side(
     if any(record.design.scene.channels for record in records):  # those have no draws, and end when their file does
         draws, end = 0, min(record.design.scene.slots for record in records)
         now, timeline = min(now, end - 1), range(timeline.start, min(timeline.stop, end))
-    warm_up(*(record.design.settings for record in records))
     for record in records:
         record.solve_slot(now)
     yield pair()

@@ -16,7 +16,6 @@ from beamroom.planning.draws import FRESH, REPORTED, Design, rank, scored
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.moving import Item, added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
-from beamroom.simulation.warm_up import warm_up
 
 _CROWD = 12  # users
 _HEIGHTS, _ALONG, _CEILING = 3, 32, 64  # cells up a wall, round the room, and on the ceiling
@@ -193,7 +192,6 @@ def search(
         raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {len(scenario.irs) - 1}")
     refuse_overlap(scenario)
     spots = _free_spots(scenario, item)
-    warm_up()
     effort = effort.for_crowd(len(scenario.users))
     started, done = time.perf_counter(), 0.0
     # A full solve takes about as long as six previews.

@@ -9,9 +9,9 @@ from functools import partial
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
-from beamroom.simulation.frames import Frame, simulate
+from beamroom.numeric.warm_up import warm_up
+from beamroom.simulation.frames import Frame, compiled_parts, simulate
 from beamroom.simulation.scene import Scene
-from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.settings import Settings
 
 
@@ -61,9 +61,9 @@ class Engine:
 
     def _answer(self, request: Request) -> Frame | str:
         try:
-            warm_up()  # every request needs this, so no newer one interrupts it
+            warm_up(*compiled_parts(Settings()))  # every preview needs this, so no newer one interrupts it
             with progress.cancelled_when(lambda: self._superseded):
-                warm_up(request.settings)
+                warm_up(*compiled_parts(request.settings))
             is_preview = request.settings.effort == "preview"
             with progress.cancelled_when(lambda: self._superseded and not is_preview):
                 return simulate(request.scene, request.slot, request.settings)

@@ -1,6 +1,8 @@
 """Scene -> Problem -> Solution -> Frame."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +13,15 @@ from beamroom.channels.paper import paper_channels
 from beamroom.channels.physical.model import physical_channels
 from beamroom.model.evaluate import Metrics, evaluate
 from beamroom.model.problem import Problem, Solution, without_irs
+from beamroom.numeric.warm_up import warm_up
+from beamroom.scenario import validated
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.simulation.scene import Poses, Scene
-from beamroom.solvers.settings import Settings
-from beamroom.solvers.solving import solve_problem
+from beamroom.solvers.settings import Settings, solver_of
+from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
 from beamroom.video.tiles import requested_tiles
+
+_SETTING_UP = f"{__name__}:exercise"
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +56,7 @@ class Frame:
 
 def channels_of(scene: Scene, slot: int, poses: Poses, probing: Probing | None = None) -> Channels:
     scene.need_room()
+    warm_up(_SETTING_UP)
     if scene.scenario.radio.model == "paper":
         return paper_channels(scene.scenario, poses.head_m, slot, probing)
     return physical_channels(scene.scenario, poses.head_m, scene.facing(poses.gaze_deg), slot, probing)
@@ -119,7 +126,35 @@ def conclude(problem: Problem, setup: Setup, solution: Solution) -> tuple[Frame,
     return Frame(scene, settings, slot, poses, problem.requests, links, solution, metrics), problem
 
 
+def exercise() -> None:
+    """Call the compiled code that sets a slot up, for `numeric.warm_up`."""
+    scene = Scene(validated({"irs": [{"rows": 2, "columns": 2}]}))
+    poses = scene.poses(0)
+    requested_tiles(poses.gaze_deg, scene.scenario.video)
+    physical_channels(scene.scenario, poses.head_m, scene.facing(poses.gaze_deg), 0)
+
+
+def compiled_parts(*settings: Settings) -> list[str]:
+    """All the compiled code that simulating with these settings takes, so that it can compile side by side."""
+    return [*(part for each in settings for part in solver_of(each).compiled_parts), _SETTING_UP]
+
+
 def simulate(scene: Scene, slot: int, settings: Settings) -> Frame:
     """Solve one slot from a cold start, so that playing, seeking and running all agree."""
+    warm_up(*compiled_parts(settings))
     problem, setup = set_up(scene, settings, slot)
     return conclude(problem, setup, solve_problem(problem, settings))[0]
+
+
+def simulate_all(
+    scene: Scene, slots: Iterable[int], settings: Settings, workers: int | None = None
+) -> Iterator[tuple[Frame, Problem]]:
+    """Solve the slots as one job. Each comes with the problem that its solver saw."""
+    check_size(scene.scenario.elements, settings)
+    warm_up(*compiled_parts(settings))
+    return solve_all(slots, partial(set_up, scene, settings), conclude, settings, workers)
+
+
+def solver_notes(scene: Scene, settings: Settings) -> list[str]:
+    scenario = scene.scenario
+    return range_notes(settings, len(scenario.users), scenario.base_station.antennas, scenario.elements)

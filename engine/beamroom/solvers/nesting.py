@@ -1,6 +1,6 @@
 """Keeping the schemes in order. rs contains noum, which contains unicast, but a local search may still find less.
 
-So `fast` and `ao` also solve the next narrower scheme, just as they would if asked for it, and keep the better answer.
+So a solver that declares a `clear_lead` also solves the next narrower scheme, as if asked to, and the better is kept.
 """
 
 from dataclasses import replace
@@ -10,14 +10,13 @@ import numpy as np
 from beamroom.model.evaluate import planned_streams
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.duality import could_separate
-from beamroom.solvers.relaxation.search import Solver, Solving
+from beamroom.solvers.relaxation.search import Searcher, Solving
 from beamroom.solvers.relaxation.slot import Scaled
-from beamroom.solvers.settings import Scheme, Settings
+from beamroom.solvers.settings import Settings, objective_of, solver_of
+from beamroom.solvers.solver import Scheme
 from beamroom.solvers.variants import as_scheme, better, noum
 
 _NARROWER: dict[Scheme, Scheme] = {"rs": "noum", "noum": "unicast"}
-# The `_beyond_narrower` from which an answer is taken to lead, by solver and scheme.
-_CLEAR_LEAD = {("fast", "rs"): 0.05, ("fast", "noum"): 0.05, ("ao", "rs"): 0.25, ("ao", "noum"): np.inf}
 _SMALL_SLOT = 48  # users times antennas
 _MOSTLY = 0.5  # of the tiles
 
@@ -49,21 +48,22 @@ def _unicast_serves_fewer(problem: Problem, solution: Solution) -> bool:
 
 
 def _narrower_might_win(problem: Problem, settings: Settings, solution: Solution) -> bool:
+    rewards_bitrate = objective_of(settings).rewards_bitrate
     at_top = (solution.bitrate_mbps[problem.requests] == problem.bitrates_mbps[-1]).all()
-    if settings.objective == "utility" and at_top:
+    if rewards_bitrate and at_top:
         return False
     if settings.scheme == "noum" and _unicast_serves_fewer(problem, solution):
         return False
-    if settings.effort == "thorough" or settings.objective == "sum-rate" or _has_many_optima(problem, solution):
+    if settings.effort == "thorough" or not rewards_bitrate or _has_many_optima(problem, solution):
         return True
     # The one guess. Without it, an ordinary slot would take about three times as long.
-    return _beyond_narrower(problem, solution) < _CLEAR_LEAD[settings.solver, settings.scheme]
+    return _beyond_narrower(problem, solution) < solver_of(settings).clear_lead[settings.scheme]
 
 
-def nested(solver: Solver, settings: Settings) -> Solver:
-    """`solver` under the settings' scheme, and under the narrower ones where they might come out ahead."""
-    own = noum(solver) if settings.scheme == "noum" else solver
-    if settings.effort == "preview" or (settings.solver, settings.scheme) not in _CLEAR_LEAD:
+def nested(searcher: Searcher, settings: Settings) -> Searcher:
+    """`searcher` under the settings' scheme, and under the narrower ones where they might come out ahead."""
+    own = noum(searcher) if settings.scheme == "noum" else searcher
+    if settings.effort == "preview" or settings.scheme not in solver_of(settings).clear_lead:
         return own
 
     def solve(problem: Problem, settings: Settings) -> Solving:
@@ -71,7 +71,7 @@ def nested(solver: Solver, settings: Settings) -> Solver:
         if not _narrower_might_win(problem, settings, best):
             return best
         narrower = replace(settings, scheme=_NARROWER[settings.scheme])
-        rival = yield from nested(solver, narrower)(problem, narrower)
+        rival = yield from nested(searcher, narrower)(problem, narrower)
         return better(problem, settings, best, as_scheme(rival, settings.scheme))
 
     return solve

@@ -1,58 +1,47 @@
 """What a user can choose about solving. Importing this loads no solver."""
 
 import re
-from dataclasses import dataclass, fields, replace
-from pathlib import Path
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from beamroom.common.errors import InputError
+from beamroom.model.objectives import OBJECTIVES, UTILITY, Objective
+from beamroom.solvers.registry import BUILT_IN, DEFAULT, STORED, solver_named
+from beamroom.solvers.solver import Scheme, Solver
 
-SOLVERS = ("fast", "ao", "ao-sdr", "grail", "supervised")
-POLICIES = ("grail", "supervised")
-Scheme = Literal["rs", "noum", "unicast"]
-Objective = Literal["utility", "sum-rate"]
 Effort = Literal["preview", "live", "thorough"]
 Device = Literal["auto", "cpu", "cuda"]
 Phases = Literal["optimised", "random", "off"]
-_OWN_CODE = re.compile(r"(?P<file>.+\.py):(?P<function>\w+)", re.IGNORECASE)
-_STORED = " (stored)"
+
+
+def _require(setting: str, value: str, choices: Collection[str]) -> None:
+    if value not in tuple(choices):
+        raise InputError(f"{setting}: {value!r} is not one of {', '.join(choices)}")
 
 
 @dataclass(frozen=True)
 class Settings:
-    solver: str = "fast"  # one of SOLVERS, FILE.py:FUNCTION, or a trained FILE.safetensors
+    """Names only, so that settings can be stored and sent. `solver_of` and `objective_of` give what they name."""
+
+    solver: str = DEFAULT.name  # a built-in one, FILE.py:FUNCTION, or a trained FILE.safetensors
     scheme: Scheme = "rs"
-    objective: Objective = "utility"
+    objective: str = UTILITY.name
     effort: Effort = "live"
     device: Device = "auto"
     phases: Phases = "optimised"
 
-    @property
-    def own_code(self) -> tuple[Path, str] | None:
-        """The file and the function, where the solver is the user's."""
-        found = _OWN_CODE.fullmatch(self.solver)
-        return (Path(found["file"]).expanduser(), found["function"]) if found else None
-
-    @property
-    def is_policy(self) -> bool:
-        return self.solver in POLICIES or self.solver.lower().endswith(".safetensors")
-
-    @property
-    def solver_file(self) -> Path | None:
-        """The user's code or weights."""
-        if self.own_code:
-            return self.own_code[0]
-        return Path(self.solver).expanduser() if self.is_policy and self.solver not in POLICIES else None
-
-    @property
-    def is_stored(self) -> bool:
-        """Whether the solver is only the name of one that a file's results came from."""
-        return self.solver.endswith(_STORED)
-
-    @property
-    def is_quick(self) -> bool:
-        """Whether the solver is at hand, and sure to answer in a moment."""
-        return not (self.solver == "ao-sdr" or self.own_code or self.is_stored)
+    def __post_init__(self) -> None:
+        name = str(self.solver)
+        object.__setattr__(self, "solver", name.lower() if name.lower() in BUILT_IN else name)
+        solver = solver_of(self)
+        _require("scheme", self.scheme, get_args(Scheme))
+        _require("objective", self.objective, OBJECTIVES)
+        _require("effort", self.effort, get_args(Effort))
+        _require("device", self.device, get_args(Device))
+        _require("phases", self.phases, get_args(Phases))
+        _require(f"scheme, for {self.solver_label}", self.scheme, solver.schemes)
+        _require(f"objective, for {self.solver_label}", self.objective, solver.objectives or OBJECTIVES)
 
     @property
     def solver_label(self) -> str:
@@ -61,32 +50,35 @@ class Settings:
 
     @property
     def runs_on(self) -> str:
-        """`auto` means the CPU until a GPU is measured to win. A preview is over before a GPU would have begun."""
-        capable = self.solver in ("fast", "ao") or self.is_policy
-        return "cuda" if self.device == "cuda" and self.effort != "preview" and capable else "cpu"
+        """The device in use. `auto` is the CPU, and so is a preview, which is over before a GPU would have begun."""
+        if self.device == "cuda" and self.effort != "preview" and solver_of(self).runs_on_cuda:
+            return "cuda"
+        return "cpu"
+
+    def with_quick_solver(self) -> "Settings":
+        """These settings, with the default solver in place of one that may be slow or is not at hand."""
+        return self if solver_of(self).is_quick else replace(self, solver=DEFAULT.name)
 
     def for_preview(self) -> "Settings":
-        """A solver with no quick mode of its own borrows that of `fast`."""
-        return replace(self, effort="preview", solver=self.solver if self.is_quick else "fast")
+        return replace(self.with_quick_solver(), effort="preview")
 
     def resolved(self) -> "Settings":
-        """With the solver's file named in full, so that a process in another folder finds it."""
-        function = f":{self.own_code[1]}" if self.own_code else ""
-        return replace(self, solver=f"{self.solver_file.resolve()}{function}") if self.solver_file else self
+        """These settings with the solver's file named in full, so that a process in another folder finds it."""
+        solver = solver_of(self)
+        if solver.file is None:
+            return self
+        if solver.is_own_code:
+            return replace(self, solver=f"{solver.file.resolve()}:{self.solver.rpartition(':')[2]}")
+        return replace(self, solver=str(solver.file.resolve()))
 
     def as_stored(self) -> "Settings":
-        """For settings read from a file, which must never make Beamroom run or load another file."""
-        return self if self.solver in SOLVERS or self.is_stored else replace(self, solver=self.solver + _STORED)
+        """These settings as read from a file, which must never make Beamroom run or load another file."""
+        return replace(self, solver=self.solver + STORED) if solver_of(self).file else self
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "solver", str(self.solver))
-        if self.solver.lower() in SOLVERS:
-            object.__setattr__(self, "solver", self.solver.lower())
-        elif not (self.own_code or self.is_policy or self.is_stored):
-            raise InputError(
-                f"solver: {self.solver!r} is not one of {', '.join(SOLVERS)}, nor FILE.py:FUNCTION or FILE.safetensors"
-            )
-        for field in fields(self):
-            value, choices = getattr(self, field.name), get_args(field.type)
-            if choices and value not in choices:
-                raise InputError(f"{field.name}: {value!r} is not one of {', '.join(choices)}")
+
+def solver_of(settings: Settings) -> Solver:
+    return solver_named(settings.solver)
+
+
+def objective_of(settings: Settings) -> Objective:
+    return OBJECTIVES[settings.objective]

@@ -1,5 +1,6 @@
-"""Solvers by name, on the chosen device: for one problem, or a stream of them."""
+"""Solving with the chosen solver, on the chosen device: one problem, or a stream of them."""
 
+import pkgutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -11,82 +12,108 @@ from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
 from beamroom.common.threads import in_order
 from beamroom.model.problem import Problem, Solution
-from beamroom.scenario import limits
-from beamroom.simulation.warm_up import warm_up
+from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers import variants
-from beamroom.solvers.fast import race as fast
 from beamroom.solvers.nesting import nested
-from beamroom.solvers.relaxation.search import Solver, Solving, in_one_go, on_cpu
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_cpu
+from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.sum_rate import ladder_blind
+from beamroom.solvers.user import own_code
 
 Task = TypeVar("Task")
 Context = TypeVar("Context")
 Outcome = TypeVar("Outcome")
-_GPU_SLOTS, _GPU_BYTES = 1024, 1_000_000_000  # of one batch, and of its channels
+
+_GPU_SLOTS = 1024  # in one batch
+_GPU_BYTES = 1_000_000_000  # of one batch's channels
 
 
-def named(settings: Settings) -> Solver:
-    """The solver, for plain problems. Its module, and a user's file, load here."""
-    if settings.is_stored:
+def load(settings: Settings) -> Searcher:
+    """The solver's search for plain problems. Its compiled code, its module and a user's file all load here."""
+    solver = solver_of(settings)
+    if solver.is_stored:
         raise InputError(f"{settings.solver}: a file's own solver is never run by itself; choose a solver to go on")
-    if settings.own_code:
-        from beamroom.solvers.user import own
-
-        return in_one_go(own.load(*settings.own_code))
-    return ladder_blind(_built_in(settings))
-
-
-def _built_in(settings: Settings) -> Solver:
-    if settings.solver == "fast":
-        return fast.rounds
-    if settings.is_policy:
-        from beamroom.solvers.policies import policy
-
-        return variants.quantising(in_one_go(policy.load(settings.solver, settings.runs_on).solve))
-    if settings.solver == "ao-sdr":
-        from beamroom.solvers.paper import sdr
-
-        return variants.quantising(in_one_go(sdr.solve))
-    from beamroom.solvers.paper import ao
-
-    return variants.quantising(ao.rounds)
+    warm_up(*solver.compiled_parts)
+    solve = pkgutil.resolve_name(solver.load)(settings)
+    searcher = solve if solver.yields_rounds else in_one_go(solve)
+    if not solver.knows_phase_bits:
+        searcher = variants.quantising(searcher)
+    return searcher if solver.is_own_code else ladder_blind(searcher)
 
 
-def _search(solver: Solver, problem: Problem, settings: Settings) -> Solving:
-    started, solver = time.perf_counter(), nested(solver, settings)
-    if settings.phases == "off":
-        solver = variants.with_irs_off(solver)
-    elif settings.phases == "random":
-        solver = variants.at_phases(solver, variants.random_phases(problem))
-    solution = yield from solver(variants.with_margin(problem), settings)
-    return replace(solution, solve_seconds=time.perf_counter() - started)
+def start_afresh(settings: Settings) -> None:
+    """Begin a job. The user's own code is loaded anew, since what it read may have changed since the last one."""
+    if solver_of(settings).is_own_code:
+        own_code.forget()
 
 
 def check_size(elements: int, settings: Settings) -> None:
-    if settings.solver == "ao-sdr" and settings.phases == "optimised" and elements > limits.MAX_SDR_ELEMENTS:
+    most = solver_of(settings).most_elements
+    if most is not None and settings.phases == "optimised" and elements > most:
         raise InputError(
-            f"ao-sdr takes at most {limits.MAX_SDR_ELEMENTS} elements, and this has {elements:,}; "
+            f"{settings.solver_label} takes at most {most} elements, and this has {elements:,}; "
             "use a smaller panel, such as that of the `paper` scenario"
         )
 
 
-def _solve_after_loading(task: tuple[Problem, Settings]) -> Solution:
-    warm_up(task[1])
-    return solve_problem(*task)
+def range_notes(settings: Settings, users: int, antennas: int, elements: int) -> list[str]:
+    """Say if a trained solver is used outside the range that it was trained on."""
+    sizes = {"users": users, "antennas": antennas, "elements": elements}
+    outside = [
+        f"{span[0]} to {span[-1]:,} {noun}, not {sizes[noun]:,}"
+        for noun, span in solver_of(settings).trained_on.items()
+        if sizes[noun] not in span
+    ]
+    if not outside:
+        return []
+    return [f"Outside the policy's range: it was trained on {', and '.join(outside)}. Its answers are still feasible."]
+
+
+def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
+    """The timed search, with the scheme, the phases and the margin built in."""
+    started = time.perf_counter()
+    searcher = nested(searcher, settings)
+    if settings.phases == "off":
+        searcher = variants.with_irs_off(searcher)
+    elif settings.phases == "random":
+        searcher = variants.at_phases(searcher, variants.random_phases(problem))
+    solution = yield from searcher(variants.with_margin(problem), settings)
+    return replace(solution, solve_seconds=time.perf_counter() - started)
 
 
 def solve_problem(problem: Problem, settings: Settings) -> Solution:
     check_size(len(problem.bs_irs), settings)
-    if settings.solver == "ao-sdr" and not jobs.in_a_job():  # its steps take too long to wait for
-        progress.report(progress.Progress(0, "ao-sdr: starting"))
-        return jobs.run_apart(_solve_after_loading, (problem, settings))
-    search = _search(named(settings), problem, settings)
+    if solver_of(settings).runs_apart and not jobs.in_a_job():
+        progress.report(progress.Progress(0, f"{settings.solver_label}: starting"))
+        return jobs.run_apart(partial(solve_problem, settings=settings), problem)
+    search = _search(load(settings), problem, settings)
     if settings.runs_on == "cpu":
         return on_cpu(search)
     from beamroom.solvers.relaxation import batched
 
     return batched.solve_together([search], batched.cuda_device())[0]
+
+
+def _in_gpu_batches(
+    tasks: Iterable[Task],
+    prepare: Callable[[Task], tuple[Problem, Context]],
+    conclude: Callable[[Problem, Context, Solution], Outcome],
+    settings: Settings,
+    workers: int | None,
+) -> Iterator[Outcome]:
+    from beamroom.solvers.relaxation import batched
+
+    device = batched.cuda_device()
+    searcher = load(settings)
+    remaining = iter(tasks)
+    for task in remaining:
+        first, _ = prepared = prepare(task)
+        slot_bytes = first.irs_user.nbytes + first.bs_irs.nbytes + 1
+        more = min(_GPU_SLOTS - 1, _GPU_BYTES // slot_bytes)
+        batch = [prepared, *in_order(prepare, islice(remaining, more), workers)]
+        searches = [_search(searcher, problem, settings) for problem, _ in batch]
+        solutions = batched.solve_together(searches, device, spread=partial(in_order, workers=workers))
+        yield from in_order(lambda pair: conclude(*pair[0], pair[1]), zip(batch, solutions, strict=True), workers)
 
 
 def solve_all(
@@ -96,24 +123,17 @@ def solve_all(
     settings: Settings,
     workers: int | None,
 ) -> Iterator[Outcome]:
-    """Prepare, solve and conclude each task, in order. The kernel's solvers use every core."""
-    if settings.solver not in ("fast", "ao"):  # they hold the GIL, or may not be safe on threads
+    """Prepare, solve and conclude each task, in order, as one job."""
+    solver = solver_of(settings)
+    start_afresh(settings)
+    warm_up(*solver.compiled_parts)
+    if solver.yields_rounds and settings.runs_on == "cuda":
+        return _in_gpu_batches(tasks, prepare, conclude, settings, workers)
+    if not solver.yields_rounds:  # it holds the GIL, or may not be safe on threads
         workers = workers or 1
-    if settings.runs_on == "cpu" or settings.is_policy:
 
-        def whole(task: Task) -> Outcome:
-            problem, context = prepare(task)
-            return conclude(problem, context, solve_problem(problem, settings))
+    def whole(task: Task) -> Outcome:
+        problem, context = prepare(task)
+        return conclude(problem, context, solve_problem(problem, settings))
 
-        yield from in_order(whole, tasks, workers)
-        return
-    from beamroom.solvers.relaxation import batched
-
-    device, spread, remaining = batched.cuda_device(), partial(in_order, workers=workers), iter(tasks)
-    for task in remaining:
-        batch = [prepare(task)]
-        slot_bytes = batch[0][0].irs_user.nbytes + batch[0][0].bs_irs.nbytes + 1
-        batch += in_order(prepare, islice(remaining, min(_GPU_SLOTS - 1, _GPU_BYTES // slot_bytes)), workers)
-        searches = [_search(named(settings), problem, settings) for problem, _ in batch]
-        solutions = batched.solve_together(searches, device, spread=spread)
-        yield from in_order(lambda pair: conclude(*pair[0], pair[1]), zip(batch, solutions, strict=True), workers)
+    return in_order(whole, tasks, workers)

@@ -11,9 +11,9 @@ import numpy as np
 
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.finish import finish
-from beamroom.solvers.relaxation.search import Solver, Solving
+from beamroom.solvers.relaxation.search import Searcher, Solving
 from beamroom.solvers.relaxation.slot import Plan
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, objective_of
 
 # In ladder steps. These are the paper's, on which the solvers were tuned and the policies trained.
 _STANDARD_RUNGS, _STANDARD_KAPPA = np.arange(2.0, 12.0), 10.0
@@ -35,14 +35,14 @@ def on_own_ladder(problem: Problem, found: Solution, started: float) -> Solution
     return finish(problem, Plan(users, 0.0, beams, found.phases, found.common_share), found.scheme, started)
 
 
-def ladder_blind(solver: Solver) -> Solver:
-    """`solver`, made to search on the standard ladder where the objective is sum-rate."""
+def ladder_blind(searcher: Searcher) -> Searcher:
+    """`searcher`, made to search on the standard ladder where the objective is sum-rate."""
 
     def solve(problem: Problem, settings: Settings) -> Solving:
-        if settings.objective != "sum-rate":
-            return (yield from solver(problem, settings))
+        if objective_of(settings).rewards_bitrate:
+            return (yield from searcher(problem, settings))
         started = time.perf_counter()
-        found = yield from solver(with_standard_ladder(problem), settings)
+        found = yield from searcher(with_standard_ladder(problem), settings)
         return on_own_ladder(problem, found, started)
 
     return solve

@@ -9,9 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from beamroom.model.evaluate import effective_channel, evaluate
+from beamroom.model.objectives import Figures
 from beamroom.model.problem import Problem, Solution, nearest_steps, without_irs
-from beamroom.solvers.relaxation.search import Solver, Solving
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.relaxation.search import Searcher, Solving
+from beamroom.solvers.settings import Settings, objective_of
 
 
 def with_margin(problem: Problem) -> Problem:
@@ -30,7 +31,7 @@ def random_phases(problem: Problem) -> np.ndarray:
     return nearest_steps(random.uniform(0, 2 * np.pi, len(problem.bs_irs)), problem.phase_bits)
 
 
-def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
+def at_phases(searcher: Searcher, phases: np.ndarray) -> Searcher:
     """With its phases held, the IRS is part of the direct channel."""
 
     def held(problem: Problem, settings: Settings) -> Solving:
@@ -41,30 +42,30 @@ def at_phases(solver: Solver, phases: np.ndarray) -> Solver:
             bs_irs=problem.bs_irs[:0],
             phase_bits=np.zeros(1, np.uint8),
         )
-        return replace((yield from solver(bare, settings)), phases=phases)
+        return replace((yield from searcher(bare, settings)), phases=phases)
 
     return held
 
 
-def with_irs_off(solver: Solver) -> Solver:
-    """`solver` on the direct channels alone. Its solution says so, and is then scored without the IRS."""
+def with_irs_off(searcher: Searcher) -> Searcher:
+    """`searcher` on the direct channels alone. Its solution says so, and is then scored without the IRS."""
 
     def direct_only(problem: Problem, settings: Settings) -> Solving:
-        held = at_phases(solver, np.zeros(len(problem.bs_irs)))
+        held = at_phases(searcher, np.zeros(len(problem.bs_irs)))
         solution = yield from held(without_irs(problem), settings)
         return replace(solution, irs_off=True)
 
     return direct_only
 
 
-def quantising(solver: Solver) -> Solver:
+def quantising(searcher: Searcher) -> Searcher:
     """For a solver of continuous phases: round them to the panel's steps, and solve the rest again."""
 
     def stepped(problem: Problem, settings: Settings) -> Solving:
-        solution = yield from solver(problem, settings)
+        solution = yield from searcher(problem, settings)
         if not (problem.phase_bits.any() and len(solution.phases)):
             return solution
-        return (yield from at_phases(solver, nearest_steps(solution.phases, problem.phase_bits))(problem, settings))
+        return (yield from at_phases(searcher, nearest_steps(solution.phases, problem.phase_bits))(problem, settings))
 
     return stepped
 
@@ -86,11 +87,11 @@ def with_own_copies(problem: Problem) -> tuple[Problem, np.ndarray, np.ndarray]:
     )
 
 
-def _separated(solver: Solver, problem: Problem, settings: Settings) -> Solving:
+def _separated(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
     if not problem.requests.any():
-        return (yield from solver(problem, settings))
+        return (yield from searcher(problem, settings))
     separate, tile, own = with_own_copies(problem)
-    found = yield from solver(separate, settings)
+    found = yield from searcher(separate, settings)
     requests, copies = problem.requests, separate.requests
 
     def merged(values: np.ndarray) -> np.ndarray:
@@ -108,15 +109,15 @@ def _separated(solver: Solver, problem: Problem, settings: Settings) -> Solving:
     )
 
 
-def noum(solver: Solver) -> Solver:
+def noum(searcher: Searcher) -> Searcher:
     """RS-NOUM: the common stream carries the tiles that all served users request, and parts for single users."""
 
     def solve(problem: Problem, settings: Settings) -> Solving:
         splitting = replace(settings, scheme="rs")
-        best = yield from _separated(solver, problem, splitting)
+        best = yield from _separated(searcher, problem, splitting)
         asking, due = problem.requests.any(1), problem.requests & best.served[:, None]
         if due.any() and due[due.any(1)].all(0).sum() > problem.requests[asking].all(0).sum():
-            again = yield from _separated(solver, replace(problem, requests=due), splitting)
+            again = yield from _separated(searcher, replace(problem, requests=due), splitting)
             best = better(problem, settings, best, replace(again, served=again.served & best.served))
         return as_scheme(best, "noum")
 
@@ -130,10 +131,10 @@ def as_scheme(solution: Solution, scheme: str) -> Solution:
 
 
 def better(problem: Problem, settings: Settings, *solutions: Solution) -> Solution:
-    """By users served, and then by the objective. Sum-rate settles a tie in utility, as at saturation."""
+    """The one that ranks highest under the objective."""
 
-    def rank(solution: Solution) -> tuple[int, float, float]:
-        utility = round(solution.utility, 6) if settings.objective == "utility" else 0
-        return int(solution.served.sum()), utility, evaluate(problem, solution).sum_rate
+    def rank(solution: Solution) -> tuple[float, ...]:
+        figures = Figures(solution.served.sum(), solution.utility, evaluate(problem, solution).sum_rate)
+        return objective_of(settings).rank(figures)
 
     return max(solutions, key=rank)

@@ -14,15 +14,17 @@ from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import Kind, claim, ends_of
 from beamroom.model.problem import Problem, Solution
-from beamroom.simulation.warm_up import warm_up
-from beamroom.solvers.policies.recipe import ANTENNAS, ELEMENTS, USERS, Check, Recipe, checkpoint_path, recipe_from
+from beamroom.numeric.warm_up import warm_up
+from beamroom.simulation.frames import compiled_parts
+from beamroom.solvers.policies import TRAINED_ON
+from beamroom.solvers.policies.recipe import Check, Recipe, checkpoint_path, recipe_from
 from beamroom.solvers.settings import Device, Settings
 from beamroom.solvers.solving import solve_problem
 from beamroom.training.problem_sets import SETS, scene_of
 from beamroom.training.random_rooms import random_problems
 
 _HEADING = "## Held-out figures"
-COMPILED_FOR = (Settings("ao"), Settings("grail"))
+TRAINING_PARTS = compiled_parts(Settings("ao"), Settings("grail"))  # the teacher's, and the policy's
 
 
 class Training(NamedTuple):
@@ -117,6 +119,7 @@ def _card(training: Training, device: str, curve: Sequence[Check], rows: list[di
     method = "Algorithm 1" if recipe.method == "grail" else "the imitation loss (26) alone, on the iterations of `ao`"
     if recipe.method == "grail" and recipe.reward_gradient_weight:
         method += ", **plus the gradient of the reward through each episode**, which the paper does not use"
+    users, antennas, elements = TRAINED_ON.values()
     where = "CUDA" if device == "cuda" else f"one {platform.machine()} core"
     facts = {
         "Command": f"`{training.command}`",
@@ -124,7 +127,7 @@ def _card(training: Training, device: str, curve: Sequence[Check], rows: list[di
         "Seed": recipe.seed,
         "Training time": f"{curve[-1].seconds / 60:.1f} min on {where}",
         "Kept": f"the best of {len(curve)} checks, after {best.episode:,} of {recipe.episodes:,} episodes",
-        "Range": f"{USERS[0]} to {USERS[-1]} users, {ANTENNAS[0]} to {ANTENNAS[-1]} antennas, 0 to {ELEMENTS[-1]:,} "
+        "Range": f"{users[0]} to {users[-1]} users, {antennas[0]} to {antennas[-1]} antennas, 0 to {elements[-1]:,} "
         "elements, both channel models, all three schemes and both objectives",
         "Trained on": "random rooms with synthetic audiences, 4 x 6 tiles, and the default ladder and kappa",
         "Versions": ", ".join(f"{name} {version(name)}" for name in ("beamroom", "torch")),
@@ -147,7 +150,7 @@ def run_training(training: Training) -> dict[str, Any]:
 
     recipe, out, wanted, traces, slots, _ = training.checked()
     device = cuda_device() if Settings(recipe.method, device=wanted).runs_on == "cuda" else "cpu"
-    warm_up(*COMPILED_FOR)
+    warm_up(*TRAINING_PARTS)
     for curve in checkpoints.train(recipe, random_problems, out, device, {"command": training.command}):
         progress.report(curve)
     rows = held_out_figures({"this model": solver_named(str(out)), "untrained": untrained(recipe)}, 1, slots, traces)

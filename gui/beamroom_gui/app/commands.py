@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+from beamroom.model.objectives import OBJECTIVES
 from beamroom.scenario.moving import Item, Kind, added, removed
 from beamroom_gui.services.exports import EXPORTS
 from beamroom_gui.state.session import Session
@@ -174,8 +175,7 @@ def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
             ),
         ],
         "&Solver": [
-            setting("objective", "utility", "Maximise &utility"),
-            setting("objective", "sum-rate", "Maximise &sum-rate"),
+            *(setting("objective", name, f"Maximise &{name}") for name in OBJECTIVES),
             None,
             setting("effort", "live", "&Live effort"),
             setting("effort", "thorough", "&Thorough effort"),

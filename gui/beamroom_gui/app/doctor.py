@@ -2,6 +2,7 @@
 
 import platform
 from importlib.metadata import version
+from itertools import chain
 from typing import Annotated, Any
 
 from typer import Option
@@ -10,6 +11,7 @@ from beamroom.cli import options
 from beamroom.cli.output import print_json, print_table, showing_progress
 from beamroom.common import jobs
 from beamroom.common.errors import InputError
+from beamroom.solvers.registry import BUILT_IN
 from beamroom_gui.app.display_check import NO_OPENGL, DisplayCheck
 
 _LIBRARIES = ("numpy", "numba", "torch", "PySide6-Essentials", "vtk")
@@ -37,16 +39,17 @@ def _cuda() -> dict[str, Any]:
 def _cache(warm: bool) -> dict[str, Any]:
     from beamroom.numeric.cache_files import discard_damaged
     from beamroom.numeric.compiling import cache_folder
-    from beamroom.simulation.warm_up import is_compiled, warm_up
+    from beamroom.numeric.warm_up import is_compiled, warm_up
+    from beamroom.simulation.frames import compiled_parts
     from beamroom.solvers.settings import Settings
 
-    solvers = {name: Settings(name) for name in ("fast", "ao", "grail")}
+    parts = {name: compiled_parts(Settings(name)) for name in BUILT_IN}
     folder = cache_folder()
     damaged = discard_damaged(folder)
     if warm:
         with showing_progress():
-            warm_up(*solvers.values())
-    ready = {name: is_compiled(settings) for name, settings in solvers.items()}
+            warm_up(*chain.from_iterable(parts.values()))
+    ready = {name: is_compiled(*each) for name, each in parts.items()}
     mb = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     cold = ", ".join(name for name, done in ready.items() if not done)
     state = f"lacks {cold}, which will compile on first use, or now with --warm" if cold else "has every solver"

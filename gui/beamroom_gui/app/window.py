@@ -14,6 +14,7 @@ from beamroom.io.snapshot import Snapshot
 from beamroom.plotting.looks import TILE_MODES
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
+from beamroom.solvers.registry import DEFAULT
 from beamroom_gui.app import commands
 from beamroom_gui.app.collector import Collector
 from beamroom_gui.app.display_check import Graphics
@@ -249,7 +250,7 @@ class MainWindow(QMainWindow):
         self.solving.setVisible(session.progress is not None)
         if session.progress:
             self.solving.show_progress(session.progress)
-            self.solving.button.setVisible(session.settings.solver != "fast")
+            self.solving.button.setVisible(session.settings.solver != DEFAULT.name)
         if session.scene is not self._shown_scene:
             self._shown_scene = session.scene
             self.banner.withdraw()

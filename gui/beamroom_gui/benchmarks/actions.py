@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from beamroom.common import progress
+from beamroom.simulation.frames import compiled_parts
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:
@@ -21,10 +22,10 @@ def measure(seed: int, slots: int) -> list[dict[str, Any]]:
     """Milliseconds, as "until the answer is on screen / the longest hold". Each action is done for the first time."""
     import beamroom
     from beamroom.benchmarks.whole_commands import SIZES, size_named
-    from beamroom.simulation.warm_up import warm_up
+    from beamroom.numeric.warm_up import warm_up
     from beamroom.solvers.settings import Settings
 
-    warm_up(Settings("ao"), Settings("grail"))
+    warm_up(*compiled_parts(Settings("ao"), Settings("grail")))
     rows: dict[str, dict[str, str]] = {}
     for number, name in enumerate(SIZES):
         progress.report(progress.Progress(number / len(SIZES), name))

@@ -5,7 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from beamroom.common.errors import InputError
-from beamroom.solvers.settings import SOLVERS, Settings
+from beamroom.solvers.registry import BUILT_IN, solver_named
+from beamroom.solvers.settings import Settings
 from beamroom.solvers.user.own_code import functions_in
 from beamroom_gui.services.files import Files
 
@@ -15,7 +16,7 @@ ANOTHER = "a file…"
 class Solvers:
     def __init__(self, files: Files) -> None:
         self.files, self.session = files, files.session
-        self.named = {name: name for name in SOLVERS}  # by label
+        self.named = {name: name for name in BUILT_IN}  # by label
 
     def label(self, solver: str) -> str:
         short = Settings(solver).solver_label.removesuffix(".safetensors")
@@ -23,10 +24,10 @@ class Solvers:
 
     def use(self, solver: str) -> None:
         self.named[self.label(solver)] = solver
-        if Settings(solver).own_code:
+        if solver_named(solver).is_own_code:
             self.session.reload_solver()
         self.files.banner.withdraw()
-        if solver == "ao-sdr":  # a slot takes minutes
+        if solver_named(solver).runs_apart:  # a slot takes minutes
             self.session.set_playing(False)
         self.session.change_settings(solver=solver)
 

@@ -18,7 +18,9 @@ from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, Kind, items
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Poses, Scene
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.registry import DEFAULT
+from beamroom.solvers.settings import Settings, solver_of
+from beamroom.solvers.solver import Solver
 from beamroom.solvers.user import own_code
 from beamroom_gui.state.clock import Clock
 from beamroom_gui.state.document import Document
@@ -54,7 +56,7 @@ class Session(QObject):
         self.clock = Clock()
         self.settings = Settings()
         self.progress: Progress | None = None  # of a long solve
-        self._last_solver = "fast"  # that gave an answer
+        self._last_solver = DEFAULT.name  # that gave an answer
         self._solver_file: tuple[str, int] | None = None
         self.started = False  # the engine has answered once, so it has compiled
         self._asked: Request | None = None  # the last request, until it is answered
@@ -85,6 +87,10 @@ class Session(QObject):
     @property
     def scenario(self) -> Scenario:
         return self.document.scene.scenario
+
+    @property
+    def solver(self) -> Solver:
+        return solver_of(self.settings)
 
     @property
     def slots(self) -> int:
@@ -178,19 +184,19 @@ class Session(QObject):
 
     def cancel_solving(self) -> None:
         """Go back to the solver that was in use before."""
-        self.change_settings(solver=self._last_solver if self._last_solver != self.settings.solver else "fast")
+        self.change_settings(solver=self._last_solver if self._last_solver != self.settings.solver else DEFAULT.name)
 
     def _follow_solver_file(self) -> None:
         """Numbers from an earlier version of the user's code or weights are out of date."""
-        file, before = self.settings.solver_file, self._solver_file
+        file, before = self.solver.file, self._solver_file
         self._solver_file = (self.settings.solver, file.stat().st_mtime_ns) if file and file.is_file() else None
         edited = before and self._solver_file and before[0] == self._solver_file[0] and before != self._solver_file
-        if edited or (self.settings.own_code and own_code.inputs_changed()):
+        if edited or (self.solver.is_own_code and own_code.inputs_changed()):
             self.reload_solver()
 
     def reload_solver(self) -> None:
         own_code.forget()
-        if self.settings.solver_file:
+        if self.solver.file:
             self.history.outdate(self.slot)
             self.frame = self._refused = self._asked = None
             self.changed.emit(True)
@@ -312,11 +318,12 @@ class Session(QObject):
             self._withdraw()
             self._show(stored)
             return True
-        if self.settings.is_stored:
-            name = self.settings.solver_label.removesuffix(" (stored)")
-            self.change_settings(solver="fast")
+        if self.solver.is_stored:
+            name = self.solver.name
+            self.change_settings(solver=DEFAULT.name)
             self.failed.emit(
-                f"The stored numbers are from {name}, which a file never runs by itself. New ones are from fast."
+                f"The stored numbers are from {name}, which a file never runs by itself. "
+                f"New ones are from {DEFAULT.name}."
             )
             return False
         if self._gesture and (self.clock.playing or time.perf_counter() - self._edited_at < _REST_S):
@@ -355,7 +362,7 @@ class Session(QObject):
             self.failed.emit(answer)
             if request.settings.device == self.settings.device == "cuda":
                 self.change_settings(device="auto")
-            elif request.settings.solver == self.settings.solver != self._last_solver and not self.settings.own_code:
+            elif request.settings.solver == self.settings.solver != self._last_solver and not self.solver.is_own_code:
                 self.cancel_solving()
         else:
             self._last_solver = self._last_solver if answer.preview else answer.settings.solver

@@ -28,7 +28,9 @@ from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.experiments.results import METRICS, Results
 from beamroom.numeric.compiling import cache_folder
 from beamroom.scenario.editing import number_keys
-from beamroom.solvers.settings import Phases, Scheme
+from beamroom.solvers.registry import DEFAULT
+from beamroom.solvers.settings import Phases, objective_of
+from beamroom.solvers.solver import Scheme
 from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box
 from beamroom_gui.widgets.chart_view import ChartView
 from beamroom_gui.widgets.controls import Choice, label, row, shrinkable, smaller
@@ -71,7 +73,10 @@ class Comparing(ToolWindow):
         super().__init__(main, "Compare and sweep", about, "Stopped. Start goes on from the runs that are finished.")
         self.store = cache_folder().parent / "experiments"  # so that a run resumes even after a crash
         self.results: Results | None = None
-        self.solvers, self.schemes = Ticks(main.solvers.named, ["fast"], 2), Ticks(get_args(Scheme), get_args(Scheme))
+        self.solvers, self.schemes = (
+            Ticks(main.solvers.named, [DEFAULT.name], 2),
+            Ticks(get_args(Scheme), get_args(Scheme)),
+        )
         self.phases, self.variants = Ticks(get_args(Phases), ["optimised"]), QPlainTextEdit(tabChangesFocus=True)
         self.variants.setPlaceholderText("One to a line, such as\nlouder: radio.power_dbm=36")
         self.variants.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -156,7 +161,7 @@ class Comparing(ToolWindow):
             return results
 
         self.session.set_playing(False)  # it would only take a core from the workers
-        self.metrics.setCurrentText(METRICS[settings.objective.replace("-", "_")].title)
+        self.metrics.setCurrentText(METRICS[objective_of(settings).metric].title)
         self.job.start(
             "Preparing the runs", work, lambda results: self.job.say(" ".join(["Done.", *results.description["notes"]]))
         )

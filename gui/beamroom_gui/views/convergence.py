@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from beamroom.simulation.frames import Frame
+from beamroom.solvers.registry import BUILT_IN
+from beamroom.solvers.settings import solver_of
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import Changes
 from beamroom_gui.widgets.theme import DARK, Theme
@@ -40,7 +42,7 @@ class Convergence(QWidget):
         if not self._is_new("curve", frame):
             return
         if frame and (progress := frame.solution.progress):
-            step = "Decision epoch" if frame.settings.is_policy else "Iteration"
+            step = solver_of(frame.settings).step or "Step"
             curve = {"utility": dict(enumerate(progress, 1))}
             self.view.show_chart(curve_chart(f"{step} (0 until everyone fits; the best is kept)", "Utility", curve))
         else:
@@ -50,8 +52,7 @@ class Convergence(QWidget):
 def _why_not(frame: Frame | None) -> str:
     if frame is None:
         return "Solving…"
-    if frame.settings.solver == "fast":
-        return (
-            "Choose grail, supervised, ao or ao-sdr as the solver, to see utility grow step by step within this slot."
-        )
+    if solver_of(frame.settings).step is None:
+        *others, last = (name for name, solver in BUILT_IN.items() if solver.step)
+        return f"Choose {', '.join(others)} or {last} as the solver, to see utility grow step by step within this slot."
     return "No steps are recorded for this slot."

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QStatusBar
 
-from beamroom.solvers.policies.recipe import range_notes
+from beamroom.simulation.frames import solver_notes
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import RIGHT, Line, smaller
 from beamroom_gui.widgets.theme import DARK, Theme
@@ -37,7 +37,7 @@ def remarks(session: Session, theme: Theme) -> list[tuple[str, str]]:
         found.append(("Saturated: every tile is at the top bitrate, and spare power goes to sum-rate.", theme.warning))
     if session.skipped > 0.15:
         found.append((f"Solving lags, so playback skips {session.skipped:.0%} of the slots.", theme.warning))
-    notes = range_notes(session.scenario, session.settings) + session.scene.notes(session.slot)
+    notes = solver_notes(session.scene, session.settings) + session.scene.notes(session.slot)
     return found + [(note, theme.warning) for note in notes]
 
 

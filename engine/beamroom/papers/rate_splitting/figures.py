@@ -15,13 +15,13 @@ from beamroom.experiments.journal import Journal, Work
 from beamroom.experiments.results import Results
 from beamroom.experiments.running import work_for
 from beamroom.io.tables import write_csv
+from beamroom.numeric.warm_up import fill_cache
 from beamroom.papers.rate_splitting import training as paper_training
 from beamroom.papers.rate_splitting.claims import claims
 from beamroom.plotting.figures import COLUMN_MM, figure_file, save_chart
 from beamroom.simulation.scene import Scene
-from beamroom.simulation.warm_up import compile_for
 from beamroom.solvers.settings import Settings
-from beamroom.training.policies import COMPILED_FOR
+from beamroom.training.policies import TRAINING_PARTS
 from beamroom.video.dataset import open_dataset
 from beamroom.video.tiles import requested_tiles
 
@@ -152,7 +152,7 @@ def reproduce(
     journal, results, work = Journal(out), dict[str, Results](), dict[str, Work]()
     for figure in (5, 11):
         if str(figure) in named:
-            compile_for(*COMPILED_FOR)
+            fill_cache(*TRAINING_PARTS)
             work |= paper_training.training_work(figure, _EPISODES)
     for name, experiment in _experiments(scene, named, replicates, slots, with_sdr).items():
         description, runs = experiment.plan()

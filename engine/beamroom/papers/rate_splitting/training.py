@@ -14,11 +14,11 @@ from beamroom.experiments.experiment import code_digest
 from beamroom.experiments.journal import Work
 from beamroom.experiments.results import FROM_ZERO, Estimate
 from beamroom.model.problem import Problem
+from beamroom.numeric.warm_up import warm_up
 from beamroom.simulation.frames import build_problem
-from beamroom.simulation.warm_up import warm_up
 from beamroom.solvers.policies.recipe import Recipe, recipe_from
 from beamroom.solvers.settings import Settings
-from beamroom.training.policies import COMPILED_FOR
+from beamroom.training.policies import TRAINING_PARTS
 
 SEEDS = 3
 # Table II's learning rate and loss weights. At 1 W the reward is soon at its cap, so these slots have 10 mW.
@@ -64,7 +64,7 @@ def _paper_problems(random: np.random.Generator, count: int) -> tuple[list[Probl
 def _curve(recipe: Recipe) -> dict[str, Any]:
     from beamroom.training import checkpoints
 
-    warm_up(*COMPILED_FOR)
+    warm_up(*TRAINING_PARTS)
     with progress.listening(None):
         *_, curve = checkpoints.train(recipe, _paper_problems, None)
     return {"iterations": [check.episode * recipe.updates for check in curve], "sum_rate": [c.sum_rate for c in curve]}

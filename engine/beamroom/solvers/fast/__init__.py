@@ -1,1 +1,14 @@
 """The `fast` solver."""
+
+from beamroom.solvers.relaxation import CLIMBING, FINISHING
+from beamroom.solvers.solver import Solver
+
+FAST = Solver(
+    "fast",
+    "beamroom.solvers.fast.race:load",
+    runs_on_cuda=True,
+    knows_phase_bits=True,
+    compiled_parts=(CLIMBING, FINISHING),
+    yields_rounds=True,
+    clear_lead={"rs": 0.05, "noum": 0.05},
+)

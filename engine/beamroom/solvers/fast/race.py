@@ -12,10 +12,10 @@ from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.duality import could_separate
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.rounding import quantise_phases, round_bitrates
-from beamroom.solvers.relaxation.search import Planning, Solving, on_cpu
+from beamroom.solvers.relaxation.search import Planning, Searcher, Solving, on_cpu
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.relaxation.starts import begin
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, objective_of
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Search:
 
     def __init__(self, scaled: Scaled, common: bool, settings: Settings) -> None:
         self.scaled, self.common = scaled, common
-        budget, self.for_rate = BUDGETS[settings.effort], settings.objective == "sum-rate"
+        self.objective = objective_of(settings)
+        budget = BUDGETS[settings.effort]
         longer = min(max(len(scaled.hopeful) / 9, 1), 2)  # more users take more steps to converge
         self.budget = replace(
             budget, steps=int(budget.steps * longer), rounding_steps=int(budget.rounding_steps * longer)
@@ -65,7 +66,7 @@ class Search:
         slot, needed = Slot(self.scaled, self.scaled.hopeful), len(rival.users) if rival else 1
         lead = self._started(slot, 0)
         yield [lead], self.explore
-        complete = rival is not None and needed == len(slot.users) and not self.for_rate
+        complete = rival is not None and needed == len(slot.users) and self.objective.rewards_bitrate
         if rival and complete and _FIRST_ROUND_ERROR * lead.relaxed_utility < rival.score:
             return None
         plan = yield from self._race(slot, lead)
@@ -79,7 +80,7 @@ class Search:
             lead = self._started(found.descent.slot, 0)
             yield [lead], self.explore
             plan = yield from self._race(lead.slot, lead)
-        safe = replace(found.plan, score=0.0) if self.for_rate else found.plan
+        safe = found.plan if self.objective.rewards_bitrate else replace(found.plan, score=0.0)
         return best_of(safe, plan, (yield from self._grow(found.descent)))
 
     def _grow(self, feasible: Descent) -> Planning:
@@ -108,9 +109,7 @@ class Search:
         return best_of(*(self._finished(runner) for runner in runners))
 
     def _aimed(self, descent: Descent) -> Descent:
-        descent.free = np.full(len(descent.free), not self.for_rate)
-        descent.rate_weight = _RATE_WEIGHT * self.for_rate
-        return descent
+        return descent.aim(self.objective, _RATE_WEIGHT)
 
     def _started(self, slot: Slot, number: int) -> Descent:
         progress.checkpoint()
@@ -118,7 +117,7 @@ class Search:
 
     def _race(self, slot: Slot, lead: Descent) -> Planning:
         budget, (users, antennas) = self.budget, slot.model.direct.shape
-        at_top = not self.for_rate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
+        at_top = self.objective.rewards_bitrate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
         if at_top and (plan := self._saturated(lead.fork())):
             return plan
         if lead.shortfall.max() > _STARVED:
@@ -135,7 +134,7 @@ class Search:
         if not descent.shortfall.max() < _SHORT:
             return None
         quantise_phases(descent, self.budget.rounding_steps)
-        if self.for_rate:
+        if not self.objective.rewards_bitrate:
             return self._at_best_rate(descent)
         plan = round_bitrates(descent, self.budget.rounding_steps, self.budget.absorbers)
         if plan and plan.score >= descent.slot.top_utility * (1 - 1e-9):
@@ -164,7 +163,9 @@ def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) ->
     if settings.effort == "preview" or not could_separate(least_needs, scaled.direct.shape[1]):
         return False
     top = scaled.top_utility(scaled.hopeful)
-    return settings.objective == "sum-rate" or len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
+    if not objective_of(settings).rewards_bitrate:
+        return True
+    return len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 
 
 def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
@@ -189,3 +190,7 @@ def rounds(problem: Problem, settings: Settings) -> Solving:
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Solve one plain slot on the CPU, from a cold start."""
     return on_cpu(rounds(problem, settings))
+
+
+def load(settings: Settings) -> Searcher:
+    return rounds

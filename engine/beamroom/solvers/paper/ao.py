@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem
 from beamroom.solvers.relaxation.admission import admit, favourites
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.finish import finish, rounded_down
-from beamroom.solvers.relaxation.search import Planning, Solving
+from beamroom.solvers.relaxation.search import Planning, Searcher, Solving
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.relaxation.starts import begin
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, objective_of
 
 _TURN = Stage(20, 3.0, 10.0, alternating=True)
 _FIRST_TURN = _TURN._replace(stiffness=1.0, sharpness=4.0)
@@ -21,15 +22,16 @@ _ITERATIONS = {"preview": 2, "live": 30, "thorough": 50}
 _STARTS = {"preview": 1, "live": 3, "thorough": 8}
 _ALIGNMENTS = 8
 _CONVERGED = 2e-4  # the relative gain of an iteration
+_RATE_SCALE, _LEAST_RATE_WEIGHT = 0.1, 0.01
+_MARGIN = 0.05  # ladder steps over the lowest bitrate
 _FIRM = 30.0  # as in Algorithm 4, the penalty on the lowest bitrate grows where that is hard to reach
 
 
-def _aimed(descent: Descent, for_rate: bool) -> Descent:
+def _aimed(descent: Descent, objective: Objective) -> Descent:
     """Rounding down forgives no shortfall, so the cap starts at the top rung. Past it, sum-rate still counts."""
     descent.model = descent.model._replace(top_mbps=descent.slot.model.top_mbps + 0.6 / _TURN.stiffness)
-    descent.free = np.full(len(descent.free), not for_rate)
-    descent.rate_weight, descent.margin = 0.1 if for_rate else 0.01, 0.05
-    return descent
+    descent.margin = _MARGIN
+    return descent.aim(objective, _RATE_SCALE, _LEAST_RATE_WEIGHT)
 
 
 def _started(slot: Slot, settings: Settings, number: int, radians: np.ndarray | None = None) -> Descent:
@@ -37,7 +39,7 @@ def _started(slot: Slot, settings: Settings, number: int, radians: np.ndarray | 
     for _ in range(_ALIGNMENTS if slot.model.outgoing.shape[2] and settings.effort != "preview" else 1):
         descent = begin(slot, settings.scheme != "unicast", number, radians)
         radians = descent.phases
-    return _aimed(descent, settings.objective == "sum-rate")
+    return _aimed(descent, objective_of(settings))
 
 
 def _stages(count: int) -> list[Stage]:
@@ -52,18 +54,18 @@ def iterations(slot: Slot, settings: Settings, radians: np.ndarray | None = None
         yield descent.climb(stage).fork()
 
 
-def plan_at(descent: Descent, for_rate: bool) -> Plan | None:
-    return rounded_down(descent.slot, descent.phases, descent.state.beams, descent.state.common_mbps, for_rate)
+def plan_at(descent: Descent, objective: Objective) -> Plan | None:
+    return rounded_down(descent.slot, descent.phases, descent.state.beams, descent.state.common_mbps, objective)
 
 
-def _alternate(descents: list[Descent], stages: list[Stage], for_rate: bool) -> Planning:
+def _alternate(descents: list[Descent], stages: list[Stage], objective: Objective) -> Planning:
     """The best iterate of any of the descents. Each stops once it has converged."""
     trails: dict[Descent, list[Plan | None]] = {descent: [] for descent in descents}
     for stage in stages:
         before = [descent.value for descent in descents]
         yield descents, stage
         for descent in descents:
-            trails[descent].append(plan_at(descent, for_rate))
+            trails[descent].append(plan_at(descent, objective))
         descents = [
             descent
             for descent, value in zip(descents, before, strict=True)
@@ -80,10 +82,10 @@ def _alternate(descents: list[Descent], stages: list[Stage], for_rate: bool) -> 
 
 
 def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
-    common, for_rate = settings.scheme != "unicast", settings.objective == "sum-rate"
+    common, objective = settings.scheme != "unicast", objective_of(settings)
     slot, starts, stages = Slot(scaled, scaled.hopeful), _STARTS[settings.effort], _stages(_ITERATIONS[settings.effort])
     descents = [_started(slot, settings, start) for start in range(starts if common else 1)]
-    plan = yield from _alternate(descents, stages, for_rate)
+    plan = yield from _alternate(descents, stages, objective)
     if plan and (common or len(slot.users) <= slot.model.direct.shape[1]):
         return plan
 
@@ -93,10 +95,12 @@ def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
         return plan
     descents = []
     for favoured in favourites(found.descent)[: starts + 1]:
-        descents.append(descent := _aimed(found.descent.fork(), for_rate))
+        descents.append(descent := _aimed(found.descent.fork(), objective))
         descent.free, descent.firm, descent.first_step = descent.free & favoured, _FIRM, 0.3
     yield descents, _TURN
-    grown = yield from _alternate([_aimed(descent, for_rate) for descent in descents], [_TURN] * len(stages), for_rate)
+    grown = yield from _alternate(
+        [_aimed(descent, objective) for descent in descents], [_TURN] * len(stages), objective
+    )
     return best_of(plan, grown) if grown else best_of(plan, replace(found.plan, score=0.0))
 
 
@@ -105,3 +109,7 @@ def rounds(problem: Problem, settings: Settings) -> Solving:
     scaled = Scaled(problem)
     plan = (yield from _best_plan(scaled, settings)) if len(scaled.hopeful) else None
     return finish(problem, plan, settings.scheme, started)
+
+
+def load(settings: Settings) -> Searcher:
+    return rounds

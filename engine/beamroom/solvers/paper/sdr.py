@@ -17,7 +17,7 @@ from beamroom.model import rates
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.finish import finish, rounded_down
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, objective_of
 
 _ITERATIONS, _USUAL_ITERATIONS = 30, 10  # of the alternation; the second is for the time estimate
 _BEAM_ITERATIONS, _PHASE_ITERATIONS, _START_ITERATIONS = 60, 5, 6
@@ -52,7 +52,8 @@ class Alternation:
     def __init__(self, slot: Slot, settings: Settings) -> None:
         problem, amplitude = slot.scaled.problem, slot.scaled.amplitude
         self.slot, self.tiles = slot, slot.model.tiles
-        self.splitting, self.for_rate = settings.scheme != "unicast", settings.objective == "sum-rate"
+        self.splitting = settings.scheme != "unicast"
+        self.objective = objective_of(settings)
         self.ladder = slot.scaled.ladder / slot.scaled.mbps_per_bit
         reflected = amplitude * problem.irs_user[slot.users].conj()[:, :, None] * problem.bs_irs.astype(complex)
         self.paths = np.concatenate((reflected, slot.model.direct[:, None]), 1)  # (N, L+1, Nt): Theta of (44)
@@ -189,13 +190,12 @@ class Alternation:
             self.slot.model.group_size @ common <= self.splitting,
             cp.sum(cp.multiply(tiles, private), 1) <= 1,
             bitrate >= self.ladder[0] * (1 + 1e-5),
-            bitrate <= self.ladder[0 if self.for_rate else -1] * (1 + 2e-5),
+            bitrate <= self.ladder[-1 if self.objective.rewards_bitrate else 0] * (1 + 2e-5),
             bitrate[wanted] <= supply[wanted],
         ]
         sharing = common_rate * tiles.sum(0) @ common  # with utility, it only settles ties
-        if not _solved(
-            cp.Problem(cp.Maximize(sharing if self.for_rate else utility + 1e-4 * sharing), limits), solver=cp.CLARABEL
-        ):
+        goal = utility + 1e-4 * sharing if self.objective.rewards_bitrate else sharing
+        if not _solved(cp.Problem(cp.Maximize(goal), limits), solver=cp.CLARABEL):
             return x
         below = self.ladder[np.maximum(np.searchsorted(self.ladder, np.asarray(bitrate.value), "right") - 1, 0)]
         shares = (np.maximum(np.asarray(part.value), 0) for part in (common, private))
@@ -221,7 +221,7 @@ class Alternation:
         return x
 
     def plan(self, x: Iterate) -> Plan | None:
-        return rounded_down(self.slot, np.angle(x.turn[:-1]), x.beams, x.common, self.for_rate)
+        return rounded_down(self.slot, np.angle(x.turn[:-1]), x.beams, x.common, self.objective)
 
 
 def solve(problem: Problem, settings: Settings) -> Solution:
@@ -249,3 +249,7 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     best = best_of(*plans)
     trail = tuple(plan.utility if plan else 0.0 for plan in plans)
     return finish(problem, best and replace(best, progress=trail), settings.scheme, started)
+
+
+def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
+    return solve

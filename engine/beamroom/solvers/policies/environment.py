@@ -16,10 +16,11 @@ from beamroom.solvers.relaxation.batched import together
 from beamroom.solvers.relaxation.descent import Descent
 from beamroom.solvers.relaxation.kernel import Goal
 from beamroom.solvers.relaxation.slot import UNLIMITED, Slot
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, objective_of
 
 _STIFFNESS, _SHARPNESS = 2.0, 8.0  # of the top of the ladder, and of the common rate's minimum
 _FLOOR_MARGIN, _FLOOR_FIRMNESS = 0.35, 12.0  # the reward falls off before the first layer has to act
+_RATE_SCALE, _LEAST_RATE_WEIGHT = 0.5, 0.02  # of sum-rate in the reward, as the shipped policies were trained
 _SCATTER = 0.15  # of the log amplitudes at the start
 _AIM = 1.03  # that layer aims this far over the lowest bitrate, since the shares move after it
 
@@ -34,17 +35,17 @@ class Position(NamedTuple):
 
 def _goal(slot: Slot, settings: Settings, ambition: float) -> Goal:
     ones, lowest = np.ones(len(slot.users)), slot.scaled.ladder[0]
-    for_rate = settings.objective == "sum-rate"
+    objective = objective_of(settings)
     return Goal(
         floor=np.full(slot.model.tiles.shape, lowest + _FLOOR_MARGIN * min(lowest, 1)),
         firmness=_FLOOR_FIRMNESS * ones,
-        reward=ambition * ones * (not for_rate),
-        headroom=UNLIMITED * ones if for_rate else slot.headroom,
+        reward=ambition * ones * objective.utility_weight,
+        headroom=slot.headroom if objective.rewards_bitrate else UNLIMITED * ones,
         pull=ones / len(ones),
         common=float(settings.scheme != "unicast"),
         stiffness=_STIFFNESS,
         sharpness=_SHARPNESS,
-        rate_weight=ambition * (0.5 if for_rate else 0.02),
+        rate_weight=ambition * max(_RATE_SCALE * objective.rate_weight, _LEAST_RATE_WEIGHT),
     )
 
 

@@ -1,6 +1,7 @@
 """A trained actor as a solver (Algorithm 2), and its file."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib import resources
@@ -21,7 +22,7 @@ from beamroom.solvers.policies.weights import load_tensors, restore, save_tensor
 from beamroom.solvers.relaxation.batched import cuda_device
 from beamroom.solvers.relaxation.finish import finish, rounded_down
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
-from beamroom.solvers.settings import POLICIES, Settings
+from beamroom.solvers.settings import Settings, objective_of, solver_of
 
 _KIND, _MAX_BYTES = "RavNet policy", 50_000_000
 _STARTS = {"preview": 1, "live": 3, "thorough": 16}
@@ -40,7 +41,8 @@ class Policy:
 
     def _episode(self, slot: Slot, settings: Settings, ambition: float) -> tuple[Plan | None, np.ndarray]:
         """The best epoch that serves all the slot's users, if there is one, and each user's best shortfall."""
-        (users, antennas), for_rate = slot.model.direct.shape, settings.objective == "sum-rate"
+        users, antennas = slot.model.direct.shape
+        objective = objective_of(settings)
         starts = _STARTS[settings.effort] * (_CROWDED if users > antennas and settings.effort != "preview" else 1)
         starts = starts if settings.effort == "thorough" else min(starts, max(_MOST_USER_STARTS // users, 1))
         environment, states = Environment([slot] * starts, settings, self.device, ambition=ambition), []
@@ -51,14 +53,16 @@ class Policy:
         bitrate, reward = (torch.stack([getattr(o, name) for _, o in states]) for name in ("bitrate", "reward"))
         utility, fits = environment.rounded(bitrate)
         utility, reward = utility * fits.all(-1), reward.nan_to_num(-1e30)
-        merit = torch.where(fits.all(-1), reward if for_rate else utility.double() + 1e-4 * reward, -torch.inf)
+        merit = torch.where(
+            fits.all(-1), utility.double() + 1e-4 * reward if objective.rewards_bitrate else reward, -torch.inf
+        )
         plans = []
         for index in merit.flatten().topk(min(_FINALISTS, merit.numel())).indices.tolist():
             epoch, start = divmod(index, starts)
             phases, outcome = states[epoch]
             chosen = (phases[start].double(), outcome.beams[start], outcome.common_mbps[start].double())
             radians, beams, shares = (part.cpu().numpy() for part in chosen)
-            if plan := rounded_down(slot, radians, beams, shares, for_rate):
+            if plan := rounded_down(slot, radians, beams, shares, objective):
                 trail = utility[:, start] * environment.unit[start] * slot.scaled.step_mbps
                 plans.append(replace(plan, progress=tuple(trail.tolist())))
         nearest = bitrate.flatten(0, 1)[reward.argmax()]
@@ -98,12 +102,12 @@ def _load(path: Path, device: str, _changed: int) -> Policy:
     return Policy(actor.to(device), recipe.epochs, device)
 
 
-def load(name: str, device: str = "cpu") -> Policy:
+def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
     """A shipped policy by its name, or one in a file."""
-    path = Path(
-        str(resources.files("beamroom_models") / f"{name}.safetensors") if name in POLICIES else name
-    ).expanduser()
+    solver = solver_of(settings)
+    path = solver.file or Path(str(resources.files("beamroom_models") / f"{solver.name}.safetensors"))
     if not path.is_file():
-        raise InputError(f"{name}: no such file")
+        raise InputError(f"{solver.name}: no such file")
     torch.set_num_threads(1)  # the tensors are so small that threads only wait for each other
-    return _load(path.resolve(), cuda_device() if device == "cuda" else device, path.stat().st_mtime_ns)
+    device = cuda_device() if settings.runs_on == "cuda" else "cpu"
+    return _load(path.resolve(), device, path.stat().st_mtime_ns).solve

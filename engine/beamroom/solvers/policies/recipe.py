@@ -6,10 +6,7 @@ from typing import Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from beamroom.common.errors import InputError
-from beamroom.scenario import Scenario
-from beamroom.solvers.settings import Settings
 
-USERS, ANTENNAS, ELEMENTS = range(2, 17), range(2, 17), range(4097)  # what the shipped models were trained on
 Method = Literal["grail", "supervised"]
 
 
@@ -62,21 +59,6 @@ def recipe_from(**changes: object) -> Recipe:
         if first["type"] == "extra_forbidden":
             cause = f"unknown key; the keys are {', '.join(Recipe.model_fields)}"
         raise InputError(f"{first['loc'][0]}: {cause}") from None
-
-
-def range_notes(scenario: Scenario, settings: Settings) -> list[str]:
-    """Says when a policy is used on a scene outside the range that it was trained on."""
-    sizes = {
-        "users": (len(scenario.users), USERS),
-        "antennas": (scenario.base_station.antennas, ANTENNAS),
-        "elements": (scenario.elements, ELEMENTS),
-    }
-    outside = [
-        f"{span[0]} to {span[-1]:,} {noun}, not {size:,}" for noun, (size, span) in sizes.items() if size not in span
-    ]
-    if not (outside and settings.is_policy):
-        return []
-    return [f"Outside the policy's range: it was trained on {', and '.join(outside)}. Its answers are still feasible."]
 
 
 def checkpoint_path(model: Path) -> Path:

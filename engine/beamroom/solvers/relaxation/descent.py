@@ -7,6 +7,7 @@ import numpy as np
 
 from beamroom.model import rates
 from beamroom.model.evaluate import streams
+from beamroom.model.objectives import Objective
 from beamroom.solvers.relaxation.blocks import alternate_on_cpu
 from beamroom.solvers.relaxation.kernel import Goal, State
 from beamroom.solvers.relaxation.ladder import fill_all
@@ -36,6 +37,7 @@ class Descent:
         self.pull = np.ones(users)  # multipliers of the common rate
         self.margin = 0.02  # multipliers converge from the infeasible side, so aim this far over each target
         self.firm = 1.0  # how much firmer than usual the lowest bitrate is held
+        self.utility_weight = 1.0
         self.rate_weight = 0.0
         self.value = -np.inf
         self.first_step = 0.3
@@ -45,6 +47,13 @@ class Descent:
     def fork(self) -> Self:
         return copy.copy(self)
 
+    def aim(self, objective: Objective, rate_scale: float, least_rate_weight: float = 0.0) -> Self:
+        """Climb towards the objective. `rate_scale` keeps sum-rate light, so that the floors under it hold."""
+        self.free = np.full(len(self.free), objective.rewards_bitrate)
+        self.utility_weight = objective.utility_weight
+        self.rate_weight = max(rate_scale * objective.rate_weight, least_rate_weight)
+        return self
+
     def goal(self, stage: Stage) -> Goal:
         lowest = self.slot.scaled.ladder[0]
         # A dear target needs a firmer penalty, or its multiplier takes many rounds to build up.
@@ -53,7 +62,7 @@ class Descent:
         return Goal(
             floor=self.target + self.margin * min(lowest, 1) + self.price / firmness[:, None],
             firmness=firmness,
-            reward=self.free.astype(float),
+            reward=self.utility_weight * self.free,
             headroom=np.where(self.free, self.slot.headroom, UNLIMITED),
             pull=self.pull,
             common=float(self.common),

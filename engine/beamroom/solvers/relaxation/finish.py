@@ -7,10 +7,13 @@ import numpy as np
 
 from beamroom.model import rates
 from beamroom.model.evaluate import effective_channel, streams
+from beamroom.model.objectives import Figures, Objective
 from beamroom.model.problem import Problem, Solution, nearest_steps
 from beamroom.solvers.relaxation.kernel import spread
 from beamroom.solvers.relaxation.ladder import fill_all
 from beamroom.solvers.relaxation.slot import Plan, Slot
+
+_TIE_WEIGHT = 1e-6  # of the sum-rate, which settles a tie as at saturation
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:
@@ -18,7 +21,9 @@ def _shares(amounts: np.ndarray) -> np.ndarray:
     return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
 
 
-def rounded_down(slot: Slot, phases: np.ndarray, beams: np.ndarray, shares: np.ndarray, for_rate: bool) -> Plan | None:
+def rounded_down(
+    slot: Slot, phases: np.ndarray, beams: np.ndarray, shares: np.ndarray, objective: Objective
+) -> Plan | None:
     """The paper's ending: each relaxed bitrate falls to the rung below. None if someone misses the lowest.
 
     shares: (G,), in proportion to the common share of each tile of a group.
@@ -37,8 +42,8 @@ def rounded_down(slot: Slot, phases: np.ndarray, beams: np.ndarray, shares: np.n
     sum_rate = link.private_rate.sum() + (model.tiles * common).sum()
     bitrate = np.zeros((len(slot.users), scaled.problem.requests.shape[1]))
     bitrate[:, slot.tile_order] = np.repeat(chosen, sizes, 1)
-    # Sum-rate settles a tie in utility, as at saturation.
-    plan = slot.plan(sum_rate if for_rate else utility + 1e-6 * sum_rate, beams, phases, np.repeat(common, sizes))
+    score = objective.value(Figures(len(slot.users), utility, sum_rate)) + _TIE_WEIGHT * sum_rate
+    plan = slot.plan(score, beams, phases, np.repeat(common, sizes))
     return replace(plan, bitrate=bitrate, utility=utility)
 
 

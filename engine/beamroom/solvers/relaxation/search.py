@@ -15,7 +15,7 @@ from beamroom.solvers.settings import Settings
 Round = tuple[list[Descent], Stage]  # the caller takes each descent through the stage
 Planning = Generator[Round, None, Plan | None]
 Solving = Generator[Round, None, Solution]
-Solver = Callable[[Problem, Settings], Solving]
+Searcher = Callable[[Problem, Settings], Solving]  # starts the search of one problem
 
 
 def advance(search: Solving) -> Round | Solution:
@@ -33,9 +33,9 @@ def on_cpu(search: Solving) -> Solution:
     return step
 
 
-def in_one_go(solve: Callable[[Problem, Settings], Solution]) -> Solver:
-    def solver(problem: Problem, settings: Settings) -> Solving:
+def in_one_go(solve: Callable[[Problem, Settings], Solution]) -> Searcher:
+    def searcher(problem: Problem, settings: Settings) -> Solving:
         yield from ()
         return solve(problem, settings)
 
-    return solver
+    return searcher

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from beamroom.model.evaluate import effective_channel
+from beamroom.model.objectives import served_first
 from beamroom.model.problem import Problem
 from beamroom.numeric.compiling import compiled
 from beamroom.solvers.relaxation.kernel import Model
@@ -19,7 +20,7 @@ class Plan:
     """A feasible answer for `users`, from which the finishing step derives shares and bitrates."""
 
     users: np.ndarray
-    score: float  # the utility, or the sum-rate where that is the objective
+    score: float  # the objective's value
     beams: np.ndarray  # (Nt, len(users) + 1), of total power 1
     phases: np.ndarray
     common: np.ndarray  # (I,), in proportion to each tile's share
@@ -27,14 +28,11 @@ class Plan:
     utility: float = 0.0  # of that `bitrate`
     progress: tuple[float, ...] = ()
 
-    @property
-    def rank(self) -> tuple[int, float]:
-        """Users served come first: one more can halve utility."""
-        return len(self.users), self.score
-
 
 def best_of(*plans: Plan | None) -> Plan | None:
-    return max((plan for plan in plans if plan), key=lambda plan: plan.rank, default=None)
+    return max(
+        (plan for plan in plans if plan), key=lambda plan: served_first(len(plan.users), plan.score), default=None
+    )
 
 
 @compiled

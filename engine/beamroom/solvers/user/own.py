@@ -5,7 +5,6 @@ import inspect
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,11 @@ from beamroom.common.errors import InputError, naming
 from beamroom.model.constraints import solution_array, solution_shapes, violations, well_formed
 from beamroom.model.evaluate import evaluate, planned_streams
 from beamroom.model.problem import Problem, Solution
+from beamroom.numeric.warm_up import warm_up
+from beamroom.solvers.relaxation import FINISHING
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.slot import Plan
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.user.own_code import function_in, running
 
 
@@ -25,6 +26,7 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
 
     Private shares and bitrates are the best that the rates carry. Whoever misses the lowest bitrate is in outage.
     """
+    warm_up(FINISHING)
     started, given = time.perf_counter(), {"beams": beams, "phases": phases, "common_share": common_share}
     beams, phases, common_share = (
         solution_array(problem, name, np.zeros(solution_shapes(problem)[name]) if value is None else value)
@@ -45,7 +47,9 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
         users = users[users != failing[planned_streams(problem, solution).common_sinr[failing].argmin()]]
 
 
-def load(file: Path, name: str) -> Callable[[Problem, Settings], Solution]:
+def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
+    file, name = solver_of(settings).file, settings.solver.rpartition(":")[2]
+    assert file
     path, function = file.resolve(), function_in(file, name)
     wants_settings = "settings" in inspect.signature(function).parameters
 

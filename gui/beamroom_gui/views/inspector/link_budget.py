@@ -6,8 +6,9 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.numeric.warm_up import is_compiled
 from beamroom.planning.floor import LOWEST_DB
-from beamroom.simulation.warm_up import is_compiled
+from beamroom.simulation.frames import compiled_parts
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import LEFT, RIGHT, Changes, signed, smaller
 from beamroom_gui.widgets.theme import DARK, Theme
@@ -43,7 +44,9 @@ class LinkBudget(QWidget):
         frame, user = self.session.fitting_frame, self.session.selected_user
         if frame is None or user is None:
             return ""
-        if not (self.session.started or is_compiled()):  # a stored result is on show, and compiling would freeze it
+        if not (
+            self.session.started or is_compiled(*compiled_parts())
+        ):  # a stored result is on show, and compiling would freeze it
             return what_the_irs_does(frame, user)
         return f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
 

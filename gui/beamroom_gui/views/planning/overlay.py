@@ -20,7 +20,7 @@ Mode = Literal["none", "pinned", "unicast", "no-irs"]
 
 def _affordable(settings: Settings) -> Settings:
     """Hundreds of slots are solved, on another thread."""
-    return replace(settings, solver=settings.solver if settings.is_quick else "fast", device="auto")
+    return replace(settings.with_quick_solver(), device="auto")
 
 
 class Overlay:

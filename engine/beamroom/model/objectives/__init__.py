@@ -1,0 +1,9 @@
+"""The objectives, by name. To add one, declare an `Objective` in a file of its own, and list it in OBJECTIVES."""
+
+from beamroom.model.objectives.objective import Figures, Objective, served_first
+from beamroom.model.objectives.sum_rate import SUM_RATE
+from beamroom.model.objectives.utility import UTILITY
+
+OBJECTIVES = {objective.name: objective for objective in (UTILITY, SUM_RATE)}
+
+__all__ = ["OBJECTIVES", "SUM_RATE", "UTILITY", "Figures", "Objective", "served_first"]
