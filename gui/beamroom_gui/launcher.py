@@ -10,7 +10,7 @@ import typer
 
 from beamroom.cli import make_app, options
 from beamroom.cli.bench import bench_command
-from beamroom.common.errors import InputError
+from beamroom.common.errors import InputError, NoSuchScenario
 from beamroom_gui.app.display_check import NO_OPENGL, DisplayCheck
 from beamroom_gui.app.doctor import doctor
 
@@ -30,7 +30,7 @@ def window(
     with DisplayCheck() as check:  # it runs in a child while the libraries load
         from beamroom.io.foreign import is_foreign
         from beamroom.io.layout import is_hdf5
-        from beamroom.io.own_channels import open_result
+        from beamroom.io.replay import open_result
 
         as_stored = (is_hdf5(scenario) or is_foreign(scenario)) and not (overrides or traces or video)
         opening = open_result(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)
@@ -70,6 +70,6 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments if named else ["window", *arguments], prog_name="beamroom")
     except InputError as error:
-        mistyped = not named and "no such file, and" in str(error)
-        print(f"beamroom: {error}" + f"; the commands are {', '.join(commands)}" * mistyped, file=sys.stderr)
+        advice = f"; the commands are {', '.join(commands)}" if not named and isinstance(error, NoSuchScenario) else ""
+        print(f"beamroom: {error}{advice}", file=sys.stderr)
         sys.exit(2)

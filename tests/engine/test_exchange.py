@@ -34,8 +34,9 @@ from beamroom import (
     solve,
     solve_file,
 )
-from beamroom.io.own_channels import open_result
-from beamroom.io.snapshot import Snapshot, save_snapshot
+from beamroom.io.replay import open_result
+from beamroom.io.snapshot import save_snapshot
+from beamroom.playback.snapshot import Snapshot
 from support import random_problem
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -14,10 +14,11 @@ from matplotlib.figure import Figure
 from beamroom import compare, load_snapshot, open_scene, play, plot, run
 from beamroom.experiments.charts import Chart, Point
 from beamroom.experiments.results import FRACTION, METRICS, Cell, Estimate
-from beamroom.io.snapshot import Snapshot, save_snapshot
+from beamroom.io.snapshot import save_snapshot
 from beamroom.papers.studies.scores import Scores
 from beamroom.planning.draws import Design, scored
 from beamroom.playback.history import History
+from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting import figures
 from beamroom.plotting.looks import user_tag
 from beamroom.solvers.settings import Settings

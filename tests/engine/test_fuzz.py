@@ -19,7 +19,7 @@ import scipy.io
 import beamroom
 from beamroom import InputError
 from beamroom.experiments.parsing import parse_values, parse_variant
-from beamroom.io.own_channels import open_result
+from beamroom.io.replay import open_result
 from beamroom.papers.studies.catalogue import NAMES, study_named
 from beamroom.papers.studies.model_file import load_model
 from beamroom.planning.decision import parse_counts, parse_price

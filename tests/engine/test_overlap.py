@@ -4,8 +4,8 @@ import pytest
 
 import beamroom
 from beamroom.common.errors import InputError
-from beamroom.io.own_channels import open_result
 from beamroom.io.problems import read_problems, refuse_stored_overlap
+from beamroom.io.replay import open_result
 from beamroom.scenario import validated
 from beamroom.scenario.moving import added
 from beamroom.scenario.overlap import overlapping_panels

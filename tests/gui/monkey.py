@@ -164,7 +164,7 @@ class Monkey:
         window.redraw()
         if not session.settled:  # the solver refused, and the window must say so
             assert self._marked_as_not_current()
-        elif session.settings.is_quick and not (session.scene.channels or session.document.name.endswith(".h5")):
+        elif session.solver.is_quick and session.has_room and not session.document.name.endswith(".h5"):
             fresh = np.flatnonzero(session.history.fresh).tolist()
             for slot in {session.slot, *self.random.sample(fresh, min(len(fresh), 1))}:
                 utility = simulate(session.scene, slot, session.settings).metrics.utility

@@ -29,7 +29,7 @@ from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
 from beamroom.scenario.toml_file import names_its_users
 from beamroom.simulation.frames import Frame, set_up, simulate, simulate_all, solver_notes
-from beamroom.simulation.scene import Origin, Scene
+from beamroom.simulation.scene import AnyScene, Origin, Scene, with_room
 from beamroom.simulation.summary import Summary
 from beamroom.solvers.paper import AO, ao
 from beamroom.solvers.relaxation.finish import finish
@@ -40,7 +40,7 @@ from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
 from beamroom.solvers.variants import with_margin
 from beamroom.video.dataset import open_dataset
 
-Source = Scene | Scenario | str | Path
+Source = AnyScene | Scenario | str | Path
 Outcome = TypeVar("Outcome")
 _DEFAULT_SLOTS = 100
 
@@ -58,8 +58,6 @@ def open_scene(
     changes: dotted keys to set, such as {"radio.power_dbm": 20}.
     """
     base = _loaded(source)
-    if base.channels and not (changes or traces or video):
-        return base
     scenario, changes = base.scenario, dict(changes or {})
     if traces is not None:  # choices made for other files do not carry over
         scenario = with_traces(scenario, Audience(traces=str(traces)))
@@ -87,8 +85,8 @@ def open_scene(
 
 def _loaded(source: Source) -> Scene:
     """The source as a scene. Only a result or another scene brings its traces with it."""
-    if isinstance(source, Scene):
-        return source
+    if isinstance(source, AnyScene):
+        return with_room(source)
     if isinstance(source, Scenario):
         return Scene(source)
     path = Path(source)
@@ -124,7 +122,7 @@ def play(
 def _part_notes(scene: Scene, slots: int) -> list[str]:
     if not scene.recording or slots >= scene.slots:
         return []
-    played, whole = slots * scene.scenario.video.slot_s, scene.time_s(scene.slots - 1)
+    played, whole = slots * scene.video.slot_s, scene.time_s(scene.slots - 1)
     return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
@@ -173,7 +171,7 @@ def run(
         claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
         raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
-    notes, size = scene.notes(slots - 1) + solver_notes(scene, chosen), channel_bytes(scene.scenario, slots)
+    notes, size = scene.notes(slots - 1) + solver_notes(scene, chosen), channel_bytes(scene, slots)
     if chosen_for_user:
         notes += _part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)

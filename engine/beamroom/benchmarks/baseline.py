@@ -41,7 +41,7 @@ def solve_plainly(problem: Problem) -> Solution:
     torch.set_num_threads(1)
     started = time.perf_counter()
     scaled = Scaled(problem)
-    search = fast.Search(scaled, True, Settings(), lambda: None)
+    search = fast.Search(scaled, True, Settings())
     descent = begin(Slot(scaled, scaled.hopeful), True)
     for stage in (search.explore, *search.refine):
         _climb(descent, stage)

@@ -8,7 +8,8 @@ from typing import Any
 from beamroom.api import slots as api
 from beamroom.api.exporting import SUFFIXES, export
 from beamroom.benchmarks.solver import seconds
-from beamroom.io.snapshot import Snapshot, load_snapshot, save_snapshot
+from beamroom.io.snapshot import load_snapshot, save_snapshot
+from beamroom.playback.snapshot import Snapshot
 from beamroom.simulation.frames import Frame
 from beamroom.solvers.settings import Settings
 

@@ -1,4 +1,4 @@
-"""One slot's channels and link budgets, under either model."""
+"""One slot's channels and link budgets."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,6 +18,21 @@ class Links:
     head_db: np.ndarray  # (N,) what the user's own head takes from it
     panel_blocked_db: np.ndarray  # (N, panels) what all three take from the hop from a panel to the user
     feed_blocked_db: np.ndarray  # (panels,) and from the hop to a panel
+
+    @classmethod
+    def unobstructed(cls, direct: np.ndarray, by_panel: np.ndarray) -> "Links":
+        """The links of a model that knows no walls or blockage, from amplitudes (N,) and (N, panels)."""
+        users, panels = by_panel.shape
+        return cls(
+            direct_db=decibels(direct),
+            walls_db=np.full(users, -np.inf),
+            irs_db=decibels(by_panel.sum(1)),
+            panel_db=decibels(by_panel),
+            shadow_db=np.zeros(users),
+            head_db=np.zeros(users),
+            panel_blocked_db=np.zeros((users, panels)),
+            feed_blocked_db=np.zeros(panels),
+        )
 
     @property
     def room_db(self) -> np.ndarray:
@@ -64,26 +79,8 @@ def quantisation_amplitude(phase_bits: np.ndarray | int) -> np.ndarray:
     return np.where(bits > 0, np.sinc(2**-bits), 1.0)
 
 
-def links_of(direct: np.ndarray, irs_user: np.ndarray, bs_irs: np.ndarray, phase_bits: np.ndarray) -> Links:
-    """What channels alone say: nothing of walls or blockage, and all the elements as one panel."""
-    users, panels = len(direct), int(len(bs_irs) > 0)
-    mean = np.sqrt((np.abs(direct) ** 2).mean(1))
-    aligned = np.abs(irs_user) @ (np.sqrt((np.abs(bs_irs) ** 2).mean(1)) * quantisation_amplitude(phase_bits))
-    none, irs_db = np.zeros(users), decibels(aligned)
-    return Links(
-        decibels(mean),
-        none - np.inf,
-        irs_db,
-        irs_db[:, None][:, :panels],
-        none,
-        none,
-        np.zeros((users, panels)),
-        np.zeros(panels),
-    )
-
-
 def power_sum_db(first: np.ndarray | float, second: np.ndarray | float) -> np.ndarray:
-    return np.asarray(10 * np.log10(10 ** (first / 10) + 10 ** (second / 10) + 1e-300))
+    return 10 * np.log10(10 ** (first / 10) + 10 ** (second / 10) + 1e-300)
 
 
 def fading(shape: tuple[int, ...], *key: int) -> np.ndarray:

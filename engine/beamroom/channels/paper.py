@@ -2,42 +2,54 @@
 
 import numpy as np
 
-from beamroom.channels.links import Channels, Links, Probing, decibels, fading, quantisation_amplitude
-from beamroom.scenario import Scenario
+from beamroom.channels.estimation import Variances
+from beamroom.channels.links import Channels, Links, Probing, fading, quantisation_amplitude
+from beamroom.channels.room_model import RoomModel
+from beamroom.model.problem import Problem
+from beamroom.scenario.poses import Poses
 
-EXPONENT = 2.29
+EXPONENT = 2.29  # of the path loss
 _DIRECT, _TO_PANEL, _FROM_PANEL = 1, 2, 3  # random streams
+_MEAN_RAYLEIGH_PRODUCT = np.pi / 4  # of two independent amplitudes of unit power
 
 
-def paper_channels(scenario: Scenario, heads: np.ndarray, slot: int, probing: Probing | None = None) -> Channels:
-    wavelength, station = scenario.radio.wavelength_m, np.array(scenario.base_station.position_m)
-    users, antennas, key = len(heads), scenario.base_station.antennas, (scenario.seed, slot)
-    draws = [probing.draws] if probing else scenario.draws
+class PaperModel(RoomModel):
+    def _amplitude(self, distance_m: np.ndarray) -> np.ndarray:
+        """The root of the path gain (wavelength / (4 pi d)) ^ EXPONENT."""
+        wavelength = self.scenario.radio.wavelength_m
+        return (wavelength / (4 * np.pi * np.maximum(distance_m, wavelength))) ** (EXPONENT / 2)
 
-    def amplitude(distance: np.ndarray) -> np.ndarray:
-        return (wavelength / (4 * np.pi * np.maximum(distance, wavelength))) ** (EXPONENT / 2)
+    def channels(self, poses: Poses, slot: int, probing: Probing | None = None) -> Channels:
+        scenario = self.scenario
+        heads = poses.head_m
+        station = np.array(scenario.base_station.position_m)
+        antennas = scenario.base_station.antennas
+        key = (scenario.seed, slot)
+        draws = [probing.draws] if probing else scenario.draws
 
-    direct_gain = amplitude(np.linalg.norm(heads - station, axis=1))
-    direct = direct_gain[:, None] * [fading((antennas,), *key, _DIRECT, n) for n in draws]
-    irs_user, bs_irs = [np.zeros((users, 0))], [np.zeros((0, antennas))]
-    aligned = np.zeros((users, len(scenario.irs)))
-    for p, panel in enumerate(scenario.irs):
-        distance = np.linalg.norm(heads - panel.position_m, axis=1) + np.linalg.norm(station - panel.position_m)
-        gain = amplitude(distance) * 10 ** (-panel.loss_db / 20)
-        irs_user.append(gain[:, None] * [fading((panel.elements,), *key, _FROM_PANEL, p, n) for n in draws])
-        bs_irs.append(fading((panel.elements, antennas), *key, _TO_PANEL, p))
-        aligned[:, p] = gain * panel.elements * np.pi / 4  # the mean product of two Rayleigh amplitudes
-        aligned[:, p] *= quantisation_amplitude(panel.phase_bits)
+        direct_gain = self._amplitude(np.linalg.norm(heads - station, axis=1))
+        direct = direct_gain[:, None] * [fading((antennas,), *key, _DIRECT, n) for n in draws]
+        irs_user = [np.zeros((len(heads), 0))]
+        bs_irs = [np.zeros((0, antennas))]
+        aligned = np.zeros((len(heads), len(scenario.irs)))
+        for p, panel in enumerate(scenario.irs):
+            distance = np.linalg.norm(heads - panel.position_m, axis=1) + np.linalg.norm(station - panel.position_m)
+            gain = self._amplitude(distance) * 10 ** (-panel.loss_db / 20)
+            irs_user.append(gain[:, None] * [fading((panel.elements,), *key, _FROM_PANEL, p, n) for n in draws])
+            bs_irs.append(fading((panel.elements, antennas), *key, _TO_PANEL, p))
+            aligned[:, p] = gain * panel.elements * _MEAN_RAYLEIGH_PRODUCT * quantisation_amplitude(panel.phase_bits)
+        return Channels(
+            direct=direct.astype(np.complex64),
+            irs_user=np.hstack(irs_user).astype(np.complex64),
+            bs_irs=np.vstack(bs_irs).astype(np.complex64),
+            links=Links.unobstructed(direct_gain, aligned),
+        )
 
-    links = Links(
-        direct_db=decibels(direct_gain),
-        walls_db=np.full(users, -np.inf),
-        irs_db=decibels(aligned.sum(1)),
-        panel_db=decibels(aligned),
-        shadow_db=np.zeros(users),
-        head_db=np.zeros(users),
-        panel_blocked_db=np.zeros(aligned.shape),
-        feed_blocked_db=np.zeros(len(scenario.irs)),
-    )
-    single = np.complex64
-    return Channels(direct.astype(single), np.hstack(irs_user).astype(single), np.vstack(bs_irs).astype(single), links)
+    def error_variances(self, truth: Problem) -> Variances:
+        """Section VI-F makes each entry's error relative to a user's whole vector, or to the whole matrix."""
+        direct, irs_user, bs_irs = super().error_variances(truth)
+        return Variances(
+            direct=np.full(direct.shape, direct.sum(1, keepdims=True)),
+            irs_user=np.full(irs_user.shape, irs_user.sum(1, keepdims=True)),
+            bs_irs=np.full(bs_irs.shape, bs_irs.sum()),
+        )

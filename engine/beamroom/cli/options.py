@@ -43,7 +43,7 @@ PitchFrom = Annotated[
 FlipYaw = Annotated[bool, Option("--flip-yaw", help="Mirror the traces left to right.")]
 FlipPitch = Annotated[bool, Option("--flip-pitch", help="Mirror the traces top to bottom.")]
 SOLVER_HELP = f"{', '.join(BUILT_IN)}, your own FILE.py:FUNCTION, or a trained FILE.safetensors."
-Objective = Annotated[Literal[tuple(OBJECTIVES)], Option()]  # type: ignore[valid-type]
+Objective = Annotated[str, Option(parser=str.lower, metavar=f"[{'|'.join(OBJECTIVES)}]")]
 Effort = Annotated[settings.Effort, Option(help="thorough tries many more starts.")]
 Device = Annotated[settings.Device, Option()]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from beamroom.common.errors import InputError
+from beamroom.common.errors import InputError, naming
 
 _ABANDONED_S = 24 * 3600
 
@@ -21,16 +21,17 @@ def reason(error: OSError) -> str:
 
 def read_text(path: Path, max_bytes: int, characters: int = -1) -> str:
     """The text of a file, or its first `characters`. A byte that is not UTF-8 reads as its escape code."""
-    try:
-        if (size := path.stat().st_size) > max_bytes:
-            raise InputError(f"{path}: it is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB")
-        with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
-            text = file.read(characters)
-    except OSError as error:
-        raise InputError(f"{path}: cannot read: {reason(error)}") from None
-    if (zero := text.find("\0")) >= 0:
-        line = text.count("\n", 0, zero) + 1
-        raise InputError(f"{path}: line {line}: this is not UTF-8 text; if it is text, save it again as UTF-8")
+    with naming(path):
+        try:
+            if (size := path.stat().st_size) > max_bytes:
+                raise InputError(f"it is {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB")
+            with path.open(encoding="utf-8-sig", errors="backslashreplace") as file:
+                text = file.read(characters)
+        except OSError as error:
+            raise InputError(f"cannot read: {reason(error)}") from None
+        if (zero := text.find("\0")) >= 0:
+            line = text.count("\n", 0, zero) + 1
+            raise InputError(f"line {line}: this is not UTF-8 text; if it is text, save it again as UTF-8")
     return text
 
 
@@ -71,7 +72,7 @@ def replacing(path: Path) -> Iterator[Path]:
         finally:
             scratch.unlink(missing_ok=True)
     except OSError as error:
-        whole = "; the earlier file is unchanged" * target.exists()
+        whole = "; the earlier file is unchanged" if target.exists() else ""
         raise InputError(f"{path}: cannot write: {reason(error)}{whole}") from error
 
 

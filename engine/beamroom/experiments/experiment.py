@@ -16,6 +16,7 @@ import numpy as np
 from beamroom.api.slots import open_scene
 from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
+from beamroom.common.notes import Topic
 from beamroom.experiments.sharing import origin_digest, short_names, shown_values, without_folders
 from beamroom.io.trace_location import for_sharing
 from beamroom.scenario import edited, load_scenario
@@ -93,7 +94,6 @@ def _changed(scene: Scene, settings: Settings, changes: Mapping[str, Any]) -> tu
 
 def replicate(scene: Scene, number: int, slots: int) -> tuple[Scene, range]:
     """Another seed, other viewers and another start time. A user keeps a viewer that the scenario names."""
-    scene.need_room()
     scenario, recording = scene.scenario, scene.recording
     if slots > scene.slots and recording:
         raise InputError(f"slots: the traces last for {scene.slots}, which is fewer than {slots}")
@@ -151,8 +151,7 @@ class Experiment:
 
         Every variant is checked here, before anything is solved.
         """
-        self.scene.need_room()
-        cells, notes, ladder = [], list[str](), self.scene.scenario.video.bitrates_mbps
+        cells, notes, ladder = [], list[str](), self.scene.video.bitrates_mbps
         target_mbps = self.target_mbps or ladder[len(ladder) // 2]
         for value, variant in product(self.values, self.variants):
             progress.checkpoint()
@@ -168,11 +167,12 @@ class Experiment:
                         for s, slots in (replicate(scene, r, self.slots) for r in range(self.replicates))
                     ]
                 )
-            notes += [note for note in scene.notes(0) + solver_notes(scene, settings) if "trace has" not in note]
+            notes += [note for note in scene.notes(0) if note.topic is not Topic.TRACE_TIMING]
+            notes += solver_notes(scene, settings)
         if (recording := self.scene.recording) and len(recording.traces) < recording.viewers:
             share = f"{len(recording.traces)} of the video's {recording.viewers} viewers"
             notes.append(f"The dataset is not at hand, so the replicates draw on only {share}.")
-        if len({cell[0].scene.scenario.video.bitrates_mbps for cell in cells}) > 1:
+        if len({cell[0].scene.video.bitrates_mbps for cell in cells}) > 1:
             notes.append(
                 f"The ladders differ, and with them the scale of utility. The target is {target_mbps:g} Mbps for all."
             )

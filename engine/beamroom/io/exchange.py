@@ -41,7 +41,7 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
         scene = read_stored_scene(file, source.parent) if "scenario" in file else None
         lacking = 0
         if scene and "problem/direct" not in nodes:
-            lacking = channel_bytes(scene.scenario, len(dataset(file, "slot")))
+            lacking = channel_bytes(scene, len(dataset(file, "slot")))
         channels = lacking + sum(nodes[path].nbytes for name in CHANNELS if (path := f"problem/{name}") in nodes)
         rest = sum(node.nbytes for node in nodes.values()) + lacking - channels
         if rest > MAX_WHOLE_BYTES:

@@ -16,8 +16,9 @@ from beamroom.model.problem import Problem
 from beamroom.model.validation import ARRAYS, NUMBERS, check_shapes, checked
 from beamroom.scenario import limits
 from beamroom.scenario.overlap import refuse_overlap
+from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import problem_seen
-from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.scene import Scene
 
 
 def _slots(file: h5py.File) -> int:

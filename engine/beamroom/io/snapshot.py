@@ -1,6 +1,6 @@
 """A snapshot is a result that also holds the window's curves and view. Any result of `run` opens as one."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import fields
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,60 +16,16 @@ from beamroom.io.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
 from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.model.problem import Problem, Solution
 from beamroom.playback.history import MAX_SLOTS, History, frames_kept
+from beamroom.playback.snapshot import Snapshot
 from beamroom.scenario import limits
-from beamroom.simulation.frames import Frame, problem_seen, simulate
-from beamroom.simulation.scene import Poses, Scene
-from beamroom.solvers.settings import Settings, solver_of
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.frames import Frame, problem_seen
+from beamroom.simulation.scene import Scene, StoredScene
+from beamroom.solvers.settings import Settings
 
 _MAX_IMAGE_BYTES = 20_000_000
 _KINDS = {"served": bool, "requests": bool, "saturated": bool, "limiter": int}
 _IMAGES = {"picture": "PNG", "backdrop": "JPEG"}
-
-
-@dataclass(frozen=True, eq=False)
-class Snapshot:
-    scene: Scene
-    settings: Settings
-    frames: list[Frame]  # of this scene and these settings, by slot
-    slot: int = 0  # the one on show
-    curves: dict[str, np.ndarray] = field(default_factory=dict)  # with the stale numbers of earlier scenes
-    fresh: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-    edits: tuple[int, ...] = ()
-    camera: np.ndarray | None = None
-    picture: bytes | None = None  # of the room, as PNG
-    backdrop: bytes | None = None  # the picture behind the tiles, as JPEG
-
-    @classmethod
-    def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> "Snapshot":
-        frames = [history.frames[slot] for slot in sorted(history.frames)]
-        curves = {name: curve.copy() for name, curve in history.curves.items()}
-        edits = tuple(sorted(history.edits))
-        return cls(history.scene, history.settings, frames, slot, curves, history.fresh.copy(), edits, camera)
-
-    def history(self) -> History:
-        history = History(self.scene, self.settings)
-        history.extend(len(self.fresh))
-        for name, curve in self.curves.items():
-            history.curves[name][: len(curve)] = curve
-        history.fresh[: len(self.fresh)] = self.fresh
-        for frame in self.frames:
-            history.record(frame)
-        history.complete_headset_curve()
-        history.edits = set(self.edits)
-        return history
-
-
-def _with_slot_on_show(snapshot: Snapshot) -> tuple[list[Frame], Frame]:
-    """Its answer may still have been on the way. A solver that is slow, or not at hand, is not waited for."""
-    frames, settings = snapshot.frames, snapshot.settings
-    if shown := next((frame for frame in frames if frame.slot == snapshot.slot), None):
-        return frames, shown
-    if solver_of(settings).is_quick:
-        shown = simulate(snapshot.scene, snapshot.slot, settings)
-        return sorted([*frames, shown], key=lambda frame: frame.slot), shown
-    if not frames:
-        raise InputError(f"there is nothing to keep yet: {settings.solver_label} has not finished a slot")
-    return frames, frames[-1]
 
 
 def _write_view(file: h5py.File, snapshot: Snapshot, shown: Frame) -> None:
@@ -91,8 +47,12 @@ def _write_view(file: h5py.File, snapshot: Snapshot, shown: Frame) -> None:
 
 def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool:
     """Returns whether it has every slot's channels. Those of the slot on show are always there, under /current."""
-    scene, (frames, shown) = snapshot.scene, _with_slot_on_show(snapshot)
-    channels = bool(scene.channels) or (channels and channel_bytes(scene.scenario, len(frames)) <= AUTO_CHANNEL_BYTES)
+    scene, frames = snapshot.scene, snapshot.frames
+    if not frames:
+        raise InputError(f"there is nothing to keep yet: {snapshot.settings.solver_label} has not finished a slot")
+    shown = next((frame for frame in frames if frame.slot == snapshot.slot), frames[-1])
+    fit = channel_bytes(scene, len(frames)) <= AUTO_CHANNEL_BYTES
+    channels = isinstance(scene, StoredScene) or (channels and fit)  # nothing could rebuild stored ones
 
     def problem_of(frame: Frame) -> Problem:
         return problem_seen(scene, frame.slot, frame.poses, frame.settings)[0]

@@ -18,9 +18,9 @@ from beamroom.io.trace_location import for_sharing, trail_to
 from beamroom.model.evaluate import Metrics
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.validation import NUMBERS
-from beamroom.scenario import Scenario, to_toml
+from beamroom.scenario import to_toml
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene, StoredScene
 from beamroom.solvers.settings import Settings
 
 AUTO_CHANNEL_BYTES = 256_000_000
@@ -38,9 +38,9 @@ def _is_result(path: Path) -> bool:
 RESULT = Kind("a result", _is_result)
 
 
-def channel_bytes(scenario: Scenario, slots: int) -> int:
-    users, antennas = len(scenario.users), scenario.base_station.antennas
-    return 8 * slots * (users * antennas + scenario.elements * (users + antennas))
+def channel_bytes(scene: AnyScene, slots: int) -> int:
+    users, antennas, elements, _ = scene.size
+    return 8 * slots * (users * antennas + elements * (users + antennas))
 
 
 class ResultWriter:
@@ -56,9 +56,9 @@ class ResultWriter:
         file.create_group("versions").attrs.update({name: version(name) for name in ("beamroom", "numpy", "numba")})
         file.create_group("solution").attrs["scheme"] = settings.scheme
 
-    def describe(self, scene: Scene, folder: Path) -> None:
+    def describe(self, scene: AnyScene, folder: Path) -> None:
         """The scenario, and the traces that drive its users: enough to play on without the dataset."""
-        if scene.channels:  # its room is only a sketch
+        if isinstance(scene, StoredScene):
             return
         self.file["scenario"] = to_toml(for_sharing(scene))
         audience, recording = self.file.create_group("audience"), scene.recording

@@ -5,6 +5,7 @@ import numpy as np
 from beamroom.common.errors import counted
 from beamroom.link_budget.shortfall import Cause, Route, Shortfall, route_by_panel, shortfall_of
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene, StoredScene
 
 _NOTICEABLE_DB, _LARGE_DB = 3.0, 8.0
 _NOTICEABLE_FACTOR = 1.1  # on the rate, for a second cause to be named
@@ -25,8 +26,8 @@ _NAMES = {
 
 
 def _blockers(frame: Frame) -> str:
-    scenario = frame.scene.scenario
-    if not scenario.obstacles:
+    scenario = frame.scene.scenario if isinstance(frame.scene, Scene) else None
+    if scenario is None or not scenario.obstacles:
         return "other people"
     return "obstacles or people" if len(scenario.users) > 1 else "obstacles"
 
@@ -41,21 +42,22 @@ def _route_losses(frame: Frame, route: Route) -> str:
 
 def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> str:
     """The figures behind a cause, as a clause that makes sense without its name."""
-    scenario, users = frame.scene.scenario, len(frame.requests)
+    scene, problem = frame.scene, shortfall.problem
+    users = scene.size.users
     rung = "top" if frame.metrics.served[user] else "lowest"
     need = f"the {rung} bitrate needs {shortfall.needed_rate:,.1f} bit/s/Hz"
     match cause:
         case Cause.BANDWIDTH:
-            window = f"a window of {scenario.video.window_ms - scenario.pilot_ms:.3g} ms"
-            if scenario.pilot_ms:
+            window = f"a window of {1e3 * problem.window_s:.3g} ms"
+            if isinstance(scene, Scene) and scene.scenario.pilot_ms:
                 window += " after the pilots"
-            return f"with a bandwidth of {scenario.radio.bandwidth_mhz:g} MHz and {window}, {need}"
+            return f"with a bandwidth of {problem.bandwidth_hz / 1e6:g} MHz and {window}, {need}"
         case Cause.POWER:
             power = "their share of the power" if users > 1 else "the power"
             words = f"{power} gives an SNR of {shortfall.fair_snr_db:.0f} dB, and {need}"
-            if frame.scene.channels:  # the room is only a sketch
+            if isinstance(scene, StoredScene):
                 return words
-            distance_m = np.linalg.norm(frame.poses.head_m[user] - scenario.base_station.position_m)
+            distance_m = np.linalg.norm(frame.poses.head_m[user] - scene.scenario.base_station.position_m)
             return f"at {distance_m:.1f} m {words}"
         case Cause.BLOCKAGE | Cause.OWN_HEAD:
             return _route_losses(frame, shortfall.most_blocked)
@@ -68,9 +70,9 @@ def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> st
         case Cause.CSI_ERROR:
             return f"the margin for CSI error takes {1 - 1 / shortfall.factors[cause]:.0%} of the rate"
         case Cause.RATE_CAP:
-            return f"a stream carries at most the rate cap of {scenario.radio.rate_cap:g} bit/s/Hz, and {need}"
+            return f"a stream carries at most the rate cap of {problem.rate_cap:g} bit/s/Hz, and {need}"
         case Cause.SHARING:
-            antennas = counted(scenario.base_station.antennas, "antenna")
+            antennas = counted(scene.size.antennas, "antenna")
             if not frame.metrics.served[user]:
                 return f"{antennas} cannot keep {users} users apart, and this one costs the most"
             return f"serving {users} users from {antennas} takes {1 - 1 / shortfall.factors[cause]:.0%} of their rate"
@@ -83,10 +85,11 @@ def what_limits(frame: Frame, user: int) -> str:
     metrics, tiles = frame.metrics, frame.requests[user].sum()
     if not tiles:
         return "Not limited: they request no tiles."
-    if metrics.bitrate_mbps[user] >= frame.scene.scenario.video.bitrates_mbps[-1] - _TOLERANCE_MBPS:
+    if metrics.bitrate_mbps[user] >= frame.scene.video.bitrates_mbps[-1] - _TOLERANCE_MBPS:
         return "Not limited: every tile is at the top bitrate."
     lost_mbps = frame.solution.bitrate_mbps[user].sum() - metrics.bitrate_mbps[user] * tiles
-    if frame.scene.scenario.radio.csi_error and metrics.served[user] and lost_mbps > _TOLERANCE_MBPS:
+    has_error = isinstance(frame.scene, Scene) and frame.scene.scenario.radio.csi_error
+    if has_error and metrics.served[user] and lost_mbps > _TOLERANCE_MBPS:
         return "Limited by CSI error: the channel is worse than planned, and tiles miss their window."
 
     shortfall = shortfall_of(frame, user)
@@ -103,7 +106,7 @@ def what_limits(frame: Frame, user: int) -> str:
 def what_the_irs_does(frame: Frame, user: int) -> str:
     """Say how the panels' path compares with the room's, and if it is weak, why."""
     links = frame.links
-    if not frame.scene.scenario.irs:
+    if not frame.scene.size.elements:
         return "There is no IRS."
     if frame.settings.phases == "off":
         return "The IRS is switched off."
@@ -126,7 +129,7 @@ def _why_weak(frame: Frame, user: int, under_db: float) -> str:
     route = route_by_panel(frame, links, user, panel)
     feed_db = links.feed_blocked_db[panel]
     hop_db = route.shadow_db - feed_db
-    reflection_db = frame.scene.scenario.irs[panel].loss_db
+    reflection_db = frame.scene.scenario.irs[panel].loss_db if isinstance(frame.scene, Scene) else 0.0
     loss_db, loss = max(
         (feed_db, f"the way to the panel is blocked, by {feed_db:.0f} dB"),
         (hop_db, f"the way from the panel is blocked, by {hop_db:.0f} dB"),

@@ -17,6 +17,7 @@ from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_
 from beamroom.channels.physical.blockage import head_clearance
 from beamroom.model.problem import Problem
 from beamroom.simulation.frames import Frame, problem_seen
+from beamroom.simulation.scene import Scene
 
 _DENSEST_RATE = 10.0  # bit/s/Hz, as 1024-QAM: a need beyond this calls for more band or time, and not more power
 _DOUBLING_DB = 10 * math.log10(2)
@@ -60,6 +61,7 @@ class Shortfall:
     needed_rate: float  # for the top bitrate, or in outage for the lowest
     fair_snr_db: float  # with an equal share of the power
     most_blocked: Route
+    problem: Problem  # as the solver saw it
 
     @property
     def causes(self) -> list[Cause]:
@@ -73,9 +75,11 @@ def _rate(snr_db: float) -> float:
 
 def route_by_panel(frame: Frame, links: Links, user: int, panel: int) -> Route:
     """The way by one panel. The head's part in its losses is taken at the panel's centre."""
-    scenario, head_m = frame.scene.scenario, frame.poses.head_m[user]
-    facing = frame.scene.facing(frame.poses.gaze_deg)[user]
-    passing = head_clearance(head_m, facing, np.array(scenario.irs[panel].position_m), scenario.radio.head_loss_db)
+    passing = 1.0
+    if isinstance(scene := frame.scene, Scene):
+        facing = scene.facing(frame.poses.gaze_deg)[user]
+        centre = np.array(scene.scenario.irs[panel].position_m)
+        passing = head_clearance(frame.poses.head_m[user], facing, centre, scene.scenario.radio.head_loss_db)
     hop_db = links.panel_blocked_db[user, panel]
     head_db = min(-20 * math.log10(passing), hop_db)
     return Route(panel, links.panel_db[user, panel], links.feed_blocked_db[panel] + hop_db - head_db, head_db)
@@ -92,6 +96,13 @@ def _routes(frame: Frame, links: Links, user: int) -> list[Route]:
 
 def _amplitude_sum_db(gains_db: list[float] | np.ndarray) -> float:
     return float(decibels(np.sum(10 ** (np.asarray(gains_db) / 20))))
+
+
+def _step_amplitudes(frame: Frame, truth: Problem) -> np.ndarray:
+    """What each panel's phase steps leave of its amplitude. A file's elements count as one panel."""
+    if isinstance(frame.scene, Scene):
+        return quantisation_amplitude(np.array([panel.phase_bits for panel in frame.scene.scenario.irs]))
+    return quantisation_amplitude(truth.phase_bits).mean(keepdims=True)
 
 
 def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tuple[float, dict[Cause, float], Route]:
@@ -113,7 +124,7 @@ def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tu
     if frame.settings.phases == "random":
         losses[Cause.RANDOM_PHASES] = power_sum_db(faded_db, links.irs_db[user]) - gain_db
     else:
-        steps = quantisation_amplitude(np.array([panel.phase_bits for panel in frame.scene.scenario.irs]))
+        steps = _step_amplitudes(frame, truth)
         continuous_db = _amplitude_sum_db(links.panel_db[user] - decibels(steps))
         losses[Cause.PHASE_STEPS] = power_sum_db(faded_db, continuous_db) - gain_db
     return float(gain_db), {cause: max(float(loss), 0.0) for cause, loss in losses.items()}, most_blocked
@@ -195,4 +206,4 @@ def shortfall_of(frame: Frame, user: int) -> Shortfall:
         crowding = users / antennas if users > 1 and _rate(alone_db - margin_db) >= needed else 0
         factors[the_rest] = max(planned / needed, crowding)
         factors = _for_outage(factors)
-    return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked)
+    return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked, problem)

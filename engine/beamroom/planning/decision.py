@@ -211,14 +211,13 @@ def _prices(question: Question, names: list[str]) -> list[float | None]:
 def decide(design: Design, question: Question, workers: int | None = None) -> Decision:
     """Places are searched for on realistic hardware, and all options are scored on the same fresh draws."""
     design = design.with_settings(solver="fast", effort="live", device="cpu", phases="optimised", objective="utility")
-    scenario, ladder = design.scene.scenario, design.scene.scenario.video.bitrates_mbps
-    design.scene.need_room()
+    scenario, ladder = design.scenario, design.scene.video.bitrates_mbps
     refuse_overlap(scenario)
     names, target_mbps = (
         question.names(scenario),
         ladder[len(ladder) // 2] if question.target_mbps is None else question.target_mbps,
     )
-    if scenario.radio.model != "physical":
+    if not scenario.radio.listing.is_to_scale:
         raise InputError(
             "radio.model: a decision needs the physical model; the paper's is for reproducing the paper only"
         )

@@ -8,9 +8,10 @@ from beamroom.common import progress
 from beamroom.common.threads import in_order
 from beamroom.experiments.experiment import replicate
 from beamroom.experiments.results import Cell
+from beamroom.model.objectives import UTILITY, Figures
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame, simulate
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene, Scene, with_room
 from beamroom.solvers.settings import Settings
 
 FRESH = 1_000_000  # draws from this number on are kept for scoring what a search has chosen
@@ -19,11 +20,14 @@ REPORTED = ("mean_headset_mbps", "worst_headset_mbps", "served", "utility", "wor
 
 @dataclass(frozen=True)
 class Design:
-    scene: Scene
+    scene: AnyScene
     settings: Settings
 
+    @property
+    def scenario(self) -> Scenario:
+        return with_room(self.scene).scenario
+
     def with_scenario(self, scenario: Scenario) -> "Design":
-        self.scene.need_room()
         return Design(Scene(scenario, self.scene.recording), self.settings)
 
     def with_settings(self, **changes: Any) -> "Design":
@@ -40,14 +44,14 @@ def figures_of(frame: Frame) -> dict[str, Any]:
         "saturated": float(metrics.saturated),
         "headset_mbps": metrics.headset_mbps,
         "mean_headset_mbps": float(metrics.headset_mbps.mean()),
-        "top_tile_mbps": frame.scene.scenario.video.bitrates_mbps[-1],
+        "top_tile_mbps": frame.scene.video.bitrates_mbps[-1],
         "user_bitrate_mbps": metrics.bitrate_mbps,
     }
 
 
 def on_draw(design: Design, number: int) -> dict[str, Any]:
     """One slot, with that draw's seed, viewers and moment."""
-    scene, slots = replicate(design.scene, number, 1)
+    scene, slots = replicate(with_room(design.scene), number, 1)
     return figures_of(simulate(scene, slots[0], design.settings))
 
 
@@ -63,10 +67,10 @@ def scored(designs: Sequence[Design], draws: Iterable[int], workers: int | None 
             yield cells
 
 
-def rank(cell: Cell) -> tuple[float, float, float]:
-    """Users served, then utility, and then sum-rate, which tells saturated designs apart."""
+def means_of(cell: Cell) -> Figures:
     runs = cell.replicates.values()
-    served, utility, sum_rate = (
-        round(sum(run[m] for run in runs) / len(runs), 9) for m in ("served", "utility", "sum_rate")
-    )
-    return served, utility, sum_rate
+    return Figures(*(round(sum(run[name] for run in runs) / len(runs), 9) for name in Figures._fields))
+
+
+def rank(cell: Cell) -> tuple[float, ...]:
+    return UTILITY.rank(means_of(cell))

@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from beamroom.channels.links import Probing
-from beamroom.simulation.frames import Frame, channels_of
-from beamroom.simulation.scene import Poses
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import with_room
 
 Kind = Literal["snr", "irs-gain", "beam"]
 LOWEST_DB = -30.0  # deeper shadows read as this, so that every cell is finite
@@ -30,12 +31,11 @@ class FloorMap(NamedTuple):
 
 def probe(frame: Frame, kind: Kind, user: int, beam: int, spots: np.ndarray) -> np.ndarray:
     """Decibels at `spots` (M, 2). SNR and gain are those of the link budget, with the IRS aimed at the spot."""
-    scenario, poses = frame.scene.scenario, frame.poses
+    scene = with_room(frame.scene)
+    scenario, poses = scene.scenario, frame.poses
     heads = np.column_stack((spots, np.full(len(spots), poses.head_m[user, 2])))
     probing = Probing(scenario.draws[user], np.delete(poses.head_m, user, 0))
-    channels = channels_of(
-        frame.scene, frame.slot, Poses(heads, np.tile(poses.gaze_deg[user], (len(spots), 1))), probing
-    )
+    channels = scene.model.channels(Poses(heads, np.tile(poses.gaze_deg[user], (len(spots), 1))), frame.slot, probing)
     links, with_irs = channels.links, frame.settings.phases != "off"
     if kind == "beam":
         weights = frame.solution.beams[:, beam]
@@ -58,7 +58,7 @@ def cell_centres(size_m: tuple[float, ...], shape: tuple[int, ...]) -> np.ndarra
 
 def floor_maps(frame: Frame, kind: Kind, user: int = 0, beam: int = 0) -> Iterator[FloorMap | None]:
     """Ever finer maps. None comes between them every few milliseconds, so that a caller can give up."""
-    scenario = frame.scene.scenario
+    scenario = with_room(frame.scene).scenario
     (width, depth, _), cost = (
         scenario.room.size_m,
         scenario.elements + 400 * (len(scenario.users) + len(scenario.obstacles)),

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from beamroom.experiments.results import Cell
 from beamroom.planning.draws import Design, figures_of, on_draw
 from beamroom.simulation.frames import simulate
+from beamroom.simulation.scene import StoredScene
 
 DRAWS = 100
 _KEPT_SLOTS = 3000
@@ -49,7 +50,7 @@ def side_by_side(
             tuple(dict(each.slots) for each in records), tuple(Cell("", None, dict(each.draws)) for each in records)
         )
 
-    if any(record.design.scene.channels for record in records):  # those have no draws, and end when their file does
+    if any(isinstance(record.design.scene, StoredScene) for record in records):  # no draws, and a last slot
         draws, end = 0, min(record.design.scene.slots for record in records)
         now, timeline = min(now, end - 1), range(timeline.start, min(timeline.stop, end))
     for record in records:

@@ -12,7 +12,7 @@ import numpy as np
 from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.experiments.results import Cell
-from beamroom.planning.draws import FRESH, REPORTED, Design, rank, scored
+from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, rank, scored
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.moving import Item, added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
@@ -184,7 +184,7 @@ def search(
             device="cpu",
             phases="optimised" if item.kind == "irs" else design.settings.phases,
         ),
-        design.scene.scenario,
+        design.scenario,
     )
     is_new = item.kind == "irs" and not scenario.irs
     scenario = added(scenario, "irs") if is_new else scenario
@@ -211,7 +211,7 @@ def search(
 
     candidates = [moved(scenario, item, spot.centre, 0) for spot in spots]
     for draws, cells in enumerate(run(candidates, range(effort.map_draws), "Mapping every spot", "preview"), 1):
-        served, utility, _ = np.array([rank(cell) for cell in cells]).T
+        served, utility, _ = np.array([means_of(cell) for cell in cells]).T
         yield (placement := Placement(item, spots, served, utility, draws))
 
     order, first = _finalists(cells, effort.heats[0][0]), effort.map_draws

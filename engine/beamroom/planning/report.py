@@ -14,6 +14,7 @@ from matplotlib.transforms import Bbox
 
 from beamroom.common.errors import InputError, counted
 from beamroom.common.files import printable
+from beamroom.common.notes import Topic
 from beamroom.common.outputs import REPORT_PAGE, REPORT_PDF, claim, save_figure, save_sealed
 from beamroom.experiments.charts import Point, error_bars
 from beamroom.io.pages import page, table_html
@@ -54,7 +55,7 @@ def _place(option: Option) -> str:
 
 def words_of(decision: Decision, name: str) -> Words:
     scene, question, options = decision.design.scene, decision.question, decision.options
-    scenario, priced = scene.scenario, bool(question.prices)
+    scenario, priced = decision.design.scenario, bool(question.prices)
     radio, video, room = scenario.radio, scenario.video, scenario.room
     table = [
         [
@@ -94,7 +95,7 @@ def words_of(decision: Decision, name: str) -> Words:
         "and the worst headset is the one with the lowest mean.",
         f"* meets the goal on realistic hardware: 99% of users served, and {decision.target_mbps:g} Mbps a tile "
         f"for {question.goal:.0%} of the time.",
-        *(note for note in scene.notes(0) if "trace has" not in note),
+        *(note for note in scene.notes(0) if note.topic is not Topic.TRACE_TIMING),
     ]
     lists = {"Assumptions": assumed, "Not evaluated": _NOT_EVALUATED}
     return Words(

@@ -11,13 +11,13 @@ from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.numeric.warm_up import warm_up
 from beamroom.simulation.frames import Frame, compiled_parts, simulate
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 
 
 @dataclass(frozen=True)
 class Request:
-    scene: Scene
+    scene: AnyScene
     slot: int
     settings: Settings
 

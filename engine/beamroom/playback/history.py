@@ -5,25 +5,24 @@ import numpy as np
 from beamroom.channels.links import decibels
 from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene, StoredScene
 from beamroom.solvers.settings import Settings
 from beamroom.video.tiles import requested_tiles
 
 MAX_SLOTS = 36_000
 _FRAME_BYTES = 128_000_000
+_OVERHEAD_BYTES = 8000  # of one frame's objects and small arrays
 USER_CURVES = ("common_sinr_db", "private_sinr_db", "headset_mbps", "bitrate_mbps", "common_mbps")
 SLOT_CURVES = ("utility", "common_rate", "limiter")
 
 
-def frames_kept(scene: Scene) -> int:
-    scenario = scene.scenario
-    users, antennas = len(scenario.users), scenario.base_station.antennas
-    frame_bytes = (
-        8000
-        + 8 * scenario.elements
-        + 17 * users * scenario.video.tiles * scenario.picture_count
-        + 16 * users * antennas
-    )
+def frames_kept(scene: AnyScene) -> int:
+    """How many of the scene's frames fit in the history's memory."""
+    users, antennas, elements, tiles = scene.size
+    phase_bytes = 8 * elements
+    tile_bytes = 17 * users * tiles  # a request, a share and a bitrate
+    beam_bytes = 16 * users * antennas
+    frame_bytes = _OVERHEAD_BYTES + phase_bytes + tile_bytes + beam_bytes
     return max(_FRAME_BYTES // frame_bytes, 1)
 
 
@@ -46,16 +45,21 @@ def curve_values(metrics: Metrics) -> dict[str, np.ndarray | float]:
     }
 
 
-def _tiles_in_view(scene: Scene, slot: int) -> np.ndarray:
-    if scene.channels:
-        return scene.channels.problems[slot].requests
-    return requested_tiles(scene.poses(slot).gaze_deg, scene.scenario.video)
+def _tiles_in_view(scene: AnyScene, slot: int) -> np.ndarray:
+    if isinstance(scene, StoredScene):
+        return scene.model.problems[slot].requests
+    return requested_tiles(scene.poses(slot).gaze_deg, scene.video)
+
+
+def _timeline_of(scene: AnyScene) -> tuple[object, float]:
+    """What must stay the same for a slot to mean the same moment."""
+    return scene.model if isinstance(scene, StoredScene) else scene.recording, scene.video.slot_s
 
 
 class History:
     """A slot's numbers stay after an edit, marked as stale, until that slot is played again."""
 
-    def __init__(self, scene: Scene, settings: Settings) -> None:
+    def __init__(self, scene: AnyScene, settings: Settings) -> None:
         self.scene, self.settings = scene, settings
         self.revision = 0  # counts changes, for whoever draws them
         self._clear()
@@ -72,7 +76,7 @@ class History:
         """Make room for at least this many slots, and for the scene's users."""
         slots = max(slots, len(self.fresh))
         for name, old in self.curves.items():
-            shape = (slots, len(self.scene.scenario.users))[: old.ndim]
+            shape = (slots, self.scene.size.users)[: old.ndim]
             if shape != old.shape:
                 self.curves[name] = np.full(shape, np.nan)
                 self.curves[name][tuple(map(slice, old.shape))] = old
@@ -88,20 +92,17 @@ class History:
         played = len(self.fresh) - int(self.fresh[::-1].argmax()) if self.fresh.any() else 0
         return max(min(self.scene.slots, MAX_SLOTS), played)
 
-    def rebase(self, scene: Scene, settings: Settings, slot: int) -> None:
+    def rebase(self, scene: AnyScene, settings: Settings, slot: int) -> None:
         """The scene or the settings changed while `slot` was showing."""
         if (scene, settings) == (self.scene, self.settings):
             return
-        before, now = self.scene.scenario, scene.scenario
-        comparable = (scene.recording, scene.channels) == (
-            self.scene.recording,
-            self.scene.channels,
-        ) and now.video.slot_s == before.video.slot_s
-        self.scene, self.settings, self.revision = scene, settings, self.revision + 1
-        if not comparable:
+        before = self.scene
+        self.scene, self.settings = scene, settings
+        self.revision += 1
+        if _timeline_of(scene) != _timeline_of(before):
             self._clear()
             return
-        if len(now.users) < len(before.users):  # the users are numbered anew, so only the totals still hold
+        if scene.size.users < before.size.users:  # the users are numbered anew, so only the totals still hold
             self.curves |= {name: np.zeros((0, 0)) for name in USER_CURVES}
             self.curves["limiter"] = np.zeros(0)
         self.outdate(slot)

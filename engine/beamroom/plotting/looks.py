@@ -96,7 +96,7 @@ def shading(frame: Frame, mode: str) -> Shading:
         return Shading(viewers, len(frame.requests), "viewer" + "s" * (len(frame.requests) > 1))
     if mode == "Bitrate":
         mean = frame.on_grid(frame.solution.bitrate_mbps.sum(0)) / np.maximum(viewers, 1)
-        return Shading(mean, frame.scene.scenario.video.bitrates_mbps[-1], "Mbps a tile")
+        return Shading(mean, frame.scene.video.bitrates_mbps[-1], "Mbps a tile")
     share = 100 * frame.on_grid(frame.solution.common_share)
     return Shading(share, max(10 * np.ceil(share.max() / 10), 30), "%")
 

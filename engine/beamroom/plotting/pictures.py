@@ -19,18 +19,21 @@ from beamroom.common.files import replacing
 from beamroom.common.outputs import PAGE, PICTURE, mark, save_figure, save_sealed
 from beamroom.io.exchange import stored_headset_mbps, timeline
 from beamroom.io.layout import GROUPS, dataset, opened
-from beamroom.io.own_channels import open_result
 from beamroom.io.pages import page, table_html
-from beamroom.io.snapshot import Snapshot, load_snapshot
+from beamroom.io.replay import open_result
+from beamroom.io.snapshot import load_snapshot
 from beamroom.io.trace_location import for_sharing
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.model.evaluate import Metrics
 from beamroom.playback.history import curve_values
+from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting import views
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.figures import COLUMN_MM, inline_svg, styled
+from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import to_toml
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene, StoredScene
 
 _SIZES_IN = {"window": (12, 6.75), "room": (7.16, 4.4), "plots": (7.16, 3.6), "tiles": (COLUMN_MM / 25.4, 1.75)}
 _MOST_POINTS = 4000  # of a curve; a longer run is drawn from every so many slots
@@ -76,7 +79,7 @@ class Result:
 
 def _headline(frame: Frame) -> str:
     scene, metrics = frame.scene, frame.metrics
-    when = f"Slot {frame.slot}" if scene.channels else f"{scene.time_s(frame.slot):.1f} s"
+    when = f"Slot {frame.slot}" if isinstance(scene, StoredScene) else f"{scene.time_s(frame.slot):.1f} s"
     return (
         f"{when}: utility {metrics.utility:.1f}, {metrics.served.sum()} of {len(metrics.served)} served"
         + ", saturated" * metrics.saturated
@@ -87,8 +90,8 @@ def _about(frame: Frame) -> str:
     scene, settings = frame.scene, frame.settings
     where = (
         "own channels, in a sketched room"
-        if scene.channels
-        else f"{scene.scenario.radio.model} model, {scene.audience_label}"
+        if isinstance(scene, StoredScene)
+        else f"{scene.model.label}, {scene.audience_label}"
     )
     return f"{where}; {settings.solver_label}, {settings.scheme}" + f", phases {settings.phases}" * (
         settings.phases != "optimised"
@@ -108,7 +111,7 @@ class Picture:
                 camera.restore(result.shown.camera)
             self._room = views.Room(
                 figure.add_axes((0.01, 0.42, 0.58, 0.52) if whole else (0, 0.04, 1, 0.88)),
-                result.shown.scene.scenario,
+                as_drawn(result.shown.scene).scenario,
                 camera,
             )
         if view in ("window", "tiles"):
@@ -192,7 +195,7 @@ def save_animation(result: Result, view: str, out: Path, width_px: int, rows: ra
                 image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
                 yield image.quantize(255, Image.Quantize.FASTOCTREE)
 
-        lasting_ms = min(max(1e3 * snapshot.scene.scenario.video.slot_s * rows.step, 20), 1000)
+        lasting_ms = min(max(1e3 * snapshot.scene.video.slot_s * rows.step, 20), 1000)
         next(frames := images()).save(
             scratch,
             "GIF",
@@ -220,10 +223,10 @@ def save_page(result: Result, out: Path, name: str) -> None:
     users += [[str(n + 1), *(f"{value:.1f}" for value in values)] for n, values in enumerate(by_user)]
     with styled(sans=True):
         room, tiles, plots = (inline_svg(Picture(result, view).still()) for view in ("room", "tiles", "plots"))
-    notes = [frame.scene.scenario.notes or "", *frame.scene.notes(int(result.slots[-1]))]
+    notes = [as_drawn(frame.scene).scenario.notes or "", *frame.scene.notes(int(result.slots[-1]))]
     reasons = (
         []
-        if frame.scene.channels
+        if isinstance(frame.scene, StoredScene)
         else [f"User {n + 1}: {what_limits(frame, n)} {what_the_irs_does(frame, n)}" for n in range(len(users) - 1)]
     )
     parts = [
@@ -232,7 +235,7 @@ def save_page(result: Result, out: Path, name: str) -> None:
         table_html([list(means), [f"{np.mean(values):.1f}" for values in means.values()]]) + table_html(users) + plots,
         f"<h3>One slot</h3>{room}{tiles}<ul>{''.join(f'<li>{html.escape(words)}</li>' for words in reasons)}</ul>",
     ]
-    if not frame.scene.channels:
+    if isinstance(frame.scene, Scene):
         scenario = html.escape(to_toml(for_sharing(frame.scene)))
         parts.append(f"<details><summary>The scenario</summary><pre>{scenario}</pre></details>")
     save_sealed(page(name, "\n".join(parts), f"Simulated with Beamroom {version('beamroom')}."), out, PAGE)

@@ -22,8 +22,10 @@ from beamroom.plotting.looks import (
     user_colour,
     user_tag,
 )
+from beamroom.plotting.sketch import as_drawn, poses_as_drawn
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene
 from beamroom.video.tiles import viewport_outlines
 
 INK, MUTED = "#1c2330", "#5c6779"
@@ -111,7 +113,8 @@ class Room:
         return [*drawn, label]
 
     def people(self, frame: Frame) -> list[Artist]:
-        heads, links = frame.poses.head_m, drawn_links(self.scenario, frame.poses.head_m, frame.links)
+        heads = poses_as_drawn(frame.scene, frame.poses).head_m
+        links = drawn_links(self.scenario, heads, frame.links)
         colours = [IRS_COLOUR if link.by_irs else user_colour(link.user or 0) for link in links]
         widths, dashes = [0.4 * link.width for link in links], ["--" if link.blocked else "-" for link in links]
         drawn = [
@@ -119,7 +122,7 @@ class Room:
                 [link[:2] for link in links], 3.5, colors=colours, linewidths=widths, linestyles=dashes, alpha=0.8
             )
         ]
-        for n, (head, facing) in enumerate(zip(heads, frame.scene.facing(frame.poses.gaze_deg), strict=True)):
+        for n, (head, facing) in enumerate(zip(heads, as_drawn(frame.scene).facing(frame.poses.gaze_deg), strict=True)):
             colour, scale = (
                 user_colour(n) if frame.metrics.served[n] else "#98a2b4",
                 float(self.camera.project(head)[1]),
@@ -158,13 +161,13 @@ def tile_axes(axes: Axes, frame: Frame, mode: str) -> None:
 
 
 def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
-    video, shades = frame.scene.scenario.video, shading(frame, mode)
+    video, shades = frame.scene.video, shading(frame, mode)
     edges = np.linspace(-180, 180, video.tile_columns + 1), np.linspace(90, -90, video.tile_rows + 1)
     grid = shades.values.reshape(video.tile_rows, video.tile_columns)
     drawn: list[Artist] = [
         axes.pcolormesh(*edges, grid, cmap=GREYS, vmin=0, vmax=shades.top, edgecolors="white", linewidth=0.5)
     ]
-    outlines = viewport_outlines(frame.poses.gaze_deg, video)[: 0 if frame.scene.channels else None]
+    outlines = list(viewport_outlines(frame.poses.gaze_deg, video)) if isinstance(frame.scene, Scene) else []
     shifted = [outline + np.array([shift, 0]) for outline in outlines for shift in (-360, 0, 360)]
     drawn.append(
         axes.add_collection(

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
 
-from beamroom.common.errors import InputError
+from beamroom.common.errors import BadKey, InputError
 from beamroom.scenario.schema import Audience, Scenario
 
 _UNITS = {
@@ -82,8 +82,11 @@ def _unknown_key(path: tuple[str | int, ...]) -> str:
     return f"unknown key; did you mean {near[0]}?" if near else f"unknown key; the keys here are {', '.join(names)}"
 
 
-def describe_error(error: Mapping[str, Any]) -> str:
+def error_from(error: Mapping[str, Any]) -> InputError:
+    """One of pydantic's errors in the user's words."""
     path, kind, context = error["loc"], error["type"], error.get("ctx", {})
+    if isinstance(context.get("error"), BadKey):
+        return context["error"]
     if kind == "extra_forbidden":
         cause = _unknown_key(path)
     elif kind == "value_error":
@@ -100,14 +103,14 @@ def describe_error(error: Mapping[str, Any]) -> str:
         cause = "must be a table of keys"
     else:
         cause = f"{error['msg'].replace('Input should', 'must')}, not {error['input']!r:.60}"
-    return f"{'.'.join(map(str, path))}: {cause}" if path else cause
+    return BadKey(".".join(map(str, path)), cause) if path else InputError(cause)
 
 
 def validated(data: Mapping[str, Any]) -> Scenario:
     try:
         return Scenario.model_validate(dict(data))
     except ValidationError as error:
-        raise InputError(describe_error(error.errors()[0])) from None
+        raise error_from(error.errors()[0]) from None
 
 
 def _put(node: Any, parts: list[str], value: Any, key: str) -> Any:

@@ -1,13 +1,25 @@
 """The scenario's keys, defaults and ranges. The window's inspector is generated from these fields."""
 
 import math
+from collections.abc import Collection
 from decimal import Decimal
 from itertools import count, pairwise
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Strict, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    Strict,
+    field_validator,
+    model_validator,
+)
 
+from beamroom.common.errors import BadKey
 from beamroom.scenario import limits
+from beamroom.scenario.channel_models import CHANNEL_MODELS, Listing
 
 SPEED_OF_LIGHT = 299_792_458.0
 
@@ -35,6 +47,21 @@ def _last_place(typed: Decimal) -> Decimal:
     """One unit in the last digit of a number that may have been rounded. One with under three digits is exact."""
     _, digits, exponent = typed.normalize().as_tuple()
     return Decimal(10) ** int(exponent) if len(digits) >= 3 else Decimal(0)
+
+
+class OneOf(AfterValidator):
+    """As a Literal, for names that a registry lists."""
+
+    names: Collection[str]
+
+    def __init__(self, names: Collection[str]) -> None:
+        super().__init__(self._check)
+        object.__setattr__(self, "names", names)
+
+    def _check(self, value: str) -> str:
+        if value not in self.names:
+            raise ValueError(f"must be {' or '.join(map(repr, self.names))}, not {value!r:.60}")
+        return value
 
 
 AnyCase = BeforeValidator(_lower_case)
@@ -70,7 +97,7 @@ class BaseStation(Section):
 
 
 class Radio(Section):
-    model: Annotated[Literal["physical", "paper"], AnyCase] = Field(
+    model: Annotated[str, AnyCase, OneOf(CHANNEL_MODELS)] = Field(
         "physical", title="Channel model", description="`paper` is for reproducing the source paper only."
     )
     carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
@@ -99,6 +126,10 @@ class Radio(Section):
     pilot_group: Count = Field(
         16, ge=1, le=limits.MAX_ELEMENTS, title="Pilot group", description="How many IRS elements share a pilot."
     )
+
+    @property
+    def listing(self) -> Listing:
+        return CHANNEL_MODELS[self.model]
 
     @property
     def wavelength_m(self) -> float:
@@ -271,7 +302,7 @@ class Scenario(Section):
         if not isinstance(data, dict):
             return data
         if isinstance(version := data.get("version", 1), int) and version != 1:
-            raise ValueError(f"version: this Beamroom reads version 1, not {version}")
+            raise BadKey("version", f"this Beamroom reads version 1, not {version}")
         try:
             width, depth, height = Room.model_validate(data.get("room", {})).size_m
         except ValueError:  # reported in its own place
@@ -292,17 +323,17 @@ class Scenario(Section):
     @model_validator(mode="after")
     def _within_limits_and_walls(self) -> Self:
         if self.elements > limits.MAX_ELEMENTS:
-            raise ValueError(f"irs: {self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
+            raise BadKey("irs", f"{self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
         if self.video.tiles > limits.MAX_TILES:
-            raise ValueError(f"video: {self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
+            raise BadKey("video", f"{self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
         if (tiles := self.video.tiles * self.picture_count) > limits.MAX_TILES:
-            raise ValueError(f"video: {tiles:,} tiles in the players' pictures, and the limit is {limits.MAX_TILES:,}")
+            raise BadKey("video", f"{tiles:,} tiles in the players' pictures, and the limit is {limits.MAX_TILES:,}")
         if self.pilot_ms >= self.video.window_ms:
-            raise ValueError(
-                f"radio.pilot_us: the pilots take {self.pilot_ms:.3g} ms, which leaves nothing of the window"
+            raise BadKey(
+                "radio.pilot_us", f"the pilots take {self.pilot_ms:.3g} ms, which leaves nothing of the window"
             )
         if not self.video.window_fits:
-            raise ValueError(f"video.window_ms: {self.video.window_ms:g} ms is longer than a tile lasts (video.tile_s)")
+            raise BadKey("video.window_ms", f"{self.video.window_ms:g} ms is longer than a tile lasts (video.tile_s)")
         places = {"base_station.position_m": self.base_station.position_m}
         places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
         places |= {f"users.{i}.position_m": user.position_m for i, user in enumerate(self.users)}
@@ -310,15 +341,16 @@ class Scenario(Section):
         for key, point in places.items():
             if not all(0 <= value <= side for value, side in zip(point, self.room.size_m, strict=True)):
                 where, size = ", ".join(f"{v:g}" for v in point), " x ".join(f"{v:g}" for v in self.room.size_m)
-                raise ValueError(f"{key}: [{where}] is outside the {size} m room")
-        for i, panel in enumerate(self.irs if self.radio.model == "physical" else ()):
+                raise BadKey(key, f"[{where}] is outside the {size} m room")
+        for i, panel in enumerate(self.irs if self.radio.listing.is_to_scale else ()):
             width, height = self.panel_size_m(panel)
             for axis, extent in ((1 - self.wall_of(panel.position_m).axis, width), (2, height)):
                 centre = panel.position_m[axis]
                 if min(centre, self.room.size_m[axis] - centre) < extent / 2 - 1e-9:
-                    raise ValueError(
-                        f"irs.{i}: at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
-                        "and sticks out of the room; move it, or give it fewer rows or columns"
+                    raise BadKey(
+                        f"irs.{i}",
+                        f"at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
+                        "and sticks out of the room; move it, or give it fewer rows or columns",
                     )
         return self
 
@@ -387,5 +419,5 @@ class Scenario(Section):
 
     @property
     def noise_w(self) -> float:
-        figure_db = self.radio.noise_figure_db if self.radio.model == "physical" else 0
+        figure_db = self.radio.noise_figure_db if self.radio.listing.has_noise_figure else 0
         return math.pow(10, (-174 + figure_db - 30) / 10) * self.radio.bandwidth_mhz * 1e6

@@ -10,7 +10,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from beamroom.common.errors import InputError, naming
+from beamroom.common.errors import InputError, NoSuchScenario, naming
 from beamroom.common.files import printable, read_text, write_bytes
 from beamroom.common.outputs import Kind, claim
 from beamroom.scenario.editing import edited, validated
@@ -95,7 +95,7 @@ def load_scenario(source: str | Path = "arena") -> Scenario:
     if path.is_dir():
         raise InputError(f"{source}: a folder is no scenario; for head traces, use --traces {source}")
     if not path.exists():
-        raise InputError(f"{source}: no such file, and the built-in scenarios are {', '.join(names)}")
+        raise NoSuchScenario(f"{source}: no such file, and the built-in scenarios are {', '.join(names)}")
     text = read_text(path, MAX_BYTES)
     with naming(source):
         return from_toml(text, path.parent)

@@ -1,47 +1,34 @@
 """A scenario together with its head traces: where everyone is and where they look, as a pure function of the slot."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.channels.physical.materials import material_notes
+from beamroom.channels.room_model import RoomModel, facing, model_of
+from beamroom.channels.stored import StoredModel
 from beamroom.common.errors import InputError
-from beamroom.model.problem import Problem
-from beamroom.scenario import Scenario
+from beamroom.common.notes import Note, Topic
+from beamroom.scenario import Scenario, Video
 from beamroom.scenario.overlap import overlap_notes
 from beamroom.scenario.plausibility import unit_notes
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.walking import heads_at
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
 from beamroom.video.traces import Recording
 
 SYNTHETIC_DURATION_S = 120.0
-_WALK_STREAM = 4
-_ELBOW_M = 0.25  # how near a walker comes to an obstacle
+_ENDED_FOR_S, _BEGINS_IN_S = 0.5, 1.5  # a trace that misses a slot by less than these is not worth a note
 
 
-@dataclass(frozen=True, eq=False)
-class Poses:
-    head_m: np.ndarray  # (N, 3)
-    gaze_deg: np.ndarray  # (N, 2) longitude and latitude in the video
-
-
-@dataclass(frozen=True, eq=False)
-class OwnChannels:
-    """Problems from a file, which take the place of the room's."""
-
-    name: str
-    problems: tuple[Problem, ...]
-
-    def gaze_deg(self, slot: int) -> np.ndarray:
-        """The middle of each user's tiles."""
-        problem = self.problems[slot]
-        row, column = np.divmod(np.arange(problem.requests.shape[1]) + 0.0, problem.tile_columns)
-        middles = to_vectors(
-            (column + 0.5) * 360 / problem.tile_columns - 180, 90 - (row + 0.5) * 180 / problem.tile_rows
-        )
-        return to_degrees(problem.requests @ middles + (1e-9, 0, 0))
+class Size(NamedTuple):
+    users: int
+    antennas: int
+    elements: int
+    tiles: int  # of all the pictures
 
 
 @dataclass(frozen=True)
@@ -53,25 +40,25 @@ class Origin:
     default_users: bool = False  # whether the file left its users to the default
 
 
-@lru_cache(maxsize=16)
-def _strides(seed: int, users: tuple[int, ...]) -> np.ndarray:
-    """Frequencies and phases (2, users, 2, 3) of three sways along x and y, drawn for each user apart."""
-    draws = np.array([np.random.default_rng((seed, n, _WALK_STREAM)).random((2, 2, 3)) for n in users])
-    return np.stack((np.array([0.05, 0.2, 0.5]) * (1 + draws[:, 0]), 2 * np.pi * draws[:, 1]))
-
-
 @dataclass(frozen=True)
 class Scene:
     scenario: Scenario
     recording: Recording | None = None  # None is a synthetic audience
-    channels: OwnChannels | None = None  # with these, the scenario is only a sketch to look at
     origin: Origin = field(default=Origin(), compare=False)
 
-    def need_room(self) -> None:
-        if self.channels:
-            raise InputError(
-                f"That needs a room, and {self.channels.name} has only channels. Solvers and schemes can be changed."
-            )
+    @cached_property
+    def model(self) -> RoomModel:
+        return model_of(self.scenario)
+
+    @property
+    def video(self) -> Video:
+        return self.scenario.video
+
+    @property
+    def size(self) -> Size:
+        scenario = self.scenario
+        tiles = scenario.video.tiles * scenario.picture_count
+        return Size(len(scenario.users), scenario.base_station.antennas, scenario.elements, tiles)
 
     @cached_property
     def viewers(self) -> list[int]:
@@ -80,16 +67,12 @@ class Scene:
     @property
     def slots(self) -> int:
         """How many slots the traces last."""
-        if self.channels:
-            return len(self.channels.problems)
         scenario = self.scenario
         duration = self.recording.duration_s - scenario.audience.start_s if self.recording else SYNTHETIC_DURATION_S
         return max(int(duration / scenario.video.slot_s + 1e-9) + 1, 1)
 
     @property
     def audience_label(self) -> str:
-        if self.channels:
-            return f"requests from {self.channels.name}"
         recording = self.recording
         return f"{recording.format}, video {recording.video}" if recording else "synthetic audience"
 
@@ -100,12 +83,10 @@ class Scene:
         return (self.recording.start_s if self.recording else 0) + self.scenario.audience.start_s + self.time_s(slot)
 
     def poses(self, slot: int) -> Poses:
-        gaze = self.channels.gaze_deg(slot) if self.channels else self._gaze(self.trace_time_s(slot))
-        return Poses(self._heads(self.time_s(slot)), gaze)
+        return Poses(heads_at(self.scenario, self.time_s(slot)), self._gaze(self.trace_time_s(slot)))
 
     def facing(self, gaze_deg: np.ndarray) -> np.ndarray:
-        """(N, 3) unit vectors in the room. Turning right is clockwise from above."""
-        return to_vectors(self.scenario.audience.heading_deg - gaze_deg[:, 0], gaze_deg[:, 1])
+        return facing(self.scenario.audience.heading_deg, gaze_deg)
 
     def _gaze(self, time_s: float) -> np.ndarray:
         if self.recording:
@@ -117,31 +98,6 @@ class Scene:
             if user.gaze_deg:
                 gaze[n] = (user.gaze_deg[0] + 180) % 360 - 180, user.gaze_deg[1]
         return gaze
-
-    def _heads(self, time_s: float) -> np.ndarray:
-        """Each user sways smoothly through their given position, and turns back at the edge of their zone."""
-        scenario, users = self.scenario, self.scenario.users
-        placed, at_s = np.array([user.position_m for user in users]), np.array([user.at_s for user in users])
-        low, high = np.array([scenario.zone_of(user) for user in users]).transpose(2, 0, 1)
-        frequency, phase = _strides(scenario.seed, tuple(scenario.draws))
-        sway = (np.sin(frequency * time_s + phase) - np.sin(frequency * at_s[:, None, None] + phase)) / frequency
-        walked = scenario.audience.walk_mps / np.sqrt(3) * sway.sum(2)
-        width = np.maximum(high - low, 1e-300)
-        folded = high - np.abs((placed[:, :2] - low + walked) % (2 * width) - width)
-        heads = placed.copy()
-        heads[:, :2] = np.where((np.abs(walked) > 1e-9) & (high > low), folded, placed[:, :2])
-
-        # A walker who would be inside an obstacle stands at its nearest side, if that is within their zone.
-        for box in scenario.obstacles:
-            centre, reach = np.array(box.centre_m), np.array(box.size_m) / 2 + (_ELBOW_M, _ELBOW_M, 0)
-            for n in np.flatnonzero(
-                (np.abs(heads - centre) < reach).all(1) & (np.abs(placed - centre) >= reach).any(1)
-            ):
-                sides = [(axis, centre[axis] + sign * reach[axis]) for axis in (0, 1) for sign in (-1, 1)]
-                allowed = [(abs(at - heads[n, a]), a, at) for a, at in sides if low[n, a] <= at <= high[n, a]]
-                if allowed:
-                    _, axis, heads[n, axis] = min(allowed)
-        return heads
 
     @cached_property
     def _driven(self) -> dict[int, int]:
@@ -156,30 +112,99 @@ class Scene:
 
     def ended(self, slot: int) -> list[int]:
         """The users whose trace is over."""
-        recording, cutoff = self.recording, self.trace_time_s(slot) - 0.5
+        recording, cutoff = self.recording, self.trace_time_s(slot) - _ENDED_FOR_S
         return [n for n, viewer in self._driven.items() if recording and recording.traces[viewer].time_s[-1] < cutoff]
 
-    def notes(self, slot: int) -> list[str]:
-        """What a reader of the numbers up to `slot` should know."""
-        if self.channels:
-            return [f"The channels are those of {self.channels.name}. The room is only a sketch."]
-        notes = unit_notes(self.scenario) + overlap_notes(self.scenario) + material_notes(self.scenario)
-        if self.recording:
-            notes += self.recording.notes
-        if self.origin.default_users:
-            notes.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
+    def _viewer_notes(self) -> list[str]:
+        notes = []
         if self.reusing:
             share = f"{len(self.reusing)} of {len(self._driven)}"
             notes.append(f"Viewers are reused for {share} users, which overstates shared tiles.")
         wanted = self.scenario.viewers
         for n, viewer in self._driven.items():
-            named = self.scenario.users[n].viewer is not None
-            if self.recording and viewer != wanted[n] and (named or wanted[n] < self.recording.viewers):
+            is_named = self.scenario.users[n].viewer is not None
+            if self.recording and viewer != wanted[n] and (is_named or wanted[n] < self.recording.viewers):
                 notes.append(f"Viewer {wanted[n]} is not at hand for user {n + 1}, so viewer {viewer} stands in.")
-            if self.recording and self.recording.traces[viewer].time_s[0] > self.trace_time_s(slot) + 1.5:
+        return notes
+
+    def _timing_notes(self, slot: int) -> list[str]:
+        notes = []
+        for n, viewer in self._driven.items():
+            if self.recording and self.recording.traces[viewer].time_s[0] > self.trace_time_s(slot) + _BEGINS_IN_S:
                 notes.append(f"The trace has not begun for user {n + 1}: its first pose holds.")
         if ended := [str(n + 1) for n in self.ended(slot)]:
-            notes.append(
-                f"The trace has ended for user{'s' * (len(ended) > 1)} {', '.join(ended)}: the last pose holds."
-            )
+            whom = "user" if len(ended) == 1 else "users"
+            notes.append(f"The trace has ended for {whom} {', '.join(ended)}: the last pose holds.")
         return notes
+
+    def notes(self, slot: int) -> list[Note]:
+        """What a reader of the numbers up to `slot` should know."""
+        lasting = unit_notes(self.scenario) + overlap_notes(self.scenario) + self.model.notes()
+        if self.recording:
+            lasting += self.recording.notes
+        if self.origin.default_users:
+            lasting.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
+        lasting += self._viewer_notes()
+        return [*map(Note, lasting), *(Note(words, Topic.TRACE_TIMING) for words in self._timing_notes(slot))]
+
+
+@dataclass(frozen=True)
+class StoredScene:
+    """Channels from a file, which can be solved and replayed as a `Scene` can. It has no room and no traces."""
+
+    model: StoredModel
+    remarks: tuple[str, ...] = ()  # on how the file was read
+    recording: None = None
+
+    @cached_property
+    def video(self) -> Video:
+        """The file's tiles and ladder, which have been checked as a problem's and may be beyond a scenario's limits."""
+        first = self.model.problems[0]
+        return Video.model_construct(
+            tile_rows=first.tile_rows,
+            tile_columns=first.tile_columns,
+            bitrates_mbps=tuple(first.bitrates_mbps.tolist()),
+            kappa=first.kappa,
+            tile_s=first.tile_s,
+            window_ms=1e3 * first.window_s,
+        )
+
+    @property
+    def size(self) -> Size:
+        first = self.model.problems[0]
+        users, antennas = first.direct.shape
+        return Size(users, antennas, len(first.bs_irs), first.requests.shape[1])
+
+    @property
+    def slots(self) -> int:
+        return len(self.model.problems)
+
+    @property
+    def audience_label(self) -> str:
+        return f"requests from {self.model.name}"
+
+    def time_s(self, slot: int) -> float:
+        return slot * self.video.slot_s
+
+    def poses(self, slot: int) -> Poses:
+        """Nobody has a place, and each user looks at the middle of their tiles."""
+        video, requests = self.video, self.model.problems[slot].requests
+        row, column = np.divmod(np.arange(video.tiles, dtype=float), video.tile_columns)
+        middles = to_vectors((column + 0.5) * 360 / video.tile_columns - 180, 90 - (row + 0.5) * 180 / video.tile_rows)
+        ahead = (1e-9, 0, 0)  # for a user who requests nothing, or everything
+        return Poses(np.full((len(requests), 3), np.nan), to_degrees(requests @ middles + ahead))
+
+    def notes(self, slot: int) -> list[Note]:
+        return [Note(words) for words in self.model.notes()]
+
+
+AnyScene = Scene | StoredScene
+
+
+def with_room(scene: AnyScene) -> Scene:
+    """The scene, for work that needs a room."""
+    if isinstance(scene, StoredScene):
+        raise InputError(
+            f"That needs a room, and {scene.model.name} has only channels. Solvers and schemes can be changed."
+        )
+    return scene

@@ -6,7 +6,6 @@ import numpy as np
 
 from beamroom.model.problem import Problem
 from beamroom.scenario import validated
-from beamroom.simulation.frames import build_problem
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.variants import with_own_copies
@@ -60,7 +59,7 @@ def random_problems(random: np.random.Generator, count: int) -> tuple[list[Probl
     while len(problems) < count:
         scene = Scene(validated(_room(random, model, users, antennas, side) | {"video": video}))
         for slot in random.integers(10_000, size=min(_SLOTS_A_ROOM, count - len(problems))).tolist():
-            problems.append(build_problem(scene, slot, scene.poses(slot))[0])
+            problems.append(scene.model.problem(slot, scene.poses(slot))[0])
     scheme = random.choice(["rs", "noum", "unicast"], p=[0.8, 0.1, 0.1]) if users <= antennas + 2 else "rs"
     if scheme == "noum":
         problems = [with_own_copies(problem)[0] for problem in problems]

@@ -9,7 +9,7 @@ import platformdirs
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
-from beamroom.io.snapshot import Snapshot
+from beamroom.playback.snapshot import Snapshot
 from beamroom.simulation.scene import Scene
 from beamroom_gui.app.display_check import Graphics
 from beamroom_gui.app.window import MainWindow

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxL
 
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5
-from beamroom.io.snapshot import Snapshot
+from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.looks import TILE_MODES
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene

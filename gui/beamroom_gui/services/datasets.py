@@ -9,7 +9,7 @@ from beamroom.api.slots import open_scene
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable
 from beamroom.scenario import Audience, with_traces
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import Scene, with_room
 from beamroom.video.dataset import Dataset, open_dataset
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom_gui.services.files import Files
@@ -59,18 +59,23 @@ class Datasets:
 
     def _load(self, title: str, audience: Audience) -> None:
         session, document = self.session, self.session.document
+        try:
+            room = with_room(session.scene).scenario
+        except InputError as error:
+            self.files.complain(error)
+            return
 
         def use(loaded: Scene) -> None:
             # The room may have been edited meanwhile, so only the traces are taken.
             if session.document is document:
                 scenario = with_traces(session.scenario, loaded.scenario.audience)
-                session.replace_scene(title, Scene(scenario, loaded.recording, session.scene.channels))
+                session.replace_scene(title, Scene(scenario, loaded.recording))
                 session.seek(0)
 
         def refuse(error: InputError) -> None:
             self._ask(title, audience) if isinstance(error, AmbiguousTraces) else self.files.complain(error)
 
-        wanted = with_traces(session.scenario, audience)
+        wanted = with_traces(room, audience)
         self.files.in_background("Reading head traces…", partial(open_scene, wanted), use, refuse)
 
     def follow_scene(self) -> None:

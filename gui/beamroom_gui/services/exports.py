@@ -13,7 +13,8 @@ from PySide6.QtGui import QImage
 from beamroom.api.exporting import TileShade, View, export
 from beamroom.common import progress
 from beamroom.common.files import replacing
-from beamroom.io.snapshot import Snapshot, save_snapshot
+from beamroom.io.snapshot import save_snapshot
+from beamroom.playback.snapshot import Snapshot
 from beamroom_gui.services.background import Job, Work
 from beamroom_gui.views.room.picture import LargePicture
 
@@ -73,7 +74,9 @@ class Exports(Job):
         small = room.scaled(
             QSize(640, 400), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
-        return lambda: replace(state, picture=encoded(small), backdrop=encoded(behind, "JPEG") if behind else None)
+        return lambda: replace(
+            state.with_slot_on_show(), picture=encoded(small), backdrop=encoded(behind, "JPEG") if behind else None
+        )
 
     def export_snapshot(self, path: Path | None = None) -> None:
         files, snapshot = self.main.files, self.snapshot()

@@ -13,11 +13,11 @@ from beamroom.common.errors import InputError
 from beamroom.common.outputs import WouldReplace
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5
-from beamroom.io.own_channels import open_result
-from beamroom.io.snapshot import Snapshot
+from beamroom.io.replay import open_result
+from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.camera import Camera
 from beamroom.scenario import built_in_names, save_scenario
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import Scene, with_room
 from beamroom_gui.services.tasks import Tasks
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import Banner
@@ -174,8 +174,7 @@ class Files:
         if (path := path or self.ask_where("Save scenario", {".toml": "Scenario"})) is None:
             return False
         try:
-            self.session.scene.need_room()
-            save_scenario(self.session.scenario, path, force=True)  # the user has been asked
+            save_scenario(with_room(self.session.scene).scenario, path, force=True)  # the user has been asked
         except InputError as error:
             self.complain(error)
             return False

@@ -35,7 +35,8 @@ class Recovery:
 
     @property
     def _unsaved(self) -> Scene | None:
-        return self.session.scene if self.session.document.modified and not self.session.scene.channels else None
+        scene = self.session.scene
+        return scene if self.session.document.modified and isinstance(scene, Scene) else None
 
     def restyle(self, theme: Theme) -> None:
         pass

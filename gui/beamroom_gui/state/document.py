@@ -4,19 +4,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from beamroom.common.errors import InputError
+from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario, edited, load_scenario
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene
 
 _UNDO_DEPTH = 500
 
 
 class Step(NamedTuple):
     label: str
-    scene: Scene
+    scene: AnyScene
 
 
 class Document:
-    def __init__(self, scene: Scene, source: str) -> None:
+    def __init__(self, scene: AnyScene, source: str) -> None:
         """`source` is a file or a built-in name. Only a scenario file is saved to again without asking."""
         self.scene = scene
         self.name = Path(source).name
@@ -24,18 +25,18 @@ class Document:
         self.past: list[Step] = []
         self.future: list[Step] = []
         self.last_saved = scene  # or as it was opened
-        self._saved: Scenario | None = scene.scenario
+        self._saved: Scenario | None = as_drawn(scene).scenario
 
     @property
     def modified(self) -> bool:
-        return self.scene.scenario != self._saved
+        return as_drawn(self.scene).scenario != self._saved
 
     def mark_unsaved(self) -> None:
         self.path = self._saved = None
 
     def saved_as(self, path: Path) -> None:
         self.path, self.name = path, path.name
-        self.last_saved, self._saved = self.scene, self.scene.scenario
+        self.last_saved, self._saved = self.scene, as_drawn(self.scene).scenario
 
     @property
     def changed_outside(self) -> bool:
@@ -50,7 +51,7 @@ class Document:
             on_disk = edited(on_disk, {"audience.video": self._saved.audience.video})
         return on_disk != self._saved
 
-    def commit(self, label: str, before: Scene) -> None:
+    def commit(self, label: str, before: AnyScene) -> None:
         """Record the way from `before` to the present scene as one step."""
         if before != self.scene:
             self.past = [*self.past[1 - _UNDO_DEPTH :], Step(label, before)]

@@ -1,23 +1,24 @@
 """The window's state. Views read it and call it; it alone talks to the engine."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import NamedTuple, cast, get_args
 
 from PySide6.QtCore import QObject, Signal
 
-from beamroom.common.errors import InputError
+from beamroom.common.errors import BadKey, InputError
 from beamroom.common.progress import Progress
-from beamroom.io.snapshot import Snapshot
 from beamroom.playback.engine import Engine, Request
+from beamroom.playback.snapshot import Snapshot
+from beamroom.plotting.sketch import as_drawn, poses_as_drawn
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, Kind, items
+from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.scene import AnyScene, Scene, with_room
 from beamroom.solvers.registry import DEFAULT
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solver import Solver
@@ -31,17 +32,23 @@ _REST_S = 0.2  # a drag that rests this long gets the full answer
 _SAME_GESTURE_S = 1.0
 
 
-def _as_named_on_screen(message: str) -> str:
-    """Files count from users.0, and the window from User 1."""
-    found = re.match(r"(base_station|irs|users|obstacles)(?:\.(\d+)|(?<=station))(\.?)", message)
-    if found is None:
-        return message
-    return Item(cast(Kind, found[1]), int(found[2] or 0)).name + ", " * bool(found[3]) + message[found.end() :]
+def _as_named_on_screen(error: InputError) -> str:
+    """The error's message. Files count from users.0, and the window from User 1."""
+    if not isinstance(error, BadKey):
+        return str(error)
+    kind, *inner = error.key.split(".")
+    if kind == "base_station":
+        item = Item("base_station")
+    elif kind in get_args(Kind) and inner:
+        item = Item(cast(Kind, kind), int(inner.pop(0)))
+    else:
+        return str(error)
+    return f"{item.name}, {'.'.join(inner)}: {error.cause}" if inner else f"{item.name}: {error.cause}"
 
 
 class _Gesture(NamedTuple):
     label: str
-    before: Scene
+    before: AnyScene
     edit: Edit | None = None  # the latest
 
 
@@ -51,7 +58,7 @@ class Session(QObject):
     noticed = Signal(str)
     _answered = Signal(object, object)
 
-    def __init__(self, opening: Scene | Snapshot, source: str) -> None:
+    def __init__(self, opening: AnyScene | Snapshot, source: str) -> None:
         super().__init__()
         self.clock = Clock()
         self.settings = Settings()
@@ -65,7 +72,7 @@ class Session(QObject):
         self._engine = Engine(self._answered.emit)
         self.open(opening, source)
 
-    def open(self, opening: Scene | Snapshot, source: str) -> None:
+    def open(self, opening: AnyScene | Snapshot, source: str) -> None:
         stored = opening if isinstance(opening, Snapshot) else Snapshot(opening, self.settings, [])
         self.document, self.settings, self.history = Document(stored.scene, source), stored.settings, stored.history()
         self._opened_with, self.backdrop = self.settings, stored.backdrop
@@ -73,7 +80,7 @@ class Session(QObject):
         self.selection: Item | str = Item("users", 0)  # a thing in the room, or a section of the scenario
         self._gesture: _Gesture | None = None
         self._edited_at = -_SAME_GESTURE_S
-        self._poses: tuple[Scene, int, Poses] | None = None
+        self._poses: tuple[AnyScene, int, Poses] | None = None
         self._strides: deque[int] = deque(maxlen=10)
         self.seek(stored.slot)
 
@@ -81,12 +88,21 @@ class Session(QObject):
         self._engine.close()
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> AnyScene:
         return self.document.scene
 
     @property
+    def drawn_scene(self) -> Scene:
+        """The scene, or for stored channels a sketch that is only to be shown."""
+        return as_drawn(self.scene)
+
+    @property
+    def has_room(self) -> bool:
+        return isinstance(self.scene, Scene)
+
+    @property
     def scenario(self) -> Scenario:
-        return self.document.scene.scenario
+        return self.drawn_scene.scenario
 
     @property
     def solver(self) -> Solver:
@@ -110,9 +126,9 @@ class Session(QObject):
     def poses(self) -> Poses:
         """Of the present scene, which during a drag is ahead of the frame."""
         if self.frame and (self.frame.scene, self.frame.slot) == (self.scene, self.slot):
-            return self.frame.poses
+            return poses_as_drawn(self.scene, self.frame.poses)
         if self._poses is None or self._poses[:2] != (self.scene, self.slot):
-            self._poses = self.scene, self.slot, self.scene.poses(self.slot)
+            self._poses = self.scene, self.slot, poses_as_drawn(self.scene, self.scene.poses(self.slot))
         return self._poses[2]
 
     @property
@@ -123,7 +139,7 @@ class Session(QObject):
             panels = [(panel.rows, panel.columns) for panel in scenario.irs]
             return len(scenario.users), panels, scenario.video.tile_rows, scenario.video.tile_columns
 
-        return self.frame if self.frame and shape(self.frame.scene.scenario) == shape(self.scenario) else None
+        return self.frame if self.frame and shape(as_drawn(self.frame.scene).scenario) == shape(self.scenario) else None
 
     @property
     def settled(self) -> bool:
@@ -218,7 +234,7 @@ class Session(QObject):
             since = "last saved" if document.path else "opened"
             self.noticed.emit(f"This is {document.name} as it was {since}. Undo brings your changes back.")
 
-    def reload(self, scene: Scene, path: Path) -> None:
+    def reload(self, scene: AnyScene, path: Path) -> None:
         """Take in what the open file now holds, as one step."""
         self.replace_scene("Reload", scene)
         self.document.saved_as(path)
@@ -231,7 +247,7 @@ class Session(QObject):
             self.replace_scene(label, scene, repeats)
         return scene is not None
 
-    def replace_scene(self, label: str, scene: Scene, repeats: bool = False) -> None:
+    def replace_scene(self, label: str, scene: AnyScene, repeats: bool = False) -> None:
         self.end_gesture()
         document, now = self.document, time.perf_counter()
         before, document.scene = document.scene, scene
@@ -242,12 +258,11 @@ class Session(QObject):
         self._edited_at = now
         self._update()
 
-    def _attempt(self, edit: Edit) -> Scene | None:
+    def _attempt(self, edit: Edit) -> AnyScene | None:
         try:
-            self.scene.need_room()
-            return Scene(edit(self.scenario), self.scene.recording)
+            return Scene(edit(with_room(self.scene).scenario), self.scene.recording)
         except InputError as error:
-            self.failed.emit(_as_named_on_screen(str(error)))
+            self.failed.emit(_as_named_on_screen(error))
             self.changed.emit(True)
             return None
 
@@ -296,7 +311,7 @@ class Session(QObject):
             self.changed.emit(True)
 
     def _update(self) -> None:
-        if self.scene.channels and self.clock.slot >= self.scene.slots:
+        if not self.has_room and self.clock.slot >= self.scene.slots:
             self.clock.seek(self.scene.slots - 1)
         if isinstance(self.selection, Item) and self.selection not in items(self.scenario):
             self.selection = Item("base_station")

@@ -137,7 +137,7 @@ class Deciding(ToolWindow):
     def use(self) -> None:
         """Only what is bought and where it goes: the room keeps its own hardware settings."""
         if self.decision and self.table.currentRow() >= 0:
-            option, asked = self.decision.options[self.table.currentRow()], self.decision.design.scene.scenario
+            option, asked = self.decision.options[self.table.currentRow()], self.decision.design.scenario
             flaws = (asked.irs[0] if asked.irs else Panel()).model_dump(include={"phase_bits", "loss_db"})
             panels = (
                 [panel.model_dump() | flaws for panel in option.scenario.irs]

@@ -84,7 +84,7 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def redraw(self) -> None:
         session, history = self.session, self.session.history
-        slot_s, users = session.scenario.video.slot_s, len(history.scene.scenario.users)
+        slot_s, users = session.scenario.video.slot_s, history.scene.size.users
         # The axis turns a page at a time, so that it is easy to read and seldom drawn.
         self.span = min(self.zoom, max(session.slots, 20))
         if not self.first <= session.slot < self.first + self.span:

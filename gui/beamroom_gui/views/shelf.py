@@ -12,8 +12,9 @@ from PySide6.QtWidgets import QHBoxLayout, QListWidget, QListWidgetItem, QPushBu
 
 from beamroom.common.errors import InputError
 from beamroom.common.files import make_folder
-from beamroom.io.own_channels import open_result
-from beamroom.io.snapshot import Snapshot, read_cover, save_snapshot
+from beamroom.io.replay import open_result
+from beamroom.io.snapshot import read_cover, save_snapshot
+from beamroom.playback.snapshot import Snapshot
 from beamroom_gui.widgets.controls import CENTRE, label
 from beamroom_gui.widgets.theme import Theme
 

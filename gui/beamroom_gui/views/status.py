@@ -72,9 +72,7 @@ class Status(QStatusBar):
         said = remarks(session, theme)
         self.words.show_text("  ".join(text for text, _ in said) or self._hint, said[0][1] if said else theme.muted)
         self.words.setToolTip("\n".join(text for text, _ in said))
-        self.figures["model"].show_text(
-            "own channels" if session.scene.channels else f"{session.scenario.radio.model} model", theme.text
-        )
+        self.figures["model"].show_text(session.scene.model.label, theme.text)
         self.figures["airtime"].show_text(f"{100 * session.scenario.airtime:.3g}% airtime", theme.text)
         texts = dict.fromkeys(("utility", "served", "time"), "")
         if frame:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEven
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.plotting.looks import TILE_MODES, Shading, shading
+from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import edited
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
@@ -26,7 +27,7 @@ def describe_tile(frame: Frame, tile: int) -> str:
     if not len(viewers):
         return f"Tile {tile + 1}: nobody is looking at it"
     lines = [f"Tile {tile + 1}: {frame.on_grid(frame.solution.common_share)[tile]:.0%} of the common stream"]
-    scenario = frame.scene.scenario
+    scenario = as_drawn(frame.scene).scenario
     for n in viewers[:12]:
         bitrate = frame.on_grid(frame.solution.bitrate_mbps)[n, tile]
         own = ", of their own picture" * (scenario.pictures.count(scenario.pictures[n]) == 1 < len(scenario.users))
@@ -134,7 +135,7 @@ class TileView(QWidget):
         order = sorted(range(len(gaze)), key=lambda n: n == selected)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
-        for n in () if session.scene.channels else order:  # a file says which tiles, and not where the view ends
+        for n in order if session.has_room else ():  # a file says which tiles, and not where the view ends
             painter.setPen(QPen(QColor(self.theme.user(n)), 2 if n == selected else 1))
             for shift in (-area.width(), 0, area.width()):
                 x = outlines[n, :, 0] + shift

@@ -83,10 +83,10 @@ class Transport(QToolBar):
                 self.seek_bar.setValue(session.slot)
         self._time.show_text(f"{session.time_s:.1f} / {scene.time_s(session.slots - 1):.1f} s", self.theme.text)
         recording = scene.recording
-        if self._is_new("traces", recording, scene.channels):
-            without = "The file's requests" if scene.channels else "Synthetic audience"
+        if self._is_new("traces", recording, session.has_room):
+            without = "Synthetic audience" if session.has_room else "The file's requests"
             self.traces.setText(recording.format.partition("_")[0] if recording else without)
-            self.traces.setEnabled(not scene.channels)
+            self.traces.setEnabled(session.has_room)
             for slot in self._video_slots:
                 slot.setVisible(recording is not None)
         if recording:

@@ -46,7 +46,7 @@ class UserTable(QWidget):
     def _paint_bar(self, painter: QPainter, bar: QRectF, frame: Frame, user: int) -> None:
         """All the users' bars share one scale."""
         theme, tiles = self.theme, frame.requests.sum(1)
-        top_mbps = frame.scene.scenario.video.bitrates_mbps[-1]
+        top_mbps = frame.scene.video.bitrates_mbps[-1]
         for tile_mbps, colour in (
             (top_mbps, theme.border),
             (frame.metrics.bitrate_mbps[user], theme.user(user)),

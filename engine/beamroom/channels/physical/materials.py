@@ -39,5 +39,5 @@ def material_notes(scenario: Scenario) -> list[str]:
         f"The figures for {name} hold from {material.lowest_ghz:g} to {material.highest_ghz:g} GHz, "
         f"so its reflections at {carrier:g} GHz are extrapolated."
         for name, material in used.items()
-        if scenario.radio.model == "physical" and not material.lowest_ghz <= carrier <= material.highest_ghz
+        if not material.lowest_ghz <= carrier <= material.highest_ghz
     ]

@@ -7,14 +7,19 @@ import numpy as np
 
 from beamroom.channels.links import Channels, Links, Probing, decibels, fading, quantisation_amplitude
 from beamroom.channels.physical.layout import BODY_SIDE_M, antenna_positions, blockers, mounted_on, surface_of
-from beamroom.channels.physical.materials import complex_permittivity
+from beamroom.channels.physical.materials import complex_permittivity, material_notes
 from beamroom.channels.physical.paths import panel_hops, room_paths
-from beamroom.scenario import Scenario
+from beamroom.channels.room_model import RoomModel, facing
+from beamroom.numeric.warm_up import warm_up
+from beamroom.scenario import Scenario, validated
+from beamroom.scenario.poses import Poses
+from beamroom.video.tiles import requested_tiles
 
+RAY_SUMS = f"{__name__}:exercise"  # its compiled part
 _DIFFUSE = 0  # random stream
 
 
-class Scene(NamedTuple):
+class Surroundings(NamedTuple):
     room: np.ndarray
     boxes: np.ndarray
     ignored: np.ndarray  # (N, boxes): what does not block each user
@@ -26,19 +31,21 @@ class Scene(NamedTuple):
 
 
 def physical_channels(
-    scenario: Scenario, heads: np.ndarray, facing: np.ndarray, slot: int, probing: Probing | None = None
+    scenario: Scenario, heads: np.ndarray, directions: np.ndarray, slot: int, probing: Probing | None = None
 ) -> Channels:
-    """heads: (N, 3) positions. facing: (N, 3) unit vectors."""
+    """heads: (N, 3) positions. directions: (N, 3) unit vectors."""
     radio, room = scenario.radio, scenario.room
     antennas, station = antenna_positions(scenario), np.array(scenario.base_station.position_m)
-    heads, facing, users = np.array(heads, float, order="C"), np.array(facing, float, order="C"), len(heads)
+    heads, directions, users = np.array(heads, float, order="C"), np.array(directions, float, order="C"), len(heads)
     bodies = probing.bystanders if probing else heads
     boxes = blockers(scenario, bodies)
     ignored = np.zeros((users, len(boxes)), bool)
     ignored[:, : len(bodies)] = np.abs(heads[:, None, :2] - bodies[:, :2]).max(2) <= BODY_SIDE_M / 2
     nearest = radio.wavelength_m * max(1, math.sqrt(len(antennas)) / 2)
     scene = tuple(
-        Scene(np.array(room.size_m), boxes, ignored, heads, facing, radio.wavelength_m, nearest, radio.head_loss_db)
+        Surroundings(
+            np.array(room.size_m), boxes, ignored, heads, directions, radio.wavelength_m, nearest, radio.head_loss_db
+        )
     )
 
     surfaces = [room.walls] * 4 + [room.floor, room.ceiling]
@@ -75,3 +82,20 @@ def physical_channels(
         feed_blocked_db=0 - decibels(feeding),
     )
     return Channels(direct.conj().astype(np.complex64), irs_user, bs_irs, links)
+
+
+class PhysicalModel(RoomModel):
+    def channels(self, poses: Poses, slot: int, probing: Probing | None = None) -> Channels:
+        warm_up(RAY_SUMS)
+        directions = facing(self.scenario.audience.heading_deg, poses.gaze_deg)
+        return physical_channels(self.scenario, poses.head_m, directions, slot, probing)
+
+    def notes(self) -> list[str]:
+        return material_notes(self.scenario)
+
+
+def exercise() -> None:
+    """Call the compiled code that sets a slot up, for `numeric.warm_up`."""
+    scenario = validated({"irs": [{"rows": 2, "columns": 2}], "users": [{}]})
+    requested_tiles(np.zeros((1, 2)), scenario.video)
+    physical_channels(scenario, np.ones((1, 3)), np.eye(1, 3), 0)

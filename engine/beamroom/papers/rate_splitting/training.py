@@ -15,7 +15,6 @@ from beamroom.experiments.journal import Work
 from beamroom.experiments.results import FROM_ZERO, Estimate
 from beamroom.model.problem import Problem
 from beamroom.numeric.warm_up import warm_up
-from beamroom.simulation.frames import build_problem
 from beamroom.solvers.policies.recipe import Recipe, recipe_from
 from beamroom.solvers.settings import Settings
 from beamroom.training.policies import TRAINING_PARTS
@@ -58,7 +57,7 @@ CURVES: dict[int, dict[str, dict[str, Any]]] = {
 def _paper_problems(random: np.random.Generator, count: int) -> tuple[list[Problem], Settings]:
     scene = open_scene("paper", {"seed": int(random.integers(2**62)), "radio.power_dbm": 10})
     slots = random.integers(10_000, size=count).tolist()
-    return [build_problem(scene, slot, scene.poses(slot))[0] for slot in slots], Settings()
+    return [scene.model.problem(slot, scene.poses(slot))[0] for slot in slots], Settings()
 
 
 def _curve(recipe: Recipe) -> dict[str, Any]:

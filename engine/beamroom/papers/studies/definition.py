@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from beamroom.common.errors import InputError
 from beamroom.experiments.charts import Chart
 from beamroom.papers.studies.curves import Curves
-from beamroom.scenario.editing import describe_error
+from beamroom.scenario.editing import error_from
 from beamroom.video.traces import Recording
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def settings_of(section: type[Settings], values: Mapping[str, Any]) -> Settings:
     try:
         return section.model_validate(dict(values))
     except ValidationError as error:
-        raise InputError(describe_error(error.errors()[0])) from None
+        raise error_from(error.errors()[0]) from None
 
 
 def changed(settings: Settings, **changes: Any) -> Settings:

@@ -16,7 +16,7 @@ from beamroom.experiments.results import Estimate
 from beamroom.papers.studies.curves import Curves
 from beamroom.papers.studies.definition import Study, settings_of
 from beamroom.papers.studies.scores import range_of
-from beamroom.scenario.editing import describe_error
+from beamroom.scenario.editing import error_from
 from beamroom.solvers.policies.weights import load_tensors, save_tensors, under
 
 _MAX_BYTES = 500_000_000
@@ -74,7 +74,7 @@ def load_model(study: Study, path: str | Path | None = None, kind: str = "model"
         try:
             stored = _About.model_validate(about)
         except ValidationError as error:
-            raise InputError(f"it is damaged: {describe_error(error.errors()[0])}") from None
+            raise InputError(f"it is damaged: {error_from(error.errors()[0])}") from None
         system, recipe = settings_of(study.system, stored.system), settings_of(study.recipe, stored.recipe)
         model = Model(study.name, system, recipe, stored.seeds, stored.audience, tensors, stored.curves, stored.seconds)
         if kind == "model":

@@ -109,10 +109,11 @@ def _module(path: Path, source: bytes) -> Any:
 
 
 def source_of(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: cannot read: {reason(error)}") from None
+    with naming(path):
+        try:
+            return path.read_bytes()
+        except OSError as error:
+            raise InputError(f"cannot read: {reason(error)}") from None
 
 
 def functions_in(path: Path) -> list[str]:

@@ -44,8 +44,8 @@ class AttentionMap(QWidget):
         return QRectF(self.rect()).adjusted(34, line + 8, -44, -line - 4)
 
     def redraw(self) -> None:
-        session, scene = self.session, self.session.scene
-        recording, video = scene.recording, scene.scenario.video
+        session, scene = self.session, self.session.drawn_scene
+        recording, video = scene.recording, scene.video
         if self._is_new("counts", recording, video, scene.trace_time_s(0), session.slots):
             self.counts, self._wanted = None, object()
             if recording:

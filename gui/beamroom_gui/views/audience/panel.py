@@ -71,13 +71,13 @@ class AudiencePanel(QFrame):
 
     def _assign(self, user: int, choice: str) -> None:
         changes = {f"users.{user}.viewer": int(choice.partition(" ")[0]), f"users.{user}.gaze_deg": None}
-        pinned = {f"users.{n}.viewer": viewer for n, viewer in enumerate(self.session.scene.viewers)}
+        pinned = {f"users.{n}.viewer": viewer for n, viewer in enumerate(self.session.drawn_scene.viewers)}
         self.session.edit(f"Assign a viewer to User {user + 1}", partial(edited, changes=pinned | changes))
 
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        session, scene, datasets = self.session, self.session.scene, self.datasets
+        session, scene, datasets = self.session, self.session.drawn_scene, self.datasets
         datasets.glance_at_next()
         if self._is_new(
             "videos", datasets.videos, scene.recording, len(datasets.glances), datasets.files.tasks.pending == 0

@@ -13,6 +13,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
 from beamroom.scenario.editing import unit_of
+from beamroom.scenario.schema import OneOf
 from beamroom.video.text_table import number_in
 from beamroom_gui.widgets.controls import Choice, label, row
 
@@ -99,6 +100,9 @@ class Form(QWidget):
 
     def _add(self, grid: QGridLayout, key: str, field: FieldInfo) -> None:
         kind, unit = _bare(field.annotation), unit_of(key)
+        for listed in field.metadata:
+            if isinstance(listed, OneOf):
+                kind = Literal[tuple(listed.names)]
         step = 0.01 if key == "csi_error" else _STEPS.get(unit, 1)
         text = f"{field.title} ({unit})" if unit else str(field.title)
         title: QWidget = label(text, "muted")

@@ -22,7 +22,7 @@ _REDRAW_S = 0.25
 
 def difference_in_words(overlay: Overlay) -> tuple[str, str]:
     """A headline and its figures."""
-    if overlay.session.scene.channels:
+    if not overlay.session.has_room:
         return "", "A file's channels have no independent draws, and so no interval."
     if overlay.pair is None or overlay.pair.cells[1].difference(overlay.pair.cells[0], "utility").size < 5:
         return "Let go to measure the difference." if overlay.session.in_gesture else "Drawing audiences…", ""

@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 
 from beamroom.planning.floor import FloorMap, Kind, floor_maps
+from beamroom.plotting.sketch import as_drawn
 from beamroom_gui.services.refiner import Refiner
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.room.heat import Heat
@@ -50,7 +51,7 @@ class FloorMaps:
         self.user = min(self.user if selected is None else selected, len(session.scenario.users) - 1)
         moving = session.clock.playing or bool(frame and frame.preview)
         waiting = (self.refiner.busy and self._coarse) or time.perf_counter() - self._asked_at < _WHILE_MOVING_S
-        if chosen is None or frame is None or frame.scene.scenario.room != session.scenario.room:
+        if chosen is None or frame is None or as_drawn(frame.scene).scenario.room != session.scenario.room:
             if self._is_new("map", None):
                 self.refiner.submit(None)
                 self._show(None)

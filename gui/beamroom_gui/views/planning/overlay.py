@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 from beamroom_gui.services.refiner import Refiner
 from beamroom_gui.state.session import Session
@@ -40,11 +40,11 @@ class Overlay:
         self._answered = True
         self.session.changed.emit(True)
 
-    def pin(self, scene: Scene | None = None, settings: Settings | None = None) -> None:
+    def pin(self, scene: AnyScene | None = None, settings: Settings | None = None) -> None:
         self._pinned = scene or self.session.scene, settings or self.session.settings
         self.set_mode("pinned")
 
-    def _designs(self) -> tuple[tuple[Scene, Settings], ...]:
+    def _designs(self) -> tuple[tuple[AnyScene, Settings], ...]:
         """The reference, and the one on show."""
         scene, settings = self.session.scene, _affordable(self.session.settings)
         if self.mode == "pinned":
@@ -97,7 +97,7 @@ class Overlay:
             self.refiner.submit(self._work(designs, session.slot, timeline, dragging))
 
     def _work(
-        self, designs: tuple[tuple[Scene, Settings], ...], slot: int, timeline: range, dragging: bool
+        self, designs: tuple[tuple[AnyScene, Settings], ...], slot: int, timeline: range, dragging: bool
     ) -> Iterator["Pair | None"]:
         from beamroom.planning.draws import Design
         from beamroom.planning.paired import Record, side_by_side

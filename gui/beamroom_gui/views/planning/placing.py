@@ -6,9 +6,10 @@ import numpy as np
 from PySide6.QtWidgets import QPushButton
 
 from beamroom.common import progress
+from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import AnyScene
 from beamroom_gui.services.background import Job
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.room.heat import Heat
@@ -41,7 +42,7 @@ class Placing(Job):
         self.session, self.room = session, room
         self.found: Placement | None = None
         self._heat: Heat | None = None
-        self._searched: tuple[Item, Scene, object] | None = None
+        self._searched: tuple[Item, AnyScene, object] | None = None
         self.setObjectName("banner")
         self.move_button, self.close_button = QPushButton("Move there"), QPushButton("Close")
         self.move_button.setObjectName("main")
@@ -111,11 +112,11 @@ class Placing(Job):
         item, scene, settings = self._searched
         if (scene.recording, settings) != (self.session.scene.recording, self.session.settings):
             return False
-        searched = self.found.best if self.found and self.found.best else scene.scenario
-        if scenario == scene.scenario or (
+        searched = self.found.best if self.found and self.found.best else as_drawn(scene).scenario
+        if scenario == as_drawn(scene).scenario or (
             item.kind == "irs" and item.number >= min(len(scenario.irs), len(searched.irs))
         ):
-            return scenario == scene.scenario
+            return scenario == as_drawn(scene).scenario
         before, now = (each.model_dump() for each in (searched, scenario))
         for each in (before, now):
             del (each["irs"][item.number] if item.kind == "irs" else each["base_station"])["position_m"]

@@ -7,7 +7,8 @@ import numpy as np
 from beamroom.channels.links import Links
 from beamroom.plotting.looks import drawn_links
 from beamroom.scenario.moving import Item
-from beamroom.simulation.scene import Poses, Scene
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.scene import Scene
 from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, ball, mixed, rgba, ribbons, turned
 from beamroom_gui.views.room.scenery import UP
 from beamroom_gui.widgets.theme import Theme

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
 from beamroom.scenario.moving import Item
+from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import Poses, Scene
+from beamroom.simulation.scene import Scene
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.widgets.theme import Theme
 

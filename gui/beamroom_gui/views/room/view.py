@@ -103,7 +103,7 @@ class RoomView(QWidget):
 
     def redraw(self) -> None:
         session, theme, camera = self.session, self.theme, self.camera
-        scene, scenario, poses, frame = session.scene, session.scenario, session.poses, session.fitting_frame
+        scene, scenario, poses, frame = session.drawn_scene, session.scenario, session.poses, session.fitting_frame
         camera.room = np.array(scenario.room.size_m)
         camera.viewport = np.array([max(self.canvas.width(), 1), max(self.canvas.height(), 1)], float)
         if self.hovered and self.hovered not in items(scenario):

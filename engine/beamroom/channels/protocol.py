@@ -1,0 +1,27 @@
+"""What the rest of Beamroom asks of a channel model."""
+
+from typing import Protocol
+
+from beamroom.channels.links import Links
+from beamroom.model.problem import Problem
+from beamroom.scenario.poses import Poses
+
+
+class ChannelModel(Protocol):
+    """The source of each slot's problem. `RoomModel` computes it from a scenario, and `StoredModel` reads it."""
+
+    @property
+    def label(self) -> str:
+        """A few words for a caption."""
+
+    def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
+        """The slot's true problem, and each user's link budget."""
+
+    def estimate(self, truth: Problem, slot: int) -> Problem | None:
+        """The problem as the base station knows it, or None if it knows the truth."""
+
+    def budget_db(self, slot: int) -> float:
+        """What, added to a path gain, gives the SNR of a user who has all the power and all the antennas."""
+
+    def notes(self) -> list[str]:
+        """What a reader should know of the channels."""

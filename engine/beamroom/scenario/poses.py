@@ -1,0 +1,11 @@
+"""Where everyone is, and where they look, at one moment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    head_m: np.ndarray  # (N, 3); NaN where stored channels do not say
+    gaze_deg: np.ndarray  # (N, 2) longitude and latitude in the video
