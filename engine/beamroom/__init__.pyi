@@ -4,7 +4,6 @@ from .api.planning import floor_map as floor_map
 from .api.planning import place as place
 from .api.slots import ao_iterations as ao_iterations
 from .api.slots import links as links
-from .api.slots import open_scene as open_scene
 from .api.slots import play as play
 from .api.slots import problem_at as problem_at
 from .api.slots import run as run
@@ -18,6 +17,7 @@ from .experiments.running import plot as plot
 from .experiments.running import sweep as sweep
 from .io.problems import read_problems as read_problems
 from .io.snapshot import load_snapshot as load_snapshot
+from .io.sources import open_scene as open_scene
 from .model.constraints import violations as violations
 from .model.guarded import effective_channel as effective_channel
 from .model.guarded import evaluate as evaluate

@@ -42,7 +42,7 @@ def folder(tmp_path, monkeypatch):
 
 def start_afresh(x=21):
     """The result as a new process gets it, and whether its code came from the cache."""
-    function = compiling.compiled(double)
+    function = compiling.numba_entry_point(double)
     return function(x), bool(function.stats.cache_hits)
 
 

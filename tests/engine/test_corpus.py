@@ -21,7 +21,8 @@ def test_one_user_fewer_is_worse_whatever_the_score():
 
 def test_a_record_that_is_beyond_reach_fails_the_command(command, tmp_path, monkeypatch):
     monkeypatch.setattr(corpus, "_DRAWS", {"fast": 1})
-    assert command("corpus", "--out", path := tmp_path / "record.csv")[0] == 0
+    path = tmp_path / "record.csv"
+    assert command("corpus", "--out", path)[0] == 0
     assert command("corpus", "--against", path, "--exact")[0] == 0
     path.write_text(path.read_text().replace("\nfast/rs/utility/0,", "\nfast/rs/utility/0,1"))
     assert command("corpus", "--against", path)[0] == 1

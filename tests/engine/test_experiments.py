@@ -15,8 +15,9 @@ import scipy.stats
 from beamroom import InputError, compare, load_results, open_scene, sweep
 from beamroom.experiments.experiment import measure
 from beamroom.experiments.parsing import parse_values, parse_variant
-from beamroom.experiments.results import Cell, Estimate
+from beamroom.experiments.results import Cell
 from beamroom.experiments.running import experiment_of
+from beamroom.model.estimate import Estimate
 
 SMALL = {"replicates": 3, "slots": 2}
 

@@ -12,14 +12,16 @@ import pytest
 from matplotlib.figure import Figure
 
 from beamroom import compare, load_snapshot, open_scene, play, plot, run
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import FRACTION, METRICS, Cell, Estimate
+from beamroom.experiments.results import Cell
 from beamroom.io.snapshot import save_snapshot
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FRACTION, METRICS
 from beamroom.papers.studies.scores import Scores
 from beamroom.planning.draws import Design, scored
 from beamroom.playback.history import History
 from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting import figures
+from beamroom.plotting.chart import Chart, Point
 from beamroom.plotting.looks import user_tag
 from beamroom.solvers.settings import Settings
 

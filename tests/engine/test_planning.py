@@ -23,7 +23,7 @@ from beamroom import (
     solve,
     violations,
 )
-from beamroom.model.evaluate import effective_channel
+from beamroom.model.channel import effective_channel
 from beamroom.planning import placement
 from beamroom.planning.decision import parse_price
 from beamroom.planning.draws import FRESH, Design, scored

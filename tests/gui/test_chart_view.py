@@ -1,8 +1,9 @@
 import pyqtgraph as pg
 import pytest
 
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import FRACTION, Estimate
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FRACTION
+from beamroom.plotting.chart import Chart, Point
 from beamroom_gui.widgets.chart_view import ChartView
 
 

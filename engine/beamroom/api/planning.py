@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from beamroom.api.slots import Source, open_scene
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import PLACEMENT, claim, save_sealed
+from beamroom.io.sources import Source, open_scene
 from beamroom.planning import decision, floor, placement
 from beamroom.planning.draws import Design
 from beamroom.scenario import Scenario, save_scenario, to_toml

@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,13 +12,12 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from beamroom.common import progress
-from beamroom.common.errors import InputError, naming
+from beamroom.common.errors import InputError
 from beamroom.common.outputs import claim
-from beamroom.io.foreign import is_foreign, reading_notes
-from beamroom.io.layout import is_hdf5, opened
+from beamroom.io.foreign import reading_notes
 from beamroom.io.problems import count_problems, read_problems, read_truths, refuse_stored_overlap
 from beamroom.io.solutions import read_solutions
-from beamroom.io.stored_scene import read_scene
+from beamroom.io.sources import Source, open_scene
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.model.constraints import violations
@@ -26,10 +25,9 @@ from beamroom.model.evaluate import Metrics, evaluate
 from beamroom.model.problem import Problem, Solution, without_irs
 from beamroom.model.validation import checked
 from beamroom.numeric.warm_up import warm_up
-from beamroom.scenario import Audience, Scenario, edited, limits, load_scenario, with_traces
-from beamroom.scenario.toml_file import names_its_users
-from beamroom.simulation.frames import Frame, set_up, simulate, simulate_all, solver_notes
-from beamroom.simulation.scene import AnyScene, Origin, Scene, with_room
+from beamroom.scenario import limits
+from beamroom.simulation.frames import Frame, problem_of, simulate, simulate_all, solver_notes
+from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary
 from beamroom.solvers.paper import AO, ao
 from beamroom.solvers.relaxation.finish import finish
@@ -38,67 +36,9 @@ from beamroom.solvers.settings import Settings, objective_of
 from beamroom.solvers.solving import solve_all, solve_problem, start_afresh
 from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
 from beamroom.solvers.variants import with_margin
-from beamroom.video.dataset import open_dataset
 
-Source = AnyScene | Scenario | str | Path
 Outcome = TypeVar("Outcome")
 _DEFAULT_SLOTS = 100
-
-
-def open_scene(
-    source: Source = "arena",
-    changes: Mapping[str, Any] | None = None,
-    *,
-    traces: str | Path | None = None,
-    video: str | int | None = None,
-) -> Scene:
-    """A scenario with its head traces loaded.
-
-    source: a built-in name, a TOML file, a result or snapshot, a Scenario, or another Scene.
-    changes: dotted keys to set, such as {"radio.power_dbm": 20}.
-    """
-    base = _loaded(source)
-    scenario, changes = base.scenario, dict(changes or {})
-    if traces is not None:  # choices made for other files do not carry over
-        scenario = with_traces(scenario, Audience(traces=str(traces)))
-    if video is not None:
-        changes["audience.video"] = str(video)
-    scenario = edited(scenario, changes)
-    origin = replace(
-        base.origin,
-        changes=base.origin.changes + (repr((changes, traces)) if changes or traces else ""),
-        default_users=base.origin.default_users and "users" not in changes,
-    )
-    if base.recording and base.scenario.audience.trace_keys == scenario.audience.trace_keys:
-        return Scene(scenario, base.recording, origin=origin)
-    if scenario.audience.traces is None:
-        if scenario.audience.video is not None:
-            raise InputError(f"video {scenario.audience.video} is chosen, but no traces are given to find it in")
-        return Scene(scenario, origin=origin)
-    named_by_file = isinstance(source, str | Path) and traces is None and "audience.traces" not in changes
-    with naming(f"{source}: audience.traces") if named_by_file else nullcontext():
-        recording = open_dataset(scenario.audience.traces, scenario.audience).load(scenario.audience.video)
-    folder = str(Path(scenario.audience.traces).expanduser().resolve())
-    scenario = edited(scenario, {"audience.traces": folder, "audience.video": recording.video})
-    return Scene(scenario, recording, origin=origin)
-
-
-def _loaded(source: Source) -> Scene:
-    """The source as a scene. Only a result or another scene brings its traces with it."""
-    if isinstance(source, AnyScene):
-        return with_room(source)
-    if isinstance(source, Scenario):
-        return Scene(source)
-    path = Path(source)
-    if is_foreign(path):
-        raise InputError(f"{source}: channels have no room, so they are for `beamroom solve`, `score` and the window")
-    if is_hdf5(path):
-        with opened(path) as file:
-            return replace(read_scene(file, path.parent), origin=Origin(path.resolve()))
-    scenario = load_scenario(source)
-    if not path.is_file():  # a built-in
-        return Scene(scenario)
-    return Scene(scenario, origin=Origin(path.resolve(), default_users=not names_its_users(path)))
 
 
 def _whole(name: str, value: int, least: int) -> int:
@@ -289,8 +229,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> dict[str,
 
 def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
     """One slot's channels and tile requests, as a solver is given them."""
-    scene, slot = open_scene(source), _whole("slot", slot, 0)
-    return set_up(scene, Settings(), slot)[0]
+    return problem_of(open_scene(source), _whole("slot", slot, 0))
 
 
 def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:

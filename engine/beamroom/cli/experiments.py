@@ -183,7 +183,7 @@ def reproduce(
     as_json: options.AsJson = False,
 ) -> None:
     """Make the source papers' figures, and set their claims beside what we find."""
-    from beamroom.experiments.results import Estimate
+    from beamroom.model.estimate import Estimate
     from beamroom.papers import reproduction
 
     try:

@@ -58,7 +58,7 @@ def changes_from(overrides: list[str] | None) -> dict[str, Any]:
 
 def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> "Scene":
     """`audience` holds the options on traces; those that were not given are None or False."""
-    from beamroom.api.slots import open_scene
+    from beamroom.io.sources import open_scene
 
     changes = changes_from(overrides)
     changes |= {f"audience.{key}": value for key, value in audience.items() if value}

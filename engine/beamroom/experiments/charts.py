@@ -1,64 +1,9 @@
-"""What a plot shows, apart from how it is drawn: the window and the figures for papers both draw these."""
+"""An experiment's results as charts."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
-
-import numpy as np
-
-from beamroom.experiments.results import METRICS, Estimate, Results
+from beamroom.experiments.results import Results
+from beamroom.model.metrics import METRICS
+from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario.editing import key_label
-
-
-class Point(NamedTuple):
-    x: Any
-    estimate: Estimate
-    saturated: bool = False
-    outage: bool = False
-
-
-class Chart(NamedTuple):
-    x_label: str
-    y_label: str
-    series: dict[str, list[Point]]  # each has the same x values
-    bars: bool = False
-    log_y: bool = False
-    caption: str = ""
-    neutral: bool = False  # in the main window, colours are kept for users
-
-    @property
-    def xs(self) -> list[Any]:
-        return [point.x for point in next(iter(self.series.values()))]
-
-    @property
-    def numeric(self) -> bool:
-        return not self.bars and all(isinstance(x, int | float) and not isinstance(x, bool) for x in self.xs)
-
-    @property
-    def is_one_bar_each(self) -> bool:
-        return self.bars and not self.x_label
-
-    @property
-    def flag_keys(self) -> list[str]:
-        """What the marks mean, for those that are used."""
-        keys = ("† saturated", "‡ outage") if self.is_one_bar_each else ("hollow: saturated", "×: outage")
-        flags = [point[2:] for points in self.series.values() for point in points]
-        return [key for key, used in zip(keys, zip(*flags, strict=True), strict=True) if any(used)]
-
-    def rows(self) -> Iterator[dict[str, Any]]:
-        for name, points in self.series.items():
-            for x, estimate, saturated, outage in points:
-                place = {"series": name} | ({self.x_label: x} if self.x_label else {})
-                yield (
-                    place | estimate.as_dict() | {"replicates": estimate.size, "saturated": saturated, "outage": outage}
-                )
-
-
-def error_bars(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
-    """The means, and (2, points) how far each interval reaches below and above its mean."""
-    ends = [(point.estimate.low, point.estimate.mean, point.estimate.high) for point in points]
-    lows, means, highs = np.array(ends).reshape(-1, 3).T
-    return means, np.nan_to_num([means - lows, highs - means])
 
 
 def caption(results: Results) -> str:
@@ -83,12 +28,6 @@ def chart_of(results: Results, metric: str) -> Chart:
     if not results.recorded([metric]):
         about = "These runs are from before this figure was recorded. Run the experiment again for it"
     return Chart(key_label(results.key) if results.key else "", label, series, not results.key, log_y, about)
-
-
-def curve_chart(x_label: str, y_label: str, curves: Mapping[str, Mapping[Any, float]]) -> Chart:
-    """Of single figures, which have no interval."""
-    series = {name: [Point(x, Estimate(y, math.nan, 1)) for x, y in curve.items()] for name, curve in curves.items()}
-    return Chart(x_label, y_label, series)
 
 
 def by_user(results: Results, metric: str, y_label: str, row: int = 0) -> Chart:

@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom.api.slots import open_scene
 from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
 from beamroom.common.notes import Topic
 from beamroom.experiments.sharing import origin_digest, short_names, shown_values, without_folders
+from beamroom.io.sources import open_scene
 from beamroom.io.trace_location import for_sharing
 from beamroom.scenario import edited, load_scenario
 from beamroom.scenario.moving import with_elements, with_users

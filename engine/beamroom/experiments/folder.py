@@ -13,9 +13,10 @@ from beamroom.common.files import read_text, write_bytes
 from beamroom.common.outputs import CHART, CHART_TABLE, WouldReplace, claim, headed
 from beamroom.experiments.charts import chart_of
 from beamroom.experiments.journal import Journal, read_runs
-from beamroom.experiments.results import METRICS, Results
+from beamroom.experiments.results import Results
 from beamroom.experiments.sharing import shown_values, without_folders
 from beamroom.io.tables import write_csv
+from beamroom.model.metrics import METRICS
 from beamroom.scenario import validated
 
 DESCRIPTION, _VERSION = "experiment.json", 1

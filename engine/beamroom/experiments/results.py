@@ -4,137 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from scipy.special import stdtrit
-
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FIGURES, HEADSET_FIGURES, METRICS, Range
 from beamroom.model.objectives import OBJECTIVES
-
-
-class Range(NamedTuple):
-    """The values that a figure can take."""
-
-    least: float = -math.inf
-    most: float = math.inf
-
-    def less(self, other: "Range") -> "Range":
-        """The range of a difference."""
-        return Range(self.least - other.most, self.most - other.least)
-
-
-UNBOUNDED, FROM_ZERO, FRACTION = Range(), Range(0.0), Range(0.0, 1.0)
-
-
-class Metric(NamedTuple):
-    title: str
-    unit: str = ""
-    range: Range = UNBOUNDED
-    higher_is_better: bool = True
-    capped_by: str | None = None  # the figure of a run that this one cannot pass
-    lowest_of: str | None = None  # the figure by user, where this is that of the user with the lowest mean
-
-    @property
-    def label(self) -> str:
-        return f"{self.title} ({self.unit})" if self.unit else self.title
-
-
-def _of_a_tile(title: str, lowest_of: str | None = None) -> Metric:
-    return Metric(title, "Mbps", FROM_ZERO, capped_by="top_tile_mbps", lowest_of=lowest_of)
-
-
-METRICS = {
-    "mean_headset_mbps": Metric("Headset bitrate", "Mbps", FROM_ZERO),
-    "worst_headset_mbps": Metric("Worst headset", "Mbps", FROM_ZERO, lowest_of="headset_mbps"),
-    "utility": Metric("Utility"),
-    "served": Metric("Users served", "fraction", FRACTION),
-    "sum_rate": Metric("Sum-rate", "bit/s/Hz", FROM_ZERO),
-    "distinct_rate": Metric("Rate of distinct bits", "bit/s/Hz", FROM_ZERO),
-    "common_rate": Metric("Common rate", "bit/s/Hz", FROM_ZERO),
-    "bitrate_mbps": _of_a_tile("Bitrate of one tile"),
-    "worst_user_mbps": _of_a_tile("Worst user, one tile", lowest_of="user_bitrate_mbps"),
-    "p5_bitrate_mbps": _of_a_tile("5th percentile, one tile"),
-    "time_at_target": Metric("Time at the target for a tile", "fraction", FRACTION),
-    "longest_outage_slots": Metric("Longest outage", "slots", FROM_ZERO, higher_is_better=False, capped_by="slots"),
-    "lost": Metric("Bits lost to CSI error", "fraction", FRACTION, higher_is_better=False),
-    "saturated": Metric("Saturated slots", "fraction", FRACTION),
-    "solve_ms": Metric("Solve time", "ms", FROM_ZERO, higher_is_better=False),
-}
-_BY_USER = {
-    "headset_mbps": METRICS["mean_headset_mbps"],
-    "user_bitrate_mbps": METRICS["bitrate_mbps"],
-    "ranked_bitrate_mbps": METRICS["bitrate_mbps"],
-    "ranked_spread_mbps": _of_a_tile("Deviation among tiles"),
-}
-_FIGURES = METRICS | _BY_USER
-# These lead a table. The runs in older folders lack them, and do not hold what they would be derived from.
-_HEADSET_FIGURES = ("mean_headset_mbps", "worst_headset_mbps", "headset_mbps")
-_NEGLIGIBLE = 1e-9
-
-
-class Estimate(NamedTuple):
-    """A mean with its 95% interval, from `low` to `high`, which stops at the ends of the figure's range."""
-
-    mean: float
-    margin: float  # half the interval's width before it is cut to the range; NaN from a single replicate
-    size: int
-    least: float = -math.inf
-    most: float = math.inf
-
-    @classmethod
-    def of(cls, samples: Sequence[float], within: Range = UNBOUNDED) -> "Estimate":
-        """Student's t over independent replicates."""
-        count = len(samples)
-        margin = stdtrit(count - 1, 0.975) * np.std(samples, ddof=1) / count**0.5 if count > 1 else math.nan
-        mean = np.clip(np.mean(samples), *within) if count else math.nan  # rounding can pass an end
-        return cls(float(mean), float(margin), count, *within)
-
-    @property
-    def low(self) -> float:
-        return float(np.maximum(self.mean - self.margin, self.least))
-
-    @property
-    def high(self) -> float:
-        return float(np.minimum(self.mean + self.margin, self.most))
-
-    @property
-    def is_cut(self) -> bool:
-        """Whether the range shortens the interval, so that ± would misstate it."""
-        return self.mean - self.margin < self.least or self.mean + self.margin > self.most
-
-    @property
-    def sign(self) -> int:
-        """0 where the interval includes zero."""
-        return int(np.sign(self.mean)) if abs(self.mean) > self.margin + _NEGLIGIBLE else 0
-
-    def in_percent(self) -> "Estimate":
-        return Estimate(100 * self.mean, 100 * self.margin, self.size, 100 * self.least, 100 * self.most)
-
-    def text(self, decimals: int, unit: str = "") -> str:
-        """As `5.2 ± 0.3`, or as `0.9 (0.7 to 1.0)` where the interval is cut."""
-        mean, margin = round(self.mean, decimals), round(self.margin, decimals)
-        rounded = self._replace(mean=mean, margin=margin)
-        if not margin > 0:
-            return f"{mean:.{decimals}f}{unit}"
-        if self.is_cut or rounded.is_cut:
-            return f"{mean:.{decimals}f}{unit} ({self.low:.{decimals}f} to {self.high:.{decimals}f})"
-        return f"{mean:.{decimals}f} ± {margin:.{decimals}f}{unit}"
-
-    def __str__(self) -> str:
-        """To the interval's second digit."""
-        if not self.size:
-            return ""
-        if not self.margin > _NEGLIGIBLE:
-            return f"{round(self.mean, 9) + 0.0:.4g}"
-        return self.text(min(max(1 - math.floor(math.log10(self.margin)), 0), 4))
-
-    def signed(self) -> str:
-        """As a difference, with a plus where it is a gain."""
-        return f"+{self}" if self.mean > 0 else str(self)
-
-    def as_dict(self) -> dict[str, float | None]:
-        ends = {"mean": self.mean, "low": self.low, "high": self.high}
-        return {name: value if math.isfinite(value) else None for name, value in ends.items()}
 
 
 @dataclass(frozen=True)
@@ -147,7 +21,7 @@ class Cell:
 
     def lacks(self, metric: str) -> bool:
         """Whether the runs are from before this figure was recorded."""
-        return metric in _HEADSET_FIGURES and any(metric not in run for run in self.replicates.values())
+        return metric in HEADSET_FIGURES and any(metric not in run for run in self.replicates.values())
 
     def users(self, figure: str) -> range:
         """The users of a figure that has a value for each."""
@@ -157,7 +31,7 @@ class Cell:
 
     def samples(self, metric: str, user: int | None = None) -> dict[int, float]:
         """A figure in each replicate. The worst user is the same one in all: the one with the lowest mean."""
-        if by_user := _FIGURES[metric].lowest_of:
+        if by_user := FIGURES[metric].lowest_of:
             each_user = (self.samples(by_user, n) for n in self.users(by_user))
             return min(each_user, key=lambda samples: sum(samples.values()), default={})
         if self.lacks(metric):
@@ -165,7 +39,7 @@ class Cell:
         return {number: run[metric] if user is None else run[metric][user] for number, run in self.replicates.items()}
 
     def range_of(self, metric: str) -> Range:
-        about = _FIGURES[metric]
+        about = FIGURES[metric]
         if about.capped_by is None:
             return about.range
         caps = [run.get(about.capped_by, math.inf) for run in self.replicates.values()]
@@ -297,7 +171,7 @@ class Results:
         """For people. Each variant is set against the first, on the first metric."""
         metrics = self.recorded(metrics) or [self.objective]
         judged, against = metrics[0], len(self.names) > 1
-        columns = sorted(metrics, key=lambda metric: metric not in _HEADSET_FIGURES)
+        columns = sorted(metrics, key=lambda metric: metric not in HEADSET_FIGURES)
         header = [self.key] if self.key else []
         header += ["", *(METRICS[metric].label for metric in columns)]
         if against:

@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from beamroom.api.slots import Source, open_scene
 from beamroom.common.errors import InputError
 from beamroom.experiments.experiment import AS_IT_IS, Experiment, Run, Variant, crossed, measure
 from beamroom.experiments.folder import begin, load_results, write_results
 from beamroom.experiments.journal import Journal, Work
 from beamroom.experiments.parsing import parse_values
 from beamroom.experiments.results import Results
+from beamroom.io.sources import Source, open_scene
 from beamroom.numeric.warm_up import fill_cache
 from beamroom.simulation.frames import compiled_parts
 from beamroom.solvers.settings import Settings

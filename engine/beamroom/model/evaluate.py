@@ -1,12 +1,12 @@
 """The one evaluator: what a solution delivers on a problem's channels, in float64."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from beamroom.model import rates
+from beamroom.model.channel import effective_channel
 from beamroom.model.problem import Problem, Solution
-from beamroom.numeric.compiling import compiled
 
 TOLERANCE = 1e-6
 _TIED = 1.06  # a quarter of a decibel
@@ -17,7 +17,7 @@ class Metrics:
     """Rates are in bit/s/Hz. Arrays hold one entry for each user."""
 
     utility: float
-    sum_rate: float  # counts a common bit once for each viewer of its tile (39)
+    sum_rate: float  # counts a common bit once for each viewer of its tile, as the first term of (39) does
     distinct_rate: float  # counts it once
     common_rate: float
     limiter: int  # the user who sets the common rate, or -1 with no common stream
@@ -27,7 +27,7 @@ class Metrics:
     private_sinr: np.ndarray
     bitrate_mbps: np.ndarray  # of one tile: the mean over those in view
     common_mbps: np.ndarray  # the part of it that the common stream carries
-    headset_mbps: np.ndarray = field(default_factory=lambda: np.zeros(0))  # all of a user's tiles together
+    headset_mbps: np.ndarray  # all of a user's tiles together
 
 
 def headset_mbps(bitrate_mbps: np.ndarray, requests: np.ndarray) -> np.ndarray:
@@ -44,24 +44,6 @@ class Streams:
     common_rate: float
     private_rate: np.ndarray
     limiter: int
-
-
-@compiled
-def _reflected(irs_user: np.ndarray, bs_irs: np.ndarray, phases: np.ndarray) -> np.ndarray:
-    paths = np.zeros((irs_user.shape[0], bs_irs.shape[1]), np.complex128)
-    for element in range(len(phases)):
-        turn = complex(np.cos(phases[element]), np.sin(phases[element]))
-        for n in range(paths.shape[0]):
-            hop = irs_user[n, element].conjugate() * turn
-            for k in range(paths.shape[1]):
-                paths[n, k] += hop * bs_irs[element, k]
-    return paths
-
-
-def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
-    """H (5), of shape (N, Nt)."""
-    irs_user, bs_irs = np.ascontiguousarray(problem.irs_user), np.ascontiguousarray(problem.bs_irs)
-    return problem.direct.conj() + _reflected(irs_user, bs_irs, np.array(phases, float))
 
 
 def streams(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray, cap: float) -> Streams:

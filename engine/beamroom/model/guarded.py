@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from beamroom.model import channel
 from beamroom.model import evaluate as trusting
 from beamroom.model.constraints import solution_array, well_formed
 from beamroom.model.problem import Problem, Solution, as_solved
@@ -11,7 +12,7 @@ from beamroom.model.validation import ARRAYS, check_shapes, checked
 def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
     """H (5), of shape (N, Nt)."""
     check_shapes({name: np.shape(getattr(problem, name)) for name in ARRAYS})
-    return trusting.effective_channel(problem, solution_array(problem, "phases", phases))
+    return channel.effective_channel(problem, solution_array(problem, "phases", phases))
 
 
 def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None) -> trusting.Metrics:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.numeric.compiling import compiles
+from beamroom.numeric.compiling import numba_loops_for
 
 Array = Any  # a NumPy array or a torch tensor
 Module = Any  # numpy or torch
@@ -23,7 +23,7 @@ def row_sum(matrix: Array) -> Array:
     return matrix.sum(1)
 
 
-@compiles(row_sum)
+@numba_loops_for(row_sum)
 def _row_sum(matrix: Array) -> Array:
     sums = np.zeros(matrix.shape[0], matrix.dtype)
     for i in range(matrix.shape[0]):
@@ -36,7 +36,7 @@ def column_sum(matrix: Array) -> Array:
     return matrix.sum(0)
 
 
-@compiles(column_sum)
+@numba_loops_for(column_sum)
 def _column_sum(matrix: Array) -> Array:
     sums = np.zeros(matrix.shape[1], matrix.dtype)
     for i in range(matrix.shape[0]):
@@ -49,7 +49,7 @@ def diagonal(square: Array) -> Array:
     return square.diagonal()
 
 
-@compiles(diagonal)
+@numba_loops_for(diagonal)
 def _diagonal(square: Array) -> Array:
     entries = np.empty(len(square), square.dtype)
     for i in range(len(square)):
@@ -62,7 +62,7 @@ def off_diagonal_sum(xp: Module, square: Array) -> Array:
     return (square - xp.diag(square.diagonal())).sum(1)
 
 
-@compiles(off_diagonal_sum)
+@numba_loops_for(off_diagonal_sum)
 def _off_diagonal_sum(xp: Module, square: Array) -> Array:
     sums = np.zeros(len(square))
     for i in range(len(square)):
@@ -77,7 +77,7 @@ def bordered(xp: Module, first: Array, on: Array, off: Array) -> Array:
     return xp.concatenate((first[:, None], square), 1)
 
 
-@compiles(bordered)
+@numba_loops_for(bordered)
 def _bordered(xp: Module, first: Array, on: Array, off: Array) -> Array:
     matrix = np.empty((len(first), len(first) + 1), first.dtype)
     for i in range(len(first)):
@@ -92,7 +92,7 @@ def joined(xp: Module, head: Array, tails: tuple[Array, ...], scale: Array) -> A
     return xp.concatenate((head, like(xp, xp.concatenate(tails) * scale, head)))
 
 
-@compiles(joined)
+@numba_loops_for(joined)
 def _joined(xp: Module, head: Array, tails: tuple[Array, ...], scale: Array) -> Array:
     result = np.empty(len(head) + len(scale), head.dtype)
     for i in range(len(head)):
@@ -110,7 +110,7 @@ def product(left: Array, right: Array) -> Array:
     return left @ right
 
 
-@compiles(product)
+@numba_loops_for(product)
 def _product(left: Array, right: Array) -> Array:
     # Real and imaginary parts side by side make the inner loop one that vectorises.
     result = np.zeros((left.shape[0], right.shape[1]), np.complex128)
@@ -127,7 +127,7 @@ def hermitian(matrix: Array) -> Array:
     return matrix.conj().T
 
 
-@compiles(hermitian)
+@numba_loops_for(hermitian)
 def _hermitian(matrix: Array) -> Array:
     result = np.empty((matrix.shape[1], matrix.shape[0]), matrix.dtype)
     for i in range(matrix.shape[0]):
@@ -141,7 +141,7 @@ def loaded_inverse(xp: Module, gram: Array, load: Array) -> Array:
     return xp.linalg.inv(gram + xp.diag(load))
 
 
-@compiles(loaded_inverse)
+@numba_loops_for(loaded_inverse)
 def _loaded_inverse(xp: Module, gram: Array, load: Array) -> Array:
     # Gauss-Jordan in place. A positive definite matrix needs no pivoting, and NaN passes through unraised.
     result = gram.copy()
@@ -172,7 +172,7 @@ def water_level(xp: Module, ground: Array, widths: Array, volume: Array) -> Arra
     return xp.amin(xp.where(width > 0, filled / (width + (width == 0)), xp.inf), 1)
 
 
-@compiles(water_level)
+@numba_loops_for(water_level)
 def _water_level(xp: Module, ground: Array, widths: Array, volume: Array) -> Array:
     # Newton's method from above, which is exact on a piecewise-linear function and needs no sorting.
     levels = np.empty(len(volume))
@@ -196,7 +196,7 @@ def dot(left: Array, right: Array) -> Array:
     return (left * right).sum()
 
 
-@compiles(dot)
+@numba_loops_for(dot)
 def _dot(left: Array, right: Array) -> Array:
     total = np.float32(0)
     for i in range(len(left)):
@@ -209,7 +209,7 @@ def add_scaled(target: Array, factor: Array, vector: Array) -> Array:
     return target + factor * vector
 
 
-@compiles(add_scaled)
+@numba_loops_for(add_scaled)
 def _add_scaled(target: Array, factor: Array, vector: Array) -> Array:
     single = np.float32(factor)
     for i in range(len(target)):
@@ -222,7 +222,7 @@ def select(xp: Module, condition: Array, chosen: Array, otherwise: Array) -> Arr
     return xp.where(condition, chosen, otherwise)
 
 
-@compiles(select)
+@numba_loops_for(select)
 def _select(xp: Module, condition: Array, chosen: Array, otherwise: Array) -> Array:
     return chosen if condition else otherwise
 
@@ -232,6 +232,6 @@ def surely(xp: Module, condition: Array) -> bool:
     return xp is np and bool(condition)
 
 
-@compiles(surely)
+@numba_loops_for(surely)
 def _surely(xp: Module, condition: Array) -> bool:
     return condition

@@ -40,19 +40,19 @@ def cache_folder() -> Path:
     return folder
 
 
-def jitable(function: Function) -> Function:
+def numba_callable(function: Function) -> Function:
     """Leave `function` as plain Python, and let compiled code call it too."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-def compiled(function: Function) -> Function:
+def numba_entry_point(function: Function) -> Function:
     """Make an entry point that runs as cached machine code, without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     dispatcher._cache = CheckedCache(function, cache_folder())  # where `cache=True` would put numba's own
     return cast(Function, dispatcher)
 
 
-def compiles(definition: Callable[..., Any]) -> Callable[[Function], Function]:
+def numba_loops_for(definition: Callable[..., Any]) -> Callable[[Function], Function]:
     """Have compiled code run the decorated loops wherever it calls the array function `definition`."""
 
     def register(loops: Function) -> Function:

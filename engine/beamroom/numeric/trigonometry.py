@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.numeric.compiling import jitable
+from beamroom.numeric.compiling import numba_callable
 
 f32 = np.float32
 
 
-@jitable
+@numba_callable
 def cosine_and_sine(turns: Any) -> tuple[Any, Any]:
     """cos and sin of 2 pi `turns`, within 1e-6. Whole turns are removed in the argument's own precision."""
     half = f32(turns - np.rint(turns)) * f32(np.pi)
@@ -22,7 +22,7 @@ def cosine_and_sine(turns: Any) -> tuple[Any, Any]:
     return cosine * cosine - sine * sine, f32(2) * sine * cosine
 
 
-@jitable
+@numba_callable
 def rough_angle(real: Any, imaginary: Any) -> Any:
     """atan2(imaginary, real) within 0.02 rad."""
     ratio = (abs(real) - abs(imaginary)) / (abs(real) + abs(imaginary) + f32(1e-30))

@@ -11,14 +11,14 @@ from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import make_folder
 from beamroom.common.outputs import CHART, CHART_TABLE, claim, headed
-from beamroom.experiments.charts import Chart, Point
 from beamroom.experiments.experiment import code_digest
 from beamroom.experiments.folder import claim_chart
 from beamroom.experiments.journal import Journal
-from beamroom.experiments.results import Estimate
 from beamroom.io.tables import write_csv
+from beamroom.model.estimate import Estimate
 from beamroom.papers.rate_splitting import figures as paper
 from beamroom.papers.studies.catalogue import NAMES, study_named
+from beamroom.plotting.chart import Chart, Point
 from beamroom.plotting.figures import save_chart
 
 MAIN_PAPER = "rate-splitting"

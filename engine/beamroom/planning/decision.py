@@ -11,7 +11,8 @@ import numpy as np
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError, naming
-from beamroom.experiments.results import Cell, Estimate
+from beamroom.experiments.results import Cell
+from beamroom.model.estimate import Estimate
 from beamroom.planning.draws import FRESH, REPORTED, Design, scored
 from beamroom.planning.placement import QUICK, search
 from beamroom.scenario import Scenario, edited, limits

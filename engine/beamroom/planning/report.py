@@ -16,10 +16,10 @@ from beamroom.common.errors import InputError, counted
 from beamroom.common.files import printable
 from beamroom.common.notes import Topic
 from beamroom.common.outputs import REPORT_PAGE, REPORT_PDF, claim, save_figure, save_sealed
-from beamroom.experiments.charts import Point, error_bars
 from beamroom.io.pages import page, table_html
 from beamroom.planning.decision import HARDWARE, Decision, Option
 from beamroom.planning.placement import position_of
+from beamroom.plotting.chart import Point, error_bars
 from beamroom.plotting.figures import inline_svg, styled
 
 _COLUMNS = {"worst_headset_mbps": "Worst headset (Mbps)", "served": "Users served", "time_at_target": "Time at target"}

@@ -18,8 +18,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullFormatter
 
 from beamroom.common.outputs import CHART, save_figure
-from beamroom.experiments.charts import Chart, Point, error_bars
 from beamroom.io.tables import write_csv
+from beamroom.plotting.chart import Chart, Point, error_bars
 
 COLUMN_MM = 88.9  # IEEE's 3.5 inches
 _STYLE = {

@@ -80,6 +80,11 @@ def set_up(scene: AnyScene, settings: Settings, slot: int) -> tuple[Problem, Set
     return problem, Setup(scene, settings, slot, poses, links, truth)
 
 
+def problem_of(scene: AnyScene, slot: int) -> Problem:
+    """One slot's problem, as a solver is given it."""
+    return set_up(scene, Settings(), slot)[0]
+
+
 def conclude(problem: Problem, setup: Setup, solution: Solution) -> tuple[Frame, Problem]:
     scene, settings, slot, poses, links, truth = setup
     metrics = evaluate(problem, solution, truth)

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.model.evaluate import effective_channel, evaluate
+from beamroom.model.channel import effective_channel
+from beamroom.model.evaluate import evaluate
 from beamroom.model.objectives import Figures
 from beamroom.model.problem import Problem, Solution, nearest_steps, without_irs
 from beamroom.solvers.relaxation.search import Searcher, Solving

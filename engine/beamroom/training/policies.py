@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from beamroom.api.slots import problem_at
 from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import Kind, claim, ends_of
 from beamroom.model.problem import Problem, Solution
 from beamroom.numeric.warm_up import warm_up
-from beamroom.simulation.frames import compiled_parts
+from beamroom.simulation.frames import compiled_parts, problem_of
 from beamroom.solvers.policies import TRAINED_ON
 from beamroom.solvers.policies.recipe import Check, Recipe, checkpoint_path, recipe_from
 from beamroom.solvers.settings import Device, Settings
@@ -88,7 +87,7 @@ def held_out_figures(
     for number, name in enumerate(SETS):
         progress.report(progress.Progress(number / len(SETS), f"Scoring on {name}"))
         scene = scene_of(name, seed, traces, spread_over=slots)
-        problems = [problem_at(scene, slot) for slot in range(slots)]
+        problems = [problem_of(scene, slot) for slot in range(slots)]
         solvers = policies | {solver: solver_named(solver) for solver in ("ao", "fast")}
         found = {label: [solve(problem) for problem in problems] for label, solve in solvers.items()}
         best, first = sum(solution.utility for solution in found.pop("fast")), next(iter(found.values()))

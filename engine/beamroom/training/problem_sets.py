@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from beamroom.api.slots import open_scene, problem_at
+from beamroom.io.sources import open_scene
 from beamroom.model.problem import Problem
+from beamroom.simulation.frames import problem_of
 from beamroom.simulation.scene import Scene
 
 
@@ -38,4 +39,4 @@ def scene_of(name: str, seed: int, traces: Path | None = None, spread_over: int 
 
 
 def draws(scene: Scene, count: int) -> list[Problem]:
-    return [problem_at(scene, slot) for slot in range(count)]
+    return [problem_of(scene, slot) for slot in range(count)]

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.scenario import Video
 from beamroom.video.sphere import to_degrees, to_vectors
 
@@ -22,7 +22,7 @@ def _corners(gaze_deg: np.ndarray, video: Video) -> np.ndarray:
     )
 
 
-@jitable
+@numba_callable
 def _include(x: float, y: float, z: float, column: int, low: np.ndarray, high: np.ndarray) -> None:
     """Widen a column's range of latitudes to hold a ray. Column -1 means the one that the ray is in."""
     if column < 0:
@@ -32,7 +32,7 @@ def _include(x: float, y: float, z: float, column: int, low: np.ndarray, high: n
     high[column % len(low)] = max(high[column % len(low)], latitude)
 
 
-@compiled
+@numba_entry_point
 def _frustum_tiles(corners: np.ndarray, poles: np.ndarray, rows: int, columns: int) -> np.ndarray:
     """Within one column a frustum spans one range of latitudes. The ends of that range lie at a pole, a corner,
     the top of an edge's arc, or where an edge crosses the column's border."""

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from beamroom.api.slots import open_scene
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable
+from beamroom.io.sources import open_scene
 from beamroom.scenario import Audience, with_traces
 from beamroom.simulation.scene import Scene, with_room
 from beamroom.video.dataset import Dataset, open_dataset

@@ -8,12 +8,12 @@ from typing import Any
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from beamroom.api.slots import open_scene
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import WouldReplace
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5
 from beamroom.io.replay import open_result
+from beamroom.io.sources import open_scene
 from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.camera import Camera
 from beamroom.scenario import built_in_names, save_scenario

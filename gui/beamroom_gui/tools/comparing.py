@@ -25,7 +25,8 @@ from beamroom.experiments.charts import caption, chart_of
 from beamroom.experiments.experiment import MAX_SLOTS
 from beamroom.experiments.folder import USUAL_METRICS, begin, load_results, save_results, usual_folder
 from beamroom.experiments.parsing import parse_values, parse_variant
-from beamroom.experiments.results import METRICS, Results
+from beamroom.experiments.results import Results
+from beamroom.model.metrics import METRICS
 from beamroom.numeric.compiling import cache_folder
 from beamroom.scenario.editing import number_keys
 from beamroom.solvers.registry import DEFAULT

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from beamroom.common.errors import InputError
-from beamroom.experiments.charts import Chart, Point
 from beamroom.planning.decision import HARDWARE, Decision, Question, decide, parse_counts, parse_price
 from beamroom.planning.draws import Design
+from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario import Panel, edited
 from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box
 from beamroom_gui.views.inspector.form import NumberBox

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from beamroom.common import jobs
 from beamroom.common.outputs import WouldReplace
-from beamroom.experiments.charts import curve_chart
+from beamroom.plotting.chart import curve_chart
 from beamroom.solvers.policies.recipe import Check, Method, recipe_from
 from beamroom.training.policies import Training, run_training
 from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box

@@ -30,7 +30,7 @@ class Convergence(QWidget):
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        from beamroom.experiments.charts import curve_chart
+        from beamroom.plotting.chart import curve_chart
         from beamroom_gui.widgets.chart_view import ChartView
 
         if self.view is None:

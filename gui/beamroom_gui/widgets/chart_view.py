@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPen
 from PySide6.QtWidgets import QSizePolicy, QVBoxLayout, QWidget
 
-from beamroom.experiments.charts import Chart, error_bars
+from beamroom.plotting.chart import Chart, error_bars
 from beamroom_gui.widgets.controls import CENTRE, label, shrinkable, smaller
 from beamroom_gui.widgets.theme import DARK, Theme, blend
 

@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from beamroom.numeric.compiling import jitable
+from beamroom.numeric.compiling import numba_callable
 
 _TOUCHING_M = 0.005
 
 
-@jitable
+@numba_callable
 def _edge(offset: float, along: float, length: float, wavelength: float) -> float:
     """Between -1/2 and 1/2 for an edge `offset` beside a path: positive when the screen covers the path."""
     before = along * length
@@ -21,7 +21,7 @@ def _edge(offset: float, along: float, length: float, wavelength: float) -> floa
     return math.copysign(math.atan(math.pi / 2 * math.sqrt(math.pi * max(detour, 0.0) / wavelength)) / math.pi, offset)
 
 
-@jitable
+@numba_callable
 def _cover(
     start: tuple[float, float],
     end: tuple[float, float],
@@ -62,7 +62,7 @@ def _cover(
     return max(cover, 0.0), left_at if abs(left) < abs(right) else right_at
 
 
-@jitable
+@numba_callable
 def _crossing(start: float, step: float, low: float, high: float) -> tuple[float, float]:
     """The range of distances over which start + distance * step lies between `low` and `high`."""
     if abs(step) < 1e-12:
@@ -70,7 +70,7 @@ def _crossing(start: float, step: float, low: float, high: float) -> tuple[float
     return min((low - start) / step, (high - start) / step), max((low - start) / step, (high - start) / step)
 
 
-@jitable
+@numba_callable
 def clearance(
     start: np.ndarray, end: np.ndarray, boxes: np.ndarray, ignored: np.ndarray, room: np.ndarray, wavelength: float
 ) -> float:
@@ -101,7 +101,7 @@ def clearance(
     return amplitude
 
 
-@jitable
+@numba_callable
 def head_clearance(head: np.ndarray, facing: np.ndarray, source: np.ndarray, loss_db: float) -> float:
     """No loss within 90 degrees of the gaze, rising smoothly to the whole of `loss_db` at 150 degrees."""
     x, y, z = source[0] - head[0], source[1] - head[1], source[2] - head[2]

@@ -6,14 +6,14 @@ import math
 import numpy as np
 
 from beamroom.channels.physical.blockage import clearance, head_clearance
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.numeric.trigonometry import cosine_and_sine
 
 _PATCH_M = 0.2  # a panel's blockage is worked out once for each patch of about this side
 _MOST_PATCHES = 8  # along each side
 
 
-@jitable
+@numba_callable
 def fresnel(permittivity: complex, cosine: float, vertical_surface: bool) -> complex:
     """The reflection of vertical polarisation: TE on a wall, TM on the floor and the ceiling."""
     if permittivity == 1:
@@ -23,12 +23,12 @@ def fresnel(permittivity: complex, cosine: float, vertical_surface: bool) -> com
     return (near - root) / (near + root)
 
 
-@jitable
+@numba_callable
 def _distance(a: np.ndarray, b: np.ndarray) -> float:
     return math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2)
 
 
-@compiled
+@numba_entry_point
 def room_paths(
     scene: tuple, station: np.ndarray, antennas: np.ndarray, permittivity: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -74,7 +74,7 @@ def room_paths(
     return channel, budget
 
 
-@compiled
+@numba_entry_point
 def panel_hops(
     scene: tuple, frame: tuple, rows: int, columns: int, ends: np.ndarray, to_users: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.experiments.results import Cell, Estimate, Results
+from beamroom.experiments.results import Cell, Results
+from beamroom.model.estimate import Estimate
 
 _PROPOSED = "rs, grail"
 _RIVALS = ("rs, ao", "rs, supervised", "noum, fast thorough", "unicast, fast thorough")

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.api.slots import open_scene
 from beamroom.common import progress
 from beamroom.experiments.charts import by_user, chart_of
 from beamroom.experiments.experiment import Experiment, Variant
 from beamroom.experiments.journal import Journal, Work
 from beamroom.experiments.results import Results
 from beamroom.experiments.running import work_for
+from beamroom.io.sources import open_scene
 from beamroom.io.tables import write_csv
 from beamroom.numeric.warm_up import fill_cache
 from beamroom.papers.rate_splitting import training as paper_training

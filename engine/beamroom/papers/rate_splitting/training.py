@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from beamroom.api.slots import open_scene
 from beamroom.common import progress
-from beamroom.experiments.charts import Chart, Point
 from beamroom.experiments.experiment import code_digest
 from beamroom.experiments.journal import Work
-from beamroom.experiments.results import FROM_ZERO, Estimate
+from beamroom.io.sources import open_scene
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FROM_ZERO
 from beamroom.model.problem import Problem
 from beamroom.numeric.warm_up import warm_up
+from beamroom.plotting.chart import Chart, Point
 from beamroom.solvers.policies.recipe import Recipe, recipe_from
 from beamroom.solvers.settings import Settings
 from beamroom.training.policies import TRAINING_PARTS

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from beamroom.common.errors import InputError
-from beamroom.experiments.charts import Chart
 from beamroom.papers.studies.curves import Curves
+from beamroom.plotting.chart import Chart
 from beamroom.scenario.editing import error_from
 from beamroom.video.traces import Recording
 

@@ -11,11 +11,11 @@ from pydantic import BaseModel, Field, ValidationError
 from torch import Tensor
 
 from beamroom.common.errors import InputError, naming
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import Estimate
+from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.curves import Curves
 from beamroom.papers.studies.definition import Study, settings_of
 from beamroom.papers.studies.scores import range_of
+from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario.editing import error_from
 from beamroom.solvers.policies.weights import load_tensors, save_tensors, under
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from beamroom.api.slots import open_scene
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import claim_folder
+from beamroom.io.sources import open_scene
 from beamroom.papers.studies.catalogue import study_named
 from beamroom.papers.studies.model_file import load_model
 from beamroom.papers.studies.scores import Scores

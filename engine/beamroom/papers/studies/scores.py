@@ -10,9 +10,10 @@ import numpy as np
 
 from beamroom.common.files import make_folder, replacing
 from beamroom.common.outputs import claim_folder
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import FRACTION, FROM_ZERO, UNBOUNDED, Estimate, Range
 from beamroom.io.tables import write_csv
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FRACTION, FROM_ZERO, UNBOUNDED, Range
+from beamroom.plotting.chart import Chart, Point
 
 Figures = Mapping[str, np.ndarray]  # each has a value for each draw
 _RANGES = {

@@ -22,7 +22,7 @@ from beamroom.numeric.arrays import (
     select,
     surely,
 )
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.relaxation.blocks import allocate
 from beamroom.solvers.relaxation.kernel import Goal, Model, beamform, heard_power, on_channel, spread
 from beamroom.solvers.relaxation.surface import element_field, reflect
@@ -47,12 +47,12 @@ class Outcome(NamedTuple):
     worth: Array  # (N, G): the reward's slope for each tile
 
 
-@jitable
+@numba_callable
 def _times(matrix: Array, vector: Array) -> Array:
     return row_sum(matrix * vector)
 
 
-@jitable
+@numba_callable
 def nearest_powers(xp: Module, power: Array, budget: Array, common_sinr: Array, private_sinr: Array) -> Array:
     """Problem (32) with the beams' directions held: the factors s (N+1,) on their powers that reach the SINRs.
 
@@ -90,7 +90,7 @@ def nearest_powers(xp: Module, power: Array, budget: Array, common_sinr: Array, 
     return select(xp, met, factors, ones)
 
 
-@jitable
+@numba_callable
 def project(xp: Module, model: Model, goal: Goal, lowest: float, channel: Array, variables: Array) -> Array:
     """The first layer: the nearest variables at which the present shares give every tile the `lowest` bitrate."""
     n = len(channel)
@@ -111,7 +111,7 @@ def project(xp: Module, model: Model, goal: Goal, lowest: float, channel: Array,
     return variables + xp.concatenate((xp.log(factors[1:]) / 2, 0 * lift, lift, 0 * variables[3 * n :]))
 
 
-@jitable
+@numba_callable
 def transition(xp: Module, model: Model, goal: Goal, lowest: float, phases: Array, variables: Array) -> Outcome:
     """Pass an action through both layers, and find its reward (19). `phases` are in radians."""
     reflected, turn = reflect(xp, model.outgoing, model.incoming, phases, 1.0)
@@ -150,6 +150,6 @@ def transition(xp: Module, model: Model, goal: Goal, lowest: float, phases: Arra
     )
 
 
-@compiled
+@numba_entry_point
 def transition_on_cpu(model: tuple, goal: tuple, lowest: float, phases: np.ndarray, variables: np.ndarray) -> tuple:
     return transition(np, Model(*model), Goal(*goal), lowest, phases, variables)[:]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beamroom.numeric.arrays import Array, Module, hermitian, joined, product
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.relaxation.kernel import (
     Goal,
     Model,
@@ -21,7 +21,7 @@ from beamroom.solvers.relaxation.surface import element_field, reflect
 _REVIVED = 0.05  # of the largest root: a share of exactly 0 has no slope, and could never grow again
 
 
-@jitable
+@numba_callable
 def _phase_block(xp: Module, given: tuple, phases: Array) -> tuple[Array, Array]:
     model, goal, beams, root = given
     reflected, turn = reflect(xp, model.outgoing, model.incoming, phases, model.phase_scale)
@@ -30,21 +30,21 @@ def _phase_block(xp: Module, given: tuple, phases: Array) -> tuple[Array, Array]
     return value, element_field(xp, model.outgoing, model.incoming, turn, d_channel)[1]
 
 
-@jitable
+@numba_callable
 def _share_block(xp: Module, given: tuple, shares: Array) -> tuple[Array, Array]:
     model, goal, common_mbps, private_mbps, scale = given
     found = on_rates(xp, model, goal, common_mbps, private_mbps, shares * scale, True)
     return found[0], joined(xp, shares[:0], (found[3],), scale)
 
 
-@jitable
+@numba_callable
 def _beam_block(xp: Module, given: tuple, variables: Array) -> tuple[Array, Array]:
     model, goal, channel = given
     value, d, _, _ = on_channel(xp, model, goal, channel, variables * model.scale, True, False)
     return value, joined(xp, variables[:0], (d[0], d[1], d[2], d[3], d[4], 0 * d[5]), model.scale)
 
 
-@jitable
+@numba_callable
 def allocate(xp: Module, model: Model, goal: Goal, power: Array, root: Array, steps: int, first_step: float) -> Array:
     """Problem (33), relaxed: the roots of the best common shares for the received `power`, starting from `root`.
 
@@ -58,7 +58,7 @@ def allocate(xp: Module, model: Model, goal: Goal, power: Array, root: Array, st
     return scale * ascend(xp, _share_block, (model, goal, common_mbps, private_mbps, scale), shares, steps, first_step)
 
 
-@jitable
+@numba_callable
 def alternate(
     xp: Module, model: Model, goal: Goal, point: Array, steps: int, first_step: float
 ) -> tuple[Array, Array, State]:
@@ -78,7 +78,7 @@ def alternate(
     return joined(xp, phases, (rest,), 1 + 0 * model.scale), value, state
 
 
-@compiled
+@numba_entry_point
 def alternate_on_cpu(
     model: tuple, goal: tuple, point: np.ndarray, steps: int, first_step: float
 ) -> tuple[np.ndarray, float, State]:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from beamroom.numeric.arrays import hermitian, loaded_inverse, product
-from beamroom.numeric.compiling import compiled
+from beamroom.numeric.compiling import numba_entry_point
 
 
-@compiled
+@numba_entry_point
 def private_beams(channel: np.ndarray, sinr: np.ndarray) -> tuple[bool, np.ndarray]:
     """Whether `sinr` (N,) can be met within full power, and directions (Nt, N) that do so.
 

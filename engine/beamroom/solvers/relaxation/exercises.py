@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beamroom.model.evaluate import effective_channel
+from beamroom.model.channel import effective_channel
 from beamroom.model.problem import Problem
 from beamroom.solvers.relaxation.descent import Descent, Stage
 from beamroom.solvers.relaxation.duality import private_beams

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from beamroom.model import rates
-from beamroom.model.evaluate import effective_channel, streams
+from beamroom.model.channel import effective_channel
+from beamroom.model.evaluate import streams
 from beamroom.model.objectives import Figures, Objective
 from beamroom.model.problem import Problem, Solution, nearest_steps
 from beamroom.solvers.relaxation.kernel import spread

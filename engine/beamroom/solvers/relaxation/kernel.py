@@ -22,7 +22,7 @@ from beamroom.numeric.arrays import (
     row_sum,
     water_level,
 )
-from beamroom.numeric.compiling import jitable
+from beamroom.numeric.compiling import numba_callable
 from beamroom.solvers.relaxation.surface import element_field, reflect
 
 _NO_CAP, _CAP_WIDTH = 1e5, 0.3  # bit/s/Hz
@@ -66,7 +66,7 @@ class State(NamedTuple):
     worth: Array  # (N, G): the objective's slope for each tile
 
 
-@jitable
+@numba_callable
 def split(variables: Array, users: int) -> tuple[Array, Array, Array, Array, Array, Array]:
     """Views of the variables that follow the phases, in their order.
 
@@ -78,7 +78,7 @@ def split(variables: Array, users: int) -> tuple[Array, Array, Array, Array, Arr
     return v[:n], v[n : 2 * n], v[2 * n : 3 * n], v[3 * n : 4 * n], v[4 * n : 4 * n + 1], v[4 * n + 1 :]
 
 
-@jitable
+@numba_callable
 def spread(xp: Module, tiles: Array, common: Array, private: Array, headroom: Array) -> tuple[Array, Array, Array]:
     """The best bitrates (N, G) from `common` Mbps for each tile of a group, and `private` Mbps for each user.
 
@@ -90,7 +90,7 @@ def spread(xp: Module, tiles: Array, common: Array, private: Array, headroom: Ar
     return xp.minimum(xp.maximum(common, level), ceiling), level, ceiling
 
 
-@jitable
+@numba_callable
 def _under(values: Array, top: float, width: float) -> tuple[Array, Array]:
     """min(values, top) with its corner rounded off over `width`, and the slope of that."""
     over = values - (top - width / 2)
@@ -98,7 +98,7 @@ def _under(values: Array, top: float, width: float) -> tuple[Array, Array]:
     return values - rounding * (over - rounding * (width / 2)), 1 - rounding
 
 
-@jitable
+@numba_callable
 def _delivery(
     xp: Module, model: Model, goal: Goal, common: Array, private: Array, differentiate: bool
 ) -> tuple[Array, Array, Array, Array, Array]:
@@ -124,7 +124,7 @@ def _delivery(
     return value, d_common + goal.rate_weight * viewers, d_level + d_ceiling + goal.rate_weight, bitrate, worth
 
 
-@jitable
+@numba_callable
 def on_rates(
     xp: Module, model: Model, goal: Goal, common_mbps: Array, private_mbps: Array, root: Array, differentiate: bool
 ) -> tuple[Array, Array, Array, Array, Array, Array, Array]:
@@ -142,7 +142,7 @@ def on_rates(
     return value, d_common, d_private, d_root, per_tile, bitrate, worth
 
 
-@jitable
+@numba_callable
 def heard_power(channel: Array, beams: Array) -> tuple[Array, Array, Array]:
     """The power (N, N+1) that each user hears from each beam at full power, the amplitudes, and the beams' power."""
     spent = (beams.real**2 + beams.imag**2).sum()
@@ -150,7 +150,7 @@ def heard_power(channel: Array, beams: Array) -> tuple[Array, Array, Array]:
     return (received.real**2 + received.imag**2) / spent, received, spent
 
 
-@jitable
+@numba_callable
 def stream_mbps(xp: Module, model: Model, goal: Goal, power: Array) -> tuple[Array, Array, Array]:
     """What the common stream carries under the soft minimum, what each private one does, and the minimum's weights."""
     common_sinr, private_sinr = rates.sinrs(*rates.received_parts(xp, power))
@@ -166,7 +166,7 @@ def stream_mbps(xp: Module, model: Model, goal: Goal, power: Array) -> tuple[Arr
     return common_mbps, model.mbps_per_bit * private, pull / pull.sum()
 
 
-@jitable
+@numba_callable
 def on_beams(
     xp: Module, model: Model, goal: Goal, channel: Array, beams: Array, root: Array, differentiate: bool
 ) -> tuple[Array, Array, Array, Array, State]:
@@ -196,7 +196,7 @@ def on_beams(
     return value, (2 / spent) * d_power * received, d_root, 2 / spent * (d_power * power).sum(), state
 
 
-@jitable
+@numba_callable
 def beamform(xp: Module, goal: Goal, channel: Array, variables: Array) -> tuple[Array, Array, Array, Array, Array]:
     """The beams, and their parts: H^H, the inverse, the inverse times Z, and Z's common column."""
     log_amplitude, log_load, log_lift, common_phase, log_gain, _ = split(variables, len(channel))
@@ -208,7 +208,7 @@ def beamform(xp: Module, goal: Goal, channel: Array, variables: Array) -> tuple[
     return product(matched, mix), matched, inverse, mix, common_amplitude
 
 
-@jitable
+@numba_callable
 def on_channel(
     xp: Module, model: Model, goal: Goal, channel: Array, variables: Array, differentiate: bool, for_channel: bool
 ) -> tuple[Array, tuple[Array, Array, Array, Array, Array, Array], Array, State]:
@@ -239,7 +239,7 @@ def on_channel(
     return value, d_variables, d_channel, state
 
 
-@jitable
+@numba_callable
 def objective(
     xp: Module, model: Model, goal: Goal, point: Array, differentiate: bool = True
 ) -> tuple[Array, Array, State]:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 
 SLACK = 1e-8  # relative; forgives rounding, and is far inside the evaluator's tolerance
 
 
-@jitable
+@numba_callable
 def private_need(wanted: np.ndarray, bitrate: np.ndarray, common: np.ndarray) -> float:
     """The private Mbps that tops the common stream up to `bitrate` on the tiles `wanted`."""
     need = 0.0
@@ -16,12 +16,12 @@ def private_need(wanted: np.ndarray, bitrate: np.ndarray, common: np.ndarray) ->
     return need
 
 
-@jitable
+@numba_callable
 def _utility(total: float, squares: float, count: int, kappa: float) -> float:
     return total - kappa * (squares / count - (total / count) ** 2)
 
 
-@jitable
+@numba_callable
 def fill(
     wanted: np.ndarray, common: np.ndarray, private: float, ladder: np.ndarray, kappa: float, bitrate: np.ndarray
 ) -> float:
@@ -84,7 +84,7 @@ def fill(
     return best
 
 
-@compiled
+@numba_entry_point
 def fill_all(
     wanted: np.ndarray, common: np.ndarray, private: np.ndarray, ladder: np.ndarray, kappa: float
 ) -> tuple[np.ndarray, np.ndarray]:

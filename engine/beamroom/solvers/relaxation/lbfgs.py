@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 
 from beamroom.numeric.arrays import Array, Module, add_scaled, dot, select
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.relaxation.kernel import Goal, Model, State, objective
 
 MEMORY = 8
 LONGEST_STEP = 2.0
 
 
-@jitable
+@numba_callable
 def ascend(xp: Module, function: Any, given: tuple, point: Array, steps: int, first_step: float) -> Array:
     """Take `steps` steps uphill from `point`, and return the best point.
 
@@ -53,12 +53,12 @@ def ascend(xp: Module, function: Any, given: tuple, point: Array, steps: int, fi
     return point
 
 
-@jitable
+@numba_callable
 def _everything(xp: Module, given: tuple[Model, Goal], point: Array) -> tuple[Array, Array]:
     return objective(xp, given[0], given[1], point)[:2]
 
 
-@jitable
+@numba_callable
 def climb(
     xp: Module, model: Model, goal: Goal, point: Array, steps: int, first_step: float
 ) -> tuple[Array, Array, State]:
@@ -68,7 +68,7 @@ def climb(
     return point, value, state
 
 
-@compiled
+@numba_entry_point
 def climb_on_cpu(
     model: tuple, goal: tuple, point: np.ndarray, steps: int, first_step: float
 ) -> tuple[np.ndarray, float, State]:

@@ -6,12 +6,12 @@ Powers are fractions of the budget, and a demand is a rate in bit/s/Hz.
 
 import numpy as np
 
-from beamroom.numeric.compiling import jitable
+from beamroom.numeric.compiling import numba_callable
 
 _LN2 = np.log(2.0)
 
 
-@jitable
+@numba_callable
 def _eliminate(system: np.ndarray) -> bool:
     """Reduce [A | B] to [diag | A^-1 B] in place. A pivot that is not positive means that no powers exist."""
     size, width = system.shape
@@ -29,7 +29,7 @@ def _eliminate(system: np.ndarray) -> bool:
     return True
 
 
-@jitable
+@numba_callable
 def _private_system(gain: np.ndarray, private: np.ndarray, extra_columns: int) -> np.ndarray:
     """p_n = SINR_n (1 + interference_n) / gain_n, as an augmented matrix."""
     users = len(private)
@@ -44,7 +44,7 @@ def _private_system(gain: np.ndarray, private: np.ndarray, extra_columns: int) -
     return system
 
 
-@jitable
+@numba_callable
 def least_power(gain: np.ndarray, common: float, private: np.ndarray, powers: np.ndarray) -> float:
     """Write the least `powers` (N+1,) that meet the demands, and return their sum, or inf if none do."""
     users = len(private)
@@ -63,7 +63,7 @@ def least_power(gain: np.ndarray, common: float, private: np.ndarray, powers: np
     return total + powers[0]
 
 
-@jitable
+@numba_callable
 def most_private(gain: np.ndarray, common: float, private: np.ndarray) -> np.ndarray:
     """For each user, the private rate that the whole budget buys while everyone else's demand holds; -1 if none.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from beamroom.model import rates
 from beamroom.numeric.arrays import column_sum, product
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.relaxation.ladder import fill, private_need
 from beamroom.solvers.relaxation.powers import least_power, most_private
 
@@ -24,7 +24,7 @@ class Demand(NamedTuple):
     rate_cap: float
 
 
-@jitable
+@numba_callable
 def _needs(demand: Demand, bitrate: np.ndarray, common: np.ndarray) -> np.ndarray:
     needs = np.empty(len(bitrate))
     for n in range(len(bitrate)):
@@ -32,7 +32,7 @@ def _needs(demand: Demand, bitrate: np.ndarray, common: np.ndarray) -> np.ndarra
     return needs
 
 
-@jitable
+@numba_callable
 def _nearest_rung(demand: Demand, bitrate: np.ndarray, group: int, supply: float, move: float) -> float:
     """`supply + move`, stopped at the first viewer's bitrate on the way, where the cost has a corner."""
     moved = max(supply + move, 0.0)
@@ -43,7 +43,7 @@ def _nearest_rung(demand: Demand, bitrate: np.ndarray, group: int, supply: float
     return moved
 
 
-@jitable
+@numba_callable
 def _rebalance(demand: Demand, gain: np.ndarray, bitrate: np.ndarray, common: np.ndarray) -> float:
     """Shift bits between the common and private streams, in place, while that saves power. Returns the power."""
     powers, needs, trial = np.empty(gain.shape[1]), _needs(demand, bitrate, common), np.empty(len(gain))
@@ -80,7 +80,7 @@ def _rebalance(demand: Demand, gain: np.ndarray, bitrate: np.ndarray, common: np
     return best
 
 
-@jitable
+@numba_callable
 def _spend(demand: Demand, gain: np.ndarray, bitrate: np.ndarray, common: np.ndarray) -> float:
     """Give what power is left to the user who gains most, or take what is lacking from the one who loses least.
 
@@ -113,7 +113,7 @@ def _spend(demand: Demand, gain: np.ndarray, bitrate: np.ndarray, common: np.nda
     return earned.sum()
 
 
-@compiled
+@numba_entry_point
 def settle(
     demand_fields: tuple, channel: np.ndarray, beams: np.ndarray, supply: np.ndarray, target: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:

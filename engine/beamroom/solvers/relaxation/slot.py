@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from beamroom.model.evaluate import effective_channel
+from beamroom.model.channel import effective_channel
 from beamroom.model.objectives import served_first
 from beamroom.model.problem import Problem
-from beamroom.numeric.compiling import compiled
+from beamroom.numeric.compiling import numba_entry_point
 from beamroom.solvers.relaxation.kernel import Model
 from beamroom.solvers.relaxation.settle import Demand, settle
 
@@ -35,7 +35,7 @@ def best_of(*plans: Plan | None) -> Plan | None:
     )
 
 
-@compiled
+@numba_entry_point
 def _planes(hops: np.ndarray, scale: float, sign: float) -> np.ndarray:
     planes = np.empty((2, *hops.shape), np.float32)
     for i in range(hops.shape[0]):

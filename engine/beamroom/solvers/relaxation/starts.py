@@ -3,7 +3,7 @@
 import numpy as np
 
 from beamroom.numeric.arrays import column_sum, hermitian, loaded_inverse, product, row_sum
-from beamroom.numeric.compiling import compiled, jitable
+from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.numeric.trigonometry import rough_angle
 from beamroom.solvers.relaxation.descent import Descent
 from beamroom.solvers.relaxation.kernel import Model, split
@@ -11,7 +11,7 @@ from beamroom.solvers.relaxation.slot import Slot
 from beamroom.solvers.relaxation.surface import element_field, reflect
 
 
-@jitable
+@numba_callable
 def _aligned(model: Model, phases: np.ndarray, load: np.ndarray, rounds: int) -> np.ndarray:
     """Turn `phases` in place towards a large log det(H H^H + diag(load)), and return H."""
     reflected, turn = reflect(np, model.outgoing, model.incoming, phases, model.phase_scale)
@@ -26,7 +26,7 @@ def _aligned(model: Model, phases: np.ndarray, load: np.ndarray, rounds: int) ->
     return channel
 
 
-@compiled
+@numba_entry_point
 def _starting_point(
     model_fields: tuple, phases: np.ndarray, rounds: int, private: np.ndarray, twist: np.ndarray, common_gain: float
 ) -> np.ndarray:

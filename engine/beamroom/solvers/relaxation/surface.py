@@ -6,7 +6,7 @@ L-sized data is float32, with real and imaginary parts as two planes along the f
 import numpy as np
 
 from beamroom.numeric.arrays import Array, Module, like
-from beamroom.numeric.compiling import compiles, jitable
+from beamroom.numeric.compiling import numba_callable, numba_loops_for
 from beamroom.numeric.trigonometry import cosine_and_sine
 
 _BLOCK = 1024  # elements at a time, so that a block stays in the first-level cache
@@ -33,7 +33,7 @@ def element_field(xp: Module, outgoing: Array, incoming: Array, turn: Array, wei
     return xp.stack((field.real, field.imag))
 
 
-@jitable
+@numba_callable
 def _two_sums(ar: Array, ai: Array, br: Array, bi: Array, cr: Array, ci: Array) -> tuple[complex, complex]:
     """sum(a * b) and sum(a * c). Two at once halve the loads of a."""
     b_real = b_imaginary = c_real = c_imaginary = np.float32(0)
@@ -45,7 +45,7 @@ def _two_sums(ar: Array, ai: Array, br: Array, bi: Array, cr: Array, ci: Array) 
     return complex(b_real, b_imaginary), complex(c_real, c_imaginary)
 
 
-@compiles(reflect)
+@numba_loops_for(reflect)
 def _reflect(xp: Module, outgoing: Array, incoming: Array, phases: Array, unit: float) -> tuple[Array, Array]:
     users, antennas, elements = outgoing.shape[1], incoming.shape[1], len(phases)
     turn = np.empty((2, elements), np.float32)
@@ -72,7 +72,7 @@ def _reflect(xp: Module, outgoing: Array, incoming: Array, phases: Array, unit: 
     return paths, turn
 
 
-@compiles(element_field)
+@numba_loops_for(element_field)
 def _element_field(xp: Module, outgoing: Array, incoming: Array, turn: Array, weights: Array) -> Array:
     users, antennas, elements = outgoing.shape[1], incoming.shape[1], turn.shape[1]
     field = np.zeros((2, elements), np.float32)
@@ -100,7 +100,7 @@ def _element_field(xp: Module, outgoing: Array, incoming: Array, turn: Array, we
     return turned
 
 
-@jitable
+@numba_callable
 def _accumulate_product(real: Array, imaginary: Array, ar: Array, ai: Array, br: Array, bi: Array) -> None:
     for i in range(len(real)):
         real[i], imaginary[i] = real[i] + ar[i] * br[i] - ai[i] * bi[i], imaginary[i] + ar[i] * bi[i] + ai[i] * br[i]

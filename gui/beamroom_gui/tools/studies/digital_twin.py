@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from beamroom.experiments.charts import Chart, curve_chart
 from beamroom.papers.studies.definition import HELD_OUT
 from beamroom.papers.studies.digital_twin.channels import Scene, draw_scene, slots_of
 from beamroom.papers.studies.digital_twin.decisions import Outcome
@@ -20,6 +19,7 @@ from beamroom.papers.studies.digital_twin.methods import (
 )
 from beamroom.papers.studies.digital_twin.optimiser import optimised
 from beamroom.papers.studies.digital_twin.study import STUDY
+from beamroom.plotting.chart import Chart, curve_chart
 from beamroom_gui.tools.studies.plan import Place
 from beamroom_gui.tools.studies.twin_views import RIS, CellPlan, UserBars
 from beamroom_gui.tools.studies.workspace import Workspace

@@ -9,7 +9,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
-from beamroom.experiments.charts import Chart, curve_chart
 from beamroom.papers.studies.definition import HELD_OUT
 from beamroom.papers.studies.edge_caching.clusters import region_of
 from beamroom.papers.studies.edge_caching.demand import requests, sharp_shares
@@ -18,6 +17,7 @@ from beamroom.papers.studies.edge_caching.settings import TILES, WITH_TRACES
 from beamroom.papers.studies.edge_caching.stream import Policy, Served, Stream
 from beamroom.papers.studies.edge_caching.study import STUDY
 from beamroom.papers.studies.running import Scoring
+from beamroom.plotting.chart import Chart, curve_chart
 from beamroom_gui.tools.studies.cluster_view import ClusterView
 from beamroom_gui.tools.studies.workspace import Workspace, mark
 from beamroom_gui.tools.tool_window import button

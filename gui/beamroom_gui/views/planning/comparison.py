@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from beamroom.experiments.results import METRICS
+from beamroom.model.metrics import METRICS
 from beamroom_gui.views.planning.board import Board
 from beamroom_gui.views.planning.overlay import Overlay
 from beamroom_gui.widgets.controls import Changes, label, row, scrolling, shrinkable, tool_button
@@ -106,7 +106,7 @@ class Comparison(QWidget):
             self._draw_curves(self.view)
 
     def _draw_curves(self, view: "ChartView") -> None:
-        from beamroom.experiments.charts import curve_chart
+        from beamroom.plotting.chart import curve_chart
 
         overlay, plots = self.overlay, self.overlay.plots
         sides = overlay.pair.slots if overlay.pair else ({},)

@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import Estimate
+from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import Claim, Findings, changed
 from beamroom.papers.studies.digital_twin.methods import LABELS, LEARNERS, score
 from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import sweep_chart
+from beamroom.plotting.chart import Chart, Point
 
 SHOWN = ("optimiser", *LEARNERS, "copy-prompt", "heuristic")
 

@@ -1,12 +1,12 @@
 """The paper's Figs. 4 to 7, and its claims as checks."""
 
-from beamroom.experiments.charts import Chart
-from beamroom.experiments.results import Estimate
+from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import Claim, Findings, changed
 from beamroom.papers.studies.edge_caching.methods import score
 from beamroom.papers.studies.edge_caching.policies import LEARNERS
 from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import sweep_chart
+from beamroom.plotting.chart import Chart
 
 _PAPERS = tuple(LEARNERS)[:4]
 _PROPOSED, _UNTRANSCODED, _ALONE, _SINGLE = _PAPERS

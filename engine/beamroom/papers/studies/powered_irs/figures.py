@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from beamroom.experiments.charts import Chart, Point
-from beamroom.experiments.results import Estimate
+from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import HELD_OUT, Claim, Findings, changed
 from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.powered_irs.link import draw_slots
@@ -13,6 +12,7 @@ from beamroom.papers.studies.powered_irs.methods import LABELS, decision_ms, met
 from beamroom.papers.studies.powered_irs.policies import FULL, RHO_ONLY
 from beamroom.papers.studies.powered_irs.settings import System
 from beamroom.papers.studies.scores import Scores, sweep_chart
+from beamroom.plotting.chart import Chart, Point
 
 LEARNERS = (*RHO_ONLY, *FULL)
 SWEPT = ("search", "od-ddpg", "ideal-irs", "no-irs")
