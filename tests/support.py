@@ -36,7 +36,8 @@ def random_problem(seed=0, users=4, antennas=4, elements=16, tiles=8, snr_db=20.
 def plain_rates(problem, solution):
     """The common rate and each private rate, user by user."""
     turn = np.diag(np.exp(1j * solution.phases)) if len(solution.phases) < 2000 else None
-    common, private = [], []
+    common = []
+    private = []
     for n, wanted in enumerate(problem.requests):
         hop = problem.irs_user[n].conj().astype(complex)
         hop = hop * np.exp(1j * solution.phases) if turn is None else hop @ turn
@@ -57,7 +58,8 @@ def assert_feasible(problem, solution):
         assert shares.min() >= 0
         assert shares.sum() <= slack
     assert solution.scheme != "unicast" or not solution.common_share.any()
-    mbps, utility = problem.bandwidth_hz * problem.window_s / problem.tile_s / 1e6, 0.0
+    mbps = problem.bandwidth_hz * problem.window_s / problem.tile_s / 1e6
+    utility = 0.0
     for n, wanted in enumerate(problem.requests & solution.served[:, None]):
         bitrates = solution.bitrate_mbps[n, wanted]
         assert not solution.bitrate_mbps[n, ~wanted].any()
@@ -92,7 +94,8 @@ def any_problem(seed, **changes):
 
 def write_nasrabadi(path, degrees_per_s, latitude_deg, seconds=8):
     time = np.arange(20 * seconds + 1) / 20
-    longitude, latitude = np.radians(degrees_per_s * time), np.radians(latitude_deg) + 0 * time
+    longitude = np.radians(degrees_per_s * time)
+    latitude = np.radians(latitude_deg) + 0 * time
     vector = np.cos(latitude) * np.sin(longitude), np.sin(latitude), np.cos(latitude) * np.cos(longitude)
     path.parent.mkdir(parents=True, exist_ok=True)
     np.savetxt(path, np.column_stack((time, np.tile([0, 0, 0, 1], (len(time), 1)), *vector)), "%.7g", ",")

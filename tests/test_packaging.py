@@ -57,7 +57,8 @@ def test_the_wheel_holds_every_module_scenario_icon_and_model(tmp_path):
 def test_set_up_takes_a_torch_that_has_a_wheel(system, torch):
     bootstrap = script("bootstrap")
     system = bootstrap.System(*system)
-    assert (bootstrap.obstacle(system), bootstrap.torch_for(system)) == ("", torch)
+    assert bootstrap.obstacle(system) == ""
+    assert bootstrap.torch_for(system) == torch
 
 
 @pytest.mark.parametrize(

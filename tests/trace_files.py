@@ -6,8 +6,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 TIMES = (0.0, 0.1, 0.2, 0.3)
-RIGHT, UP, AHEAD = np.cos(np.pi / 6) * np.sin(np.pi / 3), 0.5, np.cos(np.pi / 6) * np.cos(np.pi / 3)
-X, Y = (60 + 180) / 360, (90 - 30) / 180
+RIGHT = np.cos(np.pi / 6) * np.sin(np.pi / 3)
+UP = 0.5
+AHEAD = np.cos(np.pi / 6) * np.cos(np.pi / 3)
+X = (60 + 180) / 360
+Y = (90 - 30) / 180
 
 
 def rows(line, header=""):

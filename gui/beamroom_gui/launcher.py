@@ -37,7 +37,8 @@ def window(
         display = check.require()
     from beamroom_gui.app.application import show
 
-    edited, greeting = bool(overrides or traces or video), NO_OPENGL * (display.graphics == "flat" and not flat)
+    edited = bool(overrides or traces or video)
+    greeting = NO_OPENGL * (display.graphics == "flat" and not flat)
     raise typer.Exit(show(opening, scenario, edited, paused, "flat" if flat else display.graphics, greeting))
 
 

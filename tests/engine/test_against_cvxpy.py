@@ -64,7 +64,8 @@ def test_one_hopeless_user_does_not_sink_the_common_stream(strength):
 def best_allocation(problem, common_rate, private_rate):
     """The exact optimum for given rates: each user takes one of all their possible vectors of bitrates."""
     common = cp.Variable(problem.requests.shape[1], nonneg=True)
-    constraints, utility = [cp.sum(common) <= common_rate * problem.mbps_per_bit], 0
+    constraints = [cp.sum(common) <= common_rate * problem.mbps_per_bit]
+    utility = 0
     for wanted, rate in zip(problem.requests, private_rate, strict=True):
         vectors = np.array(list(itertools.product(problem.bitrates_mbps, repeat=wanted.sum())))
         choice = cp.Variable(len(vectors), boolean=True)
@@ -75,7 +76,8 @@ def best_allocation(problem, common_rate, private_rate):
 
 
 def test_the_allocation_is_as_good_as_a_mixed_integer_solve_for_the_same_beams():
-    found, exact = [], []
+    found = []
+    exact = []
     for seed in range(20):
         changes = {"kappa": (0.0, 2.0, 10.0)[seed % 3], "bitrates_mbps": np.arange(1.0, 7.0), "window_s": 0.002}
         problem = random_problem(seed, users=3, antennas=2, elements=4, tiles=3, wanted=0.6, snr_db=12, **changes)

@@ -9,7 +9,9 @@ def test_run_and_solve(command, dataset, tmp_path):
     arguments = ("run", "arena", "--traces", dataset, "--video", 10, "--slots", 3, "--set", "irs.0.rows=8")
     status, out, err = command(*arguments, "--out", tmp_path / "run.h5", "--json")
     figures = json.loads(out)
-    assert (status, figures["slots"], figures["served"]) == (0, 3, 1)
+    assert status == 0
+    assert figures["slots"] == 3
+    assert figures["served"] == 1
     assert figures["audience"] == "nasrabadi2019, video 10"
     assert min(figures[key] for key in ("utility", "sum_rate", "common_rate", "solve_ms")) > 0
     assert "Viewers are reused" in err
@@ -30,9 +32,11 @@ def test_links(command):
 
 def test_traces(command, dataset):
     lines = command("traces", dataset, "--video", 2, "--viewer", 2, "--csv")[1].splitlines()
-    assert (lines[0], lines[21]) == ("viewer,time_s,longitude_deg,latitude_deg", "2,1.000000,45.0000,5.0000")
+    assert lines[0] == "viewer,time_s,longitude_deg,latitude_deg"
+    assert lines[21] == "2,1.000000,45.0000,5.0000"
     report = json.loads(command("traces", dataset, "--json")[1])
-    assert (report["videos"], [viewer["name"] for viewer in report["viewers"]]) == (["2", "10"], ["AAA", "BBB", "CCC"])
+    assert report["videos"] == ["2", "10"]
+    assert [viewer["name"] for viewer in report["viewers"]] == ["AAA", "BBB", "CCC"]
 
 
 def test_what_traces_prints_reads_back(command, dataset, tmp_path):
@@ -57,7 +61,9 @@ def test_what_traces_prints_reads_back(command, dataset, tmp_path):
 )
 def test_bad_input_exits_2_with_one_line(command, arguments, words):
     status, out, err = command(*arguments)
-    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert status == 2
+    assert out == ""
+    assert err.count("\n") == 1
     assert words in err
 
 
@@ -79,6 +85,7 @@ def test_bench(command, monkeypatch):
     monkeypatch.setattr("beamroom.benchmarks.solver.SETS", ["paper-10mw"])
     report = json.loads(command("bench", "solver", "bits", "--slots", 2, "--json")[1])
     (row,) = report["solver"]
-    assert (row["served"], row["live_share"] <= 1) == (1, True)
+    assert row["served"] == 1
+    assert row["live_share"] <= 1
     assert row["plain_share"] == pytest.approx(row["live_share"], abs=0.05)
     assert report["bits"][0]["1_bit_share"] < report["bits"][0]["4_bit_share"]

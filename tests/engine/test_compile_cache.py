@@ -82,7 +82,9 @@ def test_the_doctor_finds_damage_and_warming_mends_it(folder, suffix, command):
 
 def test_one_thread_loads_a_part_while_others_wait_or_go_on(folder, monkeypatch):
     warm_up.warm_up("loaded")
-    loading, waiting, finish = threading.Event(), threading.Event(), threading.Event()
+    loading = threading.Event()
+    waiting = threading.Event()
+    finish = threading.Event()
     loads = []
 
     def load_slowly():
@@ -106,4 +108,6 @@ def test_one_thread_loads_a_part_while_others_wait_or_go_on(folder, monkeypatch)
                 warm("slow", lambda: True)
         finally:
             finish.set()
-    assert (first.result(), second.result(), len(loads)) == (None, None, 1)
+    assert first.result() is None
+    assert second.result() is None
+    assert len(loads) == 1

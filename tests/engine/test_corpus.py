@@ -16,7 +16,10 @@ def test_a_solver_does_as_well_as_in_the_recorded_run(command, solver):
 def test_one_user_fewer_is_worse_whatever_the_score():
     pairs = [(Outcome(3, 90.0), Outcome(4, 50.0)), (Outcome(4, 50.0), Outcome(4, 50.0))]
     found = corpus.compare("fast", pairs)
-    assert (found.same, found.better, found.worse, found.holds) == (1, 0, 1, False)
+    assert found.same == 1
+    assert found.better == 0
+    assert found.worse == 1
+    assert not found.holds
 
 
 def test_a_record_that_is_beyond_reach_fails_the_command(command, tmp_path, monkeypatch):

@@ -29,7 +29,8 @@ def descents():
 
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_batch_takes_the_steps_that_the_cpu_takes(device):
-    together, stage = descents(), Stage(5, 1.0, 5.0)
+    together = descents()
+    stage = Stage(5, 1.0, 5.0)
     batched.climb_together([(descent, stage) for descent in together], device)
     for descent, alone in zip(together, descents(), strict=True):
         assert descent.value == pytest.approx(alone.climb(stage).value, rel=1e-4)
@@ -38,9 +39,12 @@ def test_a_batch_takes_the_steps_that_the_cpu_takes(device):
 
 def test_the_kernel_stays_on_its_device_and_in_single_precision():
     """Tensors on the meta device refuse to mix with others, or to be read, just as CUDA's would stall or fail."""
-    batch, stage = descents(), Stage(10, 1.0, 5.0)
+    batch = descents()
+    stage = Stage(10, 1.0, 5.0)
     points, _, state = batched.climb_tensors(batch, [descent.goal(stage) for descent in batch], stage, "meta")
-    assert (points.device.type, points.dtype, state.beams.shape) == ("meta", torch.float32, (5, 4, 5))
+    assert points.device.type == "meta"
+    assert points.dtype == torch.float32
+    assert state.beams.shape == (5, 4, 5)
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -65,12 +69,15 @@ def test_the_commands_take_that_path(device, command, monkeypatch, tmp_path):
     on_cpu = json.loads(command(*arguments)[1])
     for again in (arguments, ("solve", tmp_path / "run.h5", "--json")):
         figures = json.loads(command(*again, "--device", "cuda")[1])
-        assert (on_cpu["device"], figures["device"], figures["slots"]) == ("cpu", "cuda", 5)
+        assert on_cpu["device"] == "cpu"
+        assert figures["device"] == "cuda"
+        assert figures["slots"] == 5
         assert figures["utility"] == pytest.approx(on_cpu["utility"], rel=0.03)
 
 
 def test_asking_for_cuda_where_there_is_none(command, monkeypatch, tmp_path):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     status, _, err = command("run", "--device", "cuda", "--out", tmp_path / "run.h5")
-    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert status == 2
+    assert list(tmp_path.iterdir()) == []
     assert "CUDA is not available, because" in err

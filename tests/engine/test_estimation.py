@@ -28,7 +28,8 @@ def test_the_physical_error_scales_with_each_entry():
 def test_a_user_who_cannot_decode_the_common_stream_meets_it_as_interference():
     problem = random_problem(users=2, antennas=1, elements=0, tiles=2, requests=np.ones((2, 2), bool))
     problem = replace(problem, direct=np.full((2, 1), 10.0))
-    beams, private = np.sqrt([[0.9, 0.0, 0.1]]), np.array([[0, 0], [0, 1.0]])
+    beams = np.sqrt([[0.9, 0.0, 0.1]])
+    private = np.array([[0, 0], [0, 1.0]])
     solution = Solution(
         beams, np.zeros(0), np.array([1.0, 0]), private, np.array([[2.0, 0], [2, 2]]), np.ones(2, bool), 0, 1, "rs"
     )
@@ -37,7 +38,8 @@ def test_a_user_who_cannot_decode_the_common_stream_meets_it_as_interference():
     assert planned.private_sinr[1] == pytest.approx(10)
     assert real.private_sinr[1] == pytest.approx(8.1 / (72.9 + 1))
     assert real.common_rate == planned.common_rate
-    assert (planned.bitrate_mbps.tolist(), real.bitrate_mbps.tolist()) == ([1, 2], [1, 0])
+    assert planned.bitrate_mbps.tolist() == [1, 2]
+    assert real.bitrate_mbps.tolist() == [1, 0]
 
 
 @pytest.mark.parametrize(("name", "mu"), [("arena", 0.01), ("arena", 0.1), ("paper", 0.005)])
@@ -49,12 +51,14 @@ def test_the_margin_keeps_most_tiles_that_would_be_lost(name, mu):
 
 @pytest.mark.parametrize("channels", ["yes", "no"])
 def test_a_file_holds_what_the_solver_saw_what_it_planned_and_what_arrived(command, tmp_path, channels):
-    path, error = tmp_path / "run.h5", ("--set", "radio.csi_error=0.01", "--set", "radio.csi_margin=0.3")
+    path = tmp_path / "run.h5"
+    error = ("--set", "radio.csi_error=0.01", "--set", "radio.csi_margin=0.3")
     figures = json.loads(
         command("run", "paper", *error, "--slots", 4, "--out", path, "--channels", channels, "--json")[1]
     )
     with h5py.File(path) as file:
-        planned, delivered = file["solution/utility"][()], file["metrics/utility"][()]
+        planned = file["solution/utility"][()]
+        delivered = file["metrics/utility"][()]
     assert figures["utility"] == pytest.approx(delivered.mean())
     assert delivered.mean() < planned.mean()
     assert [solve(problem).utility for problem in read_problems(path)] == planned.tolist()

@@ -24,7 +24,9 @@ def test_a_result_with_csi_error_scores_and_solves_to_what_was_delivered(tmp_pat
     ran = beamroom.run(scene, 4, out=tmp_path / "run.h5", channels=channels)
     assert ran["lost"] > 0.05
     for again in (beamroom.score(tmp_path / "run.h5"), beamroom.solve_file(tmp_path / "run.h5", out=tmp_path / "b.h5")):
-        assert (again["utility"], again["lost"], again["notes"]) == (pytest.approx(ran["utility"]), ran["lost"], [])
+        assert again["utility"] == pytest.approx(ran["utility"])
+        assert again["lost"] == ran["lost"]
+        assert again["notes"] == []
     assert "as planned" in beamroom.score(tmp_path / "b.h5")["notes"][0]
 
 
@@ -74,9 +76,11 @@ def test_moving_the_panel_that_one_has_is_a_free_option():
 
 
 def test_where_nobody_can_be_served_nothing_is_moved():
-    scene, effort = beamroom.open_scene("empty", {"radio.power_dbm": -90}), placement.Effort(1, ((4, 1), (2, 1)), 2)
+    scene = beamroom.open_scene("empty", {"radio.power_dbm": -90})
+    effort = placement.Effort(1, ((4, 1), (2, 1)), 2)
     *_, found = placement.search(Design(scene, Settings()), Item("base_station"), effort)
-    assert (found.best, found.verdict[:16]) == (scene.scenario, "Nobody is served")
+    assert found.best == scene.scenario
+    assert found.verdict[:16] == "Nobody is served"
 
 
 @pytest.mark.parametrize("phases", [np.zeros(1), np.zeros(4096), np.zeros((16, 1)), None, 0.0])

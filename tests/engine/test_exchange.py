@@ -70,11 +70,9 @@ def test_the_table_is_tidy(result, tmp_path):
     with (tmp_path / "run.csv").open() as file:
         rows = list(csv.DictReader(file))
     (cell,) = [row for row in rows if (row["slot"], row["user"], row["metric"]) == ("2", "3", "bitrate_mbps")]
-    assert (float(cell["value"]), cell["unit"], cell["time_s"]) == (
-        load_snapshot(result).frames[2].metrics.bitrate_mbps[2],
-        "Mbps",
-        "2.0",
-    )
+    assert float(cell["value"]) == load_snapshot(result).frames[2].metrics.bitrate_mbps[2]
+    assert cell["unit"] == "Mbps"
+    assert cell["time_s"] == "2.0"
 
 
 def test_pictures_need_no_display_and_no_qt(result, tmp_path):
@@ -90,10 +88,14 @@ def test_pictures_need_no_display_and_no_qt(result, tmp_path):
         check=True,
     )
     with Image.open(tmp_path / "a.png") as picture, Image.open(tmp_path / "a.gif") as animation:
-        assert (picture.width, animation.n_frames, animation.info["duration"]) == (3000, 4, 1000)
+        assert picture.width == 3000
+        assert animation.n_frames == 4
+        assert animation.info["duration"] == 1000
     assert b"/Image" not in re.sub(rb"/Image[BCI]\b", b"", (tmp_path / "a.pdf").read_bytes())
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert ("<script" in page, "&lt;script&gt;" in page, re.search(r'(src|href)="(?!#)', page)) == (False, True, None)
+    assert "<script" not in page
+    assert "&lt;script&gt;" in page
+    assert re.search(r'(src|href)="(?!#)', page) is None
 
 
 @pytest.mark.parametrize("view", ["room", "tiles", "plots", "window"])
@@ -115,7 +117,9 @@ def test_each_view_is_vector_even_without_a_room(result, tmp_path, view):
 def test_a_bad_export_is_refused(command, result, tmp_path, monkeypatch, options, words):
     monkeypatch.chdir(tmp_path)
     status, _, err = command("export", result, *options)
-    assert (status, words in err, list(tmp_path.iterdir())) == (2, True, [])
+    assert status == 2
+    assert words in err
+    assert list(tmp_path.iterdir()) == []
 
 
 def variables(problems):
@@ -201,12 +205,14 @@ def test_wrong_channels_are_refused_by_name(tmp_path, name, change, words):
 
 def test_a_solution_from_matlab_is_scored_and_replayed(tmp_path):
     problem = random_problem()
-    solution, found = solve(problem), variables([problem])
+    solution = solve(problem)
+    found = variables([problem])
     theirs = {
         name: getattr(solution, name) for name in ("beams", "phases", "common_share", "private_share", "bitrate_mbps")
     }
     scipy.io.savemat(path := tmp_path / "both.mat", {name: np.squeeze(v) for name, v in (found | theirs).items()})
-    assert (score(path)["feasible"], score(path)["utility"]) == (True, pytest.approx(solution.utility))
+    assert score(path)["feasible"]
+    assert score(path)["utility"] == pytest.approx(solution.utility)
     replay = open_result(path)
     assert replay.frames[0].metrics.utility == pytest.approx(solution.utility)
     assert next(play(replay.scene, scheme="unicast")).metrics.utility == solve(problem, scheme="unicast").utility
@@ -284,7 +290,8 @@ def test_a_full_disk_leaves_the_earlier_file_whole(result, tmp_path, monkeypatch
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="no space left on device; the earlier file is unchanged"):
         run("paper", 1, out=out) if suffix == ".h5" else export(result, out, "tiles")
-    assert (list(tmp_path.iterdir()), out.read_bytes()) == ([out], before)
+    assert list(tmp_path.iterdir()) == [out]
+    assert out.read_bytes() == before
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
@@ -326,14 +333,19 @@ def test_a_snapshot_labels_every_array_and_always_has_its_own_slots_channels(tmp
             )
         )
         np.testing.assert_array_equal(file["current/irs_user"], list(read_problems(path))[1].irs_user)
-    assert (unlabelled, load_snapshot(path).picture) == (["scenario"], b"png")
+    assert unlabelled == ["scenario"]
+    assert load_snapshot(path).picture == b"png"
 
 
 def test_files_of_format_version_1_open_whole():
     scenario = load_scenario(FIXTURES / "scenario-1.toml")
-    assert (scenario.irs[0].phase_bits, scenario.users[1].gaze_deg, scenario.obstacles[0].loss_db) == (2, (90, 0), 30)
+    assert scenario.irs[0].phase_bits == 2
+    assert scenario.users[1].gaze_deg == (90, 0)
+    assert scenario.obstacles[0].loss_db == 30
     snapshot = load_snapshot(FIXTURES / "snapshot-1.h5")
-    assert (snapshot.slot, snapshot.edits, snapshot.scene.recording.video) == (2, (1,), "2")
+    assert snapshot.slot == 2
+    assert snapshot.edits == (1,)
+    assert snapshot.scene.recording.video == "2"
     assert snapshot.scene.scenario.model_dump(exclude={"audience"}) == scenario.model_dump(exclude={"audience"})
     assert score(FIXTURES / "snapshot-1.h5")["feasible"]
     for stored, again in zip(snapshot.frames, play(snapshot.scene, 3), strict=True):

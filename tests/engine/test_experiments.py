@@ -40,7 +40,8 @@ def wait_until(condition):
 
 def test_intervals_are_students_and_differences_are_paired():
     first = np.random.default_rng(0).normal(100, 20, 7)
-    estimate, expected = Estimate.of(first).as_dict(), scipy.stats.ttest_1samp(first, 0).confidence_interval()
+    estimate = Estimate.of(first).as_dict()
+    expected = scipy.stats.ttest_1samp(first, 0).confidence_interval()
     assert (estimate["low"], estimate["high"]) == pytest.approx(expected)
 
     def cell(utilities, served=1.0):
@@ -72,7 +73,8 @@ def test_a_sweep_writes_its_figures_and_flags_and_replots_without_solving(comman
     arguments = ("sweep", "paper", "radio.power_dbm=-30,10,40", "--variant", variant.replace("=SUM", "@SUM"))
     status, out, _ = command(*arguments, "--replicates", 3, "--slots", 2, "--json")
     report = json.loads(out)
-    assert (status, [entry["flags"] for entry in report["results"][::2]]) == (0, [["outage"], [], ["saturated"]])
+    assert status == 0
+    assert [entry["flags"] for entry in report["results"][::2]] == [["outage"], [], ["saturated"]]
     assert [entry["verdict"] for entry in report["results"][1::2]][2] == "not distinguishable"
     folder = tmp_path / report["folder"]
     assert b"/MediaBox [ 0 0 252 " in (folder / "utility.pdf").read_bytes()
@@ -89,7 +91,8 @@ def test_a_sweep_writes_its_figures_and_flags_and_replots_without_solving(comman
 
 
 def test_results_are_those_of_plain_runs_and_an_edited_solver_is_run_again(tmp_path):
-    mine, out = tmp_path / "mine.py", tmp_path / "out"
+    mine = tmp_path / "mine.py"
+    out = tmp_path / "out"
     for scheme in ("rs", "unicast"):
         mine.write_text(f"import beamroom\nsolve = lambda problem: beamroom.solve(problem, scheme={scheme!r})\n")
         ((fast, hers),) = compare("arena", solver=["fast", f"{mine}:solve"], out=out, **SMALL).grid
@@ -115,13 +118,16 @@ def test_an_interrupted_comparison_resumes_with_nothing_lost_or_repeated(tmp_pat
         file.write('\n{"ke')  # as if the power had failed during a write
     assert compare(replicates=5, slots=8, out=tmp_path).missing == 0
     after = journal_keys(tmp_path)
-    assert (after[: len(before)], len(after), len(set(after))) == (before, 15, 15)
+    assert after[: len(before)] == before
+    assert len(after) == 15
+    assert len(set(after)) == 15
 
 
 @pytest.fixture
 def cluster(tmp_path):
     """A scheduler and two workers, on this computer's loopback address."""
-    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    dask = [sys.executable, "-m", "dask"]
+    file = tmp_path / "scheduler.json"
     shared = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0", f"--scheduler-file={file}"]
     worker = ["worker", "--no-nanny", "--nthreads=1", f"--local-directory={tmp_path}"]
     processes = [
@@ -138,7 +144,8 @@ def cluster(tmp_path):
 
 
 def test_a_cluster_gives_identical_results_though_a_worker_is_killed(cluster, tmp_path, dataset):
-    (address, workers), out = cluster, tmp_path / "far"
+    (address, workers) = cluster
+    out = tmp_path / "far"
     line = ["sweep", "arena", "users=4:6", "--scheme=rs,noum", "--replicates=4", "--slots=6", f"--traces={dataset}"]
     with subprocess.Popen(
         [sys.executable, "-m", "beamroom_gui", *line, f"--scheduler={address}", f"--out={out}"]
@@ -146,7 +153,8 @@ def test_a_cluster_gives_identical_results_though_a_worker_is_killed(cluster, tm
         wait_until(lambda: len(journal_keys(out)) >= 4)
         workers[0].kill()
         assert len(journal_keys(out)) < 24
-    assert (job.returncode, len(journal_keys(out))) == (0, 24)
+    assert job.returncode == 0
+    assert len(journal_keys(out)) == 24
     near = sweep(open_scene(traces=dataset), "users", np.arange(4, 7), scheme=["rs", "noum"], replicates=4, slots=6)
     assert without_times(load_results(out)) == without_times(near)
 

@@ -91,7 +91,8 @@ def test_random_phases_are_named():
 def test_the_budget_loses_what_the_solved_link_loses_to_phase_steps(bits, loss_db):
     sealed = SCREEN | {"centre_m": (3, 2.5, 1.5), "size_m": (0.1, 2.4, 3), "loss_db": 80}
     scenario = changed(ANECHOIC, BY_PANEL | {"obstacles": [sealed], "radio.power_dbm": 5, "base_station.antennas": 1})
-    smooth, stepped = solved(scenario), solved(edited(scenario, {"irs.0.phase_bits": bits}))
+    smooth = solved(scenario)
+    stepped = solved(edited(scenario, {"irs.0.phase_bits": bits}))
     assert smooth.links.irs_db[0] - stepped.links.irs_db[0] == pytest.approx(loss_db, abs=0.01)
     heard = (1 + stepped.metrics.common_sinr[0]) * (1 + stepped.metrics.private_sinr[0]) - 1
     assert stepped.snr_db[0] == pytest.approx(10 * np.log10(heard), abs=1)

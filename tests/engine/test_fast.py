@@ -71,8 +71,10 @@ def test_the_evaluator_agrees_with_plain_rates_and_loses_late_tiles():
 @pytest.mark.parametrize("seed", range(40))
 def test_filling_one_user_matches_brute_force(seed):
     random = np.random.default_rng(seed)
-    ladder, kappa = np.arange(2.0, 8.0), float(random.choice([0, 1, 10]))
-    common, private = random.uniform(0, 7, 4) * (random.random(4) < 0.6), random.uniform(8, 20)
+    ladder = np.arange(2.0, 8.0)
+    kappa = float(random.choice([0, 1, 10]))
+    common = random.uniform(0, 7, 4) * (random.random(4) < 0.6)
+    private = random.uniform(8, 20)
     options = np.array(list(itertools.product(ladder, repeat=4)))
     options = options[np.maximum(options - common, 0).sum(1) <= private]
     found = fill_all(np.ones((1, 4), bool), common, np.array([private]), ladder, kappa)[1][0]

@@ -67,7 +67,9 @@ def test_an_interval_stops_at_the_ends_of_its_range():
     assert str(Estimate.of([0.5, 0.52, 0.48], FRACTION)) == "0.500 ± 0.050"
     assert Estimate.of([0.5], FRACTION).as_dict() == {"mean": 0.5, "low": None, "high": None}
     gap = cell_of(served=[1, 0]).difference(cell_of(served=[0, 0.5]), "served")
-    assert (gap.low, gap.high, gap.sign) == (-1, 1, 0)
+    assert gap.low == -1
+    assert gap.high == 1
+    assert gap.sign == 0
 
 
 def test_a_tile_stops_at_the_top_of_the_ladder_and_an_outage_at_the_length_of_a_run():

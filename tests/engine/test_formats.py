@@ -51,7 +51,8 @@ def test_a_damaged_file_is_named_with_its_line(root, name):
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_cut_anywhere_gives_a_trace_or_a_message(root, name):
     path = main_file(root, name)
-    text, loaded = path.read_text(), 0
+    text = path.read_text()
+    loaded = 0
     for length in np.linspace(0, len(text), 40).astype(int):
         path.write_text(text[:length])
         try:

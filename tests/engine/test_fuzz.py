@@ -130,7 +130,8 @@ def assert_finite(frame):
 @pytest.mark.parametrize("name", ["arcade", "paper"])
 def test_scenario_files(tmp_path, name):
     small = {"irs.0.rows": 4, "irs.0.columns": 4, "radio.csi_error": 0.01, "irs.0.phase_bits": 2}
-    scenario, path = beamroom.edited(beamroom.load_scenario(name), small), tmp_path / "room.toml"
+    scenario = beamroom.edited(beamroom.load_scenario(name), small)
+    path = tmp_path / "room.toml"
     lines = to_toml(scenario, tmp_path).splitlines(keepends=True)
 
     def spoil(chance):
@@ -167,7 +168,8 @@ def test_head_traces(tmp_path, name):
 
 @pytest.mark.parametrize("kind", ["snapshot", "problems"])
 def test_hdf5_files(tmp_path, kind):
-    whole, path = FIXTURES / "snapshot-1.h5", tmp_path / "spoilt.h5"
+    whole = FIXTURES / "snapshot-1.h5"
+    path = tmp_path / "spoilt.h5"
     if kind == "problems":
         beamroom.run("same-gaze", 2, out=tmp_path / "run.h5", scheme="noum")
         beamroom.solve_file(tmp_path / "run.h5", out=(whole := tmp_path / "problems.h5"), scheme="noum")
@@ -191,7 +193,8 @@ def test_hdf5_files(tmp_path, kind):
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])
 def test_channels_from_other_programs(tmp_path, suffix):
-    problem, path = random_problem(), tmp_path / f"spoilt{suffix}"
+    problem = random_problem()
+    path = tmp_path / f"spoilt{suffix}"
     whole = vars(problem) | vars(beamroom.solve(problem))
     whole = {name: value for name, value in whole.items() if value is not None and name != "progress"}
 

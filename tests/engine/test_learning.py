@@ -59,9 +59,11 @@ def test_the_first_layer_matches_cvxpy(seed):
     )
     power = gain * budget
     common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, power))
-    common_sinr, private_sinr = 0.7 * common_sinr.min(), private_sinr * random.choice([0, 0.3, 0.3, 1.6], n)
+    common_sinr = 0.7 * common_sinr.min()
+    private_sinr = private_sinr * random.choice([0, 0.3, 0.3, 1.6], n)
     s = cp.Variable(n + 1, nonneg=True)
-    own, private = cp.multiply(power[:, 1:].diagonal(), s[1:]), power[:, 1:] @ s[1:]
+    own = cp.multiply(power[:, 1:].diagonal(), s[1:])
+    private = power[:, 1:] @ s[1:]
     limits = [own >= cp.multiply(private_sinr, private - own + 1), power[:, 0] * s[0] >= common_sinr * (private + 1)]
     problem = cp.Problem(cp.Minimize(budget @ cp.square(s - 1)), [*limits, budget @ s <= 1])
     problem.solve(cp.CLARABEL)
@@ -81,7 +83,9 @@ def test_the_second_layer_matches_cvxpy(seed):
         state = arrive(rooms, state.position, state)
     common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, state.outcome.power[0].double().numpy()))
     wanted, per_bit = problem.requests, problem.mbps_per_bit
-    c, p, v = cp.Variable(12, nonneg=True), cp.Variable((4, 12), nonneg=True), cp.Variable((4, 12))
+    c = cp.Variable(12, nonneg=True)
+    p = cp.Variable((4, 12), nonneg=True)
+    v = cp.Variable((4, 12))
     supply = per_bit * (np.log2(1 + common_sinr.min()) * c[None] + cp.multiply(np.log2(1 + private_sinr)[:, None], p))
     views = [v[n, wanted[n]] for n in range(4)]
     utility = sum(cp.sum(x) - 10 * cp.sum_squares(x - cp.mean(x)) / x.size for x in views)
@@ -106,7 +110,8 @@ def test_a_step_lifts_a_starved_user_to_the_lowest_bitrate():
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 def test_torchs_form_of_the_environment_takes_the_compiled_ones_step(device):
     problems = [random_problem(seed, snr_db=25) for seed in range(4)]
-    compiled, traced = environment(problems), environment(problems, device=device, traced=True)
+    compiled = environment(problems)
+    traced = environment(problems, device=device, traced=True)
     expected, found = (rooms.step(rooms.start(range(4))) for rooms in (compiled, traced))
     for name in ("reward", "power", "variables", "field"):
         torch.testing.assert_close(getattr(found, name).cpu(), getattr(expected, name), rtol=2e-2, atol=5e-3)
@@ -130,14 +135,17 @@ def test_a_policy_runs_and_trains_on_cuda():
 
 
 def test_the_actor_does_not_depend_on_the_order_of_users():
-    rooms, order = environment([random_problem()]), [2, 0, 3, 1]
-    seen, actor = observe(rooms, arrive(rooms, rooms.start([0]))), Actor(16)
+    rooms = environment([random_problem()])
+    order = [2, 0, 3, 1]
+    seen = observe(rooms, arrive(rooms, rooms.start([0])))
+    actor = Actor(16)
     torch.testing.assert_close(actor(type(seen)(*(part[:, order] for part in seen))), actor(seen)[:, order])
 
 
 def test_q_step_returns():
     returns, onward = q_step_returns(torch.tensor([[1.0], [2], [4], [8]]), 2, 0.5)
-    assert (returns[:, 0].tolist(), onward.tolist()) == ([2, 4, 8, 8], [0.25, 0.25, 0, 0])
+    assert returns[:, 0].tolist() == [2, 4, 8, 8]
+    assert onward.tolist() == [0.25, 0.25, 0, 0]
 
 
 def test_the_filter_keeps_only_demonstrations_that_beat_the_actor():
@@ -177,7 +185,9 @@ def test_the_critics_learn_the_returns():
 
 
 def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
-    recipe, whole, broken = recipe_from(**TINY, episodes=6), tmp_path / "a.safetensors", tmp_path / "b.safetensors"
+    recipe = recipe_from(**TINY, episodes=6)
+    whole = tmp_path / "a.safetensors"
+    broken = tmp_path / "b.safetensors"
     *_, curve = checkpoints.train(recipe, draw, whole)
     next(found for found in checkpoints.train(recipe, draw, broken) if len(found) == 2)
     assert next(resumed := checkpoints.train(recipe, draw, broken))[-1].episode == 2
@@ -193,9 +203,11 @@ def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
 
 def test_the_command_writes_a_model_and_a_card_and_overwrites_nothing(command, tmp_path, monkeypatch):
     monkeypatch.setattr("beamroom.training.policies.SETS", ["no-irs"])
-    out, tiny = tmp_path / "mine.safetensors", [f"--set={key}={value}" for key, value in TINY.items()]
+    out = tmp_path / "mine.safetensors"
+    tiny = [f"--set={key}={value}" for key, value in TINY.items()]
     status, printed, _ = command("train", "--episodes", 3, "--seed", 7, *tiny, "--out", out, "--json")
-    assert (status, [check["episode"] for check in json.loads(printed)["curve"]]) == (0, [0, 1, 2, 3])
+    assert status == 0
+    assert [check["episode"] for check in json.loads(printed)["curve"]] == [0, 1, 2, 3]
     card = (tmp_path / "mine.md").read_text()
     assert all(words in card for words in ("--seed 7 --set episodes=3", "gradient of the reward", "| no-irs |"))
     assert run("paper", 1, solver=out)["served"] > 0
@@ -242,7 +254,8 @@ def test_a_damaged_or_mismatched_model_is_refused(command, tmp_path, spoil, word
 
 @pytest.mark.parametrize("name", ["paper-10mw", "no-irs", "crowded", "room-1024"])
 def test_the_shipped_policy_is_near_fast_and_far_from_its_baselines(name):
-    problems, raw = draws(scene_of(name, 11), 5), untrained(recipe_from())
+    problems = draws(scene_of(name, 11), 5)
+    raw = untrained(recipe_from())
     found = {
         solver: [solve(problem, solver=solver) for problem in problems] for solver in ("fast", "grail", "supervised")
     }

@@ -34,7 +34,8 @@ def result(tmp_path):
 def refused(command, path, *arguments):
     before = path.read_bytes()
     status, _, errors = command(*arguments)
-    assert (status, path.read_bytes()) == (2, before)
+    assert status == 2
+    assert path.read_bytes() == before
     assert "--force" in errors
 
 
@@ -49,7 +50,8 @@ def test_an_export_replaces_only_an_earlier_export(command, result, suffix):
 
 
 def test_an_export_that_the_user_has_added_to_is_theirs(command, result):
-    page, arrays = result.with_suffix(".html"), result.with_suffix(".npz")
+    page = result.with_suffix(".html")
+    arrays = result.with_suffix(".npz")
     command("export", result, "--out", page, "--out", arrays)
     page.write_text(page.read_text().replace("<h1>", "<p>For the client</p><h1>"))
     with np.load(arrays) as loaded:
@@ -61,7 +63,9 @@ def test_an_export_that_the_user_has_added_to_is_theirs(command, result):
 
 
 def test_a_result_replaces_only_an_earlier_result(command, result, tmp_path):
-    other, snapshot, added = tmp_path / "other.h5", tmp_path / "snapshot.h5", tmp_path / "added.h5"
+    other = tmp_path / "other.h5"
+    snapshot = tmp_path / "snapshot.h5"
+    added = tmp_path / "added.h5"
     shutil.copy(FIXTURES / "snapshot-1.h5", snapshot)
     shutil.copy(result, added)
     for path in (other, added):
@@ -98,7 +102,8 @@ def test_training_leaves_a_users_notes_beside_its_checkpoint(command, tmp_path):
 
 
 def test_an_experiment_may_grow_but_never_gives_way_to_another(command, tmp_path):
-    folder, room = tmp_path / "ex", tmp_path / "room.toml"
+    folder = tmp_path / "ex"
+    room = tmp_path / "room.toml"
     room.write_text("radio.model = 'paper'")
     ending = (*QUICK, "--out", folder)
     assert command("sweep", room, "radio.power_dbm=10,20", *ending)[0] == 0
@@ -151,7 +156,8 @@ def test_what_people_share_names_no_folder(command, tmp_path, dataset, folder):
     traces = shutil.move(dataset, private / "secret set")
     (private / "mine.py").write_text("import beamroom\ndef solve(problem): return beamroom.solve(problem)")
     (private / "hall.toml").write_text("radio.model = 'paper'")
-    solver, scene = f"{private / 'mine.py'}:solve", ("paper", "--traces", traces, "--set", "users=[{}]")
+    solver = f"{private / 'mine.py'}:solve"
+    scene = ("paper", "--traces", traces, "--set", "users=[{}]")
     assert command("run", *scene, "--slots", 2, "--solver", solver, "--out", shared / "r.h5")[0] == 0
     for suffix in (".html", ".mat", ".npz", ".csv"):
         assert command("export", shared / "r.h5", "--out", shared / f"r{suffix}")[0] == 0
@@ -204,7 +210,8 @@ def test_a_solver_is_never_judged_on_weights_that_it_no_longer_has(tmp_path):
         "    found = beamroom.solve(problem)\n"
         "    return beamroom.complete(problem, weights_reader.SCALE * found.beams, found.phases, found.common_share)"
     )
-    solver, served = f"{tmp_path / 'mine.py'}:solve", []
+    solver = f"{tmp_path / 'mine.py'}:solve"
+    served = []
     for scale in ("1", "0"):
         (tmp_path / "w.txt").write_text(scale)
         options = {"replicates": 2, "slots": 1, "workers": 1, "out": tmp_path / "ex", "solver": solver}
@@ -232,6 +239,7 @@ def test_a_limit_on_file_size_is_a_plain_error(result, suffix):
         text=True,
         check=False,
     )
-    assert (done.returncode, done.stderr.splitlines()[-1]) == (2, f"beamroom: {out}: cannot write: file too large")
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1] == f"beamroom: {out}: cannot write: file too large"
     assert "Traceback" not in done.stderr
     assert sorted(result.parent.iterdir()) == [result]

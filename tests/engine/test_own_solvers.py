@@ -32,7 +32,8 @@ def test_completing_drops_the_user_who_holds_the_others_down():
     problem = random_problem(users=3, antennas=1, elements=0, wanted=1, tiles=2, direct=np.array([[9.0], [0.1], [9]]))
     solution = complete(problem, [[1, 0, 0, 0]], common_share=[0.5, 0.5])
     assert_feasible(problem, solution)
-    assert (solution.served.tolist(), solution.utility) == ([True, False, True], 44)
+    assert solution.served.tolist() == [True, False, True]
+    assert solution.utility == 44
 
 
 @pytest.mark.parametrize(
@@ -57,13 +58,15 @@ def test_faults_are_named(tmp_path, body, words):
 def test_claims_and_prints_count_for_nothing(command, tmp_path):
     mine = solver(tmp_path, "print('hello'); return dataclasses.replace(s, utility=1e9, solve_seconds=1e-12)")
     status, out, err = command("run", "paper", "--slots", 2, "--solver", mine, "--json")
-    assert (status, err.count("hello")) == (0, 2)
+    assert status == 0
+    assert err.count("hello") == 2
     assert json.loads(out)["utility"] == run("paper", 2)["utility"]
     assert json.loads(out)["solve_ms"] > 0.1
 
 
 def test_a_file_never_runs_the_solver_that_it_names(command, tmp_path):
-    ran, result = tmp_path / "ran", tmp_path / "run.h5"
+    ran = tmp_path / "ran"
+    result = tmp_path / "run.h5"
     run("paper", 2, solver=solver(tmp_path, f"open({str(ran)!r}, 'w').close(); return s"), out=result)
     ran.unlink()
     snapshot = load_snapshot(result)
@@ -86,7 +89,8 @@ def result(tmp_path_factory):
 def test_scoring_a_good_solution(command, result):
     status, out, _ = command("score", result, result, "--json")
     with h5py.File(result) as file:
-        assert (status, json.loads(out)["violations"]) == (0, [])
+        assert status == 0
+        assert json.loads(out)["violations"] == []
         assert json.loads(out)["sum_rate"] == pytest.approx(file["metrics/sum_rate"][()].mean())
     assert load_snapshot(result).frames[1].solution.common_split.any()
 
@@ -112,11 +116,13 @@ def test_scoring_names_each_violation_and_its_slot(command, result, tmp_path, na
         file[f"solution/{name}"][1] = change(file[f"solution/{name}"][1])
     status, out, _ = command("score", result, tmp_path / "bad.h5", "--json")
     (found,) = [each for each in json.loads(out)["violations"] if each["constraint"].startswith(constraint)]
-    assert (status, found["slots"]) == (1, [1])
+    assert status == 1
+    assert found["slots"] == [1]
     assert constraint in command("score", tmp_path / "bad.h5")[1]
 
 
 def test_scoring_refuses_the_solution_of_another_problem(command, result, tmp_path):
     run("paper", 3, out=tmp_path / "other.h5")
     status, _, err = command("score", result, tmp_path / "other.h5")
-    assert (status, "other.h5: /solution/beams has the shape (3, 6, 7), and should have (3, 4, 7)" in err) == (2, True)
+    assert status == 2
+    assert "other.h5: /solution/beams has the shape (3, 6, 7), and should have (3, 4, 7)" in err

@@ -55,7 +55,8 @@ def test_a_floor_map_agrees_with_a_user_placed_on_a_cell(name):
     spots = cell_centres(scene.scenario.room.size_m, maps["snr"].shape)
     for cell in ((2, 17), (15, 3), (12, 12), (18, 6)):
         there = standing_at(scene, 3, spots[cell].tolist())
-        budget, problem = links(there)[3], problem_at(there)
+        budget = links(there)[3]
+        problem = problem_at(there)
         heard = abs(effective_channel(problem, frame.solution.phases)[3] @ frame.solution.beams[:, 4]) ** 2
         expected = budget["snr_db"], budget["irs_gain_db"], max(10 * np.log10(heard / problem.noise_w), -30)
         assert [each[cell] for each in maps.values()] == pytest.approx(expected, abs=0.1)
@@ -63,7 +64,8 @@ def test_a_floor_map_agrees_with_a_user_placed_on_a_cell(name):
 
 def test_the_maps_snr_is_what_a_lone_user_gets():
     scene = open_scene("arena", {"users": [{"position_m": [2, 3, 1.7]}]})
-    spots, errors = np.random.default_rng(0).uniform(1, 9, (12, 2)), []
+    spots = np.random.default_rng(0).uniform(1, 9, (12, 2))
+    errors = []
     for spot, mapped in zip(spots, probe(next(play(scene, 1)), "snr", 0, 0, spots), strict=True):
         (frame,) = play(standing_at(scene, 0, spot.tolist()), 1, scheme="unicast", objective="sum-rate")
         errors.append(10 * np.log10(frame.metrics.private_sinr[0]) - mapped)
@@ -83,7 +85,8 @@ def test_every_cell_is_finite_in_any_shadow(kind, changes):
 def test_placement_finds_the_evident_wall_and_scores_it_on_fresh_draws():
     found = place(validated(SCREENED | {"irs": [{"position_m": [1, 0, 2], "rows": 32, "columns": 32}]}))
     x, y, _ = found.position_m
-    assert (y, 1.5 < x < 4.5) == (5, True)
+    assert y == 5
+    assert 1.5 < x < 4.5
     assert min(found.fresh["best"].replicates) == FRESH
     assert found.fresh["best"].verdict(found.fresh["present"]) == "serves more users"
 
@@ -102,7 +105,9 @@ def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch)
         tmp_path / "moved.toml",
     )
     x, _, z = json.loads(out)["position_m"]
-    assert (status, x > 3, z) == (0, True, 3)
+    assert status == 0
+    assert x > 3
+    assert z == 3
     assert load_scenario(tmp_path / "moved.toml").base_station.position_m[0] == x
     assert "no irs.3" in command("place", "--panel", 3)[2]
 
@@ -112,7 +117,8 @@ def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
     rivals = design.with_settings(phases="off"), design.with_settings(scheme="unicast")
     *_, cells = scored([design, *rivals], range(40), lambda: None)
     both, bare, unicast = (cell.estimate("utility").mean for cell in cells)
-    assert (both / bare > 1.12, both / unicast > 1.10) == (True, True)
+    assert both / bare > 1.12
+    assert both / unicast > 1.10
 
 
 QUESTION = {"panels": [8, 32], "draws": 12, "target_mbps": 3}
@@ -191,7 +197,9 @@ def test_players_with_their_own_picture_share_no_tile(tmp_path):
     mixed = open_scene("arcade", same_way | {"users.0.content": "shared", "users.2.content": "shared"})
     assert (problem_at(mixed).requests.reshape(4, 3, 24).any(2) == np.eye(3)[[0, 1, 0, 2]]).all()
     figures = run("arcade", 10, out=tmp_path / "run.h5")
-    assert (figures["served"], figures["saturated"] < 0.5, round(figures["airtime"], 2)) == (1, True, 0.45)
+    assert figures["served"] == 1
+    assert figures["saturated"] < 0.5
+    assert round(figures["airtime"], 2) == 0.45
     assert figures["sum_rate"] == pytest.approx(figures["distinct_rate"])
     assert score(tmp_path / "run.h5")["feasible"]
     assert load_snapshot(tmp_path / "run.h5").frames[0].requests.shape == (4, 96)
@@ -202,7 +210,8 @@ def test_players_with_their_own_picture_share_no_tile(tmp_path):
 def test_the_lessons_show_what_they_say():
     def lead(name, **other):
         figures = run(name, 5)
-        assert (figures["saturated"], figures["served"]) == (0, 1)
+        assert figures["saturated"] == 0
+        assert figures["served"] == 1
         return figures["utility"] / run(name, 5, **other)["utility"]
 
     assert lead("same-gaze", scheme="unicast") > 1.6
@@ -234,5 +243,7 @@ def test_the_link_budget_says_why(name, changes, limit, irs):
 
 def test_resizing_a_room_keeps_things_in_their_places():
     small = resized(load_scenario("arena"), (5, 4, 2.5))
-    assert (small.base_station.position_m, small.irs[0].position_m) == ((2.5, 0.6, 2.5), (2.5, 0, 2))
-    assert (small.users[5].position_m, small.obstacles[0].size_m) == ((4, 2.8, 1.7), (0.6, 0.6, 2.5))
+    assert small.base_station.position_m == (2.5, 0.6, 2.5)
+    assert small.irs[0].position_m == (2.5, 0, 2)
+    assert small.users[5].position_m == (4, 2.8, 1.7)
+    assert small.obstacles[0].size_m == (0.6, 0.6, 2.5)

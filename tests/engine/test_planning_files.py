@@ -40,7 +40,8 @@ def test_place_replaces_only_its_own_untouched_output(command, room, monkeypatch
     first = place(room, out=out)
     assert load_scenario(out) == first.best
     status, printed, _ = command("place", room, "--what=base-station", "--out", out, "--json")
-    assert (status, json.loads(printed)["position_m"]) == (0, list(load_scenario(out).base_station.position_m))
+    assert status == 0
+    assert json.loads(printed)["position_m"] == list(load_scenario(out).base_station.position_m)
     changed = room.with_name("changed.toml")
     changed.write_text("# Checked on site\n" + out.read_text())
 
@@ -48,35 +49,43 @@ def test_place_replaces_only_its_own_untouched_output(command, room, monkeypatch
     for source, target in ((room, project), (room, room), (room, copy), (room, changed), (out, out)):
         before = target.read_bytes()
         status, _, err = command("place", source, "--out", target)
-        assert (status, "--force" in err, target.read_bytes()) == (2, True, before)
+        assert status == 2
+        assert "--force" in err
+        assert target.read_bytes() == before
 
 
 def test_a_forced_placement_keeps_the_scenarios_comments_and_it_stays_the_users(command, room):
     status, printed, _ = command("place", room, "--out", room, "--force", "--json")
-    assert (status, json.loads(printed)["position_m"]) == (0, list(load_scenario(room).irs[0].position_m))
+    assert status == 0
+    assert json.loads(printed)["position_m"] == list(load_scenario(room).irs[0].position_m)
     assert room.read_text().startswith("# My hall")
     with pytest.raises(WouldReplace):
         place("empty", out=room)
 
 
 def test_decide_replaces_its_own_reports_and_nothing_else(command, room, monkeypatch):
-    pdf, page = room.with_name("report.pdf"), room.with_name("report.html")
+    pdf = room.with_name("report.pdf")
+    page = room.with_name("report.html")
     assert command("decide", room, *QUESTION, "--out", pdf)[0] == 0
     first = pdf.read_bytes()
     assert command("decide", room, *QUESTION, "--goal=55", "--out", pdf)[0] == 0
-    assert (pdf.read_bytes() != first, "55% of the time" in page.read_text("utf-8")) == (True, True)
+    assert pdf.read_bytes() != first
+    assert "55% of the time" in page.read_text("utf-8")
 
     annotated = page.read_text("utf-8").replace("<footer>", "<p>Our notes on Beamroom</p><footer>")
     page.write_text(annotated, "utf-8")
     status, _, err = command("decide", room, *QUESTION, "--out", pdf, "--force")
-    assert (status, "report.html is left alone" in err, page.read_text("utf-8")) == (0, True, annotated)
+    assert status == 0
+    assert "report.html is left alone" in err
+    assert page.read_text("utf-8") == annotated
 
     pdf.write_bytes(b"%PDF-1.4 a paper about Beamroom")
     with monkeypatch.context() as patch:
         patch.setattr("beamroom.planning.decision.decide", None)  # a refusal comes before the work
         assert [command("decide", room, "--out", path)[0] for path in (pdf, page)] == [2, 2]
     decide(room, out=page, force=True, panels=[], antennas=[], draws=3)
-    assert ("Our notes" in page.read_text("utf-8"), pdf.read_bytes()) == (False, b"%PDF-1.4 a paper about Beamroom")
+    assert "Our notes" not in page.read_text("utf-8")
+    assert pdf.read_bytes() == b"%PDF-1.4 a paper about Beamroom"
 
 
 def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(command, tmp_path):
@@ -85,7 +94,8 @@ def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(comman
     (folder / "hall.toml").write_text(ROOM)
     (folder / "heads.csv").write_text("time_s,yaw_deg,pitch_deg\n" + "".join(f"{t},{9 * t},5\n" for t in range(9)))
     given = folder / "hall.toml", "--traces", folder / "heads.csv", "--json"
-    placed, decided = command("place", *given)[1], command("decide", *given, *QUESTION, "--out", folder / "r.pdf")[1]
+    placed = command("place", *given)[1]
+    decided = command("decide", *given, *QUESTION, "--out", folder / "r.pdf")[1]
     page = (folder / "r.html").read_text("utf-8")
     assert "client-secret" not in placed + decided + page + (folder / "r.pdf").read_text("latin-1")
     for figures in (json.loads(placed)["best"], json.loads(decided)["options"][0]["realistic"]):
@@ -98,9 +108,11 @@ def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(comman
 def test_a_report_that_outgrows_a_file_size_limit_says_so(room):
     import resource
 
-    found, pdf = decide(room, panels=[], antennas=[], draws=3), room.with_name("report.pdf")
+    found = decide(room, panels=[], antennas=[], draws=3)
+    pdf = room.with_name("report.pdf")
     save_report(found, "hall", pdf)
-    whole, usual = pdf.read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    whole = pdf.read_bytes()
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) // 2, usual[1]))
     try:
         with pytest.raises(InputError, match="file too large"):
@@ -115,7 +127,8 @@ def test_no_search_tries_a_panel_over_another(monkeypatch):
     scenario = validated({"users": [{"position_m": [2, 2, 1.7]}], "irs": panels})
     spots = placement.spots_for(scenario, Item("irs"))
     scenario = moved(scenario, Item("irs", 1), spots[7].centre, 0)
-    tried, scored = [], placement.scored
+    tried = []
+    scored = placement.scored
 
     def watched(designs, *arguments):
         tried.extend(design.scene.scenario for design in designs)

@@ -249,7 +249,8 @@ def test_notes_on_skipped_files_gaps_and_positions_are_shown(tmp_path, command, 
     (tmp_path / "origin.json").write_text('{"rotation": [0, 0, 0, 1]}')
     (tmp_path / "people.csv").write_text("name,age\na,30\n")
     dataset = open_dataset(tmp_path)
-    assert (list(dataset.videos), dataset.load().viewers) == (["pier"], 2)
+    assert list(dataset.videos) == ["pier"]
+    assert dataset.load().viewers == 2
     status, out, err = command("traces", tmp_path, *output)
     assert status == 0
     for words in ("Skipped 3 files", "origin.json, people.csv, hand.csv", "8.8 s", "positions are not replayed"):
@@ -272,10 +273,12 @@ def test_names_that_are_not_utf_8(tmp_path, command):
     (folder / os.fsdecode(b"ren\xe9.csv")).write_text(GAP)
     (folder / os.fsdecode(b"r\xe9sum\xe9.txt")).write_text("Notes.\n")
     recording = open_dataset(folder).load(folder.name)
-    assert (recording.video, recording.traces[0].name) == ("caf\\xe9", "ren\\xe9")
+    assert recording.video == "caf\\xe9"
+    assert recording.traces[0].name == "ren\\xe9"
     assert "r\\xe9sum\\xe9.txt" in recording.notes[0]
     status, out, _ = command("traces", folder, "--json")
-    assert (status, json.loads(out)["videos"]) == (0, ["caf\\xe9"])
+    assert status == 0
+    assert json.loads(out)["videos"] == ["caf\\xe9"]
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,8 @@ def decibels(amplitude):
 @pytest.mark.parametrize("carrier_ghz", [2.4, 28, 60])
 def test_the_direct_path_is_friis_with_its_exact_phase(carrier_ghz):
     scenario = room([(2, 1, 1.5)], carrier_ghz=carrier_ghz)
-    distance, wavelength = np.sqrt(29), 0.299792458 / carrier_ghz
+    distance = np.sqrt(29)
+    wavelength = 0.299792458 / carrier_ghz
     friis = 20 * np.log10(distance) + 20 * np.log10(carrier_ghz * 1e9) - 147.552
     (user,) = links(scenario)
     assert user["direct_db"] == pytest.approx(-friis, abs=1e-3)
@@ -56,7 +57,9 @@ def test_doubling_a_far_panel_adds_6_db_and_its_loss_is_subtracted():
 
 
 def test_each_element_has_its_own_length_and_phase():
-    centre, head, station = np.array([0, 4, 2.0]), np.array([1.2, 3, 1.7]), np.array([2, 5, 3.5])
+    centre = np.array([0, 4, 2.0])
+    head = np.array([1.2, 3, 1.7])
+    station = np.array([2, 5, 3.5])
     problem = problem_at(
         room([head.tolist()], station.tolist(), irs=[{"position_m": (0, 4, 2), "rows": 3, "columns": 40}])
     )
@@ -164,7 +167,8 @@ def test_the_paper_model_has_one_loss_over_the_summed_distance():
 
 
 def test_moving_one_user_leaves_the_draws_of_the_others_alone():
-    before, after = problem_at("paper", 7), problem_at(open_scene("paper", {"users.1.position_m": (4, 4, 1.7)}), 7)
+    before = problem_at("paper", 7)
+    after = problem_at(open_scene("paper", {"users.1.position_m": (4, 4, 1.7)}), 7)
     for name in ("direct", "irs_user"):
         assert (getattr(before, name) == getattr(after, name)).all(1).tolist() == [True, False, True, True, True, True]
 

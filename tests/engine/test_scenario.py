@@ -19,7 +19,9 @@ def from_text(folder, text):
 
 def test_every_key_has_a_default_that_fits_the_room(tmp_path):
     scenario = from_text(tmp_path, "room.size_m = [4, 3, 2.5]")
-    assert (scenario.irs, scenario.obstacles, len(scenario.users)) == ((), (), 6)
+    assert scenario.irs == ()
+    assert scenario.obstacles == ()
+    assert len(scenario.users) == 6
     assert scenario.base_station.position_m == (2, 1.5, 2.5)
 
 
@@ -41,7 +43,9 @@ def test_files_as_windows_saves_them(tmp_path):
     text = b'\xef\xbb\xbf# caf\xe9\r\n[radio]\r\nmodel = "Paper"\r\n'
     text += b"[video]\r\ntile_rows = 3.0\r\nbitrates_mbps = [4, 2]\r\n"
     scenario = from_text(tmp_path, text)
-    assert (scenario.radio.model, scenario.video.tile_rows, scenario.video.bitrates_mbps) == ("paper", 3, (2, 4))
+    assert scenario.radio.model == "paper"
+    assert scenario.video.tile_rows == 3
+    assert scenario.video.bitrates_mbps == (2, 4)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +79,9 @@ def test_a_bad_file_is_named_with_the_place_and_the_cause(tmp_path, text, words)
 def test_overrides():
     changes = dict(map(parse_override, ["irs.0.rows=8", "radio.model = paper", "obstacles=[]", "room.size_m.2=4"]))
     scenario = edited(ARENA, changes)
-    assert (scenario.elements, scenario.radio.model, scenario.obstacles) == (512, "paper", ())
+    assert scenario.elements == 512
+    assert scenario.radio.model == "paper"
+    assert scenario.obstacles == ()
     assert scenario.room.size_m == (10, 10, 4)
     with pytest.raises(InputError, match=r"irs\.3\.rows: 3 should be a number from 0 to 0"):
         edited(ARENA, {"irs.3.rows": 8})

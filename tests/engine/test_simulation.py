@@ -65,7 +65,11 @@ def test_history_is_bounded_and_marks_edits(monkeypatch):
     kept = history.History(frames[0].scene, Settings())
     for frame in frames:
         kept.record(frame)
-    assert (list(kept.frames), kept.fresh.sum()) == ([2, 3, 4], 5)
+    assert list(kept.frames) == [2, 3, 4]
+    assert kept.fresh.sum() == 5
     kept.rebase(open_scene("paper", {"radio.power_dbm": 0}), Settings(), 4)
     kept.record(frames[4])
-    assert (kept.frames, kept.fresh.sum(), kept.recorded.sum(), kept.edits) == ({}, 0, 5, {4})
+    assert kept.frames == {}
+    assert kept.fresh.sum() == 0
+    assert kept.recorded.sum() == 5
+    assert kept.edits == {4}

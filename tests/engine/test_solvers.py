@@ -12,7 +12,8 @@ from beamroom.solvers.paper import sdr
 from beamroom.solvers.settings import Settings
 from support import any_problem, assert_feasible, random_problem
 
-QUICK, SCHEMES = ("fast", "ao", "grail", "supervised"), ("rs", "noum", "unicast")
+QUICK = ("fast", "ao", "grail", "supervised")
+SCHEMES = ("rs", "noum", "unicast")
 WAYS = [
     *product(["fast"], SCHEMES, ["utility", "sum-rate"]),
     *product(["ao", "grail"], SCHEMES, ["utility"]),
@@ -67,13 +68,16 @@ def test_no_usable_power_is_an_outage_for_all(changes, solver):
     problem = random_problem(**changes)
     solution = solve(problem, solver=solver)
     assert_feasible(problem, solution)
-    assert (solution.status, solution.utility, solution.served.any()) == ("outage", 0, False)
+    assert solution.status == "outage"
+    assert solution.utility == 0
+    assert not solution.served.any()
     assert evaluate(problem, solution).sum_rate == 0
 
 
 @pytest.mark.parametrize(("solver", "seed"), [*product(["fast"], range(120)), *product(["ao"], range(25))])
 def test_random_problems_are_feasible_and_no_scheme_ranks_below_a_narrower_one(solver, seed):
-    problem, ranks = any_problem(seed), []
+    problem = any_problem(seed)
+    ranks = []
     for scheme in SCHEMES:
         assert_feasible(problem, solution := solve(problem, solver=solver, scheme=scheme))
         assert not violations(problem, solution)
@@ -112,7 +116,8 @@ def test_noum_shares_only_what_everyone_requests():
 @pytest.mark.parametrize("solver", QUICK)
 def test_random_phases_are_the_same_for_every_solver_and_worse(solver):
     problem = random_problem(elements=64)
-    held, expected = solve(problem, solver=solver, phases="random"), solve(problem, phases="random", scheme="unicast")
+    held = solve(problem, solver=solver, phases="random")
+    expected = solve(problem, phases="random", scheme="unicast")
     assert_feasible(problem, held)
     np.testing.assert_array_equal(held.phases, expected.phases)
     assert abs(np.exp(1j * held.phases).mean()) < 0.3

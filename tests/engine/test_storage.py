@@ -21,8 +21,10 @@ def test_the_layout(result):
         assert dict(file.attrs) == {"format": "beamroom", "version": 1}
         shapes = {name: file[name].shape for name in ("problem/irs_user", "problem/bs_irs", "solution/beams")}
         assert list(shapes.values()) == [(3, 6, 256), (3, 256, 8), (3, 8, 7)]
-        assert (file["problem/direct"].dtype, file["solution/served"].dtype) == (np.complex64, bool)
-        assert (file["solution"].attrs["scheme"], file["problem"].attrs["window_s"]) == ("rs", 0.01)
+        assert file["problem/direct"].dtype == np.complex64
+        assert file["solution/served"].dtype == bool
+        assert file["solution"].attrs["scheme"] == "rs"
+        assert file["problem"].attrs["window_s"] == 0.01
         assert file["audience"].attrs["synthetic"]
         np.testing.assert_allclose(file["metrics/utility"], file["solution/utility"])
 
@@ -65,7 +67,8 @@ def test_an_interrupted_run_keeps_its_slots_and_a_failed_one_the_earlier_file(re
     before = result.read_bytes()
     with pytest.raises(InputError, match=r"run\.h5: cannot write: no space left"):
         run_until(OSError(28, ""))
-    assert (result.read_bytes(), list(result.parent.iterdir())) == (before, [result])
+    assert result.read_bytes() == before
+    assert list(result.parent.iterdir()) == [result]
     assert run_until(KeyboardInterrupt())["interrupted"]
     assert len(load_snapshot(result).frames) == 2
 

@@ -112,7 +112,8 @@ def test_every_preset_trains_and_a_seed_gives_the_same_weights(name):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_training_writes_weights_that_score_as_their_card_says(command, tmp_path, in_this_process, name):
-    out, changes = tmp_path / "mine.safetensors", FEW[name] | BRIEF[name] | {"seeds": 1}
+    out = tmp_path / "mine.safetensors"
+    changes = FEW[name] | BRIEF[name] | {"seeds": 1}
     status, printed, _ = command("train", name, *sets(changes), "--out", out)
     assert status == 0
     system = {key: value for key, value in changes.items() if key in study_named(name).system.model_fields}
@@ -123,7 +124,8 @@ def test_training_writes_weights_that_score_as_their_card_says(command, tmp_path
 
 
 def test_an_interrupted_training_resumes_and_refuses_other_settings(tmp_path, in_this_process):
-    out, changes = tmp_path / "mine.safetensors", FEW["powered-irs"] | BRIEF["powered-irs"] | {"seeds": 1}
+    out = tmp_path / "mine.safetensors"
+    changes = FEW["powered-irs"] | BRIEF["powered-irs"] | {"seeds": 1}
 
     def interrupt(news):
         if news.doing.startswith("3 of 4"):

@@ -38,7 +38,8 @@ def plain_qoe(scene, resolution, latency):
 def test_every_method_keeps_the_limits_and_is_scored_as_the_equations_say(name, model):
     system = System(slots=7)
     scene = draw_scene(system, 4)
-    slots, channels = slots_of(system, [(scene, (5,))]), draw_channels(system, scene, 5)
+    slots = slots_of(system, [(scene, (5,))])
+    channels = draw_channels(system, scene, 5)
     outcome = methods.methods_named(name, model)[0](system, slots, optimised(system, slots, steps=30))
     for slot in range(2):
         _, resolution, cpu, power = decision = [part[0, slot].double().numpy() for part in outcome[:4]]
@@ -53,7 +54,8 @@ def test_every_method_keeps_the_limits_and_is_scored_as_the_equations_say(name, 
 
 def test_for_fixed_phases_the_optimiser_matches_scipy():
     scene = draw_scene(SMALL, 1)
-    slots, channels = slots_of(SMALL, [(scene, (2,))]), draw_channels(SMALL, scene, 2)
+    slots = slots_of(SMALL, [(scene, (2,))])
+    channels = draw_channels(SMALL, scene, 2)
 
     def latency(x):
         return plain_latency(SMALL, scene, channels, 0, channels[3], *x.reshape(3, 4))
@@ -71,11 +73,13 @@ def test_for_fixed_phases_the_optimiser_matches_scipy():
 def test_water_filling_has_one_level_above_floors_that_just_meet_the_deadline():
     system = System()
     slots = draw_slots(system, range(5), 3)
-    gains, resolution = slots.gains(slots.pointed), torch.full_like(slots.weights, 1.15)
+    gains = slots.gains(slots.pointed)
+    resolution = torch.full_like(slots.weights, 1.15)
     chosen = Round(system, slots, slots.pointed, gains, torch.full_like(resolution, 0.1))
     shares = chosen.water_filled_shares(resolution)
     fitting = (shares != chosen.least_delay_shares(resolution)).any(-1)
-    outcome, levels = chosen.outcome(shares, resolution), shares + 1 / (10**1.3 * gains[..., 1, :])
+    outcome = chosen.outcome(shares, resolution)
+    levels = shares + 1 / (10**1.3 * gains[..., 1, :])
     on_floor = (levels > levels.amin(-1, keepdim=True) * 1.001)[fitting]
     assert on_floor.any()
     assert not outcome.late[fitting].any()
@@ -86,9 +90,11 @@ def test_water_filling_has_one_level_above_floors_that_just_meet_the_deadline():
 
 def test_the_fallback_powers_give_the_least_weighted_delay():
     slots = draw_slots(SMALL, range(1), 6)
-    gains, ones = slots.gains(slots.pointed), torch.ones_like(slots.weights)
+    gains = slots.gains(slots.pointed)
+    ones = torch.ones_like(slots.weights)
     shares = Round(SMALL, slots, slots.pointed, gains, ones / 4).least_delay_shares(ones)[0, 0].double().numpy()
-    cares, snr = 1 - slots.weights[0, 0].double().numpy(), 10**0.9 * gains[0, 0, 1].double().numpy()
+    cares = 1 - slots.weights[0, 0].double().numpy()
+    snr = 10**0.9 * gains[0, 0, 1].double().numpy()
     best = minimize(lambda x: (cares / np.log1p(snr * np.exp(x) / np.exp(x).sum())).sum(), np.zeros(4))
     assert (cares / np.log1p(snr * shares)).sum() == pytest.approx(best.fun, rel=1e-4)
 
@@ -103,7 +109,8 @@ def test_the_optimisers_action_survives_encoding():
 
 @pytest.mark.parametrize("name", ["pg-zfo", "df-wp", "copy-prompt"])
 def test_nothing_is_read_from_the_future_or_from_the_optimiser_after_the_prompt(name, model):
-    system, [method, *_] = System(slots=9), methods.methods_named(name, model)
+    system = System(slots=9)
+    [method, *_] = methods.methods_named(name, model)
     slots = draw_slots(system, range(2), 1)
     taught = optimised(system, slots, steps=5)
     before = method(system, slots, taught).reward

@@ -25,10 +25,13 @@ def stream_of(system, coming=None, **rules):
 
 def test_a_stored_miss_a_peer_hit_and_a_passing_miss_follow_the_equations():
     stream = stream_of(System(), [Request(0, 5, 1, 4.0), Request(1, 5, 1, 50.0), Request(0, 6, 1, 1.0)])
-    miss, hit, passing = stream.serve(AT_HOME, 2), stream.serve(PASS, 3), stream.serve(PASS, 1)
+    miss = stream.serve(AT_HOME, 2)
+    hit = stream.serve(PASS, 3)
+    passing = stream.serve(PASS, 1)
     assert miss.stall_s == pytest.approx(4 * 10 / 4 + 20 * 10 / 40 - 10)
     assert miss.score == pytest.approx(0.5 * math.log(4) - 5 - 0.1 * (0.4 + 10) - 0.1 * 1.2 * 16 * 10 * 6 / 200)
-    assert (hit.source, hit.stall_s) == (0, 0)
+    assert hit.source == 0
+    assert hit.stall_s == 0
     assert hit.qoe == pytest.approx(1.2 * (1 + 0.6 / 2) + 0.5 * math.log(10))
     assert hit.score == pytest.approx(hit.qoe - 0.1 * 1.5 - 0.1 * 1.2 * 10 * 10 * 8 / 200)
     assert passing.score == pytest.approx(1.2 * 0.6 / 3 + 1.5 * math.log(2) - math.log(2) - 10.5 - 0.1 * 1.2)
@@ -49,7 +52,8 @@ def test_without_transcoding_only_the_stored_version_hits():
 @pytest.mark.parametrize("by_recency", [False, True])
 def test_eviction_matches_a_plain_cache_even_after_the_counts_are_rescaled(by_recency):
     stream = stream_of(System(nodes=1, users=5, cache_chunks=12), by_recency=by_recency)
-    held, ranks = set(), np.zeros(300)
+    held = set()
+    ranks = np.zeros(300)
     for time in range(1, 15_000):
         chunk = stream.request.chunk
         assert stream.serve(AT_HOME, 0).hit == (chunk in held)
@@ -77,13 +81,17 @@ def test_look_ahead_plays_the_best_of_all_plans():
     stream = stream_of(System())
 
     def value(plan, place):
-        buffer, quality, total = stream.viewer.buffer_s, stream.viewer.quality, 0
+        buffer = stream.viewer.buffer_s
+        quality = stream.viewer.quality
+        total = 0
         for step, level in enumerate(plan):
-            mbps, (delay, *costs) = BITRATES_MBPS[level], stream.terms(place, level)
+            mbps = BITRATES_MBPS[level]
+            (delay, *costs) = stream.terms(place, level)
             delay, cost = (mbps / 8, 0.035 * mbps) if step else (delay, 0.1 * sum(costs))
             delay += 10 * mbps / (0.8 * stream.request.earlier_mbps)
             total += 1.5 * math.log(mbps) - abs(math.log(mbps) - quality) - max(delay - buffer, 0) - cost
-            buffer, quality = min(max(buffer - delay, 0) + 10, 30), math.log(mbps)
+            buffer = min(max(buffer - delay, 0) + 10, 30)
+            quality = math.log(mbps)
         return total + 0.05 * buffer
 
     for _ in range(120):
@@ -124,7 +132,8 @@ def test_clusters_are_balanced_and_led_by_their_most_capable_node(seed):
 
 def test_nodes_learn_only_from_their_own_users_until_they_are_averaged():
     def trained(reward):
-        random, memory = np.random.default_rng(0), Memory(4, 2, 1, members=3)
+        random = np.random.default_rng(0)
+        memory = Memory(4, 2, 1, members=3)
         agents = Dqn(Perceptrons((2, 8, 3), random, members=3), 0.9, 0.01)
         for member, earned in enumerate((1, -1, reward)):
             memory.add([1, member], [member], earned, [0, 1], member=member)
@@ -132,7 +141,8 @@ def test_nodes_learn_only_from_their_own_users_until_they_are_averaged():
             agents.learn(memory.sample(random, 4))
         return agents, agents.network.weights[0].detach()
 
-    (agents, weights), (_, others) = trained(5), trained(-5)
+    (agents, weights) = trained(5)
+    (_, others) = trained(-5)
     assert [torch.equal(*pair) for pair in zip(weights, others, strict=True)] == [True, True, False]
     expected = torch.stack([(weights[0] + weights[1]) / 2] * 2 + [weights[2]])
     agents.share([0, 1], [0, 1])

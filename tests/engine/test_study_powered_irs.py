@@ -28,7 +28,8 @@ def margins(system, slots, decision, n, cascade_error=0, feed_error=0):
 
 def test_channels_have_the_stated_path_losses():
     slots = draw_slots(System(irs_m=(3, 4)), 2000, 1)
-    feed, onward = 1e-3 * 5**-2, 1e-3 * np.hypot(17, 4) ** -2.4
+    feed = 1e-3 * 5**-2
+    onward = 1e-3 * np.hypot(17, 4) ** -2.4
     for channel, gain in ((slots.direct, 1e-3 * 20**-3.5), (slots.feed, feed), (slots.cascade, feed * onward)):
         assert np.mean(abs(channel) ** 2) / gain == pytest.approx(1, rel=0.04)
     assert np.mean(abs(slots.feed.mean(0)) ** 2) / feed == pytest.approx(10 / 11, rel=0.02)
@@ -45,7 +46,8 @@ def test_every_method_meets_both_constraints_and_wastes_nothing(name, model):
 
 
 def test_the_robust_power_survives_every_error_and_the_worst_one_only_just():
-    system, random = System(error=0.1), np.random.default_rng(0)
+    system = System(error=0.1)
+    random = np.random.default_rng(0)
     slots = draw_slots(system, 4, 3)
     decision = optimiser.search(slots)
     for n, (rho, turns, beam) in enumerate(zip(*decision, strict=True)):
@@ -98,7 +100,9 @@ def test_a_decision_survives_encoding():
 def test_an_error_that_no_power_outweighs_is_reported(model):
     scores = methods.score(System(error=0.99, held_out_slots=5), model, names=("search", "no-irs"))
     report = scores.report()["methods"]
-    assert (report["search"]["score"], report["search"]["feasible"], report["no-irs"]["feasible"]) == (None, 0, 1)
+    assert report["search"]["score"] is None
+    assert report["search"]["feasible"] == 0
+    assert report["no-irs"]["feasible"] == 1
     assert "no power outweighs" in scores.notes[0]
 
 

@@ -36,7 +36,8 @@ def sampled(gaze, video, scale):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_frustum_agrees_with_dense_rays(seed):
     random = np.random.default_rng(seed)
-    gaze, view = random.uniform((-180, -90), (180, 90)), tuple(random.uniform(20, 130, 2).tolist())
+    gaze = random.uniform((-180, -90), (180, 90))
+    view = tuple(random.uniform(20, 130, 2).tolist())
     video = Video(tile_rows=int(random.integers(1, 9)), tile_columns=int(random.integers(1, 13)), view_deg=view)
     found = requested_tiles(gaze[None], video)[0]
     assert (found >= sampled(gaze, video, 0.9999)).all()

@@ -132,7 +132,8 @@ def test_a_row_of_units_may_repeat_the_names_units_but_not_contradict_them(tmp_p
 
 def test_a_cut_last_line_is_dropped(tmp_path):
     trace = load(tmp_path, CLEAN + "2,1.5,6").traces[1]
-    assert (trace.time_s[-1], trace.notes) == (1, ("dropped line 7, which is cut short",))
+    assert trace.time_s[-1] == 1
+    assert trace.notes == ("dropped line 7, which is cut short",)
 
 
 def test_interpolation_goes_over_the_seam_and_holds_at_the_ends(tmp_path):
@@ -151,7 +152,8 @@ def test_a_table_with_several_videos(tmp_path):
 def test_a_nasrabadi_folder(dataset):
     (dataset / "Traces/CCC/CCC_10.csv").rename(dataset / "Traces/CCC/CCC_10 .csv")
     found = open_dataset(dataset)
-    assert (found.format.name, list(found.videos)) == ("nasrabadi2019", ["2", "10"])
+    assert found.format.name == "nasrabadi2019"
+    assert list(found.videos) == ["2", "10"]
     gaze = open_scene(traces=dataset, video=10).poses(20).gaze_deg
     np.testing.assert_allclose(gaze, [(20, -30), (-40, -30), (90, -30)] * 2, atol=1e-3)
     with pytest.raises(InputError, match="no video '7'; its videos are 2, 10"):
@@ -199,7 +201,8 @@ def movement(directions, step_s):
 
 
 def test_the_synthetic_audience_moves_like_the_real_one(datasets):
-    times, dataset = np.arange(0, 59, 0.1), open_dataset(datasets / "nasrabadi2019")
+    times = np.arange(0, 59, 0.1)
+    dataset = open_dataset(datasets / "nasrabadi2019")
     real = [movement(np.stack([t.at(times) for t in dataset.load(v).traces.values()]), 0.1) for v in ("18", "26")]
     for name, value in movement(synthetic_gaze(9, list(range(200)), times), 0.1).items():
         assert value == pytest.approx((real[0][name] + real[1][name]) / 2, rel=0.06), name

@@ -15,7 +15,9 @@ class Driver:
     """Works the real window as a person would. Events go in at the top-level window, as the system's do."""
 
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.qtbot = qtbot
+        self.window = window
+        self.session = window.session
 
     def settle(self):
         """Wait for the full answer to be on screen, and return it."""

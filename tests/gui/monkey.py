@@ -37,8 +37,13 @@ WINDOWS = {"decide", "compare", "train", "powered-irs", "edge-caching", "digital
 
 class Monkey:
     def __init__(self, user, seed, folder, dataset, monkeypatch):
-        self.user, self.window, self.session = user, user.window, user.session
-        self.random, self.folder, self.log, self.checked = random.Random(seed), folder, [], 0
+        self.user = user
+        self.window = user.window
+        self.session = user.session
+        self.random = random.Random(seed)
+        self.folder = folder
+        self.log = []
+        self.checked = 0
         beamroom.run("same-gaze", 5, out=folder / "run.h5")
         beamroom.export(folder / "run.h5", folder / "channels.npz")
         (folder / "cut.h5").write_bytes((folder / "run.h5").read_bytes()[:3000])
@@ -89,7 +94,8 @@ class Monkey:
         return [each for each in self.window.findChildren(kind) if each.isVisible() and each.isEnabled()]
 
     def drag(self):
-        room, item = self.window.room, self.random.choice(items(self.session.scenario))
+        room = self.window.room
+        item = self.random.choice(items(self.session.scenario))
         start = room.pixel_of(item).clip(0, (room.canvas.width() - 1, room.canvas.height() - 1))
         self.user.drag(room.canvas, start, self._somewhere_in(room.canvas), release=False)
         if self.random.random() < 0.25:  # with the button still down

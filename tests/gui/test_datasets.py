@@ -65,7 +65,8 @@ def test_an_ambiguous_table_is_asked_about_and_the_answer_is_saved(user, tmp_pat
     before = user.drop(tmp_path / "mine.csv")
     dialog = user.window.findChild(ImportDialog)
     user.qtbot.waitUntil(lambda: "radians" in dialog.verdict.text())
-    assert (user.session.frame, dialog.open_button.isEnabled()) == (before, False)
+    assert user.session.frame == before
+    assert not dialog.open_button.isEnabled()
     user.choose(dialog.choices["angle_unit"], "radians")
     dialog.flips["flip_yaw"].click()
     user.qtbot.waitUntil(dialog.open_button.isEnabled)
@@ -77,7 +78,8 @@ def test_an_ambiguous_table_is_asked_about_and_the_answer_is_saved(user, tmp_pat
 
 
 def test_a_picture_goes_behind_the_tiles(user, tmp_path):
-    picture, tiles = QImage(64, 32, QImage.Format_RGB32), user.window.tiles
+    picture = QImage(64, 32, QImage.Format_RGB32)
+    tiles = user.window.tiles
     picture.fill(Qt.red)
     picture.save(str(tmp_path / "frame.png"))
     user.drop(tmp_path / "frame.png")

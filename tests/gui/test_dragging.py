@@ -8,7 +8,8 @@ from beamroom.scenario.moving import Item
 
 
 def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
-    before, status = user.session.frame, user.window.status
+    before = user.session.frame
+    status = user.window.status
     shown = status.figures["utility"].text
     user.drag_to(Item("users", 2), (8.5, 9, 1.7))
     after = user.settle()
@@ -63,7 +64,8 @@ def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
     user.session.set_playing(True)
     user.qtbot.waitUntil(lambda: user.session.slot > 0)
     user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
-    held, slot = user.session.poses.head_m[2], user.session.slot
+    held = user.session.poses.head_m[2]
+    slot = user.session.slot
     user.qtbot.waitUntil(lambda: user.session.slot > slot + 4)
     np.testing.assert_array_equal(user.session.poses.head_m[2], held)
     user.release()
@@ -123,4 +125,5 @@ def test_what_is_deleted_under_the_pressed_button_is_not_dragged(user):
     left = user.session.scenario
     user.move(room.canvas, pixel + 30)
     user.release()
-    assert (len(left.users), user.session.scenario) == (5, left)
+    assert len(left.users) == 5
+    assert user.session.scenario == left

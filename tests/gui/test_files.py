@@ -52,7 +52,8 @@ def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
     user.settle()
     user.choose(transport.video, "10")
     assert user.settle().poses.gaze_deg[0, 1] == pytest.approx(-30)
-    assert (transport.traces.text(), user.session.slots) == ("nasrabadi2019", 81)
+    assert transport.traces.text() == "nasrabadi2019"
+    assert user.session.slots == 81
     assert "Viewers are reused" in user.window.status.words.text
     user.session.undo()
     user.settle()
@@ -69,7 +70,8 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
         session.step(1)
         last = user.settle()
     user.window.room.camera.orbit(10, 5)
-    curves, camera = dict(session.history.curves), user.window.room.camera.state
+    curves = dict(session.history.curves)
+    camera = user.window.room.camera.state
     answer(monkeypatch, "getSaveFileName", tmp_path / "shot.h5")
     user.key(Qt.Key_E, Qt.ControlModifier)
     user.settle()
@@ -89,7 +91,8 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     assert (again.slot, again.solution.solve_seconds) == (4, last.solution.solve_seconds)  # stored, not solved again
     np.testing.assert_array_equal(session.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
     np.testing.assert_array_equal(user.window.room.camera.state, camera)
-    assert (session.history.edits, session.history.fresh[:6].tolist()) == ({2}, [False, False, True, True, True, False])
+    assert session.history.edits == {2}
+    assert session.history.fresh[:6].tolist() == [False, False, True, True, True, False]
     session.step(1)
     assert user.settle().metrics.utility == following.metrics.utility
 
@@ -154,7 +157,8 @@ def click(monkeypatch, text):
 
 
 def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
-    path, session = tmp_path / "mine.toml", user.session
+    path = tmp_path / "mine.toml"
+    session = user.session
     user.window.files.save_as(path)
     path.write_text("# mine\n" + path.read_text())
     asked = click(monkeypatch, "Cancel")
@@ -171,7 +175,8 @@ def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
     user.key(Qt.Key_S, Qt.ControlModifier)
     user.settle()
     assert path.read_text() == outside
-    assert (session.scenario.radio.power_dbm, len(session.scenario.users)) == (17, 7)
+    assert session.scenario.radio.power_dbm == 17
+    assert len(session.scenario.users) == 7
     assert not session.document.modified
 
     session.undo()

@@ -22,7 +22,8 @@ def quieter(user):
 
 
 def test_a_snapshot_on_the_shelf_is_compared_with_gone_back_to_and_kept(user, tmp_path):
-    window, shelf = user.window, user.window.shelf
+    window = user.window
+    shelf = user.window.shelf
     user.session.seek(3)
     first = user.settle()
     user.key(Qt.Key_S)
@@ -35,7 +36,8 @@ def test_a_snapshot_on_the_shelf_is_compared_with_gone_back_to_and_kept(user, tm
     assert [window.overlay.now(side)["utility"] for side in (0, 1)] == [first.metrics.utility, second.metrics.utility]
     user.session.seek(9)
     shelf.go_back()
-    assert (user.settle().slot, user.session.frame.metrics.utility) == (3, first.metrics.utility)
+    assert user.settle().slot == 3
+    assert user.session.frame.metrics.utility == first.metrics.utility
     user.session.undo()
     assert user.session.scene == second.scene
     assert len(Shelf(window, shelf.folder)._covers()) == 1
@@ -56,7 +58,8 @@ def test_a_snapshot_on_the_shelf_is_compared_with_gone_back_to_and_kept(user, tm
     ],
 )
 def test_the_file_menu_exports(user, tmp_path, name, suffix):
-    window, size = user.window, user.window.room.canvas.size()
+    window = user.window
+    size = user.window.room.canvas.size()
     window.exports.export(name, path := tmp_path / f"out{suffix}")
     user.qtbot.waitUntil(lambda: "Exported" in user.message, timeout=60_000)
     assert path.stat().st_size > 5000
@@ -90,12 +93,14 @@ def test_own_channels_replay_and_cannot_be_dragged(user, tmp_path):
     user.drop(tmp_path / "run.mat")
     session.seek(99)
     stored = load_snapshot(tmp_path / "run.h5").frames[2]
-    assert (user.settle().slot, session.frame.metrics.sum_rate) == (2, stored.metrics.sum_rate)
+    assert user.settle().slot == 2
+    assert session.frame.metrics.sum_rate == stored.metrics.sum_rate
     assert "only a sketch" in window.status.words.text
     session.change_settings(solver="fast", scheme="unicast")
     assert user.settle().metrics.common_rate == 0
     user.drag_to(Item("users", 0), (5, 5, 1.7))
-    assert ("only channels" in user.message, session.document.modified) == (True, False)
+    assert "only channels" in user.message
+    assert not session.document.modified
     window.exports.export_snapshot(tmp_path / "again.h5")
     user.settle()
     assert user.drop(tmp_path / "again.h5").settings.scheme == "unicast"
@@ -115,7 +120,8 @@ input()
 
 
 def test_after_a_crash_the_unsaved_scene_is_offered_back(user, tmp_path):
-    recovery, asked = user.window.recovery, []
+    recovery = user.window.recovery
+    asked = []
 
     def press(text):
         if box := QApplication.activeModalWidget():
@@ -138,6 +144,7 @@ def test_after_a_crash_the_unsaved_scene_is_offered_back(user, tmp_path):
     offer("Ask next time")
     offer("Restore them")
     assert asked == ["Beamroom ended with unsaved changes to arcade."] * 2
-    assert (user.settle().scene.scenario.radio.power_dbm, user.session.document.modified) == (13, True)
+    assert user.settle().scene.scenario.radio.power_dbm == 13
+    assert user.session.document.modified
     user.window.files.save_as(tmp_path / "kept.toml")
     user.qtbot.waitUntil(lambda: not list(recovery.folder.glob("*.h5")))

@@ -32,7 +32,8 @@ def drag(driver, plan, handle, place, release=True):
 
 def test_dragging_the_irs_away_raises_the_power_and_escape_puts_it_back(opened):
     window, driver = opened("powered-irs")
-    near, words = window.here, window.readouts[0].text
+    near = window.here
+    words = window.readouts[0].text
     assert window.power.chart.series.keys() >= {"search", "od-ddpg"}
     drag(driver, window.plan, "irs", (12, 2), release=False)
     driver.settle()
@@ -42,7 +43,8 @@ def test_dragging_the_irs_away_raises_the_power_and_escape_puts_it_back(opened):
     QTest.keyClick(window.plan, Qt.Key_Escape)
     driver.release()
     driver.settle()
-    assert (window.system.irs_m, window.readouts[0].text) == ((2, 1), words)
+    assert window.system.irs_m == (2, 1)
+    assert window.readouts[0].text == words
 
     driver.enter(window.settings.editors["elements"][0], "0")
     assert "elements: must be" in window.job.words.text()

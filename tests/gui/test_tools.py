@@ -61,7 +61,8 @@ def test_ao_sdr_shows_progress_and_cancels(user):
 
 
 def test_her_own_solver_follows_its_file_and_is_not_run_by_a_snapshot(user, tmp_path, monkeypatch):
-    window, mine = user.window, tmp_path / "mine.py"
+    window = user.window
+    mine = tmp_path / "mine.py"
     mine.write_text(EXAMPLE.read_text())
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(mine), ""))
     user.choose(window.transport.choices["solver"], "a file…")
@@ -103,7 +104,8 @@ def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     user.qtbot.waitUntil(lambda: tool.results is not None and 0 < tool.results.missing < 24, timeout=60_000)
     QTest.mouseClick(tool.job.button, Qt.LeftButton)
     user.qtbot.waitUntil(lambda: not tool.job.running)
-    assert ("Stopped" in tool.job.words.text(), workers()) == (True, [])
+    assert "Stopped" in tool.job.words.text()
+    assert workers() == []
     QTest.mouseClick(tool.start_button, Qt.LeftButton)
     user.qtbot.waitUntil(lambda: not tool.job.running, timeout=60_000)
     assert next(tool.store.rglob("runs.jsonl")).read_text().count('"key"') == 24
@@ -134,7 +136,8 @@ def test_training_draws_its_curve_stops_and_its_model_loads(user, tmp_path, monk
     user.qtbot.waitUntil(lambda: len(tool.curve) >= 3, timeout=90_000)
     QTest.mouseClick(tool.job.button, Qt.LeftButton)
     user.qtbot.waitUntil(lambda: not tool.job.running)
-    assert (len(tool.chart.chart.series["reward"]) >= 3, workers()) == (True, [])
+    assert len(tool.chart.chart.series["reward"]) >= 3
+    assert workers() == []
     QTest.mouseClick(tool.use_button, Qt.LeftButton)
     assert user.settle().settings.solver == str(tmp_path / "mine.safetensors")
     assert user.window.transport.choices["solver"].currentText() == "mine"

@@ -30,13 +30,15 @@ def test_playback_shows_what_a_run_gives(user):
 def test_the_plots_and_the_room_lead_with_each_headsets_total(user):
     totals = user.settle().solution.bitrate_mbps.sum(1)
     name, curves = next(iter(user.window.plots.curves.items()))
-    assert (name, [curve.getData()[1][0] for curve in curves]) == ("headset_mbps", pytest.approx(totals))
+    assert name == "headset_mbps"
+    assert [curve.getData()[1][0] for curve in curves] == pytest.approx(totals)
     tags = [tag.text for _, tag in user.window.room.labels.placed]
     assert f"#{totals.argmax() + 1}: {totals.max():.0f} Mbps" in tags
 
 
 def test_stepping_seeking_and_looping(user):
-    session, plots = user.session, user.window.plots
+    session = user.session
+    plots = user.window.plots
     user.key(Qt.Key_Period)
     assert user.settle().slot == 1
     middle = plots.box_of("utility").center()
@@ -88,11 +90,13 @@ def test_the_inspector_edits_and_says_outage_and_saturation(user):
 
 
 def test_a_refused_value_is_explained_and_put_back(user):
-    before, editors = user.session.scene, user.window.inspector.form.editors["position_m"]
+    before = user.session.scene
+    editors = user.window.inspector.form.editors["position_m"]
     user.enter(editors[0], "25")
     user.settle()
     assert user.message == "User 1, position_m: [25, 3, 1.7] is outside the 10 x 10 x 3.5 m room"
-    assert (user.session.scene, editors[0].text()) == (before, "2")
+    assert user.session.scene == before
+    assert editors[0].text() == "2"
     user.enter(editors[0], "4.25")
     assert user.settle().poses.head_m[0].tolist() == [4.25, 3, 1.7]
     assert user.message == ""
@@ -111,7 +115,9 @@ def test_adding_duplicating_and_deleting(user):
         user.key(key, Qt.ControlModifier)
         user.settle()
     frame = user.settle()
-    assert (len(frame.metrics.served), len(frame.solution.phases), len(frame.scene.scenario.obstacles)) == (7, 12288, 2)
+    assert len(frame.metrics.served) == 7
+    assert len(frame.solution.phases) == 12288
+    assert len(frame.scene.scenario.obstacles) == 2
     for item in (Item("irs", 0), Item("irs", 0), Item("irs", 0), Item("users", 6)):
         user.session.select(item)
         user.settle()
@@ -144,12 +150,14 @@ def test_the_shortcut_list(user):
 def test_without_a_display_there_is_a_sentence_and_no_abort():
     command = [sys.executable, "-m", "beamroom_gui"]
     done = subprocess.run(command, env=os.environ | {"DISPLAY": ""}, capture_output=True, text=True, timeout=60)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert done.returncode == 2
+    assert done.stderr.count("\n") == 1
     assert "there is no display" in done.stderr
 
 
 def test_tab_reaches_every_panel_in_reading_order_and_shows_where_it_is(user):
-    window, visited = user.window, []
+    window = user.window
+    visited = []
     window.transport.seek_bar.setFocus()
     while (widget := QApplication.focusWidget()) not in visited:
         visited.append(widget)
@@ -204,4 +212,5 @@ def test_enter_gives_the_keyboard_back_and_words_are_refused_aloud(user):
     assert user.settle().scene.scenario.users[0].zone_m == 2.7
     user.enter(zone, "2 m")
     user.settle()
-    assert (user.message, zone.text()) == ("User 1, zone_m: must be a valid number, not '2 m'", "2.7")
+    assert user.message == "User 1, zone_m: must be a valid number, not '2 m'"
+    assert zone.text() == "2.7"

@@ -71,7 +71,8 @@ def test_the_command_falls_back_by_itself_and_says_so():
 def test_the_plan_drags_as_the_room_does(user, item, place, key):
     before = user.session.frame
     user.drag_to(item, place)
-    after, section = user.settle(), getattr(user.session.scenario, item.kind)
+    after = user.settle()
+    section = getattr(user.session.scenario, item.kind)
     moved = getattr(section if item.kind == "base_station" else section[item.number], key)
     np.testing.assert_allclose(moved[:2], place[:2], atol=0.06)
     assert after.metrics.sum_rate != before.metrics.sum_rate
@@ -81,7 +82,8 @@ def test_the_plan_drags_as_the_room_does(user, item, place, key):
 
 @flat
 def test_the_plan_paints_people_and_maps_where_they_are(user):
-    window, room = user.window, user.window.room
+    window = user.window
+    room = user.window.room
 
     def colour_at(pixel):
         return QColor(room.stage.image().pixel(*np.round(pixel).astype(int).tolist()))
@@ -103,7 +105,8 @@ def test_a_large_picture_is_the_view_enlarged(user):
         small = image.scaled(120, 70, mode=Qt.SmoothTransformation).convertToFormat(QImage.Format_RGB32)
         return np.array(small.constBits(), float)
 
-    view, large = user.window.room.picture(), LargePicture(user.window.room, 2400)
+    view = user.window.room.picture()
+    large = LargePicture(user.window.room, 2400)
     user.window.menus.actions["light"].trigger()  # too late to be in it
     user.qtbot.waitUntil(large.image.done, timeout=60_000)
     assert large.image.result().width() >= 2400

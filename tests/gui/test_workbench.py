@@ -20,7 +20,8 @@ def wait_for(user, condition):
 
 
 def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user):
-    window, sizes = user.window, []
+    window = user.window
+    sizes = []
     open_built_in(user, "shadowed-user")
     window.maps.refiner.found.connect(lambda found: sizes.append(found.decibels.size))
     user.choose(window.map_choice, "Gain from the IRS")
@@ -28,7 +29,8 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
     wait_for(user, lambda: len(sizes) == 3)
     assert sizes == sorted(sizes)
     user.settle()
-    picture, heat = window.room.stage.image(), window.room.heat
+    picture = window.room.stage.image()
+    heat = window.room.heat
     for x, y in ((5.5, 4.4), (0.5, 4.4), (5.5, 0.6)):
         drawn = picture.pixelColor(*window.room.camera.project(np.array([x, y, 0]))[0].round().astype(int).tolist())
         expected = QColor(*heat.colours[int(y / 5 * len(heat.values)), int(x / 6 * heat.values.shape[1])].tolist())
@@ -52,7 +54,8 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
     user.key(Qt.Key_U, Qt.ControlModifier)
     user.key(Qt.Key_B, Qt.ControlModifier)
     session.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 18, "base_station.antennas": 2}))
-    assert (session.scenario.base_station.position_m[2], len(session.scenario.users)) == (3, 2)
+    assert session.scenario.base_station.position_m[2] == 3
+    assert len(session.scenario.users) == 2
 
     window.menus.actions["place_irs"].trigger()
     wait_for(user, lambda: window.room.heat)
@@ -74,7 +77,8 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
     assert tool.headline.text().startswith("Buy")
     tool.table.selectRow(3)
     QTest.mouseClick(tool.use_button, Qt.LeftButton)
-    assert (session.scenario.irs[0].rows, session.scenario.irs[0].phase_bits) == (48, 0)
+    assert session.scenario.irs[0].rows == 48
+    assert session.scenario.irs[0].phase_bits == 0
     tool.save(tmp_path / "report.html")
     wait_for(user, lambda: not tool.job.running)
     assert tool.headline.text() in (tmp_path / "report.html").read_text("utf-8")
@@ -95,7 +99,8 @@ def test_a_pinned_scene_is_set_against_its_edit(user):
         drawn = np.mean([point.estimate.mean for point in curves[name][:9]])
         assert drawn == pytest.approx(run(scene, 9)["mean_headset_mbps"])
     headset, worst, *_ = window.comparison.figures.text().splitlines()
-    assert (headset.startswith("Headset bitrate −"), worst.startswith("Worst headset −")) == (True, True)
+    assert headset.startswith("Headset bitrate −")
+    assert worst.startswith("Worst headset −")
 
 
 def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):
@@ -108,7 +113,8 @@ def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):
     user.qtbot.waitUntil(window.isActiveWindow)
     user.key(Qt.Key_F5)
     user.settle()
-    assert (window.inspector.isVisible(), window.presentation.isVisible()) == (False, True)
+    assert not window.inspector.isVisible()
+    assert window.presentation.isVisible()
     wait_for(user, lambda: window.overlay.now(0))
     apart = window.overlay.now(1)["utility"] / window.overlay.now(0)["utility"]
     user.drag(window.tiles, *window.tiles.pixels(np.array([[-90, 10], [0, 10], [90, 10]])))

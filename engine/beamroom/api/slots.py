@@ -62,7 +62,8 @@ def play(
 def _part_notes(scene: Scene, slots: int) -> list[str]:
     if not scene.recording or slots >= scene.slots:
         return []
-    played, whole = slots * scene.video.slot_s, scene.time_s(scene.slots - 1)
+    played = slots * scene.video.slot_s
+    whole = scene.time_s(scene.slots - 1)
     return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
@@ -72,7 +73,8 @@ def _described(settings: Settings) -> dict[str, str]:
 
 def _consume(outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
     """Take each slot's outcome, and return whether Ctrl-C ended the work. The slots that are finished are kept."""
-    done, started = 0, time.perf_counter()
+    done = 0
+    started = time.perf_counter()
 
     def within_slot(news: progress.Progress) -> progress.Progress:
         return news._replace(fraction=(done + news.fraction) / total, doing=f"Slot {done + 1} of {total}, {news.doing}")
@@ -105,13 +107,17 @@ def run(
     **settings: Any,
 ) -> dict[str, Any]:
     """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
-    scene, chosen, summary = open_scene(source), Settings(**settings), Summary()
-    chosen_for_user, slots = slots is None, _slot_count(scene, slots)
+    scene = open_scene(source)
+    chosen = Settings(**settings)
+    summary = Summary()
+    chosen_for_user = slots is None
+    slots = _slot_count(scene, slots)
     if out:
         claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
         raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
-    notes, size = scene.notes(slots - 1) + solver_notes(scene, chosen), channel_bytes(scene, slots)
+    notes = scene.notes(slots - 1) + solver_notes(scene, chosen)
+    size = channel_bytes(scene, slots)
     if chosen_for_user:
         notes += _part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
@@ -148,7 +154,8 @@ def solve(problem: Problem, **settings: Any) -> Solution:
 
 def ao_iterations(problem: Problem, **settings: Any) -> Iterator[Solution]:
     """Each iterate of `ao` from its first start, rounded down. One that misses the lowest bitrate serves nobody."""
-    chosen, started = replace(Settings(**settings), solver=AO.name), time.perf_counter()
+    chosen = replace(Settings(**settings), solver=AO.name)
+    started = time.perf_counter()
     if chosen.scheme == "noum" or chosen.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
     warm_up(*AO.compiled_parts)
@@ -177,7 +184,9 @@ def solve_file(
     **settings: Any,
 ) -> dict[str, Any]:
     """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
-    chosen, summary, slots = Settings(**settings), Summary(), count_problems(path)
+    chosen = Settings(**settings)
+    summary = Summary()
+    slots = count_problems(path)
     refuse_stored_overlap(path)
     notes = set(reading_notes(path))
     if out:
@@ -186,7 +195,8 @@ def solve_file(
     def prepare(pair: tuple[Problem, Problem | None]) -> tuple[Problem, Problem | None]:
         problem, truth = pair
         if chosen.phases == "off":
-            problem, truth = without_irs(problem), truth and without_irs(truth)
+            problem = without_irs(problem)
+            truth = truth and without_irs(truth)
         notes.update(_estimate_notes(problem, truth))
         return problem if phase_bits is None else checked(replace(problem, phase_bits=np.array(phase_bits))), truth
 
@@ -212,7 +222,9 @@ def solve_file(
 
 def score(problems: str | Path, solution: str | Path | None = None) -> dict[str, Any]:
     """Check stored solutions against their problems. The figures count only the tiles that arrive."""
-    summary, slots, broken = Summary(), count_problems(problems), dict[str, dict[str, Any]]()
+    summary = Summary()
+    slots = count_problems(problems)
+    broken = dict[str, dict[str, Any]]()
     with (
         closing(read_problems(problems)) as asked,
         closing(read_solutions(solution or problems, asked, slots)) as pairs,

@@ -24,7 +24,8 @@ def _tensors(record: Any) -> Any:
 
 def _climb(descent: Descent, stage: Stage) -> None:
     goal = descent.goal(stage)
-    model, tensor_goal = _tensors(descent.model), _tensors(goal)
+    model = _tensors(descent.model)
+    tensor_goal = _tensors(goal)
 
     def downhill(x: np.ndarray) -> tuple[float, np.ndarray]:
         point = torch.tensor(x, dtype=torch.float32, requires_grad=True)

@@ -20,7 +20,8 @@ def sdr(seed: int, slots: int) -> list[dict[str, Any]]:
     rows = []
     for name in ("no-irs", "paper-10mw", "paper"):
         for problem in draws(scene_of(name, seed), slots):
-            quick, slow = api.solve(problem), api.solve(problem, solver="ao-sdr")
+            quick = api.solve(problem)
+            slow = api.solve(problem, solver="ao-sdr")
             rows.append(
                 {"set": name, "elements": len(problem.bs_irs), "sdr_s": slow.solve_seconds}
                 | {"over_fast_time": slow.solve_seconds / quick.solve_seconds}

@@ -131,12 +131,14 @@ def compare(solver: str, pairs: Sequence[tuple[Outcome, Outcome]]) -> Comparison
     better = sum(now > then for now, then in differing)
     served_ratio = sum(now.served for now, _ in pairs) / max(sum(then.served for _, then in pairs), 1)
     ratios = [now.score / then.score for now, then in pairs if now.served == then.served and then.score > 0]
-    same, worse = len(pairs) - len(differing), len(differing) - better
+    same = len(pairs) - len(differing)
+    worse = len(differing) - better
     return Comparison(solver, len(pairs), same, better, worse, served_ratio, float(np.mean(ratios or [1.0])))
 
 
 def check(path: Path = RECORDED, solvers: Sequence[str] = ()) -> list[Comparison]:
-    recorded, chosen = read_record(path), list(cases(solvers))
+    recorded = read_record(path)
+    chosen = list(cases(solvers))
     if lacking := [case.name for case in chosen if case.name not in recorded]:
         raise InputError(f"{path}: it has no record of {lacking[0]}")
     outcomes = solve(chosen)

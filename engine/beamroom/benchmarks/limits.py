@@ -57,9 +57,11 @@ def _write_channels(stem: Path, limit: str, count: int) -> None:
 def oversized(folder: Path) -> Iterator[Case]:
     """Commands that are just past each limit, and far past it. Their files are written into `folder`."""
     for limit, most in _LIMITS.items():
-        case, stem = partial(Case, limit, most), folder / limit
+        case = partial(Case, limit, most)
+        stem = folder / limit
         for count in (most + 1, 10**12):
-            lines, path = _assignments(limit, count), folder / f"{limit}-{count}.toml"
+            lines = _assignments(limit, count)
+            path = folder / f"{limit}-{count}.toml"
             path.write_text("\n".join(lines), "utf-8")
             yield case("scenario", ["run", str(path)])
             yield case("--set", ["run", *(word for line in lines for word in ("--set", line))])

@@ -16,7 +16,9 @@ from beamroom.solvers.settings import Settings
 
 def snapshots(seed: int, slots: int) -> list[dict[str, Any]]:
     """Each time is also given over that of solving the same slots."""
-    scene, frames, rows = api.open_scene("arena", {"seed": seed}), list[Frame](), []
+    scene = api.open_scene("arena", {"seed": seed})
+    frames = list[Frame]()
+    rows = []
     solving = seconds(lambda: frames.extend(api.play(scene, 25 * slots)))
     snapshot = Snapshot.of(Snapshot(scene, Settings(), frames).history(), 0)
     with tempfile.TemporaryDirectory() as folder:

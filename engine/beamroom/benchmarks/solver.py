@@ -106,10 +106,13 @@ def elements(seed: int, slots: int) -> Rows:
 
 def batches(seed: int, slots: int) -> Rows:
     """Whole runs of the arena to a file, without its channels."""
-    scene, short, long = api.open_scene("arena", {"seed": seed}), 20 * slots, 250 * slots
+    scene = api.open_scene("arena", {"seed": seed})
+    short = 20 * slots
+    long = 250 * slots
     with tempfile.TemporaryDirectory() as folder:
         run = partial(api.run, scene, out=Path(folder, "run.h5"), channels="no")
-        parallel, serial = seconds(partial(run, short)), seconds(partial(run, short, workers=1))
+        parallel = seconds(partial(run, short))
+        serial = seconds(partial(run, short, workers=1))
         peaks = {f"peak_mb_{count}_slots": _peak_mb(partial(run, count)) for count in (short, long)}
     return [{"cores": usable_cores(), "slots_per_s": short / parallel, "over_one_core": serial / parallel} | peaks]
 
@@ -117,10 +120,8 @@ def batches(seed: int, slots: int) -> Rows:
 def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
     from beamroom.solvers.relaxation import batched
 
-    descents, stage = (
-        [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)],
-        Stage(90, 2.0, 10.0),
-    )
+    descents = [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)]
+    stage = Stage(90, 2.0, 10.0)
     batched.climb_together([(descents[0].fork(), Stage(2, 2.0, 10.0))], device)  # loads the device's kernels
     on_cpu = seconds(lambda: [descent.fork().climb(stage) for descent in descents])
     on_device = seconds(lambda: batched.climb_together([(descent.fork(), stage) for descent in descents], device))
@@ -135,7 +136,8 @@ def gpu(seed: int, slots: int) -> Rows:
     """Throughput over that of one core, for one start's relaxation and for whole solves."""
     from beamroom.solvers.relaxation import batched
 
-    device, names = batched.cuda_device(), ("paper-10mw", "room-1024", "room-4096")
+    device = batched.cuda_device()
+    names = ("paper-10mw", "room-1024", "room-4096")
     return [
         {"set": name, "slots": slots} | _against_one_core(draws(scene_of(name, seed), slots), device) for name in names
     ]

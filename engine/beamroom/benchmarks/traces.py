@@ -21,7 +21,8 @@ def _text(seed: int, samples: int) -> str:
 
 def write_dataset(root: Path, seed: int, viewers: int) -> None:
     """30 videos, of which the first is 3 minutes at 90 Hz."""
-    long, short = _text(seed, 180 * 90), _text(seed, 200)
+    long = _text(seed, 180 * 90)
+    short = _text(seed, 200)
     for viewer in range(viewers):
         (folder := root / "Experiment_1" / str(viewer)).mkdir(parents=True)
         for video in range(30):
@@ -32,7 +33,8 @@ def loading(seed: int, slots: int) -> Rows:
     """48 viewers by 30 videos are listed, and the long video is loaded."""
     with tempfile.TemporaryDirectory() as root:
         write_dataset(Path(root), seed, 48)
-        listing, dataset = seconds(lambda: open_dataset(root)), open_dataset(root)
+        listing = seconds(lambda: open_dataset(root))
+        dataset = open_dataset(root)
         ours = seconds(dataset.load)
         plain = seconds(
             lambda: [

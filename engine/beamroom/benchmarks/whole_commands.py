@@ -41,7 +41,8 @@ def command_line(*words: object) -> list[str]:
 
 def size_named(name: str, seed: int, folder: Path) -> Size:
     """The arena for 100 slots, and 6 viewers by 30 videos of traces, with `name` ten times larger."""
-    scenario, room = beamroom.edited(beamroom.load_scenario("arena"), {"seed": seed}), folder / "room.toml"
+    scenario = beamroom.edited(beamroom.load_scenario("arena"), {"seed": seed})
+    room = folder / "room.toml"
     if name == "users":
         scenario = with_users(scenario, 10 * len(scenario.users))
     elif name == "elements":
@@ -54,8 +55,11 @@ def size_named(name: str, seed: int, folder: Path) -> Size:
 
 
 def _features(size: Size, folder: Path) -> Iterator[Feature]:
-    (room, slots, traces), result, every = size, folder / "run.h5", (*_ROOM, "slots")
-    run, few = ("run", room, "--slots"), slots // 20
+    (room, slots, traces) = size
+    result = folder / "run.h5"
+    every = (*_ROOM, "slots")
+    run = ("run", room, "--slots")
+    few = slots // 20
     yield Feature("--help", ("usual",), None, ("--help",))
     yield Feature("links", _ROOM, partial(beamroom.links, room), ("links", room))
     yield Feature("run", every, partial(beamroom.run, room, slots, out=result), (*run, slots, "--out", result))
@@ -103,4 +107,5 @@ def _timed(features: Callable[[Size, Path], Iterator[Feature]], seed: int, _slot
     return list(rows.values())
 
 
-features, planning = partial(_timed, _features), partial(_timed, _planning)
+features = partial(_timed, _features)
+planning = partial(_timed, _planning)

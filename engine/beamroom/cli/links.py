@@ -30,7 +30,8 @@ def links(
 
     scene = options.scene_from(scenario, overrides, traces, video=video)
     with showing_progress():
-        users, model = api.links(scene, slot), scene.scenario.radio.model
+        users = api.links(scene, slot)
+        model = scene.scenario.radio.model
     print_notes(scene.notes(slot))
     if as_json:
         print_json({"channel_model": model, "audience": scene.audience_label, "slot": slot, "users": users})

@@ -65,7 +65,8 @@ def decide(
     from beamroom.planning.decision import parse_counts, parse_price
     from beamroom.planning.report import is_free_for_report, twin_of, words_of
 
-    scene, name = options.scene_from(scenario, overrides, traces, video=video), Path(scenario).stem
+    scene = options.scene_from(scenario, overrides, traces, video=video)
+    name = Path(scenario).stem
     with naming("--price"):
         priced = {option: parse_price(price) for option, _, price in (text.rpartition("=") for text in prices or ())}
     sizes = {"panels": parse_counts(panels), "antennas": None if antennas is None else parse_counts(antennas)}

@@ -50,7 +50,8 @@ def train(
     as_json: options.AsJson = False,
 ) -> None:
     """Train a policy on random rooms, or a study's learners, and write the weights with their card."""
-    out, changes = out or Path(f"my-{method}.safetensors"), options.changes_from(overrides)
+    out = out or Path(f"my-{method}.safetensors")
+    changes = options.changes_from(overrides)
     if method in NAMES:
         if episodes is not None or device == "cuda":
             raise InputError("a study trains on the CPU, and its length is changed with --set, not --episodes")

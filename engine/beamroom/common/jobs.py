@@ -107,7 +107,8 @@ class _Cluster:
     def _close(self) -> None:
         """This also cancels the tasks. A client that is trying to reconnect would log its end as a traceback."""
         log = logging.getLogger("distributed.client")
-        was_disabled, log.disabled = log.disabled, True
+        was_disabled = log.disabled
+        log.disabled = True
         try:
             self._client.close()
         finally:

@@ -17,7 +17,9 @@ _SHORT_JOB_S = 0.25  # threads lengthen each task, so they join only a job that 
 def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int | None = None) -> Iterator[Outcome]:
     """`map`, on threads: the kernels release the GIL. Only a few tasks are taken ahead of the reader."""
     start_alone = not workers
-    tasks, workers, started = iter(tasks), workers or usable_cores(), time.perf_counter()
+    tasks = iter(tasks)
+    workers = workers or usable_cores()
+    started = time.perf_counter()
     if workers == 1 or start_alone:
         for task in tasks:
             yield work(task)

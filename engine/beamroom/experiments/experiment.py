@@ -70,7 +70,9 @@ def run_key(run: Run) -> str:
     solver = solver_of(run.settings)
     if solver.is_own_code:
         return secrets.token_hex(10)
-    scenario, recording, file = run.scene.scenario, run.scene.recording, solver.file
+    scenario = run.scene.scenario
+    recording = run.scene.recording
+    file = solver.file
     described = scenario.model_dump_json(exclude={"audience": {"traces"}}), run.settings, run.slots, run.target_mbps
     digest = hashlib.sha256(code_digest() + repr(described).encode() + (file.read_bytes() if file else b""))
     for trace in recording.traces.values() if recording else ():
@@ -80,7 +82,8 @@ def run_key(run: Run) -> str:
 
 def _changed(scene: Scene, settings: Settings, changes: Mapping[str, Any]) -> tuple[Scene, Settings]:
     settings = replace(settings, **{key: value for key, value in changes.items() if key in SETTING_KEYS})
-    scenario, keys = scene.scenario, {key: value for key, value in changes.items() if key not in SETTING_KEYS}
+    scenario = scene.scenario
+    keys = {key: value for key, value in changes.items() if key not in SETTING_KEYS}
     if "scenario" in keys:  # another room, for the same audience and draws
         shared = {f"audience.{key}": value for key, value in scenario.audience.trace_keys.items()}
         scenario = edited(load_scenario(keys.pop("scenario")), shared | {"seed": scenario.seed})
@@ -98,7 +101,8 @@ def replicate(scene: Scene, number: int, slots: int) -> tuple[Scene, range]:
     if slots > scene.slots and recording:
         raise InputError(f"slots: the traces last for {scene.slots}, which is fewer than {slots}")
     random = np.random.default_rng((scenario.seed, number))
-    seed, first = int(random.integers(2**62)), round(random.random() * max(scene.slots - slots, 0))
+    seed = int(random.integers(2**62))
+    first = round(random.random() * max(scene.slots - slots, 0))
     users = scenario.users
     if recording:
         taken = {user.viewer for user in users}
@@ -110,7 +114,8 @@ def replicate(scene: Scene, number: int, slots: int) -> tuple[Scene, range]:
         )
     scene = Scene(scenario.model_copy(update={"seed": seed, "users": users}), recording)
     if recording:  # a worker is sent only the samples that it needs
-        start_s, end_s = scene.trace_time_s(first), scene.trace_time_s(first + slots)
+        start_s = scene.trace_time_s(first)
+        end_s = scene.trace_time_s(first + slots)
         needed = {viewer: recording.traces[viewer].between(start_s, end_s) for viewer in scene.viewers}
         scene = Scene(scene.scenario, replace(recording, traces=needed))
     return scene, range(first, first + slots)
@@ -128,10 +133,8 @@ class Experiment:
     target_mbps: float | None = None  # by default the middle of the ladder
 
     def __post_init__(self) -> None:
-        names, total = (
-            [variant.name for variant in self.variants],
-            len(self.variants) * len(self.values) * self.replicates,
-        )
+        names = [variant.name for variant in self.variants]
+        total = len(self.variants) * len(self.values) * self.replicates
         if self.replicates < 2:
             raise InputError("replicates: an interval needs at least 2")
         if not 1 <= self.slots <= MAX_SLOTS:
@@ -151,7 +154,9 @@ class Experiment:
 
         Every variant is checked here, before anything is solved.
         """
-        cells, notes, ladder = [], list[str](), self.scene.video.bitrates_mbps
+        cells = []
+        notes = list[str]()
+        ladder = self.scene.video.bitrates_mbps
         target_mbps = self.target_mbps or ladder[len(ladder) // 2]
         for value, variant in product(self.values, self.variants):
             progress.checkpoint()

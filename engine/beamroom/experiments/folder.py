@@ -134,7 +134,8 @@ def load_results(folder: str | Path) -> Results:
     path = Path(folder, DESCRIPTION)
     if not path.is_file():
         raise InputError(f"{folder}: no {DESCRIPTION} is there, so it is not the folder of a comparison or a sweep")
-    text, figures = read_text(path, 100_000_000), read_runs(Path(folder))
+    text = read_text(path, 100_000_000)
+    figures = read_runs(Path(folder))
     with naming(path):
         try:
             results = Results(json.loads(text), figures)

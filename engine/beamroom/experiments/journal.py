@@ -40,7 +40,8 @@ def read_runs(folder: Path) -> dict[str, dict[str, Any]]:
 class Journal:
     def __init__(self, folder: Path | None = None, force: bool = False) -> None:
         """Without a folder, results last only as long as this object. `force` takes a folder that is not ours."""
-        self.folder, self.results = folder, dict[str, dict[str, Any]]()
+        self.folder = folder
+        self.results = dict[str, dict[str, Any]]()
         if folder is None:
             return
         if not (folder / NAME).is_file():
@@ -75,7 +76,8 @@ class Journal:
         missing = [(key, each) for key, each in work.items() if key not in self.results]
         if not missing:
             return
-        before, started = len(work) - len(missing), 0.0
+        before = len(work) - len(missing)
+        started = 0.0
         progress.report(progress.Progress(before / len(work), f"{before} of {len(work)} runs; starting the workers"))
         workers = min(workers or jobs.usable_cores(), len(missing))
         now = progress.Progress(before / len(work), f"{before} of {len(work)} runs")

@@ -53,7 +53,8 @@ class Cell:
 
     def difference(self, other: "Cell", metric: str) -> Estimate:
         """This minus `other`, replicate by replicate."""
-        ours, theirs = self.samples(metric), other.samples(metric)
+        ours = self.samples(metric)
+        theirs = other.samples(metric)
         gaps = [ours[number] - theirs[number] for number in ours if number in theirs]
         return Estimate.of(gaps, self.range_of(metric).less(other.range_of(metric)))
 
@@ -170,7 +171,8 @@ class Results:
     def table(self, metrics: Sequence[str]) -> list[list[str]]:
         """For people. Each variant is set against the first, on the first metric."""
         metrics = self.recorded(metrics) or [self.objective]
-        judged, against = metrics[0], len(self.names) > 1
+        judged = metrics[0]
+        against = len(self.names) > 1
         columns = sorted(metrics, key=lambda metric: metric not in HEADSET_FIGURES)
         header = [self.key] if self.key else []
         header += ["", *(METRICS[metric].label for metric in columns)]

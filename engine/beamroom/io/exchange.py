@@ -85,7 +85,8 @@ def export_mat(source: Path, out: Path) -> list[str]:
     """
     import scipy.io
 
-    (arrays, notes), variables = _arrays(source), dict[str, Any]()
+    (arrays, notes) = _arrays(source)
+    variables = dict[str, Any]()
     if (limiter := arrays.get("metrics/limiter")) is not None:
         arrays["metrics/limiter"] = np.where(limiter >= 0, limiter + 1, np.nan)
     for path, value in arrays.items():

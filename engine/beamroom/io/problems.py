@@ -100,7 +100,8 @@ def read_problems(path: str | Path) -> Generator[Problem, None, None]:
     """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
     with opened_problem(Path(path)) as file:
         slots = _slots(file)
-        constants, whole = _constants(file), "problem/direct" in file or "scenario" not in file
+        constants = _constants(file)
+        whole = "problem/direct" in file or "scenario" not in file
         for slot, arrays in enumerate(_stored(file, slots) if whole else _rebuilt(file, Path(path).parent)):
             with naming(f"/problem, slot {slot}"):
                 problem = checked(Problem(**arrays, **constants))

@@ -30,10 +30,12 @@ def _bounded(path: Path) -> Iterator[Problem]:
 
 def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
     """Any result or problem file. Where it has no room, its channels are replayed with whatever solutions it holds."""
-    path, settings = Path(path), None
+    path = Path(path)
+    settings = None
     if not is_foreign(path):
         with opened(path) as file:
-            has_room, settings = "scenario" in file, read_settings(file) if "settings" in file else None
+            has_room = "scenario" in file
+            settings = read_settings(file) if "settings" in file else None
         if has_room:
             return load_snapshot(path, most_frames)
     problems = tuple(_bounded(path))

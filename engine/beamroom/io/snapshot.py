@@ -29,7 +29,8 @@ _IMAGES = {"picture": "PNG", "backdrop": "JPEG"}
 
 
 def _write_view(file: h5py.File, snapshot: Snapshot, shown: Frame) -> None:
-    view, served = file.create_group("view"), shown.metrics.served
+    view = file.create_group("view")
+    served = shown.metrics.served
     view.attrs.update(
         slot=shown.slot, caption=f"Utility {shown.metrics.utility:.0f}, {served.sum()} of {len(served)} served"
     )
@@ -72,7 +73,8 @@ def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool
 def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[dict[str, Any]]:
     """Some slots of one group, each as keyword arguments. Shapes are checked against the scenario first."""
     scenario = scene.scenario
-    users, slots = len(scenario.users), len(dataset(file, "slot", (None,)))
+    users = len(scenario.users)
+    slots = len(dataset(file, "slot", (None,)))
     sizes = {"N": users, "N+1": users + 1, "Nt": scenario.base_station.antennas, "L": scenario.elements}
     sizes |= {"I": scenario.video.tiles * scenario.picture_count, "P": len(scenario.irs), "xyz": 3, "lonlat": 2}
     columns = {}

@@ -31,7 +31,8 @@ def open_scene(
     changes: dotted keys to set, such as {"radio.power_dbm": 20}.
     """
     base = _loaded(source)
-    scenario, changes = base.scenario, dict(changes or {})
+    scenario = base.scenario
+    changes = dict(changes or {})
     if traces is not None:  # choices made for other files do not carry over
         scenario = with_traces(scenario, Audience(traces=str(traces)))
     if video is not None:

@@ -23,7 +23,8 @@ def _recording(file: h5py.File) -> Recording | None:
     audience = file["audience"]
     if audience.attrs["synthetic"]:
         return None
-    traces, allowance = {}, _MAX_SAMPLES
+    traces = {}
+    allowance = _MAX_SAMPLES
     for viewer in filter(str.isdecimal, audience):
         samples = short_dataset(file, f"audience/{viewer}", allowance, 4).astype(float)
         allowance -= len(samples)

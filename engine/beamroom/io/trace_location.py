@@ -16,7 +16,8 @@ _CHECKSUM_DIGITS = 4  # enough to tell a folder from its neighbours, and too few
 
 def for_sharing(scene: Scene) -> Scenario:
     """The scenario, with its traces named by their file alone, or by their format if they are a folder."""
-    traces, recording = scene.scenario.audience.traces, scene.recording
+    traces = scene.scenario.audience.traces
+    recording = scene.recording
     if traces is None or recording is None:
         return scene.scenario
     path = Path(traces)
@@ -30,7 +31,8 @@ def _checksum(name: str) -> str:
 
 def trail_to(traces: Path, folder: Path) -> str:
     """The way from `folder` to the traces, with a short checksum in place of each name."""
-    traces, folder = traces.resolve(), folder.resolve()
+    traces = traces.resolve()
+    folder = folder.resolve()
     if traces.drive == folder.drive:
         return "/".join(_checksum(name) for name in Path(os.path.relpath(traces, folder)).parts) or _HERE
     if _DRIVE.fullmatch(traces.drive):
@@ -49,7 +51,8 @@ def _next_places(place: Path, step: str) -> list[Path]:
 
 def follow(trail: str, folder: Path) -> Path | None:
     """Where a trail leads from `folder` on this computer, if it leads to one place."""
-    steps, places = trail.split("/"), [folder.resolve()]
+    steps = trail.split("/")
+    places = [folder.resolve()]
     if _DRIVE.fullmatch(steps[0]):
         places = [Path(steps.pop(0) + os.sep)]
     for step in steps:

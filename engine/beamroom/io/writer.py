@@ -45,7 +45,8 @@ def channel_bytes(scene: AnyScene, slots: int) -> int:
 
 class ResultWriter:
     def __init__(self, file: h5py.File, settings: Settings, channels: bool) -> None:
-        self.file, self.channels = file, channels
+        self.file = file
+        self.channels = channels
         self._rows: list[dict[str, Any]] = []
         self._datasets: dict[str, h5py.Dataset] = {}
         self._buffer_slots, self._written = 1, 0
@@ -61,7 +62,8 @@ class ResultWriter:
         if isinstance(scene, StoredScene):
             return
         self.file["scenario"] = to_toml(for_sharing(scene))
-        audience, recording = self.file.create_group("audience"), scene.recording
+        audience = self.file.create_group("audience")
+        recording = scene.recording
         audience.attrs["synthetic"] = recording is None
         if recording:
             audience.attrs.update({name: getattr(recording, name) for name in _OF_A_RECORDING})
@@ -125,7 +127,8 @@ class ResultWriter:
             node.resize(end, 0)
             if node.size:
                 node[self._written : end] = np.array([row[path] for row in self._rows])
-        self._written, self._rows = end, []
+        self._written = end
+        self._rows = []
 
 
 @contextmanager

@@ -42,7 +42,8 @@ def _route_losses(frame: Frame, route: Route) -> str:
 
 def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> str:
     """The figures behind a cause, as a clause that makes sense without its name."""
-    scene, problem = frame.scene, shortfall.problem
+    scene = frame.scene
+    problem = shortfall.problem
     users = scene.size.users
     rung = "top" if frame.metrics.served[user] else "lowest"
     need = f"the {rung} bitrate needs {shortfall.needed_rate:,.1f} bit/s/Hz"
@@ -82,7 +83,8 @@ def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> st
 
 def what_limits(frame: Frame, user: int) -> str:
     """Name the greatest cause of the user's shortfall, with its figures, and a second if that matters too."""
-    metrics, tiles = frame.metrics, frame.requests[user].sum()
+    metrics = frame.metrics
+    tiles = frame.requests[user].sum()
     if not tiles:
         return "Not limited: they request no tiles."
     if metrics.bitrate_mbps[user] >= frame.scene.video.bitrates_mbps[-1] - _TOLERANCE_MBPS:

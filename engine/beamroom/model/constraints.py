@@ -22,14 +22,16 @@ class Violation(NamedTuple):
 
 
 def solution_shapes(problem: Problem) -> dict[str, tuple[int, ...]]:
-    (users, tiles), (elements, antennas) = problem.requests.shape, problem.bs_irs.shape
+    (users, tiles) = problem.requests.shape
+    (elements, antennas) = problem.bs_irs.shape
     shapes = {"beams": (antennas, users + 1), "phases": (elements,), "common_share": (tiles,), "served": (users,)}
     return shapes | dict.fromkeys(("private_share", "bitrate_mbps", "common_split"), (users, tiles))
 
 
 def solution_array(problem: Problem, name: str, value: object) -> np.ndarray:
     """One of a solution's arrays in its proper type, or an InputError that names the fault."""
-    array, shape = numeric(name, value, "biufc" if name == "beams" else "biuf"), solution_shapes(problem)[name]
+    array = numeric(name, value, "biufc" if name == "beams" else "biuf")
+    shape = solution_shapes(problem)[name]
     if array.shape != shape:
         raise InputError(f"{name}: has the shape {array.shape}, and should have {shape}")
     return array != 0 if name == "served" else array.astype(complex if name == "beams" else float)
@@ -43,8 +45,12 @@ def well_formed(problem: Problem, solution: Solution) -> Solution:
 
 def _cases(problem: Problem, solution: Solution) -> Iterator[tuple[str, np.ndarray, str, tuple[np.ndarray, ...]]]:
     """Each constraint, where it fails, and words for a failure: the indices come first, and then the values."""
-    s, over = solution, 1 + TOLERANCE
-    due, v, c, p = problem.requests & s.served[:, None], s.bitrate_mbps, s.common_share, s.private_share
+    s = solution
+    over = 1 + TOLERANCE
+    due = problem.requests & s.served[:, None]
+    v = s.bitrate_mbps
+    c = s.common_share
+    p = s.private_share
     on_ladder = np.isclose(v[..., None], problem.bitrates_mbps, TOLERANCE, 0).any(-1)
     yield "C1 bitrate on the ladder", due & ~on_ladder, "user {}, tile {} has {:g} Mbps", (v,)
     yield "C1 no bitrate where none is due", ~due & (v != 0), "user {}, tile {} has {:g} Mbps", (v,)
@@ -66,7 +72,8 @@ def _cases(problem: Problem, solution: Solution) -> Iterator[tuple[str, np.ndarr
         yield "unicast has no common stream", c != 0, "tile {} has a share of {:g}", (c,)
     if s.scheme == "noum":
         split = 0 * p if s.common_split is None else s.common_split
-        multicast, for_all = c - split.sum(0), due[due.any(1)].all(0)
+        multicast = c - split.sum(0)
+        for_all = due[due.any(1)].all(0)
         yield "noum's parts are not negative", split < -TOLERANCE, "user {}, tile {} has {:g}", (split,)
         wrong = (multicast < -TOLERANCE) | ((multicast > TOLERANCE) & ~for_all)
         yield "noum shares only tiles that all request", wrong, "tile {} has {:g} outside common_split", (multicast,)

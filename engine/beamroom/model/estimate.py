@@ -52,7 +52,8 @@ class Estimate(NamedTuple):
 
     def text(self, decimals: int, unit: str = "") -> str:
         """As `5.2 ± 0.3`, or as `0.9 (0.7 to 1.0)` where the interval is cut."""
-        mean, margin = round(self.mean, decimals), round(self.margin, decimals)
+        mean = round(self.mean, decimals)
+        margin = round(self.margin, decimals)
         rounded = self._replace(mean=mean, margin=margin)
         if not margin > 0:
             return f"{mean:.{decimals}f}{unit}"

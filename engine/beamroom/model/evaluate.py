@@ -54,7 +54,8 @@ def streams(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray, cap: 
     # A good common beam brings several users to one SINR. Of those, the weakest channel is what holds it down.
     tied = listening & (common_sinr <= worst * _TIED)
     limiter = int(np.where(tied, np.linalg.norm(channel, axis=1), np.inf).argmin()) if worst else -1
-    common_rate, private_rate = min(float(rates.rate(np, worst)), cap), np.minimum(rates.rate(np, private_sinr), cap)
+    common_rate = min(float(rates.rate(np, worst)), cap)
+    private_rate = np.minimum(rates.rate(np, private_sinr), cap)
     return Streams(common_sinr, private_sinr, common_rate, private_rate, limiter)
 
 
@@ -72,7 +73,8 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
     user who cannot decode it meets it as interference.
     """
     due = problem.requests & solution.served[:, None]
-    link, usable = planned_streams(problem, solution), due * solution.usable_share
+    link = planned_streams(problem, solution)
+    usable = due * solution.usable_share
     if truth is not None:
         channel = effective_channel(truth, solution.phases) / np.sqrt(truth.noise_w)
         real = streams(channel, solution.beams, due.any(1), problem.highest_rate)

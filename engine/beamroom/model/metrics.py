@@ -15,7 +15,9 @@ class Range(NamedTuple):
         return Range(self.least - other.most, self.most - other.least)
 
 
-UNBOUNDED, FROM_ZERO, FRACTION = Range(), Range(0.0), Range(0.0, 1.0)
+UNBOUNDED = Range()
+FROM_ZERO = Range(0.0)
+FRACTION = Range(0.0, 1.0)
 
 
 class Metric(NamedTuple):

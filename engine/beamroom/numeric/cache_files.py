@@ -81,7 +81,8 @@ class CheckedCache(FunctionCache):
 
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
         with _CHOOSING_FOLDER:
-            others, numba.config.CACHE_DIR = numba.config.CACHE_DIR, os.fspath(folder)
+            others = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = os.fspath(folder)
             try:
                 super().__init__(function)
             finally:

@@ -20,7 +20,8 @@ from beamroom.numeric import cache_files, compiling
 
 COMPILING_NOTE = "Compiling the solver for this computer. It takes up to a minute, once."
 _POLL_S = 0.05
-_COMPILING, _LOADING = threading.Lock(), threading.Lock()
+_COMPILING = threading.Lock()
+_LOADING = threading.Lock()
 _loaded: set[str] = set()
 
 

@@ -56,7 +56,9 @@ def _chart(stored: Sequence[Any]) -> Chart:
 
 
 def _studies(names: list[str], out: Path, force: bool, *running: Any) -> list[dict[str, Any]]:
-    journal, digest, claims = Journal(out, force), hashlib.sha256(code_digest()).hexdigest()[:20], []
+    journal = Journal(out, force)
+    digest = hashlib.sha256(code_digest()).hexdigest()[:20]
+    claims = []
     work = {
         name: {f"{name}/{figure}/{digest}": partial(_find, name, figure) for figure in study_named(name).figures}
         for name in names

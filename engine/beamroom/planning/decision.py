@@ -89,7 +89,8 @@ class Decision:
 
     def against(self, option: Option, other: Option, hardware: str = "realistic") -> int:
         """+1, -1, or 0 for not distinguishable: on users served, and then on time at the target."""
-        ours, theirs = option.cells[hardware], other.cells[hardware]
+        ours = option.cells[hardware]
+        theirs = other.cells[hardware]
         return ours.difference(theirs, "served").sign or ours.difference(theirs, "time_at_target").sign
 
     def choice(self, hardware: str = "realistic") -> Option:
@@ -110,11 +111,9 @@ class Decision:
     @property
     def conclusion(self) -> tuple[str, str]:
         """A headline, and the reason for it."""
-        present, chosen, goal = (
-            self.options[0],
-            self.choice(),
-            f"{self.target_mbps:g} Mbps a tile for {self.question.goal:.0%} of the time",
-        )
+        present = self.options[0]
+        chosen = self.choice()
+        goal = f"{self.target_mbps:g} Mbps a tile for {self.question.goal:.0%} of the time"
         if chosen is present:
             headline = "Buy nothing."
             reason = f"The room as it is meets the goal of {goal}."
@@ -178,7 +177,8 @@ def parse_price(text: str) -> float:
 
 def _candidates(scenario: Scenario, question: Question) -> list[tuple[Scenario, Item | None]]:
     """Each option, and what is still to be placed in it. A panel takes the place of those that the room has."""
-    station, bare = Item("base_station"), edited(scenario, {"irs": []})
+    station = Item("base_station")
+    bare = edited(scenario, {"irs": []})
     found: list[tuple[Scenario, Item | None]] = [
         (scenario, None),
         *[(scenario, Item("irs"))] * bool(scenario.irs),
@@ -212,12 +212,11 @@ def _prices(question: Question, names: list[str]) -> list[float | None]:
 def decide(design: Design, question: Question, workers: int | None = None) -> Decision:
     """Places are searched for on realistic hardware, and all options are scored on the same fresh draws."""
     design = design.with_settings(solver="fast", effort="live", device="cpu", phases="optimised", objective="utility")
-    scenario, ladder = design.scenario, design.scene.video.bitrates_mbps
+    scenario = design.scenario
+    ladder = design.scene.video.bitrates_mbps
     refuse_overlap(scenario)
-    names, target_mbps = (
-        question.names(scenario),
-        ladder[len(ladder) // 2] if question.target_mbps is None else question.target_mbps,
-    )
+    names = question.names(scenario)
+    target_mbps = ladder[len(ladder) // 2] if question.target_mbps is None else question.target_mbps
     if not scenario.radio.listing.is_to_scale:
         raise InputError(
             "radio.model: a decision needs the physical model; the paper's is for reproducing the paper only"
@@ -226,7 +225,9 @@ def decide(design: Design, question: Question, workers: int | None = None) -> De
         raise InputError(f"target_mbps: must be over 0, and at most the top of the ladder, which is {ladder[-1]:g}")
     if not (0 < question.goal <= 1 and 2 <= question.draws <= 10_000 and len(names) <= 12):
         raise InputError("the goal must be from 0 to 100%, the draws from 2 to 10,000, and the options at most 12")
-    prices, candidates, options = _prices(question, names), [], []
+    prices = _prices(question, names)
+    candidates = []
+    options = []
     for name, (each, item) in zip(names, _candidates(scenario, question), strict=True):
         with naming(name):
             candidates.append((question.on("realistic", each), item))

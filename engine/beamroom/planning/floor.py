@@ -32,11 +32,13 @@ class FloorMap(NamedTuple):
 def probe(frame: Frame, kind: Kind, user: int, beam: int, spots: np.ndarray) -> np.ndarray:
     """Decibels at `spots` (M, 2). SNR and gain are those of the link budget, with the IRS aimed at the spot."""
     scene = with_room(frame.scene)
-    scenario, poses = scene.scenario, frame.poses
+    scenario = scene.scenario
+    poses = frame.poses
     heads = np.column_stack((spots, np.full(len(spots), poses.head_m[user, 2])))
     probing = Probing(scenario.draws[user], np.delete(poses.head_m, user, 0))
     channels = scene.model.channels(Poses(heads, np.tile(poses.gaze_deg[user], (len(spots), 1))), frame.slot, probing)
-    links, with_irs = channels.links, frame.settings.phases != "off"
+    links = channels.links
+    with_irs = frame.settings.phases != "off"
     if kind == "beam":
         weights = frame.solution.beams[:, beam]
         fed = (with_irs * np.exp(1j * frame.solution.phases) * np.einsum("lk,k->l", channels.bs_irs, weights)).conj()
@@ -59,14 +61,13 @@ def cell_centres(size_m: tuple[float, ...], shape: tuple[int, ...]) -> np.ndarra
 def floor_maps(frame: Frame, kind: Kind, user: int = 0, beam: int = 0) -> Iterator[FloorMap | None]:
     """Ever finer maps. None comes between them every few milliseconds, so that a caller can give up."""
     scenario = with_room(frame.scene).scenario
-    (width, depth, _), cost = (
-        scenario.room.size_m,
-        scenario.elements + 400 * (len(scenario.users) + len(scenario.obstacles)),
-    )
+    (width, depth, _) = scenario.room.size_m
+    cost = scenario.elements + 400 * (len(scenario.users) + len(scenario.obstacles))
     affordable = max(_WORK // cost, 16)
     for cells in sorted({min(affordable, _CELLS[0]), *_CELLS}):
         across = min(max(round((cells * width / depth) ** 0.5), 2), cells // 2)
-        spots, parts = cell_centres((width, depth), (max(cells // across, 2), across)), []
+        spots = cell_centres((width, depth), (max(cells // across, 2), across))
+        parts = []
         for chunk in np.array_split(spots.reshape(-1, 2), -(-cells * 4 // affordable)):
             parts.append(probe(frame, kind, user, beam, chunk))
             yield None

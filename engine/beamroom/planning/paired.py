@@ -51,8 +51,10 @@ def side_by_side(
         )
 
     if any(isinstance(record.design.scene, StoredScene) for record in records):  # no draws, and a last slot
-        draws, end = 0, min(record.design.scene.slots for record in records)
-        now, timeline = min(now, end - 1), range(timeline.start, min(timeline.stop, end))
+        draws = 0
+        end = min(record.design.scene.slots for record in records)
+        now = min(now, end - 1)
+        timeline = range(timeline.start, min(timeline.stop, end))
     for record in records:
         record.solve_slot(now)
     yield pair()

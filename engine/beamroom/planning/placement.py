@@ -76,15 +76,18 @@ class Placement:
     @property
     def verdict(self) -> str:
         assert self.fresh
-        best, where = self.fresh["best"], ", ".join(f"{value:.2f}" for value in self.position_m)
+        best = self.fresh["best"]
+        where = ", ".join(f"{value:.2f}" for value in self.position_m)
         if not best.estimate("served").mean:
             return f"Nobody is served, wherever {self.item.name} goes."
-        mean, worst = best.estimate("mean_headset_mbps"), best.estimate("worst_headset_mbps")
+        mean = best.estimate("mean_headset_mbps")
+        worst = best.estimate("worst_headset_mbps")
         opening = f"{self.item.name} does best at ({where}) m: a headset gets {mean} Mbps, and the worst {worst}."
         words = [f"Utility is {best.estimate('utility')}"]
         for name, rival in (("present", "where it is"), ("without", "no such panel")):
             if other := self.fresh.get(name):
-                verdict, gain = best.verdict(other), best.difference(other, "utility")
+                verdict = best.verdict(other)
+                gain = best.difference(other, "utility")
                 metric = (
                     f"{100 * best.difference(other, 'served').mean:+.1f}% of users served"
                     if "users" in verdict
@@ -98,7 +101,8 @@ class Placement:
 
     def report(self) -> dict[str, Any]:
         assert self.fresh
-        best, metrics = self.fresh["best"], (*REPORTED, "sum_rate")
+        best = self.fresh["best"]
+        metrics = (*REPORTED, "sum_rate")
         return {
             "item": self.item.key,
             "position_m": list(self.position_m),
@@ -136,7 +140,8 @@ def spots_for(scenario: Scenario, item: Item) -> list[Spot]:
     if item.kind == "base_station":
         columns = min(max(round((_CEILING * width / depth) ** 0.5), 2), _CEILING // 2)
         return _grid((0, depth, height), (width, 0, 0), (0, -depth, 0), columns, _CEILING // columns)
-    corners, spots = np.array([(0, 0), (0, depth), (width, depth), (width, 0), (0, 0)]), []
+    corners = np.array([(0, 0), (0, depth), (width, depth), (width, 0), (0, 0)])
+    spots = []
     for start, step in zip(corners[:-1], np.diff(corners, axis=0), strict=True):
         columns = max(round(_ALONG * np.abs(step).sum() / (2 * (width + depth))), 2)
         spots += _grid((*start, height / 4), (*step, 0), (0, 0, 0.75 * height), columns, _HEIGHTS)
@@ -193,7 +198,8 @@ def search(
     refuse_overlap(scenario)
     spots = _free_spots(scenario, item)
     effort = effort.for_crowd(len(scenario.users))
-    started, done = time.perf_counter(), 0.0
+    started = time.perf_counter()
+    done = 0.0
     # A full solve takes about as long as six previews.
     total = (
         len(spots) * effort.map_draws / 6
@@ -214,7 +220,8 @@ def search(
         served, utility, _ = np.array([means_of(cell) for cell in cells]).T
         yield (placement := Placement(item, spots, served, utility, draws))
 
-    order, first = _finalists(cells, effort.heats[0][0]), effort.map_draws
+    order = _finalists(cells, effort.heats[0][0])
+    first = effort.map_draws
     for heat, (kept, draws) in enumerate(effort.heats):
         candidates = [candidates[index] for index in order[:kept]]
         if heat == len(effort.heats) - 2:  # the grid is coarse, and the present place may be better than any on it
@@ -223,7 +230,8 @@ def search(
             candidates = [scenario, *candidates, *free]  # first, so that it wins a tie
         candidates = list(dict.fromkeys(candidates))
         *_, cells = run(candidates, range(first, first + draws), f"Racing the best {len(candidates)} spots")
-        order, first = sorted(range(len(cells)), key=lambda index: rank(cells[index]), reverse=True), first + draws
+        order = sorted(range(len(cells)), key=lambda index: rank(cells[index]), reverse=True)
+        first = first + draws
     rivals = {"best": candidates[order[0]]} | ({} if is_new else {"present": scenario})
     if item.kind == "irs":
         rivals["without"] = edited(scenario, {"irs": [p for i, p in enumerate(scenario.irs) if i != item.number]})

@@ -54,8 +54,11 @@ def _place(option: Option) -> str:
 
 
 def words_of(decision: Decision, name: str) -> Words:
-    scene, question, options = decision.design.scene, decision.question, decision.options
-    scenario, priced = decision.design.scenario, bool(question.prices)
+    scene = decision.design.scene
+    question = decision.question
+    options = decision.options
+    scenario = decision.design.scenario
+    priced = bool(question.prices)
     radio, video, room = scenario.radio, scenario.video, scenario.room
     table = [
         [
@@ -172,7 +175,9 @@ def as_html(decision: Decision, name: str) -> str:
 
 
 def _write_pdf(decision: Decision, name: str, path: Path) -> None:
-    words, figure, top = words_of(decision, name), Figure((8.27, 11.69)), 0.955
+    words = words_of(decision, name)
+    figure = Figure((8.27, 11.69))
+    top = 0.955
 
     def write(text: str, size: float, after: float = 0.6, indent: str = "", **style: Any) -> None:
         nonlocal top

@@ -42,7 +42,8 @@ class Engine:
     def submit(self, request: Request | None) -> None:
         """Replace any waiting request, and interrupt a running one. A preview is let finish, so drags never starve."""
         with self._changed:
-            self._waiting, self._superseded = request, True
+            self._waiting = request
+            self._superseded = True
             self._changed.notify()
 
     def close(self) -> None:
@@ -56,7 +57,9 @@ class Engine:
             self._changed.wait_for(lambda: self._waiting or self._closed)
             progress.checkpoint()
             assert self._waiting
-            request, self._waiting, self._superseded = self._waiting, None, False
+            request = self._waiting
+            self._waiting = None
+            self._superseded = False
         return request
 
     def _answer(self, request: Request) -> Frame | str:

@@ -60,7 +60,8 @@ class History:
     """A slot's numbers stay after an edit, marked as stale, until that slot is played again."""
 
     def __init__(self, scene: AnyScene, settings: Settings) -> None:
-        self.scene, self.settings = scene, settings
+        self.scene = scene
+        self.settings = settings
         self.revision = 0  # counts changes, for whoever draws them
         self._clear()
 
@@ -97,7 +98,8 @@ class History:
         if (scene, settings) == (self.scene, self.settings):
             return
         before = self.scene
-        self.scene, self.settings = scene, settings
+        self.scene = scene
+        self.settings = settings
         self.revision += 1
         if _timeline_of(scene) != _timeline_of(before):
             self._clear()
@@ -126,7 +128,8 @@ class History:
         self.edits.discard(frame.slot + 1)  # a mark means nothing once the slot before it is new as well
         for name, value in curve_values(frame.metrics).items():
             self.curves[name][frame.slot] = value
-        self.fresh[frame.slot], self.frames[frame.slot] = True, frame
+        self.fresh[frame.slot] = True
+        self.frames[frame.slot] = frame
         self.revision += 1
         if len(self.frames) > frames_kept(self.scene):
             del self.frames[next(iter(self.frames))]

@@ -64,7 +64,8 @@ class Camera:
         corners = (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * self.room @ axes.T
         slope = np.maximum(self.viewport / 2 - (24, np.interp(self.elevation, (55, 90), (10, 26))), 1) / self._focal
         # The tightest cone round the corners, in each of the picture's two directions.
-        high, low = (corners[:, :2] + corners[:, 2:] * slope).max(0), (corners[:, :2] - corners[:, 2:] * slope).min(0)
+        high = (corners[:, :2] + corners[:, 2:] * slope).max(0)
+        low = (corners[:, :2] - corners[:, 2:] * slope).min(0)
         distance = ((high - low) / (2 * slope)).max()
         return self.room / 2 + self.shift + np.append((high + low) / 2, distance / self.zoom) @ axes, axes
 

@@ -95,7 +95,8 @@ def _flag(point: Point) -> str:
 
 
 def _lines(axes: Axes, chart: Chart) -> list:
-    places, handles = np.array(chart.xs if chart.numeric else range(len(chart.xs))), []
+    places = np.array(chart.xs if chart.numeric else range(len(chart.xs)))
+    handles = []
     order = np.argsort(places)
     for points, colour, marker, dashes in zip(chart.series.values(), cycle(_COLOURS), cycle(_MARKERS), cycle(_DASHES)):
         means, reaches = error_bars(points)
@@ -123,7 +124,8 @@ def _lines(axes: Axes, chart: Chart) -> list:
 
 
 def _grouped_bars(axes: Axes, chart: Chart) -> list:
-    width, handles = 0.84 / len(chart.series), []
+    width = 0.84 / len(chart.series)
+    handles = []
     for number, (points, (fill, hatch)) in enumerate(zip(chart.series.values(), cycle(_FILLS))):
         places = np.arange(len(points)) - 0.42 + (number + 0.5) * width
         means, reaches = error_bars(points)
@@ -169,7 +171,8 @@ def _named_bars(axes: Axes, chart: Chart) -> None:
 def save_chart(chart: Chart, stem: Path, width_mm: float = COLUMN_MM) -> None:
     """Writes PDF, SVG, and the numbers as CSV."""
     write_csv(stem.with_name(f"{stem.name}.csv"), chart.rows())
-    lying, caption = chart.is_one_bar_each, "; ".join([chart.caption, *chart.flag_keys])
+    lying = chart.is_one_bar_each
+    caption = "; ".join([chart.caption, *chart.flag_keys])
     names = [textwrap.fill(name, 60) for name in chart.series]
     columns = max(min(int(width_mm / (1.35 * max(map(len, names)) + 11)), 3, len(names)), 1)
     height_mm = 20 + 7 * len(names) if lying else 0.66 * width_mm + 3.6 * math.ceil(len(names) / columns)

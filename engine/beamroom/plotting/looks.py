@@ -102,8 +102,10 @@ def shading(frame: Frame, mode: str) -> Shading:
 
 
 def drawn_links(scenario: Scenario, heads: np.ndarray, links: Links) -> list[Link]:
-    station, panels = np.array(scenario.base_station.position_m), [np.array(p.position_m) for p in scenario.irs]
-    strongest, found = max(links.direct_db.max(), links.irs_db.max(), -300), []
+    station = np.array(scenario.base_station.position_m)
+    panels = [np.array(p.position_m) for p in scenario.irs]
+    strongest = max(links.direct_db.max(), links.irs_db.max(), -300)
+    found = []
 
     def width(gain_db: float) -> float:
         return 1 + 2.6 * max(1 + (gain_db - strongest) / _STRENGTH_RANGE_DB, 0)

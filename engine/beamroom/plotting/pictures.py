@@ -102,8 +102,11 @@ class Picture:
     """One of the views. `show` draws a frame's moving parts over it."""
 
     def __init__(self, result: Result, view: str) -> None:
-        self.result, self.view, self.figure = result, view, Figure(_SIZES_IN[view], facecolor="white")
-        figure, whole = self.figure, view == "window"
+        self.result = result
+        self.view = view
+        self.figure = Figure(_SIZES_IN[view], facecolor="white")
+        figure = self.figure
+        whole = view == "window"
         self._room = self._tiles = self._plots = None
         if view in ("window", "room"):
             camera = Camera()
@@ -209,7 +212,8 @@ def save_animation(result: Result, view: str, out: Path, width_px: int, rows: ra
 
 
 def save_page(result: Result, out: Path, name: str) -> None:
-    metrics, frame = result.metrics, result.shown.frames[0]
+    metrics = result.metrics
+    frame = result.shown.frames[0]
     means = {
         "Headset bitrate (Mbps)": metrics.headset_mbps,
         "Utility": metrics.utility,

@@ -19,7 +19,8 @@ def _along(span_m: tuple[float, float], place: int, places: int) -> float:
 
 def _sketch(scene: StoredScene) -> Scene:
     """The users in rows, with the file's own figures for the inspector to show."""
-    size, first = scene.size, scene.model.problems[0]
+    size = scene.size
+    first = scene.model.problems[0]
     columns = math.ceil(size.users**0.5)
     rows = math.ceil(size.users / columns)
     users = [

@@ -40,12 +40,16 @@ class Room:
     """Seen through the window's own camera. Solids are stacked by their distance from the eye."""
 
     def __init__(self, axes: Axes, scenario: Scenario, camera: Camera) -> None:
-        self.axes, self.scenario, self.camera = axes, scenario, camera
+        self.axes = axes
+        self.scenario = scenario
+        self.camera = camera
         width_in, height_in = axes.get_position().size * axes.figure.get_size_inches()  # type: ignore[union-attr]
-        camera.room, camera.viewport = np.array(scenario.room.size_m), 72 * np.array([width_in, height_in])
+        camera.room = np.array(scenario.room.size_m)
+        camera.viewport = 72 * np.array([width_in, height_in])
         axes.set(xlim=(0, camera.viewport[0]), ylim=(camera.viewport[1], 0))
         axes.set_axis_off()
-        self.eye, size = camera.frame()[0], camera.room
+        self.eye = camera.frame()[0]
+        size = camera.room
         faces = ((_CORNERS + 0.5) * size)[_FACES[:5]]
         far = [face for face, normal in zip(faces, _NORMALS, strict=False) if (self.eye - face[0]) @ normal < 0]
         self._polygons(far, ["#e6e9ef" if not face[:, 2].any() else "#d3d9e3" for face in far], 0, "white")
@@ -75,14 +79,16 @@ class Room:
         return self.axes.add_collection(LineCollection(list(flat), zorder=order, **style), False)
 
     def fixtures(self) -> list[Artist]:
-        scenario, drawn = self.scenario, []
+        scenario = self.scenario
+        drawn = []
         for box in scenario.obstacles:
             faces = (box.centre_m + _CORNERS * box.size_m)[_FACES]
             seen = [i for i in range(6) if (self.eye - faces[i, 0]) @ _NORMALS[i] > 0]
             shades = [("#98a2b4", "#828da1", "#b4bcca")[i // 2] for i in seen]
             drawn.append(self._polygons(list(faces[seen]), shades, self._depth(np.array(box.centre_m)), "none"))
         for panel in scenario.irs:
-            (centre, right, _), (width, height) = surface_of(scenario, panel), drawn_size_m(scenario, panel)
+            (centre, right, _) = surface_of(scenario, panel)
+            (width, height) = drawn_size_m(scenario, panel)
             corners = centre + np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2 @ [right * width, _UP * height]
             drawn.append(self._polygons([corners], [to_rgba(IRS_COLOUR, 0.55)], self._depth(centre), IRS_COLOUR))
             drawn.append(
@@ -116,17 +122,16 @@ class Room:
         heads = poses_as_drawn(frame.scene, frame.poses).head_m
         links = drawn_links(self.scenario, heads, frame.links)
         colours = [IRS_COLOUR if link.by_irs else user_colour(link.user or 0) for link in links]
-        widths, dashes = [0.4 * link.width for link in links], ["--" if link.blocked else "-" for link in links]
+        widths = [0.4 * link.width for link in links]
+        dashes = ["--" if link.blocked else "-" for link in links]
         drawn = [
             self._lines(
                 [link[:2] for link in links], 3.5, colors=colours, linewidths=widths, linestyles=dashes, alpha=0.8
             )
         ]
         for n, (head, facing) in enumerate(zip(heads, as_drawn(frame.scene).facing(frame.poses.gaze_deg), strict=True)):
-            colour, scale = (
-                user_colour(n) if frame.metrics.served[n] else "#98a2b4",
-                float(self.camera.project(head)[1]),
-            )
+            colour = user_colour(n) if frame.metrics.served[n] else "#98a2b4"
+            scale = float(self.camera.project(head)[1])
             limbs = [(head * (1, 1, 0.08), head - 0.4 * _UP), (head, head + 0.6 * facing)]
             drawn.append(
                 self._lines(
@@ -161,7 +166,8 @@ def tile_axes(axes: Axes, frame: Frame, mode: str) -> None:
 
 
 def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
-    video, shades = frame.scene.video, shading(frame, mode)
+    video = frame.scene.video
+    shades = shading(frame, mode)
     edges = np.linspace(-180, 180, video.tile_columns + 1), np.linspace(90, -90, video.tile_rows + 1)
     grid = shades.values.reshape(video.tile_rows, video.tile_columns)
     drawn: list[Artist] = [

@@ -74,7 +74,8 @@ def number_keys(scenario: Scenario) -> list[str]:
 
 def _unknown_key(path: tuple[str | int, ...]) -> str:
     section = section_type(path[:-1])
-    names, typed = list(section.model_fields) if section else [], str(path[-1]).lower()
+    names = list(section.model_fields) if section else []
+    typed = str(path[-1]).lower()
     homes = [top for top in Scenario.model_fields if typed in getattr(section_type((top,)), "model_fields", ())]
     near = [name for name in names if name.startswith(f"{typed}_")] or difflib.get_close_matches(typed, names, 1, 0.5)
     if homes and typed not in names and not (near and section is not Scenario):
@@ -84,7 +85,9 @@ def _unknown_key(path: tuple[str | int, ...]) -> str:
 
 def error_from(error: Mapping[str, Any]) -> InputError:
     """One of pydantic's errors in the user's words."""
-    path, kind, context = error["loc"], error["type"], error.get("ctx", {})
+    path = error["loc"]
+    kind = error["type"]
+    context = error.get("ctx", {})
     if isinstance(context.get("error"), BadKey):
         return context["error"]
     if kind == "extra_forbidden":
@@ -92,7 +95,8 @@ def error_from(error: Mapping[str, Any]) -> InputError:
     elif kind == "value_error":
         cause = str(context["error"])
     elif kind == "missing":
-        path, cause = path[:-1], f"has too few numbers: {error['input']!r}"
+        path = path[:-1]
+        cause = f"has too few numbers: {error['input']!r}"
     elif kind == "too_long":
         cause = f"has {len(error['input']):,} entries, and the limit is {context['max_length']:,}"
     elif kind == "too_short":

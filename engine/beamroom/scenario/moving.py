@@ -40,7 +40,9 @@ def _between(value: float, margin: float, side: float) -> float:
 
 
 def on_a_wall(scenario: Scenario, panel: Panel, point: tuple[float, ...]) -> list[float]:
-    size, wall, (width, height) = scenario.room.size_m, scenario.wall_of(point), scenario.panel_size_m(panel)
+    size = scenario.room.size_m
+    wall = scenario.wall_of(point)
+    (width, height) = scenario.panel_size_m(panel)
     place = [_between(point[axis], width / 2, size[axis]) for axis in (0, 1)]
     place[wall.axis] = 0.0 if wall.inward > 0 else size[wall.axis]
     return [*place, _between(point[2], height / 2, size[2])]
@@ -71,7 +73,8 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
 
 def resized(scenario: Scenario, size: Sequence[float]) -> Scenario:
     """Everything keeps its place in proportion, and whatever met the ceiling still does. People keep their height."""
-    size, old = validated({"room": {"size_m": size}}).room.size_m, scenario.room.size_m
+    size = validated({"room": {"size_m": size}}).room.size_m
+    old = scenario.room.size_m
 
     def scaled(point: Sequence[float]) -> list[float]:
         return [min(round(value * new / was, 6), new) for value, new, was in zip(point, size, old, strict=False)]
@@ -124,7 +127,8 @@ def _free_place(scenario: Scenario, panel: Panel, level: float) -> tuple[float, 
 
 def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
     """Add a user, a panel or an obstacle where there is most room, as a copy of number `like` if that is given."""
-    (width, depth, height), others = scenario.room.size_m, getattr(scenario, kind)
+    (width, depth, height) = scenario.room.size_m
+    others = getattr(scenario, kind)
     new: Panel | User | Obstacle
     if kind == "irs":
         fitting = max(int(min(width, depth, height) / scenario.radio.wavelength_m), 1)

@@ -26,9 +26,11 @@ def panels_overlap(scenario: Scenario, first: Panel, second: Panel) -> bool:
 
     One also covers another from in front, until the gap is as long as the longest side of either.
     """
-    first_extent, second_extent = _extent_m(scenario, first), _extent_m(scenario, second)
+    first_extent = _extent_m(scenario, first)
+    second_extent = _extent_m(scenario, second)
     least_apart = [(a + b) / 2 for a, b in zip(first_extent, second_extent, strict=True)]
-    first_wall, second_wall = scenario.wall_of(first.position_m), scenario.wall_of(second.position_m)
+    first_wall = scenario.wall_of(first.position_m)
+    second_wall = scenario.wall_of(second.position_m)
     if first_wall == second_wall:
         least_apart[first_wall.axis] = max(_LEAST_GAP_M, *first_extent, *second_extent)
     elif first_wall.axis == second_wall.axis:

@@ -169,7 +169,8 @@ class User(Section):
     @property
     def zone_centre(self) -> tuple[float, float]:
         """A zone follows a user who is placed outside it."""
-        (x, y), half = self.position_m[:2], self.zone_m / 2
+        (x, y) = self.position_m[:2]
+        half = self.zone_m / 2
         centre = self.zone_centre_m or (x, y)
         return min(max(centre[0], x - half), x + half), min(max(centre[1], y - half), y + half)
 
@@ -221,7 +222,8 @@ class Video(Section):
     @property
     def window_fits(self) -> bool:
         """Whether the window is no longer than a tile lasts, to the precision with which the two were typed."""
-        window_ms, tile_ms = Decimal(str(self.window_ms)), 1000 * Decimal(str(self.tile_s))
+        window_ms = Decimal(str(self.window_ms))
+        tile_ms = 1000 * Decimal(str(self.tile_s))
         if window_ms <= tile_ms or math.isclose(window_ms, tile_ms):
             return True
         return window_ms - tile_ms < max(_last_place(window_ms), _last_place(tile_ms))
@@ -340,7 +342,8 @@ class Scenario(Section):
         places |= {f"obstacles.{i}.centre_m": box.centre_m for i, box in enumerate(self.obstacles)}
         for key, point in places.items():
             if not all(0 <= value <= side for value, side in zip(point, self.room.size_m, strict=True)):
-                where, size = ", ".join(f"{v:g}" for v in point), " x ".join(f"{v:g}" for v in self.room.size_m)
+                where = ", ".join(f"{v:g}" for v in point)
+                size = " x ".join(f"{v:g}" for v in self.room.size_m)
                 raise BadKey(key, f"[{where}] is outside the {size} m room")
         for i, panel in enumerate(self.irs if self.radio.listing.is_to_scale else ()):
             width, height = self.panel_size_m(panel)
@@ -403,7 +406,9 @@ class Scenario(Section):
         """The x and y ranges of a user's walk, which stops short of the walls."""
         ranges = []
         for axis, centre in enumerate(user.zone_centre):
-            place, half, side = user.position_m[axis], user.zone_m / 2, self.room.size_m[axis]
+            place = user.position_m[axis]
+            half = user.zone_m / 2
+            side = self.room.size_m[axis]
             shoulder = min(0.25, side / 2)
             ranges.append((min(max(centre - half, shoulder), place), max(min(centre + half, side - shoulder), place)))
         return ranges[0], ranges[1]

@@ -41,7 +41,8 @@ def _plain(scenario: Scenario, folder: Path | None) -> dict[str, Any]:
     """Head traces are named relative to `folder`, so that the two can move together. Without one, their name stays."""
     data = scenario.model_dump(exclude_none=True)
     if scenario.audience.traces is not None and folder:
-        traces, folder = Path(scenario.audience.traces).resolve(), folder.resolve()
+        traces = Path(scenario.audience.traces).resolve()
+        folder = folder.resolve()
         if traces.drive == folder.drive:
             data["audience"]["traces"] = Path(os.path.relpath(traces, folder)).as_posix()
     traces = data["audience"].get("traces", "")
@@ -59,7 +60,8 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
     for key in old.keys() - new.keys():
         table.pop(key, None)
     for key, value in new.items():
-        before, written = old.get(key), table.get(key)
+        before = old.get(key)
+        written = table.get(key)
         if value == before:
             continue
         if isinstance(value, dict) and written is not None:
@@ -78,7 +80,8 @@ def _rewritten(path: Path, scenario: Scenario) -> str | None:
     """The file's own text with the scenario's values, if that reads back as exactly the scenario."""
     try:
         text = read_text(path, MAX_BYTES)
-        document, wanted = tomlkit.parse(text), _plain(scenario, path.parent)
+        document = tomlkit.parse(text)
+        wanted = _plain(scenario, path.parent)
         for _ in range(2):  # a new room size moves the default positions, which the second pass puts back
             _update(document, _plain(from_toml(text, path.parent), path.parent), wanted)
             text = tomlkit.dumps(document)
@@ -89,7 +92,8 @@ def _rewritten(path: Path, scenario: Scenario) -> str | None:
 
 def load_scenario(source: str | Path = "arena") -> Scenario:
     """Read a TOML file, or the built-in scenario of that name."""
-    path, names = Path(source), built_in_names()
+    path = Path(source)
+    names = built_in_names()
     if not path.is_file() and str(source).lower() in names:
         return from_toml((_BUILT_IN / f"{str(source).lower()}.toml").read_text("utf-8"), Path())
     if path.is_dir():

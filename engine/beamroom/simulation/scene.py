@@ -112,7 +112,8 @@ class Scene:
 
     def ended(self, slot: int) -> list[int]:
         """The users whose trace is over."""
-        recording, cutoff = self.recording, self.trace_time_s(slot) - _ENDED_FOR_S
+        recording = self.recording
+        cutoff = self.trace_time_s(slot) - _ENDED_FOR_S
         return [n for n, viewer in self._driven.items() if recording and recording.traces[viewer].time_s[-1] < cutoff]
 
     def _viewer_notes(self) -> list[str]:
@@ -188,7 +189,8 @@ class StoredScene:
 
     def poses(self, slot: int) -> Poses:
         """Nobody has a place, and each user looks at the middle of their tiles."""
-        video, requests = self.video, self.model.problems[slot].requests
+        video = self.video
+        requests = self.model.problems[slot].requests
         row, column = np.divmod(np.arange(video.tiles, dtype=float), video.tile_columns)
         middles = to_vectors((column + 0.5) * 360 / video.tile_columns - 180, 90 - (row + 0.5) * 180 / video.tile_rows)
         ahead = (1e-9, 0, 0)  # for a user who requests nothing, or everything

@@ -26,8 +26,10 @@ class Summary:
         if self.target_mbps is None:
             self.target_mbps = float(problem.bitrates_mbps[len(problem.bitrates_mbps) // 2])
         self._top_tile_mbps = max(self._top_tile_mbps, float(problem.bitrates_mbps[-1]))
-        asking, bitrate = problem.requests.any(1), metrics.bitrate_mbps
-        ranked, count = np.argsort(-bitrate, kind="stable"), np.maximum(problem.requests.sum(1), 1)
+        asking = problem.requests.any(1)
+        bitrate = metrics.bitrate_mbps
+        ranked = np.argsort(-bitrate, kind="stable")
+        count = np.maximum(problem.requests.sum(1), 1)
         planned = solution.bitrate_mbps * problem.requests
         spread = np.sqrt(((planned - (planned.sum(1) / count)[:, None]) ** 2 * problem.requests).sum(1) / count)
         for name, value in {
@@ -52,7 +54,8 @@ class Summary:
 
     def figures(self) -> dict[str, Any]:
         """Means over the slots, unless the name says otherwise."""
-        slots, (values, counts) = len(self._solve_ms), np.array(sorted(self._bitrates.items()) or [(0, 1)]).T
+        slots = len(self._solve_ms)
+        (values, counts) = np.array(sorted(self._bitrates.items()) or [(0, 1)]).T
         means = {name: np.asarray(total / slots).tolist() for name, total in self._totals.items()}
         timed = np.isfinite(self._solve_ms).all()
         return {

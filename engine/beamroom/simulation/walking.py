@@ -20,7 +20,8 @@ def _strides(seed: int, users: tuple[int, ...]) -> np.ndarray:
 def heads_at(scenario: Scenario, time_s: float) -> np.ndarray:
     """Each user sways smoothly through their given position, and turns back at the edge of their zone."""
     users = scenario.users
-    placed, at_s = np.array([user.position_m for user in users]), np.array([user.at_s for user in users])
+    placed = np.array([user.position_m for user in users])
+    at_s = np.array([user.at_s for user in users])
     low, high = np.array([scenario.zone_of(user) for user in users]).transpose(2, 0, 1)
     frequency, phase = _strides(scenario.seed, tuple(scenario.draws))
     sway = (np.sin(frequency * time_s + phase) - np.sin(frequency * at_s[:, None, None] + phase)) / frequency
@@ -32,7 +33,8 @@ def heads_at(scenario: Scenario, time_s: float) -> np.ndarray:
 
     # A walker who would be inside an obstacle stands at its nearest side, if that is within their zone.
     for box in scenario.obstacles:
-        centre, reach = np.array(box.centre_m), np.array(box.size_m) / 2 + (_ELBOW_M, _ELBOW_M, 0)
+        centre = np.array(box.centre_m)
+        reach = np.array(box.size_m) / 2 + (_ELBOW_M, _ELBOW_M, 0)
         for n in np.flatnonzero((np.abs(heads - centre) < reach).all(1) & (np.abs(placed - centre) >= reach).any(1)):
             sides = [(axis, centre[axis] + sign * reach[axis]) for axis in (0, 1) for sign in (-1, 1)]
             allowed = [(abs(at - heads[n, a]), a, at) for a, at in sides if low[n, a] <= at <= high[n, a]]

@@ -24,14 +24,16 @@ _MOSTLY = 0.5  # of the tiles
 def _beyond_narrower(problem: Problem, solution: Solution) -> float:
     """The part of the bits in view that the next narrower scheme could not have delivered with the same beams."""
     due = problem.requests & solution.served[:, None]
-    viewers, carried = due.sum(0), problem.mbps_per_bit * planned_streams(problem, solution).common_rate
+    viewers = due.sum(0)
+    carried = problem.mbps_per_bit * planned_streams(problem, solution).common_rate
     extra = (viewers - 1).clip(0) * (viewers < due.any(1).sum()) if solution.scheme == "rs" else viewers
     return float(carried * extra @ solution.common_share / (solution.bitrate_mbps.sum() + 1e-300))
 
 
 def _has_many_optima(problem: Problem, solution: Solution) -> bool:
     """Whether the slot is in or near outage, or is a small one with more users than antennas."""
-    asking, antennas = problem.requests.any(1), problem.direct.shape[1]
+    asking = problem.requests.any(1)
+    antennas = problem.direct.shape[1]
     if asking.sum() > antennas and asking.sum() * antennas <= _SMALL_SLOT:
         return True
     if not solution.served.all() and not solution.served[Scaled(problem).hopeful].all():
@@ -42,7 +44,8 @@ def _has_many_optima(problem: Problem, solution: Solution) -> bool:
 
 def _unicast_serves_fewer(problem: Problem, solution: Solution) -> bool:
     """Whether it is certain that private beams alone cannot serve as many users as `solution` does."""
-    scaled, served = Scaled(problem), (solution.served & problem.requests.any(1)).sum()
+    scaled = Scaled(problem)
+    served = (solution.served & problem.requests.any(1)).sum()
     least_needs = np.sort(scaled.lowest_sinr[scaled.hopeful])[:served]
     return served > 0 and not could_separate(least_needs, problem.direct.shape[1])
 

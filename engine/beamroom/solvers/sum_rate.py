@@ -16,7 +16,8 @@ from beamroom.solvers.relaxation.slot import Plan
 from beamroom.solvers.settings import Settings, objective_of
 
 # In ladder steps. These are the paper's, on which the solvers were tuned and the policies trained.
-_STANDARD_RUNGS, _STANDARD_KAPPA = np.arange(2.0, 12.0), 10.0
+_STANDARD_RUNGS = np.arange(2.0, 12.0)
+_STANDARD_KAPPA = 10.0
 
 
 def with_standard_ladder(problem: Problem) -> Problem:

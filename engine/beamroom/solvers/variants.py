@@ -93,7 +93,8 @@ def _separated(searcher: Searcher, problem: Problem, settings: Settings) -> Solv
         return (yield from searcher(problem, settings))
     separate, tile, own = with_own_copies(problem)
     found = yield from searcher(separate, settings)
-    requests, copies = problem.requests, separate.requests
+    requests = problem.requests
+    copies = separate.requests
 
     def merged(values: np.ndarray) -> np.ndarray:
         users, columns = np.nonzero(copies)
@@ -116,7 +117,8 @@ def noum(searcher: Searcher) -> Searcher:
     def solve(problem: Problem, settings: Settings) -> Solving:
         splitting = replace(settings, scheme="rs")
         best = yield from _separated(searcher, problem, splitting)
-        asking, due = problem.requests.any(1), problem.requests & best.served[:, None]
+        asking = problem.requests.any(1)
+        due = problem.requests & best.served[:, None]
         if due.any() and due[due.any(1)].all(0).sum() > problem.requests[asking].all(0).sum():
             again = yield from _separated(searcher, replace(problem, requests=due), splitting)
             best = better(problem, settings, best, replace(again, served=again.served & best.served))

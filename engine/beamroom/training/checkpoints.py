@@ -37,20 +37,26 @@ def train(
 ) -> Iterator[list[Check]]:
     """Yields the curve so far after each check. `out` always holds the best actor, with a checkpoint beside it."""
     torch.set_num_threads(1)  # the tensors are so small that threads only wait for each other
-    trainer, curve, earlier_s = Trainer(recipe, draw, device), list[Check](), 0.0
+    trainer = Trainer(recipe, draw, device)
+    curve = list[Check]()
+    earlier_s = 0.0
     if out and checkpoint_path(out).exists():
         curve, earlier_s = _resume(trainer, checkpoint_path(out))
         yield curve
-    first, started, saved = trainer.episode, time.perf_counter(), 0.0
+    first = trainer.episode
+    started = time.perf_counter()
+    saved = 0.0
     while True:
-        seconds, episode = earlier_s + time.perf_counter() - started, trainer.episode
+        seconds = earlier_s + time.perf_counter() - started
+        episode = trainer.episode
         checking = not curve or (curve[-1].episode < episode and _is_due(episode, recipe))
         if checking:
             curve = [*curve, Check(episode, seconds, **trainer.held_out_scores())]
             if out and curve[-1] is max(curve, key=lambda check: check.utility):
                 policy.save(out, trainer.target_actor, recipe, (about or {}) | {"best": curve[-1]._asdict()})
         if out and (checking or seconds - saved > _SAVE_EVERY_S):
-            state, saved = {"recipe": recipe.model_dump(), "curve": curve, "seconds": seconds}, seconds
+            state = {"recipe": recipe.model_dump(), "curve": curve, "seconds": seconds}
+            saved = seconds
             save_tensors(checkpoint_path(out), _KIND, trainer.tensors(), state)
         if checking:
             yield curve

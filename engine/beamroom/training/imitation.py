@@ -29,9 +29,11 @@ def demonstrate(environment: Environment, random: np.random.Generator) -> Demons
         for slot, phases in zip(environment.slots, starts, strict=True)
     ]
     for descents in islice(zip(*runs, strict=True), _ITERATIONS):
-        before, chosen = states[-1].position, environment.position_of(descents)
+        before = states[-1].position
+        chosen = environment.position_of(descents)
         # Angles go the short way round, so that the move is one that the actor could make.
-        beams, twists = chosen.beams.clone(), slice(3 * environment.users, 4 * environment.users)
+        beams = chosen.beams.clone()
+        twists = slice(3 * environment.users, 4 * environment.users)
         beams[:, twists] = before.beams[:, twists] + _wrapped(beams - before.beams)[:, twists]
         action = Position(before.phases + _wrapped(chosen.phases - before.phases), beams, chosen.roots)
         states.append(arrive(environment, action, states[-1]))
@@ -56,6 +58,7 @@ def teacher_leads(demonstration: Demonstration, epoch: int, actor: Actor, epochs
 def distance(demonstration: Demonstration, epoch: int, actor: Actor) -> Tensor:
     """(26), for each slot: the mean square between the actor's action and `ao`'s."""
     environment, states = demonstration
-    own, taught = act(states[epoch], actor(observe(environment, states[epoch]))), states[epoch + 1].position
+    own = act(states[epoch], actor(observe(environment, states[epoch])))
+    taught = states[epoch + 1].position
     beams = by_user(own.beams - taught.beams, environment.users).square().mean((1, 2))
     return beams + (own.phases - taught.phases).square().sum(1) / max(environment.elements, 1)

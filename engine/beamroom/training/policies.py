@@ -90,7 +90,8 @@ def held_out_figures(
         problems = [problem_of(scene, slot) for slot in range(slots)]
         solvers = policies | {solver: solver_named(solver) for solver in ("ao", "fast")}
         found = {label: [solve(problem) for problem in problems] for label, solve in solvers.items()}
-        best, first = sum(solution.utility for solution in found.pop("fast")), next(iter(found.values()))
+        best = sum(solution.utility for solution in found.pop("fast"))
+        first = next(iter(found.values()))
         rows.append(
             {"set": name}
             | {label: sum(solution.utility for solution in solutions) / best for label, solutions in found.items()}
@@ -114,7 +115,8 @@ def untrained(recipe: Recipe) -> Callable[[Problem], Solution]:
 
 
 def _card(training: Training, device: str, curve: Sequence[Check], rows: list[dict[str, Any]]) -> str:
-    recipe, best = training.recipe, max(curve, key=lambda check: check.utility)
+    recipe = training.recipe
+    best = max(curve, key=lambda check: check.utility)
     method = "Algorithm 1" if recipe.method == "grail" else "the imitation loss (26) alone, on the iterations of `ao`"
     if recipe.method == "grail" and recipe.reward_gradient_weight:
         method += ", **plus the gradient of the reward through each episode**, which the paper does not use"

@@ -47,7 +47,9 @@ def _room(random: np.random.Generator, model: str, users: int, antennas: int, si
 def random_problems(random: np.random.Generator, count: int) -> tuple[list[Problem], Settings]:
     """Slots that share their numbers of users, antennas and elements, and their video, and what to solve for."""
     model = "paper" if random.random() < 0.55 else "physical"
-    users, antennas, side = _size(random), _size(random), int(random.choice(_SIDES[model]))
+    users = _size(random)
+    antennas = _size(random)
+    side = int(random.choice(_SIDES[model]))
     if random.random() < 0.35:
         antennas = users
     antennas = max(antennas, min(int(users * (0.45 if model == "paper" else 0.7)), 16))  # else most are in outage

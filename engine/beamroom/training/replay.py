@@ -52,7 +52,8 @@ class Replay:
         def stack(parts: list[Tensor]) -> Tensor:
             return torch.stack([part.detach()[:_SLOTS] for part in parts])
 
-        radio, tiles = stack([s.radio for s in seen]), stack([s.tiles for s in seen])
+        radio = stack([s.radio for s in seen])
+        tiles = stack([s.tiles for s in seen])
         self.episodes.append(Episode(radio, tiles, seen[0].weights[:_SLOTS], stack(outputs), stack(rewards)))
 
     def sample(self, random: np.random.Generator, size: int, steps: int, discount: float) -> list[Transitions]:

@@ -30,15 +30,19 @@ class Trainer:
     """Each episode draws from its own seed, so training that is resumed equals training that never stopped."""
 
     def __init__(self, recipe: Recipe, draw: Draw, device: str = "cpu") -> None:
-        self.recipe, self._draw, self.device = recipe, draw, device
+        self.recipe = recipe
+        self._draw = draw
+        self.device = device
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
-            self.actor, self.critics = Actor(recipe.width).to(device), Critics(recipe.width, recipe.critics).to(device)
+            self.actor = Actor(recipe.width).to(device)
+            self.critics = Critics(recipe.width, recipe.critics).to(device)
         # The softly updated actor is the one that is scored and kept.
         self.target_actor, self.target_critics = copy.deepcopy(self.actor), copy.deepcopy(self.critics)
         self.actor_optimiser = torch.optim.Adam(self.actor.parameters(), foreach=True)
         self.critic_optimiser = torch.optim.Adam(self.critics.parameters(), foreach=True)
-        self.replay, self.episode = Replay(), 0
+        self.replay = Replay()
+        self.episode = 0
         self._demonstration, self._held_out = cache(self._demonstrate), cache(self._hold_out)
 
     def _environment(self, random: np.random.Generator, count: int) -> Environment:
@@ -54,7 +58,8 @@ class Trainer:
         return self._environment(np.random.default_rng((0, _HELD_OUT, number)), 8)
 
     def train_episode(self) -> None:
-        recipe, random = self.recipe, np.random.default_rng((self.recipe.seed, _TRAINING, self.episode))
+        recipe = self.recipe
+        random = np.random.default_rng((self.recipe.seed, _TRAINING, self.episode))
         for optimiser in (self.actor_optimiser, self.critic_optimiser):
             optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(1, 2 * (1 - self.episode / recipe.episodes))
         if recipe.method == "supervised":
@@ -71,12 +76,16 @@ class Trainer:
 
     def _explore(self, environment: Environment, random: np.random.Generator) -> None:
         """Play one episode into the replay. The reward's own gradient, if it is used, waits in the actor's."""
-        recipe, warming = self.recipe, self.episode < self.recipe.warm_up
+        recipe = self.recipe
+        warming = self.episode < self.recipe.warm_up
         differentiate = recipe.reward_gradient_weight > 0 and not warming
         shape = (recipe.epochs, recipe.slots, environment.users, ACTIONS)
         noise = torch.as_tensor(random.standard_normal(shape, np.float32), device=self.device)
         state = arrive(environment, environment.start(random.integers(2**62, size=recipe.slots).tolist()))
-        seen, outputs, rewards, gains = [observe(environment, state)], [], [], []
+        seen = [observe(environment, state)]
+        outputs = []
+        rewards = []
+        gains = []
         with torch.set_grad_enabled(differentiate):
             for epoch in range(recipe.epochs):
                 output = 0.3 * noise[epoch] if warming else self.actor(seen[-1]) + recipe.noise * noise[epoch]
@@ -177,7 +186,8 @@ _OPTIMISERS = ("actor_optimiser", "critic_optimiser")
 
 def _linearised_reward(state: State) -> Tensor:
     """For each slot, a number whose gradient is the reward's, from the slopes that the kernel has worked out."""
-    beams, phases = state.outcome.slope[:, : state.position.beams.shape[1]], -state.outcome.field[:, 1]
+    beams = state.outcome.slope[:, : state.position.beams.shape[1]]
+    phases = -state.outcome.field[:, 1]
     steepness = (beams.square().sum(1) + phases.square().sum(1)).sqrt()
     beams, phases = ((slope / (steepness[:, None] / _STEEPEST).clamp(min=1)).nan_to_num() for slope in (beams, phases))
     return (beams * state.position.beams).sum(1) + (phases * state.position.phases).sum(1)

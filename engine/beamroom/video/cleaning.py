@@ -31,7 +31,8 @@ def _longest_run(time_s: np.ndarray) -> np.ndarray:
     for value in time_s.tolist():
         lengths.append(bisect_right(ends, value))
         ends[lengths[-1] : lengths[-1] + 1] = [value]
-    kept, wanted = [], len(ends) - 1
+    kept = []
+    wanted = len(ends) - 1
     for index in reversed(range(len(lengths))):
         if lengths[index] == wanted:
             kept.append(index)

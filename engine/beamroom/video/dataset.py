@@ -62,7 +62,8 @@ class Dataset:
         """The video's name as the dataset spells it. With None, the first."""
         if video is None or video in self.videos:
             return next(iter(self.videos)) if video is None else video
-        names, wanted = list(self.videos), natural(video.strip())
+        names = list(self.videos)
+        wanted = natural(video.strip())
         for spellings in zip(*map(_short_names, names), strict=True):
             alike = [name for name, short in zip(names, spellings, strict=True) if wanted in map(natural, short)]
             if len(alike) == 1:
@@ -145,7 +146,8 @@ def _recognise(path: Path, paths: list[str], options: Audience) -> Format:
     def among(format: Format, candidates: list[str]) -> bool:
         return any(_recognised(format, file) for file in some_of(candidates))
 
-    table, published = FORMATS["table"], [format for format in FORMATS.values() if format.name != "table"]
+    table = FORMATS["table"]
+    published = [format for format in FORMATS.values() if format.name != "table"]
     if options.columns:
         return table
     found = [format for format in published if among(format, _laid_out_as(format, paths))]
@@ -173,7 +175,8 @@ def _recognise(path: Path, paths: list[str], options: Audience) -> Format:
 
 def open_dataset(path: str | Path, options: Audience | None = None) -> Dataset:
     """List a dataset's videos without loading any. `options` settle the format, and a table's units and axes."""
-    path, options = Path(path).expanduser(), options or Audience()
+    path = Path(path).expanduser()
+    options = options or Audience()
     with naming(path):
         if not (path.is_file() or path.is_dir()):
             raise InputError("no such file or folder")

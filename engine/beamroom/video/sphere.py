@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 def to_vectors(longitude_deg: ArrayLike, latitude_deg: ArrayLike) -> np.ndarray:
     """(..., 3) unit vectors. A latitude past a pole comes down on the other side."""
-    longitude, latitude = np.radians(longitude_deg), np.radians(latitude_deg)
+    longitude = np.radians(longitude_deg)
+    latitude = np.radians(latitude_deg)
     level = np.cos(latitude)
     return np.stack((level * np.cos(longitude), level * np.sin(longitude), np.sin(latitude)), -1)
 

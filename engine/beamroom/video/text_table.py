@@ -125,7 +125,8 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     """Read the numeric columns `names` (index: what to call it in a message), and the text columns `labels`."""
     import pandas as pd  # a quarter of a second, which most starts need not pay
 
-    separator, width = layout.separator, len(layout.cells)
+    separator = layout.separator
+    width = len(layout.cells)
     body = [*text.split("\n", layout.first_line), ""][layout.first_line].replace("−", "-")
     if layout.first_line and not layout.columns:  # files that were joined end to end repeat their header
         body = body.replace("\n" + text.split("\n", layout.first_line)[layout.first_line - 1] + "\n", "\n\n")
@@ -159,7 +160,8 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     if (spare := table[width].notna().to_numpy()).any():
         raise _too_many_cells(text, layout, lines[spare][0])
 
-    numbers, notes = np.empty((len(table), len(names))), []
+    numbers = np.empty((len(table), len(names)))
+    notes = []
     cut = len(table) > 1 and not body.endswith("\n") and len(_cells(body.rpartition("\n")[2], separator)) < width
     if separator == " ":  # an empty cell would move the others along
         written = body.split("\n")

@@ -70,7 +70,8 @@ def _can_delete(session: Session) -> bool:
 def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
     """None is a separator."""
     session, files, room = window.session, window.files, window.room
-    clock, datasets = session.clock, window.datasets
+    clock = session.clock
+    datasets = window.datasets
 
     def setting(key: str, value: str, text: str) -> Command:
         choose = partial(session.change_settings, **{key: value})

@@ -65,8 +65,10 @@ def doctor(
 ) -> None:
     """Report on OpenGL, CUDA and the cache of compiled solvers."""
     with DisplayCheck() as check:
-        cuda, opengl = _cuda(), _opengl(check)
-    cache, versions = _cache(warm), {name: version(name) for name in ("beamroom", *_LIBRARIES)}
+        cuda = _cuda()
+        opengl = _opengl(check)
+    cache = _cache(warm)
+    versions = {name: version(name) for name in ("beamroom", *_LIBRARIES)}
     system = (
         f"{platform.system()} on {platform.machine()}, {jobs.usable_cores()} cores, Python {platform.python_version()}"
     )

@@ -22,7 +22,10 @@ class Menus:
     def __init__(
         self, window: QMainWindow, session: Session, files: Files, menus: dict[str, list[Command | None]]
     ) -> None:
-        self.session, self.files, self.theme, self._is_new = session, files, DARK, Changes()
+        self.session = session
+        self.files = files
+        self.theme = DARK
+        self._is_new = Changes()
         self.commands = [command for commands in menus.values() for command in commands if command]
         self.actions: dict[str, QAction] = {}
         made = {}
@@ -62,7 +65,8 @@ class Menus:
         self.theme = theme
 
     def redraw(self) -> None:
-        playing, document = self.session.clock.playing, self.session.document
+        playing = self.session.clock.playing
+        document = self.session.document
         new_icons = self._is_new("icons", self.theme, playing)
         for command in self.commands:
             action = self.actions[command.name]

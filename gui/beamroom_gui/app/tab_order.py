@@ -10,7 +10,8 @@ def _stops(panel: QWidget) -> list[QWidget]:
     def place(widget: QWidget) -> tuple[int, ...]:
         """What scrolls is taken as one piece, at the place of its frame."""
         frame = next((area for area in panel.findChildren(QScrollArea) if area.isAncestorOf(widget)), widget)
-        outer, inner = frame.mapTo(panel, QPoint()), widget.mapTo(panel, widget.rect().center())
+        outer = frame.mapTo(panel, QPoint())
+        inner = widget.mapTo(panel, widget.rect().center())
         return (outer.y() + 8) // 24, outer.x(), inner.y() // 8, inner.x()
 
     stops = [
@@ -25,7 +26,8 @@ def _stops(panel: QWidget) -> list[QWidget]:
 
 
 def move_focus(panels: Sequence[QWidget], forwards: bool) -> bool:
-    stops, now = [stop for panel in panels for stop in _stops(panel)], QApplication.focusWidget()
+    stops = [stop for panel in panels for stop in _stops(panel)]
+    now = QApplication.focusWidget()
     at = stops.index(now) if now in stops else -forwards
     reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
     stops[(at + (1 if forwards else -1)) % len(stops)].setFocus(reason)

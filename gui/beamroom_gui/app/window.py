@@ -101,7 +101,8 @@ class MainWindow(QMainWindow):
         self.theme = theme.THEMES.get(str(preferences.value("theme")), theme.DARK)
         theme.apply(self.theme)
         session = self.session = Session(opening, source)
-        self.banner, self.room = Banner(), RoomView(session, graphics)
+        self.banner = Banner()
+        self.room = RoomView(session, graphics)
         self.files = Files(self, session, self.room.camera, self.banner, preferences)
         self.tiles, self.datasets = TileView(session), Datasets(self.files)
         self.pictures = Pictures(self.files, self.tiles)
@@ -119,7 +120,8 @@ class MainWindow(QMainWindow):
         self.inspector = Inspector(session, self.menus.actions)
         self.users, self.status = UserTable(session), Status(session, self.room.camera.flat)
         self.comparison = Comparison(self.overlay, self.menus.actions)
-        self.audience, self.convergence = AudiencePanel(self.datasets), Convergence(session)
+        self.audience = AudiencePanel(self.datasets)
+        self.convergence = Convergence(session)
         self._views: list[View] = [
             self.menus,
             self.transport,
@@ -147,7 +149,9 @@ class MainWindow(QMainWindow):
         self.drawn_frame: Frame | None = None
         self._document: Document | None = None
         self._deadline = 0.0
-        self._dirty, self._open, self._shown_scene = True, True, session.scene
+        self._dirty = True
+        self._open = True
+        self._shown_scene = session.scene
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._timer.start()
@@ -263,8 +267,10 @@ class MainWindow(QMainWindow):
 
     def _greet(self) -> None:
         """A lesson opens with its overlay on, and a scenario with its notes, except for the usual start."""
-        first, self._document = self._document is None, self.session.document
-        name, notes = self._document.name, self.session.scenario.notes
+        first = self._document is None
+        self._document = self.session.document
+        name = self._document.name
+        notes = self.session.scenario.notes
         if self.session.backdrop:
             self.pictures.show_stored(self.session.backdrop)
         if name in LESSONS:

@@ -46,7 +46,8 @@ def _at_once() -> bool:
 def _editing(window: "MainWindow") -> Iterator[Action]:
     from beamroom.scenario import edited
 
-    session, actions = window.session, window.menus.actions
+    session = window.session
+    actions = window.menus.actions
     yield "type a value", lambda: session.edit("", partial(edited, changes={"radio.power_dbm": 29})), _at_once
     yield "undo", actions["undo"].trigger, _at_once
     yield "add an obstacle", actions["add_obstacles"].trigger, _at_once
@@ -90,7 +91,8 @@ def _measure(window: "MainWindow", given: dict[str, str]) -> dict[str, tuple[flo
         return window.session.settled and window.drawn_frame is window.session.frame and not window.files.tasks.pending
 
     def timed(start: Callable[[], object], done: Callable[[], object]) -> tuple[float, float]:
-        beats, drawn = [time.perf_counter()], [0.0]
+        beats = [time.perf_counter()]
+        drawn = [0.0]
         start()
 
         def beat() -> bool:

@@ -48,7 +48,8 @@ def run_for(seconds: float) -> None:
 def run_until(finished: Callable[[], object], every_ms: int = 2) -> None:
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-    loop, timer = QEventLoop(), QTimer(interval=every_ms, timerType=Qt.TimerType.PreciseTimer)
+    loop = QEventLoop()
+    timer = QTimer(interval=every_ms, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(lambda: loop.quit() if finished() else None)
     timer.start()
     loop.exec()

@@ -25,7 +25,8 @@ def _canvas(window: "MainWindow") -> Any:
 
 
 def _playback(window: "MainWindow") -> float:
-    session, shown = window.session, dict[int, float]()
+    session = window.session
+    shown = dict[int, float]()
     watch = _canvas(window).frameSwapped.connect(lambda: shown.setdefault(session.slot, time.perf_counter()))
     session.set_playing(True)
     run_for(_SECONDS)
@@ -41,12 +42,17 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
     from PySide6.QtGui import QMouseEvent
     from PySide6.QtWidgets import QApplication
 
-    session, canvas, left = window.session, _canvas(window), Qt.MouseButton.LeftButton
+    session = window.session
+    canvas = _canvas(window)
+    left = Qt.MouseButton.LeftButton
     session.set_playing(playing)
-    origin, began = window.room.pixel_of(item), time.perf_counter()
+    origin = window.room.pixel_of(item)
+    began = time.perf_counter()
     waiting: list[tuple[object, float]] = []
     delays: list[float] = []
-    swaps, drawn, reports = [], [session.frame], [began]
+    swaps = []
+    drawn = [session.frame]
+    reports = [began]
 
     def send(kind: QEvent.Type) -> None:
         turn = 3 * (time.perf_counter() - began)

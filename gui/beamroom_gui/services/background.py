@@ -20,7 +20,9 @@ class ProgressBar(QFrame):
 
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
-        self.words, self.bar, self.button = shrinkable(label(wrap=True)), QProgressBar(), QPushButton("Cancel")
+        self.words = shrinkable(label(wrap=True))
+        self.bar = QProgressBar()
+        self.button = QPushButton("Cancel")
         self.bar.setTextVisible(False)
         self.bar.setFixedSize(140, 8)
         self.button.setAutoDefault(False)
@@ -47,7 +49,8 @@ class Job(ProgressBar):
         super().__init__(self.cancel)
         self._thread: threading.Thread | None = None
         self._ending: list[threading.Thread] = []
-        self._cancel, self._stopped = threading.Event(), stopped
+        self._cancel = threading.Event()
+        self._stopped = stopped
         self._reported.connect(self._hear, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._end, Qt.ConnectionType.QueuedConnection)
         self.setMinimumHeight(self.button.sizeHint().height() + 10)

@@ -18,7 +18,8 @@ from beamroom_gui.views.audience.import_dialog import ImportDialog
 
 class Datasets:
     def __init__(self, files: Files) -> None:
-        self.files, self.session = files, files.session
+        self.files = files
+        self.session = files.session
         self.dataset: Dataset | None = None  # the one in use, if it is on this computer
         self.glances: dict[str, tuple[int, float] | None] = {}
         self._listed: dict | None = None
@@ -58,7 +59,8 @@ class Datasets:
         dialog.open()
 
     def _load(self, title: str, audience: Audience) -> None:
-        session, document = self.session, self.session.document
+        session = self.session
+        document = self.session.document
         try:
             room = with_room(session.scene).scenario
         except InputError as error:
@@ -84,7 +86,9 @@ class Datasets:
         keys = audience.trace_keys | {"video": None}
         if keys == self._listed:
             return
-        self._listed, self.dataset, self.glances = keys, None, {}
+        self._listed = keys
+        self.dataset = None
+        self.glances = {}
 
         def listed(dataset: Dataset) -> None:
             if self._listed is keys:
@@ -102,7 +106,8 @@ class Datasets:
             return
 
         def note(figures: tuple[int, float] | None) -> None:
-            glances[video], self._glancing = figures, False
+            glances[video] = figures
+            self._glancing = False
             self.session.changed.emit(False)
 
         self._glancing = True

@@ -64,13 +64,12 @@ class Exports(Job):
 
     def snapshot(self) -> Callable[[], Snapshot]:
         """The present state. Its pictures are encoded when this is called, which can be off the GUI thread."""
-        main, session = self.main, self.main.session
+        main = self.main
+        session = self.main.session
         session.end_gesture()
-        state, room, behind = (
-            Snapshot.of(session.history, session.slot, main.room.camera.state),
-            main.room.picture(),
-            main.tiles.picture,
-        )
+        state = Snapshot.of(session.history, session.slot, main.room.camera.state)
+        room = main.room.picture()
+        behind = main.tiles.picture
         small = room.scaled(
             QSize(640, 400), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
@@ -79,7 +78,8 @@ class Exports(Job):
         )
 
     def export_snapshot(self, path: Path | None = None) -> None:
-        files, snapshot = self.main.files, self.snapshot()
+        files = self.main.files
+        snapshot = self.snapshot()
         if (target := path or files.ask_where("Save snapshot", {".h5": "Snapshot"})) is None:
             return
 
@@ -93,7 +93,8 @@ class Exports(Job):
         files.in_background(f"Exporting {target.name}…", lambda: save_snapshot(snapshot(), target), report)
 
     def export(self, name: str, path: Path | None = None) -> None:
-        main, (text, kinds, view) = self.main, EXPORTS[name]
+        main = self.main
+        (text, kinds, view) = EXPORTS[name]
         if self.running:
             main.banner.say("One export is still being written.")
             return
@@ -127,11 +128,9 @@ class Exports(Job):
         return work
 
     def _as_the_command(self, view: View | None, target: Path) -> Work:
-        snapshot, shade, title = (
-            self.snapshot(),
-            _SHADES[self.main.tiles.mode],
-            Path(self.main.session.document.name).stem,
-        )
+        snapshot = self.snapshot()
+        shade = _SHADES[self.main.tiles.mode]
+        title = Path(self.main.session.document.name).stem
 
         def work() -> list[str]:
             with tempfile.TemporaryDirectory() as folder:

@@ -41,7 +41,10 @@ class Files:
     def __init__(
         self, parent: QWidget, session: Session, camera: Camera, banner: Banner, preferences: QSettings
     ) -> None:
-        self.parent, self.session, self.camera, self.banner = parent, session, camera, banner
+        self.parent = parent
+        self.session = session
+        self.camera = camera
+        self.banner = banner
         self.preferences = preferences
         self.tasks = Tasks()
 
@@ -77,7 +80,8 @@ class Files:
 
     def may_discard(self) -> bool:
         """Offer to save unsaved edits. False means stay."""
-        document, button = self.session.document, QMessageBox.StandardButton
+        document = self.session.document
+        button = QMessageBox.StandardButton
         if not document.modified:
             return True
         question = f"Save your changes to {document.name}?"
@@ -124,7 +128,8 @@ class Files:
         self, title: str, kinds: dict[str, str], ending: str = "", parent: QWidget | None = None
     ) -> Path | None:
         """`kinds` names each suffix. A name typed without one takes that of the kind that is chosen."""
-        filters, parent = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}, parent or self.parent
+        filters = {f"{kind} (*{suffix})": suffix for suffix, kind in kinds.items()}
+        parent = parent or self.parent
         suggestion = (
             self.folder / f"{Path(self.session.document.name).stem}{ending}{next(iter(kinds)) * (len(kinds) == 1)}"
         )

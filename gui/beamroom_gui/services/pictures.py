@@ -31,7 +31,8 @@ def _read(path: Path) -> QImage:
 
 class Pictures:
     def __init__(self, files: Files, tiles: TileView) -> None:
-        self.files, self.tiles = files, tiles
+        self.files = files
+        self.tiles = tiles
 
     def choose(self) -> None:
         kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in _SUFFIXES)})"

@@ -26,7 +26,9 @@ def _lock(path: Path) -> QLockFile:
 
 class Recovery:
     def __init__(self, files: Files, folder: Path) -> None:
-        self.files, self.session, self.folder = files, files.session, folder
+        self.files = files
+        self.session = files.session
+        self.folder = folder
         self.path = folder / f"{secrets.token_hex(6)}.h5"
         self._lock = _lock(self.path)
         self._kept: Scene | None = None
@@ -82,7 +84,8 @@ class Recovery:
                     return
 
     def _ask(self, path: Path) -> bool:
-        (scene, name), roles = load_scene(path), QMessageBox.ButtonRole
+        (scene, name) = load_scene(path)
+        roles = QMessageBox.ButtonRole
         box = QMessageBox(
             QMessageBox.Icon.Question,
             "Unsaved changes",
@@ -90,10 +93,8 @@ class Recovery:
             parent=self.files.parent,
         )
         box.setTextFormat(Qt.TextFormat.PlainText)
-        restore, discard = (
-            box.addButton("Restore them", roles.AcceptRole),
-            box.addButton("Discard", roles.DestructiveRole),
-        )
+        restore = box.addButton("Restore them", roles.AcceptRole)
+        discard = box.addButton("Discard", roles.DestructiveRole)
         box.addButton("Ask next time", roles.RejectRole)
         box.setDefaultButton(restore)
         box.exec()

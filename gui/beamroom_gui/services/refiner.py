@@ -19,7 +19,8 @@ class Refiner(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._work: Iterator | None = None
-        self._closed, self._changed = False, threading.Condition()
+        self._closed = False
+        self._changed = threading.Condition()
         self._thread: threading.Thread | None = None
         self._yielded.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._latest: Iterator | None = None

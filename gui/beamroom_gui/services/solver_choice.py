@@ -15,7 +15,8 @@ ANOTHER = "a file…"
 
 class Solvers:
     def __init__(self, files: Files) -> None:
-        self.files, self.session = files, files.session
+        self.files = files
+        self.session = files.session
         self.named = {name: name for name in BUILT_IN}  # by label
 
     def label(self, solver: str) -> str:
@@ -39,7 +40,8 @@ class Solvers:
         self.session.changed.emit(True)
 
     def choose_file(self) -> None:
-        parent, kinds = self.files.parent, "Python solvers and trained models (*.py *.safetensors)"
+        parent = self.files.parent
+        kinds = "Python solvers and trained models (*.py *.safetensors)"
         chosen = QFileDialog.getOpenFileName(parent, "Your own solver or model", str(self.files.folder), kinds)[0]
         try:
             if chosen.lower().endswith(".py"):

@@ -35,7 +35,8 @@ class Document:
         self.path = self._saved = None
 
     def saved_as(self, path: Path) -> None:
-        self.path, self.name = path, path.name
+        self.path = path
+        self.name = path.name
         self.last_saved, self._saved = self.scene, as_drawn(self.scene).scenario
 
     @property

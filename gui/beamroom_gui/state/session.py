@@ -75,7 +75,8 @@ class Session(QObject):
     def open(self, opening: AnyScene | Snapshot, source: str) -> None:
         stored = opening if isinstance(opening, Snapshot) else Snapshot(opening, self.settings, [])
         self.document, self.settings, self.history = Document(stored.scene, source), stored.settings, stored.history()
-        self._opened_with, self.backdrop = self.settings, stored.backdrop
+        self._opened_with = self.settings
+        self.backdrop = stored.backdrop
         self.frame: Frame | None = None
         self.selection: Item | str = Item("users", 0)  # a thing in the room, or a section of the scenario
         self._gesture: _Gesture | None = None
@@ -190,7 +191,8 @@ class Session(QObject):
         self._update()
 
     def step(self, slots: int) -> None:
-        slot, self.clock.playing = self.slot + slots, False
+        slot = self.slot + slots
+        self.clock.playing = False
         self.seek(slot)
 
     def change_settings(self, **changes: str) -> None:
@@ -204,7 +206,8 @@ class Session(QObject):
 
     def _follow_solver_file(self) -> None:
         """Numbers from an earlier version of the user's code or weights are out of date."""
-        file, before = self.solver.file, self._solver_file
+        file = self.solver.file
+        before = self._solver_file
         self._solver_file = (self.settings.solver, file.stat().st_mtime_ns) if file and file.is_file() else None
         edited = before and self._solver_file and before[0] == self._solver_file[0] and before != self._solver_file
         if edited or (self.solver.is_own_code and own_code.inputs_changed()):
@@ -227,7 +230,8 @@ class Session(QObject):
         """Back to the scene as it was last saved or opened, and the settings as they were opened."""
         document = self.document
         loses_edits = document.scene != document.last_saved
-        self.settings, self._refused = self._opened_with, None
+        self.settings = self._opened_with
+        self._refused = None
         self.replace_scene("Reset", document.last_saved)
         self.seek(0)
         if loses_edits:
@@ -249,8 +253,10 @@ class Session(QObject):
 
     def replace_scene(self, label: str, scene: AnyScene, repeats: bool = False) -> None:
         self.end_gesture()
-        document, now = self.document, time.perf_counter()
-        before, document.scene = document.scene, scene
+        document = self.document
+        now = time.perf_counter()
+        before = document.scene
+        document.scene = scene
         continuing = repeats and now - self._edited_at < _SAME_GESTURE_S and not document.future
         if continuing and document.past and document.past[-1].label == label:
             before = document.past.pop().scene
@@ -280,7 +286,8 @@ class Session(QObject):
 
     def end_gesture(self, keep: bool = True) -> None:
         if self._gesture:
-            (label, before, _), self._gesture = self._gesture, None
+            (label, before, _) = self._gesture
+            self._gesture = None
             if not keep:
                 self.document.scene = before
             self.document.commit(label, before)
@@ -324,7 +331,9 @@ class Session(QObject):
 
     def _request(self) -> bool:
         """Returns whether a stored frame went on show."""
-        wanted, frame, asked = Request(self.scene, self.clock.slot, self.settings), self.frame, self._asked
+        wanted = Request(self.scene, self.clock.slot, self.settings)
+        frame = self.frame
+        asked = self._asked
         if wanted.is_answered_by(frame):
             self._withdraw()
             return False
@@ -349,7 +358,8 @@ class Session(QObject):
         # The clock alone never interrupts a solve: a slow one would never finish.
         only_later = asked and not self._sought and (asked.scene, asked.settings) == (wanted.scene, wanted.settings)
         if not only_later and wanted not in (asked, self._refused):
-            self._asked, self.progress = wanted, None
+            self._asked = wanted
+            self.progress = None
             self._engine.submit(wanted)
         self._sought = False
         return False
@@ -362,7 +372,8 @@ class Session(QObject):
     def _show(self, frame: Frame) -> None:
         if self.frame and self.clock.playing and self._steady and frame.slot > self.frame.slot:
             self._strides.append(frame.slot - self.frame.slot)
-        self.frame, self._steady = frame, True
+        self.frame = frame
+        self._steady = True
 
     def _receive(self, request: Request, answer: Frame | str | Progress) -> None:
         if isinstance(answer, Progress):
@@ -373,7 +384,8 @@ class Session(QObject):
         if latest:
             self._asked = self.progress = None
         if isinstance(answer, str):
-            self._refused, self.clock.playing = request, False
+            self._refused = request
+            self.clock.playing = False
             self.failed.emit(answer)
             if request.settings.device == self.settings.device == "cuda":
                 self.change_settings(device="auto")

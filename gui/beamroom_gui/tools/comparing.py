@@ -74,15 +74,15 @@ class Comparing(ToolWindow):
         super().__init__(main, "Compare and sweep", about, "Stopped. Start goes on from the runs that are finished.")
         self.store = cache_folder().parent / "experiments"  # so that a run resumes even after a crash
         self.results: Results | None = None
-        self.solvers, self.schemes = (
-            Ticks(main.solvers.named, [DEFAULT.name], 2),
-            Ticks(get_args(Scheme), get_args(Scheme)),
-        )
-        self.phases, self.variants = Ticks(get_args(Phases), ["optimised"]), QPlainTextEdit(tabChangesFocus=True)
+        self.solvers = Ticks(main.solvers.named, [DEFAULT.name], 2)
+        self.schemes = Ticks(get_args(Scheme), get_args(Scheme))
+        self.phases = Ticks(get_args(Phases), ["optimised"])
+        self.variants = QPlainTextEdit(tabChangesFocus=True)
         self.variants.setPlaceholderText("One to a line, such as\nlouder: radio.power_dbm=36")
         self.variants.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.variants.setFixedHeight(4 * self.fontMetrics().height() + 12)
-        self.key, self.values = QComboBox(editable=True), QLineEdit(placeholderText="20, 25, 30  or  20:30:5")
+        self.key = QComboBox(editable=True)
+        self.values = QLineEdit(placeholderText="20, 25, 30  or  20:30:5")
         self.key.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.key.setMaxVisibleItems(20)
         self.key.currentTextChanged.connect(lambda text: self.values.setEnabled(text.strip() not in ("", _NOTHING)))
@@ -104,10 +104,8 @@ class Comparing(ToolWindow):
         self.save_button = button("Save &figures…", self.save)
         self.save_button.setEnabled(False)
         self.right.addLayout(row(self.metrics, None, button("&Open results…", self.open), self.save_button, spacing=8))
-        self.chart, self.table = (
-            ChartView("Tick what to compare, choose a key to sweep if you like, and press Start."),
-            Table(),
-        )
+        self.chart = ChartView("Tick what to compare, choose a key to sweep if you like, and press Start.")
+        self.table = Table()
         self.caption = shrinkable(label(style="muted", wrap=True))
         self.caption.setFont(smaller(self.font()))
         self.caption.setAlignment(Qt.AlignmentFlag.AlignHCenter)
@@ -129,12 +127,10 @@ class Comparing(ToolWindow):
 
     def start(self) -> None:
         key = self.key.currentText().strip().replace(_NOTHING, "")
-        scene, settings, lines, values = (
-            self.session.scene,
-            self.session.settings,
-            self.variants.toPlainText(),
-            self.values.text(),
-        )
+        scene = self.session.scene
+        settings = self.session.settings
+        lines = self.variants.toPlainText()
+        values = self.values.text()
         options: dict[str, Any] = {name: getattr(settings, name) for name in ("objective", "effort", "device")}
         options |= {"replicates": self.replicates.value(), "slots": self.slots.value()}
         ticked: dict[str, Any] = {
@@ -151,7 +147,8 @@ class Comparing(ToolWindow):
                 scene, variants, key or None, parse_values(values) if key else [None], **options | ticked
             )
             description, runs = experiment.plan()
-            journal, drawn = begin(self.store / usual_folder(description), description, None, force=True), 0.0
+            journal = begin(self.store / usual_folder(description), description, None, force=True)
+            drawn = 0.0
             try:
                 for _ in running.results_as_they_come(description, runs, journal):
                     if time.perf_counter() - drawn > _REDRAW_S:
@@ -183,12 +180,11 @@ class Comparing(ToolWindow):
             self.table.show_rows(results.table(list(dict.fromkeys([self._metric, "served"])))[:_TABLE_ROWS])
 
     def save(self, folder: Path | None = None) -> None:
-        results, title = self.results, "A folder to make the results' folder in"
+        results = self.results
+        title = "A folder to make the results' folder in"
         if results and (chosen := folder or QFileDialog.getExistingDirectory(self, title, str(self.main.files.folder))):
-            target, metrics = (
-                Path(chosen, usual_folder(results.description)),
-                [self._metric, *USUAL_METRICS],
-            )
+            target = Path(chosen, usual_folder(results.description))
+            metrics = [self._metric, *USUAL_METRICS]
             self.job.start(
                 "Drawing the figures",
                 lambda: save_results(results, target, metrics),

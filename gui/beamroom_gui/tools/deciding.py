@@ -33,7 +33,8 @@ class Deciding(ToolWindow):
         about = "Tries each option at its own best place in the open room, and says what to buy, if anything."
         super().__init__(main, "What to buy", about, "Stopped.")
         self.decision: Decision | None = None
-        scenario, usual = self.session.scenario, Question()
+        scenario = self.session.scenario
+        usual = Question()
         ladder = scenario.video.bitrates_mbps
         self.numbers = {key: NumberBox(1, False, lambda _: None) for key in ("target_mbps", *_HARDWARE)}
         for key, box in self.numbers.items():
@@ -57,9 +58,11 @@ class Deciding(ToolWindow):
             line.textChanged.connect(self._offer_prices)
         self._offer_prices()
 
-        self.headline, self.reason = label(), shrinkable(label(wrap=True))
+        self.headline = label()
+        self.reason = shrinkable(label(wrap=True))
         self.headline.setFont(smaller(self.font(), 1.6, bold=True))
-        self.chart, self.table = ChartView("Press Start. It takes about half a minute."), Table()
+        self.chart = ChartView("Press Start. It takes about half a minute.")
+        self.table = Table()
         self.save_button, self.use_button = (
             button("Save &report…", self.save),
             button("&Use the selected option", self.use),
@@ -94,7 +97,8 @@ class Deciding(ToolWindow):
 
     def start(self) -> None:
         finish_typing()
-        design, self._name = Design(self.session.scene, self.session.settings), Path(self.session.document.name).stem
+        design = Design(self.session.scene, self.session.settings)
+        self._name = Path(self.session.document.name).stem
         try:
             prices = {name: parse_price(line.text()) for name, line in self.prices.items() if line.text().strip()}
             question = self._question(
@@ -137,7 +141,8 @@ class Deciding(ToolWindow):
     def use(self) -> None:
         """Only what is bought and where it goes: the room keeps its own hardware settings."""
         if self.decision and self.table.currentRow() >= 0:
-            option, asked = self.decision.options[self.table.currentRow()], self.decision.design.scenario
+            option = self.decision.options[self.table.currentRow()]
+            asked = self.decision.design.scenario
             flaws = (asked.irs[0] if asked.irs else Panel()).model_dump(include={"phase_bits", "loss_db"})
             panels = (
                 [panel.model_dump() | flaws for panel in option.scenario.irs]

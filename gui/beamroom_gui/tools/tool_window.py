@@ -70,9 +70,14 @@ class ToolWindow(QWidget):
 
     def __init__(self, main: "MainWindow", title: str, about: str, stopped: str) -> None:
         super().__init__(main, Qt.WindowType.Window)
-        self.main, self.session, self.job = main, main.session, Job(stopped)
+        self.main = main
+        self.session = main.session
+        self.job = Job(stopped)
         self.setWindowTitle(f"{title} – Beamroom")
-        self.fields, self.right, side, result = QFrame(), QVBoxLayout(), QFrame(), QFrame()
+        self.fields = QFrame()
+        self.right = QVBoxLayout()
+        side = QFrame()
+        result = QFrame()
         for frame in (self.fields, side, result, self.job):
             frame.setObjectName("panel")
         self.form = QFormLayout(self.fields)

@@ -31,8 +31,10 @@ class TrainingWindow(ToolWindow):
         )
         self.curve: list[Check] = []
         self.trained: Path | None = None
-        self.method, self.seed = Choice(get_args(Method), self._choose_method), count_box(0, 0, 2**31 - 1)
-        self.episodes, self.file = count_box(1, 1, 10**7, "Each is a batch of slots"), QLineEdit()
+        self.method = Choice(get_args(Method), self._choose_method)
+        self.seed = count_box(0, 0, 2**31 - 1)
+        self.episodes = count_box(1, 1, 10**7, "Each is a batch of slots")
+        self.file = QLineEdit()
         self.form.addRow("Method", self.method)
         self.form.addRow("Seed", self.seed)
         self.form.addRow("Episodes", self.episodes)
@@ -41,7 +43,8 @@ class TrainingWindow(ToolWindow):
         self.use_button = button("&Use this model", self.use)
         self.use_button.setEnabled(False)
         self.buttons.addWidget(self.use_button)
-        self.chart, self.table = ChartView("Press Start, and the held-out scores appear here."), Table()
+        self.chart = ChartView("Press Start, and the held-out scores appear here.")
+        self.table = Table()
         self.right.addWidget(self.chart, 3)
         self.right.addWidget(self.table, 2)
         self.table.hide()

@@ -26,7 +26,8 @@ _WINDOWS = {
 
 class Tools:
     def __init__(self, main: "MainWindow") -> None:
-        self.main, self._closed = main, False
+        self.main = main
+        self._closed = False
         self.windows: dict[str, ToolWindow] = {}
 
     def show(self, name: str) -> None:

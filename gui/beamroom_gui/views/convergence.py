@@ -20,7 +20,9 @@ class Convergence(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.session = session
+        self.theme = DARK
+        self._is_new = Changes()
         self.view: ChartView | None = None
         self._layout = QVBoxLayout(self)
 

@@ -29,12 +29,14 @@ class Sheet(QWidget):
 
     def __init__(self, plots: "Plots") -> None:
         super().__init__(plots)
-        self.plots, self.session = plots, plots.session
+        self.plots = plots
+        self.session = plots.session
         self.setFont(smaller(self.font(), 0.9))
         self.setToolTip("Click or drag to seek, and scroll to zoom. Faded stretches were solved before an edit (▾).")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        plots, x = self.plots, event.position().x()
+        plots = self.plots
+        x = event.position().x()
         box = min((plots.box_of(name) for name in CURVE_TITLES), key=lambda box: abs(box.center().x() - x))
         self.session.seek(plots.first + min(max(round((x - box.left()) / box.width() * plots.span), 0), plots.span - 1))
 
@@ -48,7 +50,9 @@ class Sheet(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         plots, session = self.plots, self.session
-        theme, history, frame = plots.theme, session.history, session.fitting_frame
+        theme = plots.theme
+        history = session.history
+        frame = session.fitting_frame
         in_view = np.arange(plots.first, min(plots.first + plots.span + 1, len(history.fresh)))
         latest = np.maximum.accumulate(np.where(history.recorded[in_view], in_view, -1))
         bridged = (latest >= 0) & (in_view - latest < LONGEST_GAP) & (in_view <= latest.max(initial=0))
@@ -107,7 +111,8 @@ class Sheet(QWidget):
         return [f"user {user + 1}: {figure}", figure] if name in USER_CURVES and user is not None else [figure]
 
     def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, x: float, box: QRectF) -> None:
-        theme, (low, high) = self.plots.theme, self.plots.plots[name].getViewBox().viewRange()[1]
+        theme = self.plots.theme
+        (low, high) = self.plots.plots[name].getViewBox().viewRange()[1]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         for n in np.flatnonzero(np.isfinite(values)).tolist():

@@ -43,7 +43,8 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.theme = session, DARK
+        self.session = session
+        self.theme = DARK
         self.first, self.span = 0, _SLOTS_IN_VIEW  # slots
         self.zoom = _SLOTS_IN_VIEW  # the span that was asked for, which a short trace may not fill
         self.plots: dict[str, Any] = {}
@@ -83,8 +84,10 @@ class Plots(pg.GraphicsLayoutWidget):
                 plot.getAxis(name).setTextPen(theme.muted)
 
     def redraw(self) -> None:
-        session, history = self.session, self.session.history
-        slot_s, users = session.scenario.video.slot_s, history.scene.size.users
+        session = self.session
+        history = self.session.history
+        slot_s = session.scenario.video.slot_s
+        users = history.scene.size.users
         # The axis turns a page at a time, so that it is easy to read and seldom drawn.
         self.span = min(self.zoom, max(session.slots, 20))
         if not self.first <= session.slot < self.first + self.span:
@@ -120,7 +123,8 @@ class Plots(pg.GraphicsLayoutWidget):
             self.sheet.update()
 
     def _choose_pens(self, users: int) -> None:
-        theme, selected = self.theme, self.session.selected_user
+        theme = self.theme
+        selected = self.session.selected_user
         for name, curves in self.curves.items():
             wanted = users if name in USER_CURVES else 1
             while len(curves) > wanted:
@@ -135,7 +139,8 @@ class Plots(pg.GraphicsLayoutWidget):
                 curve.setZValue(n == selected)
 
     def _set_time_axis(self, slot_s: float) -> None:
-        start, end = self.first * slot_s, (self.first + self.span) * slot_s
+        start = self.first * slot_s
+        end = (self.first + self.span) * slot_s
         ticks = [(value, f"{value:g} s") for value in round_values(start, end - 0.03 * (end - start), 5)]
         for plot in self.plots.values():
             plot.setXRange(start, end, padding=0)
@@ -148,7 +153,8 @@ class Plots(pg.GraphicsLayoutWidget):
         for name, step in _STEPS.items():
             values = np.append(session.history.curves[name][self.first : self.first + self.span + 1], now.get(name, 0))
             values = values[np.isfinite(values)]
-            low, high = np.floor(values.min(initial=0) / step) * step, np.ceil(values.max(initial=step) / step) * step
+            low = np.floor(values.min(initial=0) / step) * step
+            high = np.ceil(values.max(initial=step) / step) * step
             if name in _OF_A_TILE:
                 high = max(values.max(initial=0), top_mbps)
             if (low, high) != self.ranges.get(name):

@@ -27,7 +27,9 @@ _PATH = Qt.ItemDataRole.UserRole
 class Shelf(QWidget):
     def __init__(self, main: "MainWindow", folder: Path) -> None:
         super().__init__()
-        self.main, self.folder, self._listed = main, folder, False
+        self.main = main
+        self.folder = folder
+        self._listed = False
         self.list = QListWidget()
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setIconSize(QSize(200, 125))
@@ -42,7 +44,8 @@ class Shelf(QWidget):
             wrap=True,
         )
         self.advice.setAlignment(CENTRE)
-        column, self.buttons = QVBoxLayout(), dict[str, QPushButton]()
+        column = QVBoxLayout()
+        self.buttons = dict[str, QPushButton]()
         column.setSpacing(4)
         for text, pressed in {
             "Take one": self.take,
@@ -96,7 +99,8 @@ class Shelf(QWidget):
 
     def take(self) -> None:
         main = self.main
-        snapshot, name = main.exports.snapshot(), Path(main.session.document.name).stem
+        snapshot = main.exports.snapshot()
+        name = Path(main.session.document.name).stem
         path = self.folder / datetime.now().strftime("%Y%m%d-%H%M%S-%f") / f"{name}.h5"
 
         def work() -> list[tuple[Path, str, bytes]]:
@@ -133,7 +137,8 @@ class Shelf(QWidget):
         main.files.in_background("Opening…", lambda: open_result(path, 1), pin)
 
     def save_as(self) -> None:
-        files, path = self.main.files, self._chosen
+        files = self.main.files
+        path = self._chosen
         if target := files.ask_where("Save snapshot", {".h5": "Snapshot"}):
             # Saved anew, since a snapshot names its traces from its own folder.
             files.in_background(

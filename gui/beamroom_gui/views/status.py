@@ -11,7 +11,8 @@ from beamroom_gui.widgets.theme import DARK, Theme
 
 def remarks(session: Session, theme: Theme) -> list[tuple[str, str]]:
     """Sentences and their colours, the most pressing first."""
-    frame, found = session.frame, []
+    frame = session.frame
+    found = []
     if session.refused:
         return [("No answer: the solver failed here. Change the scene or the solver.", theme.danger)]
     if frame is None:
@@ -44,7 +45,8 @@ def remarks(session: Session, theme: Theme) -> list[tuple[str, str]]:
 class Status(QStatusBar):
     def __init__(self, session: Session, flat: bool) -> None:
         super().__init__(sizeGripEnabled=False)
-        self.session, self.theme = session, DARK
+        self.session = session
+        self.theme = DARK
         self._hint = "Drag people, the IRS, the base station or an obstacle." + " Drag the floor to turn the room." * (
             not flat
         )
@@ -68,7 +70,9 @@ class Status(QStatusBar):
         self.theme = theme
 
     def redraw(self) -> None:
-        session, theme, frame = self.session, self.theme, self.session.frame
+        session = self.session
+        theme = self.theme
+        frame = self.session.frame
         said = remarks(session, theme)
         self.words.show_text("  ".join(text for text, _ in said) or self._hint, said[0][1] if said else theme.muted)
         self.words.setToolTip("\n".join(text for text, _ in said))

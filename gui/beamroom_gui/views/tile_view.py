@@ -38,7 +38,9 @@ def describe_tile(frame: Frame, tile: int) -> str:
 class TileView(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
-        self.session, self.theme, self.mode = session, DARK, TILE_MODES[0]
+        self.session = session
+        self.theme = DARK
+        self.mode = TILE_MODES[0]
         self.picture: QImage | None = None
         self._turning: tuple[int, np.ndarray] | None = None  # the user, and their gaze's offset from the pointer
         self._is_new = Changes()
@@ -59,7 +61,8 @@ class TileView(QWidget):
         self.update()
 
     def redraw(self) -> None:
-        session, frame = self.session, self.session.fitting_frame
+        session = self.session
+        frame = self.session.fitting_frame
         shown = session.poses.gaze_deg.tolist(), frame and shading(frame, self.mode).values.tolist(), session.stale
         if self._is_new("all", shown, session.selected_user, session.scenario.video, self.theme):
             self.update()
@@ -97,8 +100,10 @@ class TileView(QWidget):
         )
 
     def _paint_tiles(self, painter: QPainter, shades: Shading | None) -> None:
-        area, video = self.area, self.session.scenario.video
-        width, height = area.width() / video.tile_columns, area.height() / video.tile_rows
+        area = self.area
+        video = self.session.scenario.video
+        width = area.width() / video.tile_columns
+        height = area.height() / video.tile_rows
         if self.picture is not None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(area, self.picture)
@@ -111,7 +116,8 @@ class TileView(QWidget):
                 painter.drawText(box.adjusted(3, 1, 0, 0), Qt.AlignmentFlag.AlignTop, str(tile + 1))
 
     def _paint_scales(self, painter: QPainter, shades: Shading | None) -> None:
-        area, line = self.area, self.fontMetrics().height()
+        area = self.area
+        line = self.fontMetrics().height()
         painter.setPen(self.theme.muted)
         for latitude in (90, 0, -90):
             y = min(max(self.pixels(np.array([0, latitude]))[1], line / 2), area.bottom() - line / 3)
@@ -130,7 +136,8 @@ class TileView(QWidget):
 
     def _paint_viewports(self, painter: QPainter) -> None:
         session, area = self.session, self.area
-        gaze, selected = session.poses.gaze_deg, session.selected_user
+        gaze = session.poses.gaze_deg
+        selected = session.selected_user
         outlines = self.pixels(viewport_outlines(gaze, session.scenario.video, 12))
         order = sorted(range(len(gaze)), key=lambda n: n == selected)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -155,7 +162,8 @@ class TileView(QWidget):
         return int(distance.argmin()) if distance.min() <= _HANDLE_PX + 5 else None
 
     def tile_at(self, point: QPointF) -> int | None:
-        area, video = self.area, self.session.scenario.video
+        area = self.area
+        video = self.session.scenario.video
         row = int((point.y() - area.top()) // (area.height() / video.tile_rows))
         column = int((point.x() - area.left()) // (area.width() / video.tile_columns))
         return (
@@ -182,11 +190,9 @@ class TileView(QWidget):
             gaze = round((longitude + 180) % 360 - 180, 1), min(max(latitude, -90), 90)
             session.continue_gesture(partial(edited, changes={f"users.{user}.gaze_deg": gaze}))
             return
-        on_handle, tile, frame = (
-            self._user_at(event.position()) is not None,
-            self.tile_at(event.position()),
-            session.fitting_frame,
-        )
+        on_handle = self._user_at(event.position()) is not None
+        tile = self.tile_at(event.position())
+        frame = session.fitting_frame
         self.setCursor(
             Qt.CursorShape.OpenHandCursor if on_handle and not session.clock.playing else Qt.CursorShape.ArrowCursor
         )

@@ -29,8 +29,11 @@ class SeekBar(QSlider):
 class Transport(QToolBar):
     def __init__(self, session: Session, actions: dict[str, QAction], datasets: Datasets, solvers: Solvers) -> None:
         super().__init__("Transport", movable=False, iconSize=QSize(18, 18))
-        self.session, self.theme, self._is_new = session, DARK, Changes()
-        self.datasets, self.solvers = datasets, solvers
+        self.session = session
+        self.theme = DARK
+        self._is_new = Changes()
+        self.datasets = datasets
+        self.solvers = solvers
         self.toggleViewAction().setVisible(False)
         self.addActions([actions["undo"], actions["redo"]])
         self.addSeparator()
@@ -76,7 +79,8 @@ class Transport(QToolBar):
         self.traces.setIcon(asset_icon("folder", theme.text))
 
     def redraw(self) -> None:
-        session, scene = self.session, self.session.scene
+        session = self.session
+        scene = self.session.scene
         with QSignalBlocker(self.seek_bar):
             self.seek_bar.setMaximum(session.slots - 1)
             if not self.seek_bar.isSliderDown():

@@ -16,7 +16,8 @@ from beamroom_gui.widgets.theme import DARK, ON_USER, Theme, blend
 class UserTable(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.theme = session, DARK
+        self.session = session
+        self.theme = DARK
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.92))
         self._pitch = self.fontMetrics().height() + 5
@@ -45,7 +46,8 @@ class UserTable(QWidget):
 
     def _paint_bar(self, painter: QPainter, bar: QRectF, frame: Frame, user: int) -> None:
         """All the users' bars share one scale."""
-        theme, tiles = self.theme, frame.requests.sum(1)
+        theme = self.theme
+        tiles = frame.requests.sum(1)
         top_mbps = frame.scene.video.bitrates_mbps[-1]
         for tile_mbps, colour in (
             (top_mbps, theme.border),
@@ -56,9 +58,12 @@ class UserTable(QWidget):
             painter.fillRect(QRectF(bar.left(), bar.top(), share * bar.width(), bar.height()), colour)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        session, theme, frame = self.session, self.theme, self.session.fitting_frame
+        session = self.session
+        theme = self.theme
+        frame = self.session.fitting_frame
         column = self.fontMetrics().horizontalAdvance("common") + 6
-        private_x, common_x = self.width() - column - 6, self.width() - 2 * column - 6
+        private_x = self.width() - column - 6
+        common_x = self.width() - 2 * column - 6
         tile_x = common_x - column
         headset_x = tile_x - column + 10
         bar = QRectF(28, 0, max(headset_x - 24, 0), self._pitch - 9)

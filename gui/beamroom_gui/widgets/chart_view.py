@@ -20,7 +20,8 @@ class ChartView(QWidget):
     def __init__(self, empty: str = "") -> None:
         super().__init__()
         self.chart: Chart | None = None
-        self.theme, self.plot = DARK, pg.PlotWidget(enableMenu=False)
+        self.theme = DARK
+        self.plot = pg.PlotWidget(enableMenu=False)
         self.plot.setMouseEnabled(False, False)
         self.plot.hideButtons()
         self.plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -30,7 +31,8 @@ class ChartView(QWidget):
             self.plot.getAxis(side).setZValue(-1000)  # its grid lines go behind the bars
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.getPlotItem().setContentsMargins(4, 8, 16, 4)
-        self.legend, self.note = shrinkable(label(wrap=True)), label(empty, "muted", wrap=True)
+        self.legend = shrinkable(label(wrap=True))
+        self.note = label(empty, "muted", wrap=True)
         self.legend.setTextFormat(Qt.TextFormat.RichText)
         for words in (self.legend, self.note):
             words.setAlignment(CENTRE)
@@ -76,7 +78,8 @@ class ChartView(QWidget):
     def _bars(self, chart: Chart) -> None:
         points = [points[0] for points in chart.series.values()]
         means, (below, above) = (np.nan_to_num(part) for part in error_bars(points))
-        places, theme = -np.arange(len(points)), self.theme
+        places = -np.arange(len(points))
+        theme = self.theme
         brushes = [blend(theme.user(n), theme.panel, 0.25) for n in range(len(points))]
         self.plot.addItem(pg.BarGraphItem(x0=0, y=places, height=0.6, width=means, brushes=brushes, pen=pg.mkPen(None)))
         self.plot.addItem(
@@ -86,18 +89,22 @@ class ChartView(QWidget):
         self._label("bottom", chart.y_label)
 
     def _lines(self, chart: Chart) -> None:
-        theme, entries = self.theme, []
+        theme = self.theme
+        entries = []
         places = np.array(chart.xs if chart.numeric else range(len(chart.xs)), float)
         for number, ((name, points), symbol) in enumerate(zip(chart.series.items(), cycle(_SYMBOLS))):
             colour = (theme.text, theme.accent)[number % 2] if chart.neutral else theme.user(number)
             means, reaches = error_bars(points)
             shown = [i for i in np.argsort(places).tolist() if np.isfinite(means[i])]
-            x, y = places[shown], means[shown]
+            x = places[shown]
+            y = means[shown]
             fills = [pg.mkBrush(theme.panel if points[i].saturated else colour) for i in shown]
-            pen, size = self._pen(colour, 1.5) if chart.numeric else None, 8 if len(places) < 25 else 4
+            pen = self._pen(colour, 1.5) if chart.numeric else None
+            size = 8 if len(places) < 25 else 4
             if chart.bars:
                 width = 0.8 / len(chart.series)
-                x, symbol = x - 0.4 + (number + 0.5) * width, "s"
+                x = x - 0.4 + (number + 0.5) * width
+                symbol = "s"
                 self.plot.addItem(pg.BarGraphItem(x=x, height=y, width=0.9 * width, brush=colour, pen=pg.mkPen(None)))
             elif chart.neutral:
                 self.plot.addItem(pg.PlotCurveItem(x, y, pen=self._pen(colour), antialias=True))

@@ -105,7 +105,8 @@ class Changes:
         self._drawn: dict[str, tuple] = {}
 
     def __call__(self, layer: str, *inputs: object) -> bool:
-        new, self._drawn[layer] = self._drawn.get(layer) != inputs, inputs
+        new = self._drawn.get(layer) != inputs
+        self._drawn[layer] = inputs
         return new
 
 
@@ -135,7 +136,9 @@ class Line(QWidget):
 
     def __init__(self, alignment: Qt.AlignmentFlag = LEFT, widest: str = "") -> None:
         super().__init__()
-        self.text, self._colour, self._alignment = "", "", alignment
+        self.text = ""
+        self._colour = ""
+        self._alignment = alignment
         self._widest = widest
         policy = QSizePolicy.Policy
         self.setSizePolicy(policy.Fixed if widest else policy.Expanding, policy.Fixed)
@@ -145,7 +148,8 @@ class Line(QWidget):
 
     def show_text(self, text: str, colour: str) -> None:
         if (text, colour) != (self.text, self._colour):
-            self.text, self._colour = text, colour
+            self.text = text
+            self._colour = colour
             self.setAccessibleName(text)
             self.update()
 

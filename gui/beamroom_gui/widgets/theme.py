@@ -147,7 +147,8 @@ QSlider::handle:horizontal:focus {{ background: {accent}; }}
 def apply(theme: Theme) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
-    palette, role = QPalette(QColor(theme.field), QColor(theme.panel)), QPalette.ColorRole
+    palette = QPalette(QColor(theme.field), QColor(theme.panel))
+    role = QPalette.ColorRole
     for colour, roles in (
         (theme.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
         (theme.field, (role.Base, role.AlternateBase, role.ToolTipBase)),
@@ -164,7 +165,8 @@ def apply(theme: Theme) -> None:
 
 
 def blend(colour: str | QColor, towards: str | QColor, fraction: float) -> QColor:
-    a, b = QColor(colour), QColor(towards)
+    a = QColor(colour)
+    b = QColor(towards)
     pairs = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
     return QColor(*(round(x + (y - x) * fraction) for x, y in pairs))
 

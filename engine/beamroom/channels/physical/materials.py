@@ -33,7 +33,8 @@ def complex_permittivity(name: str, carrier_ghz: float) -> complex:
 
 def material_notes(scenario: Scenario) -> list[str]:
     """A sentence for each of the room's materials that is used outside its measured range."""
-    room, carrier = scenario.room, scenario.radio.carrier_ghz
+    room = scenario.room
+    carrier = scenario.radio.carrier_ghz
     used = {name: MATERIALS[name] for name in (room.walls, room.floor, room.ceiling)}
     return [
         f"The figures for {name} hold from {material.lowest_ghz:g} to {material.highest_ghz:g} GHz, "

@@ -35,7 +35,8 @@ def physical_channels(
 ) -> Channels:
     """heads: (N, 3) positions. directions: (N, 3) unit vectors."""
     radio, room = scenario.radio, scenario.room
-    antennas, station = antenna_positions(scenario), np.array(scenario.base_station.position_m)
+    antennas = antenna_positions(scenario)
+    station = np.array(scenario.base_station.position_m)
     heads, directions, users = np.array(heads, float, order="C"), np.array(directions, float, order="C"), len(heads)
     bodies = probing.bystanders if probing else heads
     boxes = blockers(scenario, bodies)
@@ -64,10 +65,12 @@ def physical_channels(
     first = 0
     for p, panel in enumerate(scenario.irs):
         layout = (scene, tuple(surface_of(scenario, panel)), panel.rows, panel.columns)
-        span, kept = slice(first, first + panel.elements), 10 ** (-panel.loss_db / 20)
+        span = slice(first, first + panel.elements)
+        kept = 10 ** (-panel.loss_db / 20)
         irs_user[:, span], outgoing, reaching[:, p] = panel_hops(*layout, heads, True)
         hops, incoming, fed = panel_hops(*layout, np.vstack((station, antennas)), False)
-        bs_irs[span], feeding[p] = hops[1:].T * kept, fed[0]
+        bs_irs[span] = hops[1:].T * kept
+        feeding[p] = fed[0]
         aligned[:, p] = kept * quantisation_amplitude(panel.phase_bits) * np.einsum("nl,l->n", outgoing, incoming[0])
         first += panel.elements
 

@@ -41,7 +41,8 @@ def claims(results: Mapping[str, Results]) -> Iterator[dict[str, Any]]:
         return {"where": where, "claim": what, "published": published} | ours.as_dict()
 
     if "6" in results:
-        bare, helped = _cell(results["6"], 0), _cell(results["6"], 100)
+        bare = _cell(results["6"], 0)
+        helped = _cell(results["6"], 100)
         yield claim("Fig. 6", "sum-rate gain from 100 elements (%)", 91.44, _percent(helped, bare, "sum_rate"))
         yield claim("Fig. 6", "common rate without an IRS (bit/s/Hz)", 5.61, bare.estimate("common_rate"))
         yield claim("Fig. 6", "common rate with 100 elements (bit/s/Hz)", 12.81, helped.estimate("common_rate"))

@@ -148,8 +148,11 @@ def reproduce(
     scheduler: str | None = None,
 ) -> dict[str, Any]:
     """Write the figures into `out`, resuming what is there. Returns the published numbers beside ours."""
-    scene, out = open_scene("paper", traces=traces, video=video), Path(out)
-    journal, results, work = Journal(out), dict[str, Results](), dict[str, Work]()
+    scene = open_scene("paper", traces=traces, video=video)
+    out = Path(out)
+    journal = Journal(out)
+    results = dict[str, Results]()
+    work = dict[str, Work]()
     for figure in (5, 11):
         if str(figure) in named:
             fill_cache(*TRAINING_PARTS)

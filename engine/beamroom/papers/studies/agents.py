@@ -103,7 +103,8 @@ class Ddpg:
     def __init__(
         self, states: int, actions: int, hidden: Sequence[int], discount: float, random: np.random.Generator
     ) -> None:
-        self.network, self.discount = Perceptrons((states, *hidden, actions), random), discount
+        self.network = Perceptrons((states, *hidden, actions), random)
+        self.discount = discount
         self._critic = Perceptrons((states + actions, *hidden, 1), random)
         self._target_actor, self._target_critic = frozen_copy(self.network), frozen_copy(self._critic)
         self._actor_optimiser = torch.optim.Adam(self.network.parameters(), 3e-4, fused=True)
@@ -129,7 +130,9 @@ class Dqn:
     """Each member learns from its own part of a batch alone. `plain` is SGD on squared error, not Adam on Huber's."""
 
     def __init__(self, network: Perceptrons, discount: float, rate: float, plain: bool = False) -> None:
-        self.network, self.target_network, self.discount = network, frozen_copy(network), discount
+        self.network = network
+        self.target_network = frozen_copy(network)
+        self.discount = discount
         self._optimiser = (torch.optim.SGD if plain else torch.optim.Adam)(network.parameters(), rate, fused=True)
         self._loss = nn.functional.mse_loss if plain else nn.functional.huber_loss
 

@@ -75,7 +75,8 @@ def load_model(study: Study, path: str | Path | None = None, kind: str = "model"
             stored = _About.model_validate(about)
         except ValidationError as error:
             raise InputError(f"it is damaged: {error_from(error.errors()[0])}") from None
-        system, recipe = settings_of(study.system, stored.system), settings_of(study.recipe, stored.recipe)
+        system = settings_of(study.system, stored.system)
+        recipe = settings_of(study.recipe, stored.recipe)
         model = Model(study.name, system, recipe, stored.seeds, stored.audience, tensors, stored.curves, stored.seconds)
         if kind == "model":
             try:

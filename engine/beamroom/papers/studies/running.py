@@ -52,7 +52,8 @@ def study(
     force: bool = False,
 ) -> Scores:
     """Score a study's methods, with the shipped weights or those in `model`, and export them into the folder `out`."""
-    definition, folder = study_named(name), Path(out) if out else None
+    definition = study_named(name)
+    folder = Path(out) if out else None
     if folder:
         claim_folder(folder, force)
     system, _ = definition.settings(preset, changes or {}, bool(traces))

@@ -28,7 +28,8 @@ from beamroom.training.policies import card_path, card_text, check_output
 
 def _learn(task: tuple[str, Run]) -> tuple[dict[str, np.ndarray], Curves, float]:
     torch.set_num_threads(1)
-    started, (name, run) = time.process_time(), task
+    started = time.process_time()
+    (name, run) = task
     tensors, curves = study_named(name).learn(run)
     if not all(tensor.isfinite().all() for tensor in tensors.values()):
         raise InputError(f"{run.learner} diverged; try a lower learning rate")
@@ -42,7 +43,8 @@ def _described(model: Model) -> dict[str, Any]:
 def _resumed(study: Study, wanted: Model, path: Path) -> Model:
     if not path.exists():
         return wanted
-    found, asked = load_model(study, path, "checkpoint"), _described(wanted)
+    found = load_model(study, path, "checkpoint")
+    asked = _described(wanted)
     if was := [f"{key} = {value}" for key, value in _described(found).items() if value != asked[key]]:
         raise InputError(
             f"{path}: that training had {', '.join(was)}; give the same to resume it, or choose another output"
@@ -78,7 +80,9 @@ def train_study(
     force: bool = False,
 ) -> Scores:
     """Train a study's learners into `out`, or resume doing so, and score them."""
-    study, out, changes = study_named(name), Path(out), changes or {}
+    study = study_named(name)
+    out = Path(out)
+    changes = changes or {}
     system, recipe = study.settings(preset, changes, bool(traces))
     if not 0 <= seed < 2**31:
         raise InputError(f"seed: must be from 0 to {2**31 - 1}")

@@ -51,7 +51,8 @@ class Search:
     """The search for one scheme's best plan."""
 
     def __init__(self, scaled: Scaled, common: bool, settings: Settings) -> None:
-        self.scaled, self.common = scaled, common
+        self.scaled = scaled
+        self.common = common
         self.objective = objective_of(settings)
         budget = BUDGETS[settings.effort]
         longer = min(max(len(scaled.hopeful) / 9, 1), 2)  # more users take more steps to converge
@@ -63,7 +64,8 @@ class Search:
 
     def best(self, rival: Plan | None = None) -> Planning:
         """The best plan for as many users as can be served. It stops early once it cannot beat `rival`."""
-        slot, needed = Slot(self.scaled, self.scaled.hopeful), len(rival.users) if rival else 1
+        slot = Slot(self.scaled, self.scaled.hopeful)
+        needed = len(rival.users) if rival else 1
         lead = self._started(slot, 0)
         yield [lead], self.explore
         complete = rival is not None and needed == len(slot.users) and self.objective.rewards_bitrate
@@ -92,7 +94,9 @@ class Search:
         runners = []
         for favoured in favourites(feasible)[:wanted]:
             runners.append(runner := feasible.fork())
-            runner.free, runner.firm, runner.first_step = favoured, _FIRM, 0.3
+            runner.free = favoured
+            runner.firm = _FIRM
+            runner.first_step = 0.3
         stage = self.refine[1]
         yield runners, stage
         yield [self._aimed(runner) for runner in runners], stage
@@ -116,7 +120,8 @@ class Search:
         return self._aimed(begin(slot, self.common, number))
 
     def _race(self, slot: Slot, lead: Descent) -> Planning:
-        budget, (users, antennas) = self.budget, slot.model.direct.shape
+        budget = self.budget
+        (users, antennas) = slot.model.direct.shape
         at_top = self.objective.rewards_bitrate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
         if at_top and (plan := self._saturated(lead.fork())):
             return plan
@@ -144,7 +149,9 @@ class Search:
     def _saturated(self, descent: Descent) -> Plan | None:
         """Keep every tile at the top of the ladder, and spend what is left on sum-rate."""
         descent.fix(np.ones_like(descent.free), descent.model.top_mbps)
-        descent.price, descent.rate_weight, descent.first_step = 0 * descent.price, _RATE_WEIGHT, 0.3
+        descent.price = 0 * descent.price
+        descent.rate_weight = _RATE_WEIGHT
+        descent.first_step = 0.3
         descent.climb(self.refine[0])
         quantise_phases(descent, self.budget.rounding_steps)
         plan = self._at_best_rate(descent)

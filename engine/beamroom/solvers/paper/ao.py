@@ -82,8 +82,11 @@ def _alternate(descents: list[Descent], stages: list[Stage], objective: Objectiv
 
 
 def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
-    common, objective = settings.scheme != "unicast", objective_of(settings)
-    slot, starts, stages = Slot(scaled, scaled.hopeful), _STARTS[settings.effort], _stages(_ITERATIONS[settings.effort])
+    common = settings.scheme != "unicast"
+    objective = objective_of(settings)
+    slot = Slot(scaled, scaled.hopeful)
+    starts = _STARTS[settings.effort]
+    stages = _stages(_ITERATIONS[settings.effort])
     descents = [_started(slot, settings, start) for start in range(starts if common else 1)]
     plan = yield from _alternate(descents, stages, objective)
     if plan and (common or len(slot.users) <= slot.model.direct.shape[1]):
@@ -96,7 +99,9 @@ def _best_plan(scaled: Scaled, settings: Settings) -> Planning:
     descents = []
     for favoured in favourites(found.descent)[: starts + 1]:
         descents.append(descent := _aimed(found.descent.fork(), objective))
-        descent.free, descent.firm, descent.first_step = descent.free & favoured, _FIRM, 0.3
+        descent.free = descent.free & favoured
+        descent.firm = _FIRM
+        descent.first_step = 0.3
     yield descents, _TURN
     grown = yield from _alternate(
         [_aimed(descent, objective) for descent in descents], [_TURN] * len(stages), objective

@@ -51,7 +51,8 @@ def _solved(problem: cp.Problem, **options: Any) -> bool:
 class Alternation:
     def __init__(self, slot: Slot, settings: Settings) -> None:
         problem, amplitude = slot.scaled.problem, slot.scaled.amplitude
-        self.slot, self.tiles = slot, slot.model.tiles
+        self.slot = slot
+        self.tiles = slot.model.tiles
         self.splitting = settings.scheme != "unicast"
         self.objective = objective_of(settings)
         self.ladder = slot.scaled.ladder / slot.scaled.mbps_per_bit
@@ -91,7 +92,8 @@ class Alternation:
             return (np.log1p(sinr) + cp.log(inside)) / rates.LN2
 
         common_sinr, private_sinr = rates.sinrs(*now)
-        common, private = cp.Variable(nonneg=True), cp.Variable(len(self.tiles))
+        common = cp.Variable(nonneg=True)
+        private = cp.Variable(len(self.tiles))
         supply = common * x.common[None] + cp.multiply(x.private, private[:, None])
         lacking = cp.sum(cp.multiply(self.tiles, cp.pos(x.bitrate - supply)))
         decoding = common <= (rate(common_sinr, *ratios[:2]) if self.splitting else 0)
@@ -118,7 +120,9 @@ class Alternation:
         channel = x.turn @ self.paths
 
         def step(x: Iterate) -> Iterate | None:
-            beams, (_, own, rest), now = cp.Variable(x.beams.shape, complex=True), self._parts(x), channel @ x.beams
+            beams = cp.Variable(x.beams.shape, complex=True)
+            (_, own, rest) = self._parts(x)
+            now = channel @ x.beams
             heard = channel @ beams
 
             def against(mask: np.ndarray, total: np.ndarray) -> Any:
@@ -152,11 +156,13 @@ class Alternation:
         )
         forms = np.array([np.einsum("nak,nbk,nk->nab", through, through.conj(), mask) for mask in masks])
         forms = forms.reshape(3, len(through), -1)  # for the common, own and other powers: Tr(Lambda^T form)
-        relaxed, value = np.outer(x.turn, x.turn.conj()), -np.inf
+        relaxed = np.outer(x.turn, x.turn.conj())
+        value = -np.inf
         for _ in range(_PHASE_ITERATIONS):
             progress.checkpoint()
             now = np.maximum((forms @ relaxed.ravel()).real, 1e-12) + np.array([[0], [0], [1]])
-            matrix, change = cp.Variable((size, size), hermitian=True), cp.Variable(now.shape)
+            matrix = cp.Variable((size, size), hermitian=True)
+            change = cp.Variable(now.shape)
             traces = cp.real((forms / now[..., None]).reshape(now.size, -1) @ cp.vec(matrix, "C"))
             both = cp.multiply(now[1] / now[1:].sum(0), change[1]) + cp.multiply(now[2] / now[1:].sum(0), change[2])
             ratios = cp.sqrt(change[0]), both, cp.sqrt(change[1]), change[2]
@@ -166,7 +172,9 @@ class Alternation:
             problem = cp.Problem(goal, limits)
             if not _solved(problem, solver=cp.SCS, eps=1e-4, max_iters=2500):
                 break
-            relaxed, gain, value = np.asarray(matrix.value), problem.value - value, problem.value
+            relaxed = np.asarray(matrix.value)
+            gain = problem.value - value
+            value = problem.value
             if abs(gain) <= _CONVERGED * abs(value):
                 break
         weights, vectors = np.linalg.eigh(relaxed)
@@ -177,9 +185,13 @@ class Alternation:
 
     def allocation(self, x: Iterate) -> Iterate:
         """(33), relaxed as in (34), and rounded down."""
-        (common_rate, private_rate), tiles = self._rates(x), self.tiles
-        common, private = cp.Variable(tiles.shape[1], nonneg=True), cp.Variable(tiles.shape, nonneg=True)
-        bitrate, count, wanted = cp.Variable(tiles.shape), tiles.sum(1, keepdims=True), tiles > 0
+        (common_rate, private_rate) = self._rates(x)
+        tiles = self.tiles
+        common = cp.Variable(tiles.shape[1], nonneg=True)
+        private = cp.Variable(tiles.shape, nonneg=True)
+        bitrate = cp.Variable(tiles.shape)
+        count = tiles.sum(1, keepdims=True)
+        wanted = tiles > 0
         spread = bitrate - cp.sum(cp.multiply(tiles / count, bitrate), 1, keepdims=True)
         kappa = self.slot.scaled.kappa * self.slot.scaled.mbps_per_bit
         utility = cp.sum(cp.multiply(tiles, bitrate)) - kappa * cp.sum_squares(
@@ -226,8 +238,10 @@ class Alternation:
 
 def solve(problem: Problem, settings: Settings) -> Solution:
     """Where Algorithm 4 finds no feasible start, it runs again without the user who was furthest short."""
-    started, scaled = time.perf_counter(), Scaled(problem)
-    users, plans = scaled.hopeful, list[Plan | None]()
+    started = time.perf_counter()
+    scaled = Scaled(problem)
+    users = scaled.hopeful
+    plans = list[Plan | None]()
     while len(users):
         progress.report(progress.Progress(0, f"ao-sdr: looking for a feasible start for {len(users)} users"))
         alternation = Alternation(Slot(scaled, users), settings)
@@ -237,7 +251,8 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     else:
         return finish(problem, None, settings.scheme, started)
 
-    x, values = alternation.allocation(x), [-np.inf]
+    x = alternation.allocation(x)
+    values = [-np.inf]
     for done in range(1, _ITERATIONS + 1):
         plans.append(alternation.plan(x))
         values.append(alternation.reward(x, 0))

@@ -34,7 +34,8 @@ class Position(NamedTuple):
 
 
 def _goal(slot: Slot, settings: Settings, ambition: float) -> Goal:
-    ones, lowest = np.ones(len(slot.users)), slot.scaled.ladder[0]
+    ones = np.ones(len(slot.users))
+    lowest = slot.scaled.ladder[0]
     objective = objective_of(settings)
     return Goal(
         floor=np.full(slot.model.tiles.shape, lowest + _FLOOR_MARGIN * min(lowest, 1)),
@@ -64,14 +65,19 @@ class Environment:
         traced: bool = False,
         ambition: float = 1.0,
     ) -> None:
-        self.slots, self.settings, self.device = slots, settings, device
-        self.traced, ladder = traced or device != "cpu", slots[0].scaled.ladder
-        self.lowest, self.top = float(ladder[0]), float(ladder[-1])
+        self.slots = slots
+        self.settings = settings
+        self.device = device
+        self.traced = traced or device != "cpu"
+        ladder = slots[0].scaled.ladder
+        self.lowest = float(ladder[0])
+        self.top = float(ladder[-1])
         # Rounding down forgives no shortfall, so the cap starts at the top rung.
         models = [slot.model._replace(top_mbps=self.top + 0.6 / _STIFFNESS) for slot in slots]
         self.model, self._model_axes = together(models, device)
         self.goal, self._goal_axes = together([_goal(slot, settings, ambition) for slot in slots], device)
-        self.tiles, self.ladder = self.model.tiles.float(), torch.tensor(ladder, dtype=torch.float32, device=device)
+        self.tiles = self.model.tiles.float()
+        self.ladder = torch.tensor(ladder, dtype=torch.float32, device=device)
         self.users, self.antennas = slots[0].model.direct.shape
         self.elements = slots[0].model.outgoing.shape[2]
         self.unit = self.top * self.tiles.sum((1, 2))  # rewards are in units of the highest utility
@@ -85,7 +91,8 @@ class Environment:
             ]
 
     def _position(self, rows: Sequence[tuple[np.ndarray, np.ndarray]]) -> Position:
-        split, variables = 4 * self.users + 1, np.zeros(self.model.scale.shape, np.float32)
+        split = 4 * self.users + 1
+        variables = np.zeros(self.model.scale.shape, np.float32)
         for row, (_, values) in zip(variables, rows, strict=True):
             row[: len(values)] = values
         parts = np.array([phases for phases, _ in rows], np.float32), variables[:, :split], variables[:, split:]
@@ -93,12 +100,15 @@ class Environment:
 
     def start(self, seeds: Sequence[int]) -> Position:
         """Equal shares, with random phases and beams (Algorithm 2). The policy gets no other help."""
-        rows, n = [], self.users
+        rows = []
+        n = self.users
         for slot, seed in zip(self.slots, seeds, strict=True):
-            random, model = np.random.default_rng(seed), slot.model
+            random = np.random.default_rng(seed)
+            model = slot.model
             scatter = (model.outgoing**2).sum(0) @ (model.incoming**2).sum((0, 1))
             reach = np.log(((np.abs(model.direct) ** 2).sum(1) + scatter).min() / n**3 + 1e-9) / 2
-            amplitudes, twists = reach - 1 + _SCATTER * random.standard_normal(n), random.uniform(-np.pi, np.pi, n)
+            amplitudes = reach - 1 + _SCATTER * random.standard_normal(n)
+            twists = random.uniform(-np.pi, np.pi, n)
             beams = np.concatenate((amplitudes, np.full(n, np.log(n)), np.zeros(n), twists, [1.0]))
             rows.append((random.uniform(0, 2 * np.pi, self.elements), np.append(beams, np.ones(len(model.group_size)))))
         return self._position(rows)
@@ -112,7 +122,8 @@ class Environment:
         guarded: whether the first layer holds the lowest bitrate.
         """
         lowest = _AIM * self.lowest * guarded
-        phases, variables = action.phases.detach(), torch.cat((action.beams.detach(), action.roots), 1).double()
+        phases = action.phases.detach()
+        variables = torch.cat((action.beams.detach(), action.roots), 1).double()
         if self.traced:
             batched = torch.vmap(transition, (None, self._model_axes, self._goal_axes, None, 0, 0))
             parts = list(batched(torch, self.model, self.goal, lowest, phases, variables))
@@ -135,6 +146,7 @@ class Environment:
     def rounded(self, bitrate: Tensor) -> tuple[Tensor, Tensor]:
         """For bitrates (..., B, N, G) rounded down: the utility in the reward's unit, and who has the lowest rung."""
         rung = torch.bucketize(bitrate.contiguous(), self.ladder, right=True) - 1
-        tiles, fits = self.tiles.expand_as(bitrate), ((rung >= 0) | (self.tiles == 0)).all(-1)
+        tiles = self.tiles.expand_as(bitrate)
+        fits = ((rung >= 0) | (self.tiles == 0)).all(-1)
         earned = rates.utility(torch, self.ladder[rung].flatten(0, -2), tiles.flatten(0, -2), self.model.kappa)[0]
         return (earned.view_as(fits) * fits).sum(-1) / self.unit, fits

@@ -45,14 +45,16 @@ class Policy:
         objective = objective_of(settings)
         starts = _STARTS[settings.effort] * (_CROWDED if users > antennas and settings.effort != "preview" else 1)
         starts = starts if settings.effort == "thorough" else min(starts, max(_MOST_USER_STARTS // users, 1))
-        environment, states = Environment([slot] * starts, settings, self.device, ambition=ambition), []
+        environment = Environment([slot] * starts, settings, self.device, ambition=ambition)
+        states = []
         epochs = min(self.epochs, _MOST_EPOCHS.get(settings.effort, self.epochs))
         for state in rollout(environment, self.actor, arrive(environment, environment.start(range(starts))), epochs):
             progress.checkpoint()
             states.append((state.position.phases, state.outcome))
         bitrate, reward = (torch.stack([getattr(o, name) for _, o in states]) for name in ("bitrate", "reward"))
         utility, fits = environment.rounded(bitrate)
-        utility, reward = utility * fits.all(-1), reward.nan_to_num(-1e30)
+        utility = utility * fits.all(-1)
+        reward = reward.nan_to_num(-1e30)
         merit = torch.where(
             fits.all(-1), utility.double() + 1e-4 * reward if objective.rewards_bitrate else reward, -torch.inf
         )
@@ -73,8 +75,10 @@ class Policy:
     def solve(self, problem: Problem, settings: Settings) -> Solution:
         """Where the policy cannot serve everyone, it runs again caring for little else, and then without those
         who were furthest short."""
-        started, scaled = time.perf_counter(), Scaled(problem)
-        users, plan = scaled.hopeful, None
+        started = time.perf_counter()
+        scaled = Scaled(problem)
+        users = scaled.hopeful
+        plan = None
         while len(users) and plan is None:
             slot = Slot(scaled, users)
             for ambition in _AMBITIONS[: 1 if settings.effort == "preview" else None]:

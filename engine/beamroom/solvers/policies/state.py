@@ -15,8 +15,10 @@ from beamroom.solvers.policies.environment import Environment, Position
 from beamroom.solvers.policies.layers import Outcome
 
 KINDS = 5  # of beam variable for a user: amplitude, load, lift, twist, and the common gain that all share
-USER_FEATURES, TILE_FEATURES = 7 * KINDS + 32, 6
-USER_OUTPUTS, PHASE_OUTPUTS = 5 * KINDS, 4
+USER_FEATURES = 7 * KINDS + 32
+TILE_FEATURES = 6
+USER_OUTPUTS = 5 * KINDS
+PHASE_OUTPUTS = 4
 ACTIONS = USER_OUTPUTS + PHASE_OUTPUTS
 _UNGUARDED = 14  # epochs. A random start is so far from feasible that projecting it only misleads the learner.
 _TINY = 1e-12
@@ -53,24 +55,29 @@ def _cosine(a: Tensor, b: Tensor) -> Tensor:
 def arrive(environment: Environment, action: Position, before: State | None = None) -> State:
     """The state that follows `action`. Gradients pass straight through the constraint layers."""
     epoch = before.epoch + 1 if before else 0
-    outcome, users = environment.step(action, epoch >= _UNGUARDED), environment.users
+    outcome = environment.step(action, epoch >= _UNGUARDED)
+    users = environment.users
     beams = action.beams + (outcome.variables[:, : 4 * users + 1] - action.beams.detach())
     position = Position(action.phases, beams, outcome.variables[:, 4 * users + 1 :])
     previous = before.position if before else position
-    beam_step, phase_step = by_user(action.beams - previous.beams, users), action.phases - previous.phases
+    beam_step = by_user(action.beams - previous.beams, users)
+    phase_step = action.phases - previous.phases
     if before is None:
         beam_step = 0 * beam_step
 
-    slope, step = by_user(outcome.slope, users) * users, beam_step.detach()
+    slope = by_user(outcome.slope, users) * users
+    step = beam_step.detach()
     change = slope - before.slope if before else slope
     latest = torch.stack((slope, slope**2, change**2, step**2), -1)
     history = torch.lerp(before.history, latest, 0.3) if before else latest
 
     worth, against = outcome.field.unbind(1)
-    size, count = torch.hypot(worth, against), max(environment.elements, 1)
+    size = torch.hypot(worth, against)
+    count = max(environment.elements, 1)
     total = size.sum(1) + _TINY
     directions = torch.stack((-against * (count / total)[:, None], torch.atan2(-against, worth + _TINY * 1e-6)), 1)
-    turned, earlier = phase_step.detach(), before
+    turned = phase_step.detach()
+    earlier = before
     trend = (
         torch.asinh(300 * (outcome.reward - earlier.outcome.reward if earlier else 0 * total)) / 3,
         _cosine(directions[:, 0], turned),
@@ -84,10 +91,15 @@ def arrive(environment: Environment, action: Position, before: State | None = No
 
 
 def observe(environment: Environment, state: State) -> Observation:
-    outcome, tiles, users, top = state.outcome, environment.tiles, environment.users, environment.top
+    outcome = state.outcome
+    tiles = environment.tiles
+    users = environment.users
+    top = environment.top
     count = tiles.sum(2, keepdim=True)
-    weights, viewers = tiles / count, (tiles > 0).sum(1, keepdim=True).clamp(min=1).expand_as(tiles)
-    bitrate, common = outcome.bitrate, outcome.common_mbps[:, None].expand_as(tiles)
+    weights = tiles / count
+    viewers = (tiles > 0).sum(1, keepdim=True).clamp(min=1).expand_as(tiles)
+    bitrate = outcome.bitrate
+    common = outcome.common_mbps[:, None].expand_as(tiles)
     lowest = environment.lowest
     by_tile = (
         (common / top).clamp(max=2),
@@ -100,7 +112,8 @@ def observe(environment: Environment, state: State) -> Observation:
     tile_features = torch.stack(by_tile, -1)
 
     mean, square, change, moved = state.history.unbind(-1)
-    scale, step = square.sqrt() + 1e-6, state.beam_step.detach()
+    scale = square.sqrt() + 1e-6
+    step = state.beam_step.detach()
     by_variable = (
         state.slope / scale,
         mean / scale,
@@ -110,7 +123,8 @@ def observe(environment: Environment, state: State) -> Observation:
         torch.log(moved + 1e-7) / 6 + 1,
         torch.tanh(state.slope * step / (scale * (moved.sqrt() + 1e-4))),
     )
-    power, spent = outcome.power, (outcome.beams.real**2 + outcome.beams.imag**2).sum(1).float()
+    power = outcome.power
+    spent = (outcome.beams.real**2 + outcome.beams.imag**2).sum(1).float()
     own = power[:, :, 1:].diagonal(dim1=1, dim2=2)
     leaks = power[:, :, 1:] * (1 - torch.eye(users, device=power.device))
     rest = 1 + leaks.sum(2)

@@ -28,10 +28,8 @@ def _private_plan(slot: Slot, phases: np.ndarray) -> Plan | None:
     feasible, beams = private_beams(channel, slot.scaled.lowest_sinr[slot.users])
     if not feasible:
         return None
-    beams, lowest = (
-        np.column_stack((np.zeros(len(beams)), beams)),
-        np.full(slot.model.tiles.shape, slot.scaled.ladder[0]),
-    )
+    beams = np.column_stack((np.zeros(len(beams)), beams))
+    lowest = np.full(slot.model.tiles.shape, slot.scaled.ladder[0])
     return slot.settle(phases, channel, beams, np.zeros(lowest.shape[1]), lowest)
 
 
@@ -97,7 +95,8 @@ def admit(scaled: Scaled, common: bool, at_least: int, patience: int) -> Attempt
     for user in reversed(dropped if len(dropped) > 1 and not hurried else []):
         wider = attempt(np.append(users, user))
         if wider.plan:
-            found, users = wider, np.append(users, user)
+            found = wider
+            users = np.append(users, user)
         elif (failures := failures + 1) > max(patience, 50 * patience / wider.descent.slot.step_work):
             break
 

@@ -67,7 +67,8 @@ def climb_together(work: Iterable[tuple[Descent, Stage]], device: str) -> None:
     """Descents share a batch when their shapes and scalar settings agree."""
     batches: dict[tuple, list[tuple[Descent, Goal]]] = defaultdict(list)
     for descent, stage in work:
-        model, goal = descent.model, descent.goal(stage)
+        model = descent.model
+        goal = descent.goal(stage)
         scalars = [field for field in (*model, *goal) if not isinstance(field, np.ndarray)]
         batches[stage, model.direct.shape, model.outgoing.shape, descent.first_step, *scalars].append((descent, goal))
     for (stage, (users, antennas), (_, _, elements), *_), members in batches.items():

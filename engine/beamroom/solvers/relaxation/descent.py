@@ -29,7 +29,10 @@ class Descent:
     state: State
 
     def __init__(self, slot: Slot, point: np.ndarray, common: bool) -> None:
-        self.slot, self.model, self.point, self.common = slot, slot.model, point, common
+        self.slot = slot
+        self.model = slot.model
+        self.point = point
+        self.common = common
         users, elements = slot.model.outgoing.shape[1:]
         self.free = np.ones(users, bool)  # these earn utility; the others are held at their target
         self.target = np.full(slot.model.tiles.shape, slot.scaled.ladder[0])
@@ -73,13 +76,16 @@ class Descent:
 
     def climb(self, *stages: Stage) -> Self:
         for stage in stages:
-            goal, method = self.goal(stage), alternate_on_cpu if stage.alternating else climb_on_cpu
+            goal = self.goal(stage)
+            method = alternate_on_cpu if stage.alternating else climb_on_cpu
             self.arrive(goal, *method(tuple(self.model), tuple(goal), self.point, stage.steps, self.first_step))
         return self
 
     def arrive(self, goal: Goal, point: np.ndarray, value: float, state: State) -> None:
         """Move to the end of a climb. Updating multipliers makes soft constraints exact without stiffening them."""
-        self.point, self.value, self.state = point, value, state
+        self.point = point
+        self.value = value
+        self.state = state
         self.price = goal.firmness[:, None] * np.maximum(goal.floor - state.bitrate, 0)
         self.pull = state.pull + 0.1 / len(self.pull)
         self.first_step = 0.03
@@ -145,19 +151,22 @@ class Descent:
 
     def settle(self) -> Plan | None:
         """The best exact plan near this point, or None if the lowest bitrate does not fit everyone."""
-        ladder, state = self.slot.scaled.ladder, self.state
+        ladder = self.slot.scaled.ladder
+        state = self.state
         below = ladder[np.maximum(np.searchsorted(ladder, state.bitrate + 0.1) - 1, 0)]
         target = np.where(self.free[:, None], below, self.target)
         return self.slot.settle(self.phases, self.channel, state.beams, state.common_mbps, target)
 
     def as_it_stands(self) -> Plan | None:
         """This point as a plan scored by its sum-rate, or None if it misses a target."""
-        slot, scaled = self.slot, self.slot.scaled
+        slot = self.slot
+        scaled = self.slot.scaled
         beams = self.state.beams / np.linalg.norm(self.state.beams)
         link = streams(self.channel, beams, np.ones(len(slot.users), bool), slot.model.rate_cap)
         common = np.repeat(np.maximum(self.state.common_mbps, 0), np.diff(slot.demand.edges))
         common *= link.common_rate / (common.sum() + 1e-300)
-        wanted, per_bit = slot.demand.wanted, scaled.mbps_per_bit
+        wanted = slot.demand.wanted
+        per_bit = scaled.mbps_per_bit
         bitrate, _ = fill_all(wanted, common * per_bit, link.private_rate * per_bit, scaled.ladder, scaled.kappa)
         if (bitrate[wanted] < self.target.max()).any():
             return None

@@ -29,7 +29,9 @@ def rounded_down(
 
     shares: (G,), in proportion to the common share of each tile of a group.
     """
-    scaled, model, beams = slot.scaled, slot.model, beams / (np.linalg.norm(beams) + 1e-300)
+    scaled = slot.scaled
+    model = slot.model
+    beams = beams / (np.linalg.norm(beams) + 1e-300)
     link = streams(slot.channel(phases), beams, np.ones(len(slot.users), bool), model.rate_cap)
     shares = np.maximum(shares, 0)
     common = link.common_rate * shares / ((model.group_size * shares).sum() + 1e-300)
@@ -38,7 +40,8 @@ def rounded_down(
     rung = np.searchsorted(scaled.ladder, relaxed * (1 + 1e-10), "right") - 1
     if not np.isfinite(relaxed).all() or (rung[model.tiles > 0] < 0).any():
         return None
-    sizes, chosen = np.diff(slot.demand.edges), scaled.problem.bitrates_mbps[rung] * (model.tiles > 0)
+    sizes = np.diff(slot.demand.edges)
+    chosen = scaled.problem.bitrates_mbps[rung] * (model.tiles > 0)
     utility = float(rates.utility(np, chosen, model.tiles, scaled.problem.kappa)[0].sum())
     sum_rate = link.private_rate.sum() + (model.tiles * common).sum()
     bitrate = np.zeros((len(slot.users), scaled.problem.requests.shape[1]))
@@ -50,18 +53,23 @@ def rounded_down(
 
 def finish(problem: Problem, plan: Plan | None, scheme: str, started: float) -> Solution:
     """Give each of the plan's users the best bitrates that their true rates carry. `started` is a perf_counter."""
-    (users, tiles), (elements, antennas) = problem.requests.shape, problem.bs_irs.shape
-    beams, listening = np.zeros((antennas, users + 1), complex), np.zeros(users, bool)
-    phases, common_share = np.zeros(elements), np.zeros(tiles)
+    (users, tiles) = problem.requests.shape
+    (elements, antennas) = problem.bs_irs.shape
+    beams = np.zeros((antennas, users + 1), complex)
+    listening = np.zeros(users, bool)
+    phases = np.zeros(elements)
+    common_share = np.zeros(tiles)
     if plan:
         beams[:, np.append(0, plan.users + 1)] = plan.beams * np.sqrt(problem.power_w)
         listening[plan.users] = True
-        phases, common_share = nearest_steps(plan.phases, np.zeros(1)), _shares(plan.common)
+        phases = nearest_steps(plan.phases, np.zeros(1))
+        common_share = _shares(plan.common)
 
     link = streams(
         effective_channel(problem, phases) / np.sqrt(problem.noise_w), beams, listening, problem.highest_rate
     )
-    common, private = problem.mbps_per_bit * link.common_rate * common_share, problem.mbps_per_bit * link.private_rate
+    common = problem.mbps_per_bit * link.common_rate * common_share
+    private = problem.mbps_per_bit * link.private_rate
     ladder = np.array(problem.bitrates_mbps, float)
     bitrate, earned = fill_all(problem.requests & listening[:, None], common, private, ladder, float(problem.kappa))
     served = (listening & (earned > -np.inf)) | ~problem.requests.any(1)

@@ -42,7 +42,8 @@ def _by_flexibility(descent: Descent) -> np.ndarray:
     """Users in order of how well they can absorb a surplus or a deficit: many private bits, and room on the ladder."""
     ladder = descent.slot.scaled.ladder
     bitrate = np.minimum(descent.state.bitrate, ladder[-1])
-    mean, private = descent.mean(bitrate), descent.mean(np.maximum(bitrate - descent.state.common_mbps, 0))
+    mean = descent.mean(bitrate)
+    private = descent.mean(np.maximum(bitrate - descent.state.common_mbps, 0))
     room = np.where(mean > ladder[-1] - 0.3, 0.1, 1) * np.where(mean < ladder[0] + 0.7, 0.01, 1)
     return np.argsort(-private * descent.slot.tile_count * room, kind="stable")
 
@@ -56,7 +57,8 @@ def round_bitrates(descent: Descent, steps: int, absorbers: int) -> Plan | None:
         descent.hold()
     users = np.arange(len(descent.free))
     order = _by_flexibility(descent)
-    aim, converge = Stage(steps, 3.0, 10.0), Stage(steps, 6.0, 10.0)
+    aim = Stage(steps, 3.0, 10.0)
+    converge = Stage(steps, 6.0, 10.0)
     while (free := descent.free.sum()) > 1:
         rungs = _nearest_rungs(descent)
         distance = descent.mean(np.abs(np.minimum(descent.state.bitrate, descent.model.top_mbps) - rungs))

@@ -27,7 +27,8 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
     Private shares and bitrates are the best that the rates carry. Whoever misses the lowest bitrate is in outage.
     """
     warm_up(FINISHING)
-    started, given = time.perf_counter(), {"beams": beams, "phases": phases, "common_share": common_share}
+    started = time.perf_counter()
+    given = {"beams": beams, "phases": phases, "common_share": common_share}
     beams, phases, common_share = (
         solution_array(problem, name, np.zeros(solution_shapes(problem)[name]) if value is None else value)
         for name, value in given.items()
@@ -48,9 +49,11 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
 
 
 def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
-    file, name = solver_of(settings).file, settings.solver.rpartition(":")[2]
+    file = solver_of(settings).file
+    name = settings.solver.rpartition(":")[2]
     assert file
-    path, function = file.resolve(), function_in(file, name)
+    path = file.resolve()
+    function = function_in(file, name)
     wants_settings = "settings" in inspect.signature(function).parameters
 
     def solve(problem: Problem, settings: Settings) -> Solution:

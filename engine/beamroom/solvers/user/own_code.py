@@ -82,7 +82,8 @@ def _note_neighbours(folder: Path, before: set[str]) -> None:
 def running(path: Path) -> Iterator[None]:
     """What the user's code prints goes to standard error, and what it raises is placed in their file."""
     _watch_reads()
-    imported, token = set(sys.modules), _in_own_code.set(True)
+    imported = set(sys.modules)
+    token = _in_own_code.set(True)
     try:
         with redirect_stdout(sys.stderr):
             yield

@@ -26,7 +26,8 @@ def _start_s(file: TraceFile) -> float | None:
 def _read(file: TraceFile, video: str) -> list[Samples]:
     rows = numeric_rows(file, "time frame w x y z", "time x y z w")
     dummies = int(np.isclose(rows.numbers[:, 1:], _DUMMY_POSE, atol=1e-4).all(1).argmin())
-    rows, start_s = rows.after(dummies), _start_s(file)
+    rows = rows.after(dummies)
+    start_s = _start_s(file)
     # Right-handed with z up. The head looks along its own -x, and the frame's centre is at +x.
     direction = rotated(rows.numbers[:, 1:], (-1, 0, 0)) * (1, -1, 1)
     return one_viewer(

@@ -39,7 +39,10 @@ class AmbiguousTraces(InputError):
             else f"say so with {option}, as in {option} {example}"
         )
         super().__init__(f"{question}; {answer}, or with audience.{key} in the scenario")
-        self.key, self.question, self.choices, self.example = key, question, choices, example
+        self.key = key
+        self.question = question
+        self.choices = choices
+        self.example = example
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,8 @@ def is_unit(vector: np.ndarray) -> bool:
 
 def numeric_rows(file: TraceFile, columns: str, wanted: str) -> Rows:
     """Read the columns `wanted` from a table without a header. Both are names with spaces between."""
-    text, names = file.text(), columns.split()
+    text = file.text()
+    names = columns.split()
     layout = find_numbers(text, len(names))
     if layout is None:
         raise InputError(f"line 1: expected rows of {len(names)} numbers ({', '.join(names)})")

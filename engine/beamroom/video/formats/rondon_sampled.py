@@ -32,7 +32,8 @@ def _source(file: TraceFile) -> str | None:
 
 
 def _read(file: TraceFile, video: str) -> list[Samples]:
-    rows, source = numeric_rows(file, "time x y z", "time x y z"), _source(file)
+    rows = numeric_rows(file, "time x y z", "time x y z")
+    source = _source(file)
     direction = rows.numbers[:, 1:] * (_SIGNS[source] if source else _USUAL_SIGNS)
     unknown = "The folder does not name a known source, so the signs are taken to be those of David_MMSys_18."
     return [

@@ -49,7 +49,8 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     times, *angles = (_series(line, number) for number, line in lines)
     viewers = []
     for viewer, (pitch, yaw) in enumerate(zip(angles[::2], angles[1::2], strict=False)):
-        count, notes = min(len(times), len(pitch), len(yaw)), []
+        count = min(len(times), len(pitch), len(yaw))
+        notes = []
         if count < max(len(times), len(pitch), len(yaw)):
             notes.append(f"its series differ in length, so {count:,} of {len(times):,} times are used")
         if len(angles) == 2 * viewer + 3:

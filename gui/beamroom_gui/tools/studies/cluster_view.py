@@ -21,18 +21,22 @@ class ClusterView(Drawing):
     def draw(self, painter: QPainter) -> None:
         if not (stream := self.stream):
             return
-        theme, region, last = self.theme, stream.region, self.last
+        theme = self.theme
+        region = stream.region
+        last = self.last
         columns = math.ceil(len(region.places) ** 0.5)
         size = 0.78 * self.width() / columns, 0.78 * self.height() / math.ceil(len(region.places) / columns)
         centres = [QPointF(x * self.width(), y * self.height()) for x, y in region.places.tolist()]
-        heads, several = region.heads, len(region.members) > 1
+        heads = region.heads
+        several = len(region.members) > 1
         colours = [theme.user(n) if several and stream.rules.sharing else theme.muted for n in region.cluster]
         for node, cluster in enumerate(region.cluster):
             link(painter, centres[node], centres[heads[cluster]], colours[node])
         if last and last.source is not None:
             link(painter, centres[last.source], centres[last.node], theme.accent, 4)
         for node, centre in enumerate(centres):
-            card, asking = around(centre, *size), last is not None and last.node == node
+            card = around(centre, *size)
+            asking = last is not None and last.node == node
             fill(painter, card, theme.field, 6, theme.accent if asking else colours[node])
             title = QRectF(card.left() + 6, card.top() + 2, card.width() - 12, painter.fontMetrics().height() + 2)
             write(painter, title, f"{'Node ' * (card.width() > 105)}{node + 1}", theme.text, LEFT)
@@ -42,11 +46,13 @@ class ClusterView(Drawing):
 
     def _draw_cache(self, painter: QPainter, stream: Stream, node: int, box: QRectF) -> None:
         """A cell for each chunk, coloured and numbered by its video, and one for each that there is room for."""
-        held, theme = sorted(stream.caches_of[node].held[node]), self.theme
+        held = sorted(stream.caches_of[node].held[node])
+        theme = self.theme
         free = stream.region.cache_chunks[node] - sum(BITRATES_MBPS[level] for _, level in held) / BITRATES_MBPS[-1]
         cells = len(held) + int(free)
         across = max(range(1, cells + 1), key=lambda n: min(box.width() / n, box.height() / math.ceil(cells / n)))
-        width, height = box.width() / across, box.height() / math.ceil(cells / across)
+        width = box.width() / across
+        height = box.height() / math.ceil(cells / across)
         for number in range(cells):
             line, column = divmod(number, across)
             cell = QRectF(box.left() + column * width, box.top() + line * height, 0.92 * width, 0.92 * height)

@@ -34,16 +34,22 @@ class DigitalTwinWindow(Workspace):
     def __init__(self, main: "MainWindow") -> None:
         about = "Each user uploads, the server renders, and the reply must be back in time. Drag the users and the RIS."
         super().__init__(main, STUDY, about)
-        self.number, self.outcomes, self._moved = 0, dict[str, Outcome](), dict[int, Place]()
-        self.plan, self.bars, self.totals = CellPlan(), UserBars(), Table()
+        self.number = 0
+        self.outcomes = dict[str, Outcome]()
+        self._moved = dict[int, Place]()
+        self.plan = CellPlan()
+        self.bars = UserBars()
+        self.totals = Table()
         self.plan.moved.connect(self._move)
         self.method = Choice(SHOWN, lambda _: self._draw(), "Whose decisions the bars show")
         self.method.setCurrentText("pg-zfo")
         self.back_button = button("P&revious scene", lambda: self.step(-1))
         self.next_button = button("&New scene", lambda: self.step(1))
-        self.title, self.remark = label(), shrinkable(label(style="muted", wrap=True))
+        self.title = label()
+        self.remark = shrinkable(label(style="muted", wrap=True))
         self.totals.setFixedHeight((len(SHOWN) + 1) * self.totals.verticalHeader().defaultSectionSize() + 6)
-        figures, middle = QVBoxLayout(), QHBoxLayout()
+        figures = QVBoxLayout()
+        middle = QHBoxLayout()
         figures.addWidget(self.bars, 1)
         figures.addWidget(self.totals)
         middle.addWidget(self.plan, 1)
@@ -63,7 +69,8 @@ class DigitalTwinWindow(Workspace):
         return scene
 
     def step(self, by: int) -> None:
-        self.number, self._moved = self.number + by, {}
+        self.number = self.number + by
+        self._moved = {}
         self.refresh()
 
     def _move(self, handle: Hashable, place: Place) -> None:
@@ -78,7 +85,8 @@ class DigitalTwinWindow(Workspace):
         system, model, scene, key = self.system, self.model, self.scene, self._key
 
         def work() -> tuple[dict[str, Outcome], float, str]:
-            slots, left_out = slots_of(system, [(scene, key)]), misfit(system, model)
+            slots = slots_of(system, [(scene, key)])
+            left_out = misfit(system, model)
             taught = optimised(system, slots)
             names = [name for name in SHOWN if not (left_out and name in LEARNERS)]
             outcomes = {name: methods_named(name, model)[0](system, slots, taught) for name in names}

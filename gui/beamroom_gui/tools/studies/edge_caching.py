@@ -39,7 +39,9 @@ class EdgeCachingWindow(Workspace):
         super().__init__(main, STUDY, about)
         self.players: dict[str, tuple[Stream, Policy]] = {}
         self.points: deque[tuple[int, dict[str, dict[str, float]]]] = deque(maxlen=_POINTS)
-        self.served, self._edits, self._recent = 0, list[int](), dict[str, list[Served]]()
+        self.served = 0
+        self._edits = list[int]()
+        self._recent = dict[str, list[Served]]()
         self.method = Choice(METHODS, self._choose, "The method whose caches are drawn")
         self.rival = Choice(METHODS, self._choose, "It gets the same requests")
         self.speed = Choice(_SPEEDS, lambda _: None)
@@ -49,9 +51,12 @@ class EdgeCachingWindow(Workspace):
         self.timer.timeout.connect(lambda: self.advance(_SPEEDS[self.speed.currentText()]))
         self.play_button = button("&Play", lambda: self.set_playing(not self.timer.isActive()))
         self.step_button = button("S&tep", self._step)
-        self.view, self.words, self.key = ClusterView(), Line(), Line()
+        self.view = ClusterView()
+        self.words = Line()
+        self.key = Line()
         self.charts = {figure: ChartView("Waiting for requests." * (figure == "qoe")) for figure in _PLOTTED}
-        plots, middle = QVBoxLayout(), QHBoxLayout()
+        plots = QVBoxLayout()
+        middle = QHBoxLayout()
         for view in self.charts.values():
             plots.addWidget(view, 1)
         middle.addWidget(self.view, 1)
@@ -88,16 +93,16 @@ class EdgeCachingWindow(Workspace):
 
     def live_work(self) -> Callable[[], Any]:
         """After an edit the caches are filled at once, so that the plots show its effect and not a cold start."""
-        system, model, recording, warm_up = (
-            self.system,
-            self.model,
-            self.scoring().recording,
-            _REFILL * bool(self.served),
-        )
+        system = self.system
+        model = self.model
+        recording = self.scoring().recording
+        warm_up = _REFILL * bool(self.served)
         names = self.method.currentText(), self.rival.currentText()
 
         def work() -> tuple[dict[str, tuple[Stream, Policy]], str]:
-            region, shares, players = region_of(system), sharp_shares(system, recording), {}
+            region = region_of(system)
+            shares = sharp_shares(system, recording)
+            players = {}
             for name in names:
                 rules, (policy, *_) = methods_named(name, system, model)
                 stream = Stream(
@@ -116,7 +121,8 @@ class EdgeCachingWindow(Workspace):
         self.served -= self.served % _POINT_REQUESTS
         self._recent = {name: [] for name in self.players}
         self._edits += [self.served] * bool(self.served)
-        self.view.stream, self.view.last = next(iter(self.players.values()))[0], None
+        self.view.stream = next(iter(self.players.values()))[0]
+        self.view.last = None
         if note and not self.job.running:
             self.job.say(note)
         self._draw()
@@ -133,7 +139,8 @@ class EdgeCachingWindow(Workspace):
         if not (self.view.stream and self.settled):
             return
         for _ in range(count):
-            request, self.served = self.view.stream.request, self.served + 1
+            request = self.view.stream.request
+            self.served = self.served + 1
             for name, (stream, policy) in self.players.items():
                 self._recent[name] += stream.play(policy, 1)
             last = self.view.last = next(iter(self._recent.values()))[-1]

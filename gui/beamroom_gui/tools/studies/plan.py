@@ -61,7 +61,8 @@ class Plan(Drawing):
 
     def __init__(self) -> None:
         super().__init__()
-        self.area, self.handles = QRectF(0, 0, 1, 1), dict[Hashable, Place]()
+        self.area = QRectF(0, 0, 1, 1)
+        self.handles = dict[Hashable, Place]()
         self.selected: Hashable | None = None
         self._hovered: Hashable | None = None
         self._grabbed_at: Place | None = None
@@ -130,7 +131,8 @@ class Plan(Drawing):
         if event.key() == Qt.Key.Key_Escape and self._grabbed_at:
             self._drop(self._grabbed_at)
         elif event.key() in _ARROWS and self.selected in self.handles:
-            (x, y), (right, up) = self.handles[self.selected], _ARROWS[Qt.Key(event.key())]
+            (x, y) = self.handles[self.selected]
+            (right, up) = _ARROWS[Qt.Key(event.key())]
             step = 10 ** round(math.log10(self.area.width() / 100))
             self._move(x + step * right, y + step * up)
         else:

@@ -36,7 +36,8 @@ class LinkPlan(Plan):
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        theme, place = self.theme, self.handles["irs"]
+        theme = self.theme
+        place = self.handles["irs"]
         start, irs, end = map(self.pixel, ((0, 0), place, (self.length, 0)))
         self.draw_ground(painter)
         link(painter, start, end, theme.muted, dashed=True)
@@ -55,7 +56,9 @@ class PoweredIrsWindow(Workspace):
         self.here: Scores | None = None
         self._sweep: dict[float, Scores] = {}
         self._shown: dict[str, tuple[System, Model]] = {}
-        self.plan, self.power, self.ratio = LinkPlan(), ChartView(), ChartView()
+        self.plan = LinkPlan()
+        self.power = ChartView()
+        self.ratio = ChartView()
         self.readouts = Line(CENTRE), Line(CENTRE)
         self.plan.setFixedHeight(240)
         self.plan.moved.connect(lambda _, place: self.edit(irs_m=place))
@@ -73,7 +76,8 @@ class PoweredIrsWindow(Workspace):
 
     def live_work(self) -> Callable[[], Any]:
         part = self._due() or "here"
-        inputs, work = self._wanted()[part], along_the_link if part == "along" else score
+        inputs = self._wanted()[part]
+        work = along_the_link if part == "along" else score
         return lambda: (part, inputs, work(*inputs, names=SWEPT))
 
     def show_live(self, outcome: Any) -> None:

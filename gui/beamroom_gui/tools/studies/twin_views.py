@@ -20,12 +20,15 @@ def _draw_user(painter: QPainter, theme: Theme, at: QPointF, user: int, size: fl
 
 class CellPlan(Plan):
     def show_scene(self, system: System, scene: Scene) -> None:
-        self.area, self.shadowed = QRectF(0, 0, AREA_M, AREA_M), system.shadowed
+        self.area = QRectF(0, 0, AREA_M, AREA_M)
+        self.shadowed = system.shadowed
         self.handles = {RIS: system.ris_m, **{n: (x, y) for n, (x, y) in enumerate(scene.places_m.tolist())}}
         self.update()
 
     def draw(self, painter: QPainter) -> None:
-        theme, server, ris = self.theme, self.pixel(SERVER_M[:2]), self.pixel(self.handles[RIS])
+        theme = self.theme
+        server = self.pixel(SERVER_M[:2])
+        ris = self.pixel(self.handles[RIS])
         users = [self.pixel(self.handles[user]) for user in range(len(self.handles) - 1)]
         self.draw_ground(painter)
         for end in (server, *users[: self.shadowed]):
@@ -55,12 +58,15 @@ class UserBars(Drawing):
         if self.outcome is None:
             return
         painter.setOpacity(0.55 if self.stale else 1)
-        outcome, theme, text = self.outcome, self.theme, painter.fontMetrics().height() + 4
+        outcome = self.outcome
+        theme = self.theme
+        text = painter.fontMetrics().height() + 4
         parts = outcome.upload_s, outcome.render_s, outcome.download_s, outcome.qoe, outcome.resolution, outcome.late
         rows = list(zip(*(part[0].float().mean(0).tolist() for part in parts), strict=True))
         shades = {"up": theme.muted, "render": theme.accent, "down": theme.irs}
         column = painter.fontMetrics().horizontalAdvance("Resolution") + 6
-        left, right = 34, self.width() - 2.9 * column
+        left = 34
+        right = self.width() - 2.9 * column
         per_s = (right - left) / max(self.deadline_s, *(sum(each[:3]) for each in rows)) / 1.02
         step = min((self.height() - 2.5 * text) / len(rows), 34)
 
@@ -75,7 +81,8 @@ class UserBars(Drawing):
             x += 26 + painter.fontMetrics().horizontalAdvance(name)
         cells(text / 2, ["ms", "Late", "QoE", "Resolution"], [theme.muted] * 4)
         for user, (*seconds, qoe, resolution, late) in enumerate(rows):
-            x, y = left, 1.2 * text + (user + 0.5) * step
+            x = left
+            y = 1.2 * text + (user + 0.5) * step
             _draw_user(painter, theme, QPointF(16, y), user, min(20, step))
             for part, colour in zip(seconds, shades.values(), strict=True):
                 fill(painter, QRectF(x, y - 0.25 * step, part * per_s, 0.5 * step), colour, 0)

@@ -43,7 +43,10 @@ class Workspace(ToolWindow):
 
     def __init__(self, main: "MainWindow", study: Study, about: str) -> None:
         super().__init__(main, study.title, about, "Stopped.")
-        self.study, self.theme, self.tasks, self._outdated = study, DARK, Tasks(), False
+        self.study = study
+        self.theme = DARK
+        self.tasks = Tasks()
+        self._outdated = False
         self.system: Any = study.system()
         self.model: Model = load_model(study)
         self.model_path: Path | None = None
@@ -63,11 +66,11 @@ class Workspace(ToolWindow):
             self.buttons.addWidget(each)
             self.job.running_changed.connect(each.setDisabled)
 
-        self.tabs, self.table, self.note = QTabWidget(), Table(), shrinkable(label(style="muted", wrap=True))
-        self.score_chart, self.training = (
-            ChartView("Press Score all to set every method beside the others."),
-            ChartView(),
-        )
+        self.tabs = QTabWidget()
+        self.table = Table()
+        self.note = shrinkable(label(style="muted", wrap=True))
+        self.score_chart = ChartView("Press Score all to set every method beside the others.")
+        self.training = ChartView()
         self.live, scored = self._page("Live"), self._page("All methods")
         for part, stretch in ((self.score_chart, 1), (self.table, 1), (self.note, 0)):
             scored.addWidget(part, stretch)
@@ -156,7 +159,8 @@ class Workspace(ToolWindow):
         scoring = self.scoring()
 
         def show(scores: Scores) -> None:
-            self.scores, self._scored = scores, scoring
+            self.scores = scores
+            self._scored = scoring
             self.score_chart.show_chart(scores.chart())
             self.table.show_rows(scores.table())
             self.table.show()
@@ -176,13 +180,15 @@ class Workspace(ToolWindow):
     def export(self, parent: Path | None = None) -> None:
         """Into a new folder, after scoring if the scores are not those of the present settings."""
         finish_typing()
-        title, name = "A folder to make the results' folder in", self.study.name
+        title = "A folder to make the results' folder in"
+        name = self.study.name
         if not (chosen := parent or QFileDialog.getExistingDirectory(self, title, str(self.main.files.folder))):
             return
 
         def save() -> None:
             folder = next(p for n in count(1) if not (p := Path(chosen, name + f"-{n}" * (n > 1))).exists())
-            scores, charts = self.scores, self.live_charts() | {"training": self.study.training_chart(self.model)}
+            scores = self.scores
+            charts = self.live_charts() | {"training": self.study.training_chart(self.model)}
             assert scores
             self.job.start(
                 "Drawing the figures",

@@ -26,9 +26,13 @@ def _picture(fractions: np.ndarray) -> QImage:
 class AttentionMap(QWidget):
     def __init__(self, session: Session, tasks: Tasks) -> None:
         super().__init__()
-        self.session, self.theme, self._tasks, self._is_new = session, DARK, tasks, Changes()
+        self.session = session
+        self.theme = DARK
+        self._tasks = tasks
+        self._is_new = Changes()
         self.counts: np.ndarray | None = None  # (tiles, times)
-        self._image, self._scale = QImage(), _picture(np.linspace(1, 0, 64)[:, None])
+        self._image = QImage()
+        self._scale = _picture(np.linspace(1, 0, 64)[:, None])
         self._wanted: object = None
         self.setMouseTracking(True)
         self.setFont(smaller(self.font(), 0.88))
@@ -44,7 +48,8 @@ class AttentionMap(QWidget):
         return QRectF(self.rect()).adjusted(34, line + 8, -44, -line - 4)
 
     def redraw(self) -> None:
-        session, scene = self.session, self.session.drawn_scene
+        session = self.session
+        scene = self.session.drawn_scene
         recording, video = scene.recording, scene.video
         if self._is_new("counts", recording, video, scene.trace_time_s(0), session.slots):
             self.counts, self._wanted = None, object()
@@ -62,7 +67,9 @@ class AttentionMap(QWidget):
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        session, area, line = self.session, self.area, self.fontMetrics().height()
+        session = self.session
+        area = self.area
+        line = self.fontMetrics().height()
         with QPainter(self) as painter:
             painter.setPen(self.theme.text)
             painter.drawText(QRectF(area.left(), 3, self.width(), line), LEFT, "Viewers of each tile")
@@ -72,7 +79,8 @@ class AttentionMap(QWidget):
                 painter.drawText(area, CENTRE, "" if session.scene.recording else "Open head traces to see this.")
                 return
             painter.drawImage(area, self._image)
-            tiles, duration = len(self.counts), max(session.scene.time_s(session.slots - 1), 1e-3)
+            tiles = len(self.counts)
+            duration = max(session.scene.time_s(session.slots - 1), 1e-3)
             for tile in {1, *map(int, round_values(1, max(tiles, 5), 4))} & set(range(1, tiles + 1)):
                 y = area.top() + (tile - 0.5) / tiles * area.height()
                 painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, str(tile))
@@ -88,7 +96,8 @@ class AttentionMap(QWidget):
             painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
 
     def _fractions(self, event: QMouseEvent) -> tuple[float, float]:
-        offset, area = event.position() - self.area.topLeft(), self.area
+        offset = event.position() - self.area.topLeft()
+        area = self.area
         return min(max(offset.x() / area.width(), 0), 1), min(max(offset.y() / area.height(), 0), 0.9999)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -99,6 +108,7 @@ class AttentionMap(QWidget):
             self.mousePressEvent(event)
         elif self.counts is not None:
             across, down = self._fractions(event)
-            tile, column = int(down * len(self.counts)), round(across * (self.counts.shape[1] - 1))
+            tile = int(down * len(self.counts))
+            column = round(across * (self.counts.shape[1] - 1))
             tip = f"Tile {tile + 1}: {self.counts[tile, column]} viewers. Click to seek."
             QToolTip.showText(event.globalPosition().toPoint(), tip, self)

@@ -49,7 +49,9 @@ def _read(audience: Audience) -> Recording:
 class ImportDialog(QDialog):
     def __init__(self, parent: QWidget, audience: Audience, tasks: Tasks) -> None:
         super().__init__(parent)
-        self.audience, self._tasks, self._showing = audience, tasks, True
+        self.audience = audience
+        self._tasks = tasks
+        self._showing = True
         self.setWindowTitle(f"How to read {printable(Path(audience.traces or '').name)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.finished.connect(lambda _: setattr(self, "_showing", False))

@@ -36,7 +36,10 @@ class AudiencePanel(QFrame):
         super().__init__()
         self.setObjectName("panel")
         self.setFont(smaller(self.font(), 0.92))
-        self.datasets, self.session, self.theme, self._is_new = datasets, datasets.session, DARK, Changes()
+        self.datasets = datasets
+        self.session = datasets.session
+        self.theme = DARK
+        self._is_new = Changes()
         self._videos: list[QTreeWidgetItem] = []
         self._rows: list[tuple[QTreeWidgetItem, Choice]] = []
         self._offered: list[int] = []
@@ -77,7 +80,9 @@ class AudiencePanel(QFrame):
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        session, scene, datasets = self.session, self.session.drawn_scene, self.datasets
+        session = self.session
+        scene = self.session.drawn_scene
+        datasets = self.datasets
         datasets.glance_at_next()
         if self._is_new(
             "videos", datasets.videos, scene.recording, len(datasets.glances), datasets.files.tasks.pending == 0
@@ -94,7 +99,9 @@ class AudiencePanel(QFrame):
         self.attention.redraw()
 
     def _list_videos(self) -> None:
-        datasets, recording, table = self.datasets, self.session.scene.recording, self.videos
+        datasets = self.datasets
+        recording = self.session.scene.recording
+        table = self.videos
         names = datasets.videos
         with QSignalBlocker(table):
             if self._is_new("names", names):
@@ -117,13 +124,12 @@ class AudiencePanel(QFrame):
         recording = self.session.scene.recording
         traces = dict(sorted(recording.traces.items())) if recording else {}
         texts = [f"{n} ({trace.name[:12]}), {trace.time_s[-1] - trace.time_s[0]:.0f} s" for n, trace in traces.items()]
-        self._offered, self._rows = list(traces), []
+        self._offered = list(traces)
+        self._rows = []
         self.users.clear()
         for n in range(len(self.session.scenario.users)):
-            item, choice = (
-                QTreeWidgetItem(self.users, [str(n + 1)]),
-                Choice(texts or ["synthetic"], partial(self._assign, n)),
-            )
+            item = QTreeWidgetItem(self.users, [str(n + 1)])
+            choice = Choice(texts or ["synthetic"], partial(self._assign, n))
             item.setIcon(0, dot_icon(self.theme.user(n), True))
             choice.setEnabled(bool(texts))
             for index, trace in enumerate(traces.values()):

@@ -57,7 +57,8 @@ class NumberBox(QDoubleSpinBox):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter and Esc give the keyboard back to the window, so that Space plays and Ctrl+Z undoes."""
-        text, entering = self.text(), event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        text = self.text()
+        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if not (entering or event.key() == Qt.Key.Key_Escape):
             super().keyPressEvent(event)
             return
@@ -89,7 +90,8 @@ class Form(QWidget):
         super().__init__()
         self.editors: dict[str, list[Any]] = {}
         self.switches: dict[str, QCheckBox] = {}
-        self._change, self._values = change, dict[str, Any]()
+        self._change = change
+        self._values = dict[str, Any]()
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
@@ -99,7 +101,8 @@ class Form(QWidget):
             self._add(grid, key, section.model_fields[key])
 
     def _add(self, grid: QGridLayout, key: str, field: FieldInfo) -> None:
-        kind, unit = _bare(field.annotation), unit_of(key)
+        kind = _bare(field.annotation)
+        unit = unit_of(key)
         for listed in field.metadata:
             if isinstance(listed, OneOf):
                 kind = Literal[tuple(listed.names)]
@@ -140,7 +143,8 @@ class Form(QWidget):
 
     def _enter_list(self, key: str, line: QLineEdit) -> None:
         """Commas separate, unless spaces or semicolons already do and the comma stands between digits."""
-        text, edited = line.text().strip(" []"), line.isModified()
+        text = line.text().strip(" []")
+        edited = line.isModified()
         line.setModified(False)
         words = re.split(r",?[\s;]+" if re.search(r"\d[\s;]", text) else r"[\s,]+", text)
         if edited:

@@ -20,7 +20,9 @@ _ROWS, _USUAL_LINES = 5, 6  # of figures, and of words under them
 class LinkBudget(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.session = session
+        self.theme = DARK
+        self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.92))
         self._pitch = self.fontMetrics().height() + 3
         self.words = ""
@@ -56,7 +58,9 @@ class LinkBudget(QWidget):
         self.setFixedHeight(max(self.height(), _ROWS * self._pitch + text.height() + 4))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, frame, user = self.theme, self.session.fitting_frame, self.session.selected_user
+        theme = self.theme
+        frame = self.session.fitting_frame
+        user = self.session.selected_user
         with QPainter(self) as painter:
             box = QRectF(0, 0, self.width(), self._pitch)
             painter.setPen(theme.muted)
@@ -65,7 +69,8 @@ class LinkBudget(QWidget):
             if frame is None or user is None:
                 return
             painter.setOpacity(0.35 if self.session.stale else 1)
-            links, margin = frame.links, self.fontMetrics().horizontalAdvance("−000.00") + 4
+            links = frame.links
+            margin = self.fontMetrics().horizontalAdvance("−000.00") + 4
             top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), -300) / 10)
             for name, gains, colour in (
                 ("Direct", links.direct_db, theme.user(user)),

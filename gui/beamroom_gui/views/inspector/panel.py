@@ -42,7 +42,9 @@ class Inspector(QFrame):
     def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("panel")
-        self.session, self.theme, self._is_new = session, DARK, Changes()
+        self.session = session
+        self.theme = DARK
+        self._is_new = Changes()
         self._entries: list[Item | str] = []
         self._shown = session.selection
         self._subjects: dict[type, Item | str] = {}  # what each form last showed
@@ -56,7 +58,8 @@ class Inspector(QFrame):
         self.list.setIconSize(QSize(14, 14))
         self.list.setAccessibleName("Scene")
         self.list.currentRowChanged.connect(lambda index: session.select(self._entries[index]))
-        self._title, self.budget = label(style="heading"), LinkBudget(session)
+        self._title = label(style="heading")
+        self.budget = LinkBudget(session)
         self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
 
         page = QWidget()
@@ -93,7 +96,8 @@ class Inspector(QFrame):
 
     def _change(self, kind: type, key: str, value: Any) -> None:
         """For what the form shows, which may no longer be selected when a field gives up its value."""
-        session, selection = self.session, self._subjects[kind]
+        session = self.session
+        selection = self._subjects[kind]
         if isinstance(selection, Item) and selection not in items(session.scenario):
             return
         section = _section(session.scenario, selection)
@@ -116,7 +120,9 @@ class Inspector(QFrame):
         if self.session.selection != self._shown:
             finish_typing()
             self._shown = self.session.selection
-        session, scenario, selection = self.session, self.session.scenario, self.session.selection
+        session = self.session
+        scenario = self.session.scenario
+        selection = self.session.selection
         entries: list[Item | str] = [*_SECTIONS, *items(scenario)]
         if self._is_new("list", entries, self.theme, self.width()):
             self._fill_list(entries)
@@ -145,7 +151,8 @@ class Inspector(QFrame):
         self.budget.redraw()
 
     def _fill_list(self, entries: list[Item | str]) -> None:
-        theme, self._entries = self.theme, entries
+        theme = self.theme
+        self._entries = entries
         cell = QSize((self.width() - 20) // 2, self.fontMetrics().height() + 7)
         shades = {"base_station": theme.text, "irs": theme.irs, "obstacles": theme.obstacle}
         with QSignalBlocker(self.list):

@@ -12,7 +12,9 @@ from beamroom_gui.widgets.theme import DARK, ON_USER, blend
 class Board(QWidget):
     def __init__(self, overlay: Overlay, scale: float = 0.92) -> None:
         super().__init__()
-        self.overlay, self.session, self.theme = overlay, overlay.session, DARK
+        self.overlay = overlay
+        self.session = overlay.session
+        self.theme = DARK
         self.setFont(smaller(self.font(), scale))
         self.setAccessibleName("Bitrate of each headset")
 
@@ -27,7 +29,8 @@ class Board(QWidget):
 
     def _sides(self) -> list[tuple[str, float, list[float]]]:
         """A name, the utility and the bitrates: for the one on show, and then for the reference."""
-        overlay, frame = self.overlay, self.session.fitting_frame
+        overlay = self.overlay
+        frame = self.session.fitting_frame
         if overlay.mode == "none":
             return [("Utility", frame.metrics.utility, frame.metrics.headset_mbps.tolist())] if frame else []
         found = [(overlay.names[side], overlay.now(side)) for side in (1, 0)]
@@ -40,13 +43,14 @@ class Board(QWidget):
         return self.session.scenario.video.bitrates_mbps[-1] * max(tiles, 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, sides, metrics = self.theme, self._sides(), self.fontMetrics()
-        line, users = metrics.height(), max((len(bitrates) for *_, bitrates in sides), default=0)
+        theme = self.theme
+        sides = self._sides()
+        metrics = self.fontMetrics()
+        line = metrics.height()
+        users = max((len(bitrates) for *_, bitrates in sides), default=0)
         top = max([self._full_mbps(), *(max(bitrates) for *_, bitrates in sides)])
-        pitch, figure = (
-            min((self.height() - 3.5 * line) / max(users, 1), 2.4 * line),
-            metrics.horizontalAdvance("000.0"),
-        )
+        pitch = min((self.height() - 3.5 * line) / max(users, 1), 2.4 * line)
+        figure = metrics.horizontalAdvance("000.0")
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setOpacity(0.4 if self.session.stale else 1)
@@ -70,7 +74,8 @@ class Board(QWidget):
                 painter.drawText(chip.adjusted(-line, 0, line, 0), CENTRE, str(n + 1))
                 for side, (*_, bitrates) in enumerate(sides):
                     if n < len(bitrates):
-                        thick, length = 0.72 * pitch / len(sides), self.width() - 1.7 * line - len(sides) * figure
+                        thick = 0.72 * pitch / len(sides)
+                        length = self.width() - 1.7 * line - len(sides) * figure
                         bar = QRectF(
                             1.5 * line, box.top() + 0.14 * pitch + side * thick, length * bitrates[n] / top, thick - 2
                         )

@@ -26,12 +26,11 @@ def difference_in_words(overlay: Overlay) -> tuple[str, str]:
         return "", "A file's channels have no independent draws, and so no interval."
     if overlay.pair is None or overlay.pair.cells[1].difference(overlay.pair.cells[0], "utility").size < 5:
         return "Let go to measure the difference." if overlay.session.in_gesture else "Drawing audiences…", ""
-    (reference, shown), (other, own) = overlay.pair.cells, (name.partition(" (")[0] for name in overlay.names)
-    verdict, gain, base = (
-        shown.verdict(reference),
-        shown.difference(reference, "utility"),
-        reference.estimate("utility").mean,
-    )
+    (reference, shown) = overlay.pair.cells
+    (other, own) = (name.partition(" (")[0] for name in overlay.names)
+    verdict = shown.verdict(reference)
+    gain = shown.difference(reference, "utility")
+    base = reference.estimate("utility").mean
     headline = {
         "better": f"{own} is better than {other}",
         "worse": f"{own} is worse than {other}",
@@ -52,12 +51,18 @@ def difference_in_words(overlay: Overlay) -> tuple[str, str]:
 class Comparison(QWidget):
     def __init__(self, overlay: Overlay, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self.overlay, self.theme, self._is_new, self._drawn_at = overlay, DARK, Changes(), 0.0
+        self.overlay = overlay
+        self.theme = DARK
+        self._is_new = Changes()
+        self._drawn_at = 0.0
         self.view: ChartView | None = None
-        self.board, self.headline = Board(overlay), shrinkable(label(style="heading", wrap=True))
-        self.figures, self.advice = shrinkable(label(wrap=True)), label(_ADVICE, "muted", wrap=True)
+        self.board = Board(overlay)
+        self.headline = shrinkable(label(style="heading", wrap=True))
+        self.figures = shrinkable(label(wrap=True))
+        self.advice = label(_ADVICE, "muted", wrap=True)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._bars, words = scrolling(self.board), QFrame()
+        self._bars = scrolling(self.board)
+        words = QFrame()
         words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 38)
         column = QVBoxLayout(words)
         column.setContentsMargins(0, 0, 0, 0)
@@ -84,7 +89,8 @@ class Comparison(QWidget):
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        overlay, on = self.overlay, self.overlay.mode != "none"
+        overlay = self.overlay
+        on = self.overlay.mode != "none"
         if on and self.view is None:
             from beamroom_gui.widgets.chart_view import ChartView
 
@@ -108,7 +114,8 @@ class Comparison(QWidget):
     def _draw_curves(self, view: "ChartView") -> None:
         from beamroom.plotting.chart import curve_chart
 
-        overlay, plots = self.overlay, self.overlay.plots
+        overlay = self.overlay
+        plots = self.overlay.plots
         sides = overlay.pair.slots if overlay.pair else ({},)
         slots = [s for s in range(plots.first, plots.first + plots.span) if all(s in side for side in sides)]
         if len(slots) < 2:

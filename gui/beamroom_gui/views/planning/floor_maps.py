@@ -29,10 +29,15 @@ class FloorMaps:
     """The probe is the user who was selected last."""
 
     def __init__(self, session: Session, room: RoomView) -> None:
-        self.session, self.room, self.refiner = session, room, Refiner()
-        self.choice, self.user = next(iter(CHOICES)), 0
+        self.session = session
+        self.room = room
+        self.refiner = Refiner()
+        self.choice = next(iter(CHOICES))
+        self.user = 0
         self.shown: FloorMap | None = None
-        self._is_new, self._asked_at, self._coarse = Changes(), 0.0, False
+        self._is_new = Changes()
+        self._asked_at = 0.0
+        self._coarse = False
         self.refiner.found.connect(self._show)
         self.refiner.failed.connect(session.failed)
 
@@ -46,7 +51,9 @@ class FloorMaps:
         pass
 
     def redraw(self) -> None:
-        session, chosen, frame = self.session, CHOICES[self.choice], self.session.fitting_frame
+        session = self.session
+        chosen = CHOICES[self.choice]
+        frame = self.session.fitting_frame
         selected = session.selected_user
         self.user = min(self.user if selected is None else selected, len(session.scenario.users) - 1)
         moving = session.clock.playing or bool(frame and frame.preview)
@@ -58,10 +65,12 @@ class FloorMaps:
         elif not (moving and waiting) and self._is_new("map", frame, chosen, self.user, moving):
             maps = floor_maps(frame, chosen[0], self.user, (self.user + 1) * chosen[1])
             self.refiner.submit(islice(filter(None, maps), 1) if moving else maps)
-            self._asked_at, self._coarse = time.perf_counter(), moving
+            self._asked_at = time.perf_counter()
+            self._coarse = moving
 
     def _show(self, found: FloorMap | None) -> None:
-        self.shown, heat = found, None
+        self.shown = found
+        heat = None
         if found:
             high = max(10 * np.ceil(np.percentile(found.decibels, 98) / 10), 10)
             heat = Heat(found.title, found.decibels, 0 if found.kind == "irs-gain" else high - _SPAN_DB, high)

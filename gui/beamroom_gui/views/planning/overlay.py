@@ -25,12 +25,15 @@ def _affordable(settings: Settings) -> Settings:
 
 class Overlay:
     def __init__(self, session: Session, plots: Plots) -> None:
-        self.session, self.plots, self.refiner = session, plots, Refiner()
+        self.session = session
+        self.plots = plots
+        self.refiner = Refiner()
         self.mode: Mode = "none"
         self.pair: Pair | None = None
         self._pinned = session.scene, session.settings
         self._records: tuple[Record, ...] = ()
-        self._is_new, self._answered = Changes(), True
+        self._is_new = Changes()
+        self._answered = True
         self.refiner.found.connect(self._show)
         self.refiner.failed.connect(session.failed)
 
@@ -46,7 +49,8 @@ class Overlay:
 
     def _designs(self) -> tuple[tuple[AnyScene, Settings], ...]:
         """The reference, and the one on show."""
-        scene, settings = self.session.scene, _affordable(self.session.settings)
+        scene = self.session.scene
+        settings = _affordable(self.session.settings)
         if self.mode == "pinned":
             return (self._pinned[0], _affordable(self._pinned[1])), (scene, settings)
         if self.mode == "unicast":
@@ -57,7 +61,8 @@ class Overlay:
 
     @property
     def names(self) -> tuple[str, ...]:
-        designs, irs = self._designs(), {"optimised": "IRS", "random": "random phases", "off": "no IRS"}
+        designs = self._designs()
+        irs = {"optimised": "IRS", "random": "random phases", "off": "no IRS"}
         if self.mode == "pinned":
             return "A (pinned)", "B (now)"
         return tuple(settings.scheme if self.mode == "unicast" else irs[settings.phases] for _, settings in designs)
@@ -68,7 +73,8 @@ class Overlay:
 
     def now(self, side: int) -> dict[str, Any] | None:
         """Playback moves on before the reference is solved, so there the slot before may stand in."""
-        slots, slot = self.pair.slots if self.pair else ({}, {}), self.session.slot
+        slots = self.pair.slots if self.pair else ({}, {})
+        slot = self.session.slot
         return next(
             (
                 slots[side][s]
@@ -86,10 +92,8 @@ class Overlay:
         dragging = session.in_gesture and not session.settled
         if self.mode == "none" or ((dragging or session.clock.playing) and not self._answered):
             return
-        designs, timeline = (
-            self._designs(),
-            range(self.plots.first, min(self.plots.first + self.plots.span, session.slots)),
-        )
+        designs = self._designs()
+        timeline = range(self.plots.first, min(self.plots.first + self.plots.span, session.slots))
         if self._is_new("designs", designs) and not dragging:
             self.pair = None
         if self._is_new("work", designs, session.slot, timeline, dragging):
@@ -114,5 +118,6 @@ class Overlay:
             yield from side_by_side((reference, shown), slot, timeline)
 
     def _show(self, pair: "Pair") -> None:
-        self.pair, self._answered = pair, True
+        self.pair = pair
+        self._answered = True
         self.session.changed.emit(False)

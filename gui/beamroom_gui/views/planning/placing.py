@@ -22,13 +22,16 @@ if TYPE_CHECKING:
 
 def _heat(placement: "Placement", size_m: tuple[float, ...]) -> Heat:
     """Only the far walls can be seen, so each column's best cell is repeated on the floor at its foot."""
-    (values, title), cells = placement.shading, np.array([spot.corners for spot in placement.spots])
-    best, on_ceiling = placement.position_m if placement.best else None, placement.item.kind == "base_station"
+    (values, title) = placement.shading
+    cells = np.array([spot.corners for spot in placement.spots])
+    best = placement.position_m if placement.best else None
+    on_ceiling = placement.item.kind == "base_station"
     if not on_ceiling:
         inward = np.cross(cells[:, 1] - cells[:, 0], cells[:, 3] - cells[:, 0])
         inward *= max(size_m) / np.linalg.norm(inward, axis=1, keepdims=True)
         feet, first, column = np.unique(cells[:, :2, :2].reshape(-1, 4), axis=0, return_index=True, return_inverse=True)
-        ends, out = cells[first, :2] * (1, 1, 0), -0.028 * inward[first, None]
+        ends = cells[first, :2] * (1, 1, 0)
+        out = -0.028 * inward[first, None]
         cells = np.concatenate((cells + 0.002 * inward[:, None], np.concatenate((ends, ends[:, ::-1] + out), 1)))
         values = np.append(values, [np.fmax.reduce(values[column.ravel() == each]) for each in range(len(feet))])
     what = "the base station" if on_ceiling else "the panel"
@@ -39,12 +42,14 @@ def _heat(placement: "Placement", size_m: tuple[float, ...]) -> Heat:
 class Placing(Job):
     def __init__(self, session: Session, room: RoomView) -> None:
         super().__init__()
-        self.session, self.room = session, room
+        self.session = session
+        self.room = room
         self.found: Placement | None = None
         self._heat: Heat | None = None
         self._searched: tuple[Item, AnyScene, object] | None = None
         self.setObjectName("banner")
-        self.move_button, self.close_button = QPushButton("Move there"), QPushButton("Close")
+        self.move_button = QPushButton("Move there")
+        self.close_button = QPushButton("Close")
         self.move_button.setObjectName("main")
         for button, pressed in ((self.move_button, self.move_there), (self.close_button, self.dismiss)):
             button.clicked.connect(pressed)

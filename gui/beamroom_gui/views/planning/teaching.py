@@ -24,7 +24,8 @@ _LARGE = 1.7
 class Gallery(QDialog):
     def __init__(self, main: "MainWindow") -> None:
         super().__init__(main)
-        self.main, self.buttons = main, dict[str, QPushButton]()
+        self.main = main
+        self.buttons = dict[str, QPushButton]()
         self.setWindowTitle("Gallery")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         grid = QGridLayout(self)
@@ -34,7 +35,8 @@ class Gallery(QDialog):
         for shelf, names in _SHELVES.items():
             grid.addWidget(label(shelf, "heading"), grid.rowCount(), 0)
             for name in names:
-                line, self.buttons[name] = grid.rowCount(), QPushButton(name.replace("-", " ").capitalize())
+                line = grid.rowCount()
+                self.buttons[name] = QPushButton(name.replace("-", " ").capitalize())
                 self.buttons[name].clicked.connect(partial(self._open, name))
                 grid.addWidget(self.buttons[name], line, 0)
                 grid.addWidget(label(load_scenario(name).notes or "", wrap=True), line, 1)
@@ -52,7 +54,9 @@ class Presentation(QWidget):
 
     def __init__(self, main: "MainWindow") -> None:
         super().__init__()
-        self.main, self.board, self.notes = main, Board(main.overlay, _LARGE), shrinkable(label(wrap=True))
+        self.main = main
+        self.board = Board(main.overlay, _LARGE)
+        self.notes = shrinkable(label(wrap=True))
         self.notes.setFont(smaller(self.font(), 1.35))
         keys = shrinkable(
             label(
@@ -70,7 +74,8 @@ class Presentation(QWidget):
         self.hide()
 
     def toggle(self) -> None:
-        main, on = self.main, self.isHidden()
+        main = self.main
+        on = self.isHidden()
         if on:
             self._before = main.windowState(), main.top.sizes()
         for part in (main.menuBar(), main.transport, main.inspector, main.tabs, main.user_list):

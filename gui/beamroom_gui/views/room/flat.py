@@ -56,8 +56,11 @@ class FlatStage(QWidget):
 
 class _Plan:
     def __init__(self, painter: QPainter, sight: Sight, camera: Camera) -> None:
-        self.painter, self.sight, self.camera = painter, sight, camera
-        self.scenario, self.theme = sight.scene.scenario, sight.theme
+        self.painter = painter
+        self.sight = sight
+        self.camera = camera
+        self.scenario = sight.scene.scenario
+        self.theme = sight.theme
         self.metre = float(camera.project(camera.room / 2)[1])
 
     def _points(self, places: object) -> list[QPointF]:
@@ -76,7 +79,9 @@ class _Plan:
         return blend(colour, self.theme.accent, 0.55 * (item in self.sight.active))
 
     def floor(self) -> None:
-        theme, (width, depth, _), step = self.theme, self.camera.room, grid_spacing_m(self.scenario)
+        theme = self.theme
+        (width, depth, _) = self.camera.room
+        step = grid_spacing_m(self.scenario)
         area = QRectF(*self._points([(0, depth, 0), (width, 0, 0)]))
         self.painter.fillRect(area.adjusted(-4, -4, 4, 4), blend(theme.wall, theme.text, 0.15))
         self.painter.fillRect(area, theme.floor)
@@ -100,18 +105,24 @@ class _Plan:
 
     def zones(self) -> None:
         for n, user in enumerate(self.scenario.users):
-            (x, y), on, colour = self.scenario.zone_of(user), Item("users", n) in self.sight.active, self.theme.user(n)
+            (x, y) = self.scenario.zone_of(user)
+            on = Item("users", n) in self.sight.active
+            colour = self.theme.user(n)
             corners = np.array([(x[0], y[0], 0), (x[1], y[0], 0), (x[1], y[1], 0), (x[0], y[1], 0)])
             fill = see_through(colour, (0.2 if on else 0.09) * (self.sight.heat is None))
             self._polygon(corners, fill, see_through(colour, 0.9 if on else 0.45))
 
     def fixtures(self) -> None:
-        scenario, frame, first = self.scenario, self.sight.frame, 0
+        scenario = self.scenario
+        frame = self.sight.frame
+        first = 0
         for i, box in enumerate(scenario.obstacles):
             self._polygon(box.centre_m + _SQUARE * box.size_m, self._lit(self.theme.obstacle, Item("obstacles", i)))
         for i, panel in enumerate(scenario.irs):
-            (centre, right, normal), (width, _) = surface_of(scenario, panel), drawn_size_m(scenario, panel)
-            across, thick = right * width, normal * 9 / self.metre
+            (centre, right, normal) = surface_of(scenario, panel)
+            (width, _) = drawn_size_m(scenario, panel)
+            across = right * width
+            thick = normal * 9 / self.metre
             colour = self._lit(self.theme.irs, Item("irs", i))
             self._polygon(centre + _SQUARE[:, :2] @ [across + 0.1 * right, 1.5 * thick], colour)
             if frame:
@@ -122,14 +133,17 @@ class _Plan:
             first += panel.elements
 
     def links(self) -> None:
-        theme, frame = self.theme, self.sight.frame
+        theme = self.theme
+        frame = self.sight.frame
         for link in drawn_links(self.scenario, self.sight.poses.head_m, frame.links) if frame else ():
             colour = theme.irs if link.by_irs else theme.user(link.user or 0)
             self._pen(blend(colour, theme.wall, link.fade(self.sight.selected_user)), link.width, link.blocked)
             self.painter.drawLine(*self._points(link[:2]))
 
     def people(self) -> None:
-        sight, painter, reach = self.sight, self.painter, _GAZE_M * self.metre
+        sight = self.sight
+        painter = self.painter
+        reach = _GAZE_M * self.metre
         facing = sight.scene.facing(sight.poses.gaze_deg * (1, 0))
         for n, (head, (x, y, _)) in enumerate(zip(self._points(sight.poses.head_m), facing.tolist(), strict=True)):
             dropped = sight.served is not None and not sight.served[n]
@@ -147,7 +161,8 @@ class _Plan:
             painter.drawEllipse(head, radius, radius)
 
     def station(self) -> None:
-        [centre], radius = self._points(self.scenario.base_station.position_m), 7
+        [centre] = self._points(self.scenario.base_station.position_m)
+        radius = 7
         self._pen(self.theme.backdrop, 2)
         self.painter.setBrush(self._lit(self.theme.text, Item("base_station")))
         self.painter.drawEllipse(centre, radius, radius)

@@ -68,7 +68,8 @@ class Drag:
 
     def _on_walls(self, ray: tuple[np.ndarray, np.ndarray], scenario: Scenario) -> np.ndarray | None:
         """A ray may pass through two walls. The panel takes the one nearer to where it is, and so turns corners."""
-        size, now = np.array(scenario.room.size_m), np.array(scenario.irs[self.item.number].position_m)
+        size = np.array(scenario.room.size_m)
+        now = np.array(scenario.irs[self.item.number].position_m)
         hits = [hit_plane(ray, axis, level) for axis in (0, 1) for level in (0, size[axis])]
         slack = np.array([1e-6, 1e-6, 0.3 * size[2]])
         on_walls = [hit for hit in hits if hit is not None and (np.abs(hit - size / 2) <= size / 2 + slack).all()]

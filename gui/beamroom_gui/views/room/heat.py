@@ -33,7 +33,8 @@ class Heat:
 
 def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, right: float, top: float) -> None:
     metrics = painter.fontMetrics()
-    line, width = metrics.height(), max(metrics.horizontalAdvance(heat.title), 11 * metrics.height())
+    line = metrics.height()
+    width = max(metrics.horizontalAdvance(heat.title), 11 * metrics.height())
     box = QRectF(right - width - 16, top, width + 16, 2 * line + 22)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(see_through(theme.panel, 0.88))

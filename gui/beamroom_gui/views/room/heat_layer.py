@@ -18,10 +18,8 @@ class HeatLayer:
         self._floor = pv.Actor(pv.DataSetMapper(self._square))
         self._floor.prop.lighting, self._floor.prop.color = False, "white"
         plotter.renderer.AddActor(self._floor)
-        self._walls, self._ceiling = (
-            Batch(plotter, SQUARE, lit=False),
-            Batch(plotter, SQUARE, lit=False, see_through=True),
-        )
+        self._walls = Batch(plotter, SQUARE, lit=False)
+        self._ceiling = Batch(plotter, SQUARE, lit=False, see_through=True)
         self._walls.look.BackfaceCullingOn()
 
     def draw(self, heat: Heat | None, size_m: tuple[float, ...], lift: float) -> None:
@@ -34,7 +32,8 @@ class HeatLayer:
             self._floor.texture = pv.Texture(np.ascontiguousarray(heat.colours[::-1, :, :3]))
             self._floor.texture.interpolate, self._floor.texture.repeat = True, False
             self._floor.texture.SetEdgeClamp(True)
-            self._floor.scale, self._floor.position = (*size_m[:2], 1), (0, 0, lift)
+            self._floor.scale = (*size_m[:2], 1)
+            self._floor.position = (0, 0, lift)
         elif heat.see_through:
             self._ceiling.show(heat.cells, np.minimum(heat.colours, (255, 255, 255, 190)))
         else:

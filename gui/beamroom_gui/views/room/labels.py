@@ -26,12 +26,16 @@ class Tag(NamedTuple):
 
 
 def tags_for(scenario: Scenario, heads: np.ndarray, metrics: Metrics | None, theme: Theme, camera: Camera) -> list[Tag]:
-    (width, depth, _), (eye, _), rise = scenario.room.size_m, camera.frame(), 0 if camera.flat else 0.7
-    sheet, gap = see_through(theme.panel, 0.85), 0.045 * max(width, depth)
+    (width, depth, _) = scenario.room.size_m
+    (eye, _) = camera.frame()
+    rise = 0 if camera.flat else 0.7
+    sheet = see_through(theme.panel, 0.85)
+    gap = 0.045 * max(width, depth)
     # Each axis is numbered along its edge nearest to the eye.
     near_x = width + gap if eye[0] > width / 2 + 1e-6 else -gap
     near_y = depth + gap if eye[1] > depth / 2 + 1e-6 else -gap
-    tags, axes = [], []
+    tags = []
+    axes = []
     for name, length in (("x", width), ("y", depth)):
         for at, text in ((0.04, "0"), (0.5, f"{name} (m)"), (0.94, f"{length:g}")):
             anchor = (at * width, near_y, 0) if name == "x" else (near_x + np.sign(near_x) * gap / 2, at * depth, 0)
@@ -63,7 +67,9 @@ class Labels(QWidget):
 
     def arrange(self, tags: list[Tag], camera: Camera, readout: tuple[str, str]) -> None:
         """A name that would cover an earlier one moves up out of its way, or else down."""
-        metrics, self.placed, self._readout = self.fontMetrics(), [], readout
+        metrics = self.fontMetrics()
+        self.placed = []
+        self._readout = readout
         height = metrics.height() + 2
         for tag, (x, y) in zip(tags, camera.project(np.array([tag.anchor for tag in tags]))[0].tolist(), strict=True):
             box = QRectF(0, 0, max(metrics.horizontalAdvance(tag.text) + 10, height), height)

@@ -20,7 +20,8 @@ def turned(profile: list[tuple[float, float]], sides: int) -> Solid:
     angle = np.arange(sides) * 2 * np.pi / sides
     points = np.array([(r * np.cos(a), r * np.sin(a), z) for r, z in profile for a in angle])
     ring, side = np.divmod(np.arange((len(profile) - 1) * sides), sides)
-    here, beside = ring * sides + side, ring * sides + (side + 1) % sides
+    here = ring * sides + side
+    beside = ring * sides + (side + 1) % sides
     return Solid(points, np.column_stack((here, beside, beside + sides, here + sides)))
 
 
@@ -49,7 +50,8 @@ class Batch:
     """Copies of one solid in one actor. Adding an actor costs far more than moving its points."""
 
     def __init__(self, plotter: Any, solid: Solid, lit: bool = True, see_through: bool = False) -> None:
-        self.solid, self._count = solid, 0
+        self.solid = solid
+        self._count = 0
         self._mesh = pv.PolyData()
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._mesh)
@@ -67,7 +69,8 @@ class Batch:
 
     def show(self, points: np.ndarray, colours: Any) -> None:
         """points: (copies, V, 3). colours: RGBA for all, for each copy, or for each point."""
-        count, size = len(points), len(self.solid.points)
+        count = len(points)
+        size = len(self.solid.points)
         self._actor.SetVisibility(count > 0)
         if not count:
             return
@@ -80,7 +83,8 @@ class Batch:
             self._colours = np.asarray(self._mesh.point_data["colour"]).reshape(count, size, 4)
             self._count = count
         colours = np.asarray(colours, np.uint8)
-        self._points[:], self._colours[:] = points, colours[:, None] if colours.ndim == 2 else colours
+        self._points[:] = points
+        self._colours[:] = colours[:, None] if colours.ndim == 2 else colours
         self._mesh.GetPoints().Modified()
         self._mesh.GetPointData().GetScalars().Modified()
 

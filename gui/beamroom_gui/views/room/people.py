@@ -20,16 +20,15 @@ _DASHES = 9
 
 class People:
     def __init__(self, plotter: Any) -> None:
-        self._bodies, self._heads, self._headsets = (
-            Batch(plotter, _BODY),
-            Batch(plotter, ball(0.16)),
-            Batch(plotter, BOX),
-        )
+        self._bodies = Batch(plotter, _BODY)
+        self._heads = Batch(plotter, ball(0.16))
+        self._headsets = Batch(plotter, BOX)
         self._lines = Batch(plotter, SQUARE, lit=False)
         self._cones = Batch(plotter, _CONE, lit=False, see_through=True)
 
     def draw(self, scene: Scene, poses: Poses, served: np.ndarray | None, theme: Theme, active: set[Item]) -> None:
-        heads, users = poses.head_m, len(poses.head_m)
+        heads = poses.head_m
+        users = len(poses.head_m)
         forward = scene.facing(poses.gaze_deg)
         left = scene.facing(poses.gaze_deg * (1, 0) - (90, 0))
         up = scene.facing(poses.gaze_deg + np.array((0, 90)))
@@ -65,9 +64,11 @@ class People:
             colour = mixed(theme.irs if link.by_irs else theme.user(link.user or 0), theme.wall, link.fade(selected))
             lines.append((link.start, link.end, link.width, colour, link.blocked))
         starts, ends, widths, shades, broken_lines = zip(*lines, strict=True)
-        start, step = np.array(starts)[:, None], (np.array(ends) - starts)[:, None] / _DASHES
+        start = np.array(starts)[:, None]
+        step = (np.array(ends) - starts)[:, None] / _DASHES
         dashes = start + step * np.arange(_DASHES)[:, None]
         tips = dashes + step * np.where(broken_lines, 0.5, 1)[:, None, None]
-        dashes, tips = dashes.reshape(-1, 3), tips.reshape(-1, 3)
+        dashes = dashes.reshape(-1, 3)
+        tips = tips.reshape(-1, 3)
         strips = ribbons(dashes, tips, np.repeat(widths, _DASHES) * pixel_m, eye - dashes)
         self._lines.show(strips, np.repeat(shades, _DASHES, 0))

@@ -15,7 +15,8 @@ class LargePicture(QObject):
 
     def __init__(self, room: RoomView, pixels: int) -> None:
         super().__init__(room)
-        self.room, self.pixels = room, pixels
+        self.room = room
+        self.pixels = pixels
         self.image: Future[QImage] = Future()
         self._begin()
         self._draw_next_soon()
@@ -24,7 +25,8 @@ class LargePicture(QObject):
         room = self.room
         room.redraw()
         self._sight, self._camera = room.sight._replace(still=True), copy.copy(room.camera)
-        self._size, self._done = room.canvas.size(), 0
+        self._size = room.canvas.size()
+        self._done = 0
         self._tile = self._size * room.devicePixelRatioF()
         self._across = math.ceil(self.pixels / max(self._tile.toTuple()))
         self._whole, self._labels = QImage(self._tile * self._across, QImage.Format.Format_RGB32), QPicture()
@@ -54,7 +56,8 @@ class LargePicture(QObject):
                 self.image.set_result(self._whole)
 
     def _draw_tile(self, row: int, column: int) -> None:
-        room, corner = self.room, QPoint(column * self._tile.width(), row * self._tile.height())
+        room = self.room
+        corner = QPoint(column * self._tile.width(), row * self._tile.height())
         room.stage.draw(self._sight, self._camera)
         with QPainter(self._whole) as painter:
             painter.drawImage(QRect(corner, self._tile), room.stage.image(self._across, row, column))

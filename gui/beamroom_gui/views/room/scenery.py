@@ -37,7 +37,8 @@ class Scenery:
         size = np.array(scenario.room.size_m)
         faces = ((BOX.points + 0.5) * size)[BOX.quads[:5, ::-1]]
         shades = [mixed(theme.wall, theme.backdrop, amount) for amount in (0.35, 0.35, 0.0, 0.0)] + [rgba(theme.floor)]
-        spacing, (width, depth, _) = grid_spacing_m(scenario), size
+        spacing = grid_spacing_m(scenario)
+        (width, depth, _) = size
         lift = 0.004 * spacing
         grid = [((x, 0, lift), (x, depth, lift)) for x in np.arange(spacing, width - 1e-6, spacing)]
         grid += [((0, y, lift), (width, y, lift)) for y in np.arange(spacing, depth - 1e-6, spacing)]
@@ -50,7 +51,8 @@ class Scenery:
         axes = [np.diag(box.size_m) for box in scenario.obstacles]
         colours = [highlighted(theme.obstacle, Item("obstacles", i), active, theme) for i in range(len(centres))]
         for i, panel in enumerate(scenario.irs):
-            surface, (width, height) = surface_of(scenario, panel), drawn_size_m(scenario, panel)
+            surface = surface_of(scenario, panel)
+            (width, height) = drawn_size_m(scenario, panel)
             rim = 0.2 if Item("irs", i) in active else 0.1
             centres.append(tuple(surface.centre + 0.045 * surface.normal))
             axes.append(np.array([surface.right * (width + rim), UP * (height + rim), surface.normal * 0.09]))
@@ -61,7 +63,8 @@ class Scenery:
 
     def draw_zones(self, scenario: Scenario, theme: Theme, active: set[Item], filled: bool) -> None:
         """Heights of a few millimetres set what covers what: zones, then the grid, then the zones' borders."""
-        users, lift = len(scenario.users), 0.002 * grid_spacing_m(scenario)
+        users = len(scenario.users)
+        lift = 0.002 * grid_spacing_m(scenario)
         ranges = np.array([scenario.zone_of(user) for user in scenario.users])
         corners = np.empty((users, 4, 3))
         corners[..., 0], corners[..., 1] = ranges[:, 0, (0, 1, 1, 0)], ranges[:, 1, (0, 0, 1, 1)]
@@ -70,17 +73,22 @@ class Scenery:
         borders = ribbons(*edges_of(corners + 2 * lift * UP), np.repeat(np.where(chosen, 0.07, 0.05), 4), UP)
         fills = [mixed(theme.floor, theme.user(n), 0.2 if on else 0.09) for n, on in enumerate(chosen)]
         rims = [mixed(theme.floor, theme.user(n), 0.9 if on else 0.45) for n, on in enumerate(chosen)]
-        quads, colours = np.concatenate((corners, borders)), np.concatenate((fills, np.repeat(rims, 4, 0)))
+        quads = np.concatenate((corners, borders))
+        colours = np.concatenate((fills, np.repeat(rims, 4, 0)))
         self._zones.show(quads[0 if filled else users :], colours[0 if filled else users :])
 
     def draw_phases(self, scenario: Scenario, theme: Theme, phases: np.ndarray | None) -> None:
-        quads, colours, first = [np.zeros((0, 4, 3))], [np.zeros((0, 4))], 0
+        quads = [np.zeros((0, 4, 3))]
+        colours = [np.zeros((0, 4))]
+        first = 0
         for panel in scenario.irs:
-            surface, (width, height) = surface_of(scenario, panel), drawn_size_m(scenario, panel)
+            surface = surface_of(scenario, panel)
+            (width, height) = drawn_size_m(scenario, panel)
             own = np.zeros(panel.elements) if phases is None else phases[first : first + panel.elements]
             rows, columns, _ = (shades := phase_colours(panel, own)).shape
             row, column = np.divmod(np.arange(rows * columns), columns)
-            across, down = surface.right * width / columns, -UP * height / rows
+            across = surface.right * width / columns
+            down = -UP * height / rows
             centres = np.outer(column - (columns - 1) / 2, across) + np.outer(row - (rows - 1) / 2, down)
             cell = SQUARE.points[:, :2] @ np.array([across, down]) + surface.centre + 0.1 * surface.normal
             quads.append(centres[:, None] + cell)

@@ -21,7 +21,8 @@ class SolidStage:
     def __init__(self, parent: QWidget, software: bool) -> None:
         # In software, multisampling and order-independent transparency each double the time of a frame,
         # so only a still picture is smoothed.
-        self._software, self._is_new = software, Changes()
+        self._software = software
+        self._is_new = Changes()
         self.canvas = QtInteractor(parent, multi_samples=0 if software else 8, lighting="none", auto_update=False)
         self.canvas.renderer.SetUseOIT(False)
         self.canvas.add_light(Light(position=(0.35, 0.8, 1), light_type="camera light"))
@@ -62,7 +63,8 @@ class SolidStage:
         self._people.draw_lines(scene, poses, frame.links if frame else None, theme, selected_user, eye, pixel_m)
 
         lens = self.canvas.renderer.GetActiveCamera()
-        middle, reach = float((eye - camera.room / 2) @ back), float(np.linalg.norm(camera.room))
+        middle = float((eye - camera.room / 2) @ back)
+        reach = float(np.linalg.norm(camera.room))
         lens.SetPosition(*eye)
         lens.SetFocalPoint(*(eye - back * max(middle, 1)))
         lens.SetViewUp(*up)

@@ -44,7 +44,9 @@ class RoomView(QWidget):
 
     def __init__(self, session: Session, graphics: Graphics) -> None:
         super().__init__()
-        self.session, self.camera, self.theme = session, Camera(graphics == "flat"), DARK
+        self.session = session
+        self.camera = Camera(graphics == "flat")
+        self.theme = DARK
         self.hovered: Item | None = None
         self._drag: Drag | None = None
         self._dragging = False  # the press has moved far enough to be more than a click
@@ -83,7 +85,8 @@ class RoomView(QWidget):
 
     def show_heat(self, layer: str, heat: Heat | None) -> None:
         if self._heats[layer] is not heat:
-            self._heats[layer], self._pointed_at = heat, ""
+            self._heats[layer] = heat
+            self._pointed_at = ""
             self.view_changed.emit()
 
     def set_type_size(self, factor: float) -> None:
@@ -110,7 +113,8 @@ class RoomView(QWidget):
             self.hovered = None
         active = {item for item in (self.hovered, session.selection) if isinstance(item, Item)}
         still = not (session.clock.playing or self._drag or self._turning_from is not None) and session.settled
-        heat, view = self.heat, (camera.state.tolist(), self.canvas.size(), self._pointed_at)
+        heat = self.heat
+        view = (camera.state.tolist(), self.canvas.size(), self._pointed_at)
         if not self._is_new("all", still, scene, poses, frame, theme, active, heat, view):
             return
         sight = self.sight = Sight(scene, poses, frame, theme, active, session.selected_user, heat, still)
@@ -118,7 +122,8 @@ class RoomView(QWidget):
         tags = tags_for(scenario, poses.head_m, frame.metrics if frame else None, theme, camera)
         if heat and heat.best:
             tags.insert(0, Tag("Best", heat.best, ON_USER, QColor(theme.warning), 0))
-        readout, self.labels.heat = "", (heat, theme) if heat else None
+        readout = ""
+        self.labels.heat = (heat, theme) if heat else None
         if shown := self.hovered or (session.selection if isinstance(session.selection, Item) else None):
             x, y, z = position_of(scenario, poses.head_m, shown)
             readout = f"{shown.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
@@ -168,7 +173,8 @@ class RoomView(QWidget):
     def _press(self, event: QMouseEvent) -> None:
         if self._drag:
             return
-        session, pixel = self.session, _pixel(event)
+        session = self.session
+        pixel = _pixel(event)
         self.canvas.setFocus()
         hit = pick(self.camera, session.scenario, session.poses.head_m, pixel)
         if hit and event.button() == Qt.MouseButton.LeftButton:
@@ -179,7 +185,9 @@ class RoomView(QWidget):
             self._turning_from = pixel
 
     def _move(self, event: QMouseEvent) -> None:
-        session, pixel, drag = self.session, _pixel(event), self._drag
+        session = self.session
+        pixel = _pixel(event)
+        drag = self._drag
         if drag and drag.item not in items(session.scenario):  # it went between the press and the first move
             self._release()
         elif drag:
@@ -190,7 +198,8 @@ class RoomView(QWidget):
             if session.in_gesture and (target := drag.target(self.camera, session.scenario, pixel)) is not None:
                 session.continue_gesture(partial(self._moved, drag.item, target))
         elif self._turning_from is not None:
-            travel, self._turning_from = pixel - self._turning_from, pixel
+            travel = pixel - self._turning_from
+            self._turning_from = pixel
             if event.buttons() == Qt.MouseButton.LeftButton and not (event.modifiers() or self.camera.flat):
                 self.camera.orbit(-0.35 * travel[0], 0.3 * travel[1])
             else:
@@ -202,7 +211,9 @@ class RoomView(QWidget):
             self._read_floor(pixel)
 
     def _read_floor(self, pixel: np.ndarray) -> None:
-        heat, spot, words = self.heat, hit_plane(self.camera.ray(pixel), 2, 0), ""
+        heat = self.heat
+        spot = hit_plane(self.camera.ray(pixel), 2, 0)
+        words = ""
         if heat and heat.cells is None and spot is not None and ((spot > 0) & (spot < self.camera.room))[:2].all():
             row, column = (spot[1::-1] / self.camera.room[1::-1] * heat.values.shape).astype(int)
             words = f"{signed(heat.values[row, column])} dB\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
@@ -214,14 +225,19 @@ class RoomView(QWidget):
         return moved(scenario, item, tuple(target.tolist()), self.session.time_s)
 
     def _release(self, keep: bool = True) -> None:
-        dragged, self._drag, self._dragging, self._turning_from = self._dragging, None, False, None
+        dragged = self._dragging
+        self._drag = None
+        self._dragging = False
+        self._turning_from = None
         if dragged:
             self.session.end_gesture(keep)
             self.canvas.setCursor(Qt.CursorShape.OpenHandCursor)
         self.view_changed.emit()
 
     def _key(self, event: QKeyEvent) -> None:
-        session, item, key = self.session, self.session.selection, Qt.Key(event.key())
+        session = self.session
+        item = self.session.selection
+        key = Qt.Key(event.key())
         if key == Qt.Key.Key_Escape:
             self._release(keep=False)
         elif key in _ZOOMS:

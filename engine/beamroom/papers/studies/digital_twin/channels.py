@@ -10,7 +10,9 @@ from beamroom.channels.links import fading
 from beamroom.papers.studies.digital_twin.settings import AREA_M, SERVER_M, SHADOW_M, System
 from beamroom.papers.studies.rician import from_db, line_response, rician, watts
 
-_HEAD_M, _RIS_HEIGHT_M, _GAIN_AT_1M_DB = 1.5, 20.0, -20.0
+_HEAD_M = 1.5
+_RIS_HEIGHT_M = 20.0
+_GAIN_AT_1M_DB = -20.0
 _DIRECT_EXPONENT, _USER_EXPONENT, _FEED_EXPONENT = 3.5, 2.2, 2.0
 _NOISE_DBM, _FEED_RICIAN_DB, _USER_RICIAN_DB = (-60.0, -50.0), (6.0, 7.0), 8.0  # pairs are up and down
 _SCENE, _DIRECT, _FEED, _USER = range(1, 5)  # random streams
@@ -24,7 +26,8 @@ class Scene(NamedTuple):
 
 def draw_scene(system: System, *key: int) -> Scene:
     draws = np.random.default_rng((*key, _SCENE)).random((system.users, 4))
-    places, (low, high) = AREA_M * draws[:, :2], np.array(SHADOW_M)
+    places = AREA_M * draws[:, :2]
+    (low, high) = np.array(SHADOW_M)
     places[: system.shadowed] = low + (high - low) * draws[: system.shadowed, :2]
     return Scene(places, 0.8 + 7.2 * draws[:, 2], 0.1 + 0.8 * draws[:, 3])
 
@@ -41,15 +44,15 @@ def draw_channels(system: System, scene: Scene, *key: int) -> tuple[np.ndarray, 
     The shapes are (T, 2, M, K), (T, 2, M, N) and (T, 2, N, K), for the uplink and the downlink of each slot.
     """
     slots, antennas, elements, users = system.slots, system.antennas, system.elements, system.users
-    server, ris = np.array(SERVER_M), np.array([*system.ris_m, _RIS_HEIGHT_M])
+    server = np.array(SERVER_M)
+    ris = np.array([*system.ris_m, _RIS_HEIGHT_M])
     heads = np.column_stack((scene.places_m, np.full(users, _HEAD_M)))
     direct_gain, _ = _paths(server, heads, _DIRECT_EXPONENT)
     direct_gain[: system.shadowed] *= from_db(-system.shadow_db / 2)
-    (feed_gain, feed_cosine), (user_gain, cosines) = (
-        _paths(server, ris, _FEED_EXPONENT),
-        _paths(ris, heads, _USER_EXPONENT),
-    )
-    to_server, to_users = line_response(elements, -feed_cosine), line_response(elements, cosines).T
+    (feed_gain, feed_cosine) = _paths(server, ris, _FEED_EXPONENT)
+    (user_gain, cosines) = _paths(ris, heads, _USER_EXPONENT)
+    to_server = line_response(elements, -feed_cosine)
+    to_users = line_response(elements, cosines).T
     sight = np.outer(line_response(antennas, feed_cosine), to_server)
     feeds = [rician(sight, db, (slots, antennas, elements), *key, _FEED, way) for way, db in enumerate(_FEED_RICIAN_DB)]
     per_noise = np.array([watts(dbm) ** -0.5 for dbm in _NOISE_DBM], np.float32)[:, None, None]

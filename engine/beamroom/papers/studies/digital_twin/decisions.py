@@ -36,7 +36,10 @@ class Round:
     """A batch of slots once the phases and the CPU are chosen. Powers are shares of the budget."""
 
     def __init__(self, system: System, slots: Slots, phases: Tensor, gains: Tensor, cpu_shares: Tensor) -> None:
-        self.system, self.weights, self.phases, self.cpu_shares = system, slots.weights, phases, cpu_shares
+        self.system = system
+        self.weights = slots.weights
+        self.phases = phases
+        self.cpu_shares = cpu_shares
         self.upload_s = slots.upload_mbit / self._mbps(watts(system.uplink_dbm) * gains[..., 0, :])
         self._unit_render_s = _RENDER_GIGACYCLES / (system.cpu_ghz * cpu_shares)
         self._snr = watts(system.power_dbm) * gains[..., 1, :]  # with the whole budget
@@ -47,14 +50,16 @@ class Round:
 
     def outcome(self, power_shares: Tensor, resolution: Tensor | None = None) -> Outcome:
         """The resolution is capped at what meets the deadline. Without one, each user gets the best there is."""
-        deadline_s, weights = self.system.deadline_s, self.weights
+        deadline_s = self.system.deadline_s
+        weights = self.weights
         unit_download_s = _REPLY_MBIT / self._mbps(power_shares * self._snr)
         unit_s = self._unit_render_s + unit_download_s
         if resolution is None:
             resolution = weights * deadline_s / ((1 - weights) * math.log(2) * unit_s)
         resolution = resolution.minimum(self._spare_s / unit_s).clamp(1, 2)
         latency_s = self.upload_s + resolution * unit_s
-        qoe, late = weights * resolution.log2() + (1 - weights) * (1 - latency_s / deadline_s), latency_s > deadline_s
+        qoe = weights * resolution.log2() + (1 - weights) * (1 - latency_s / deadline_s)
+        late = latency_s > deadline_s
         parts = self.upload_s, resolution * self._unit_render_s, resolution * unit_download_s
         reward = (qoe - _LATE_COST_PER_S * deadline_s * late).sum(-1)
         return Outcome(self.phases, resolution, self.cpu_shares, power_shares, *parts, qoe, late, reward)
@@ -75,7 +80,8 @@ class Round:
         floors = torch.where(slack_s > 0, nats.expm1() / self._snr, torch.inf).double()
         # The total is the largest of the lines on which the m users who are first to rise share what is left.
         depth = 1 / self._snr.double()
-        rises_at, spare = (floors + depth).sort(-1).values, 1 - floors.sum(-1, keepdim=True)
+        rises_at = (floors + depth).sort(-1).values
+        spare = 1 - floors.sum(-1, keepdim=True)
         level = ((spare + rises_at.cumsum(-1)) / torch.arange(1, self.system.users + 1)).amin(-1, keepdim=True)
         return torch.where(spare >= 0, floors.maximum(level - depth).float(), self.least_delay_shares(resolution))
 
@@ -83,7 +89,8 @@ class Round:
 def completed(system: System, slots: Slots, actions: Tensor) -> Outcome:
     """An action is cos theta, sin theta, 2 (E - 1.5) and 3 ln(K f / C). Zero forcing and water-filling do the rest."""
     cosines, sines, sharpness, cpu = actions.split([system.elements] * 2 + [system.users] * 2, -1)
-    phases, resolution = sines.atan2(cosines), (1.5 + sharpness / 2).clamp(1, 2)
+    phases = sines.atan2(cosines)
+    resolution = (1.5 + sharpness / 2).clamp(1, 2)
     chosen = Round(system, slots, phases, slots.gains(phases), (cpu / 3).softmax(-1))
     return chosen.outcome(chosen.water_filled_shares(resolution), resolution)
 

@@ -26,7 +26,8 @@ def learning(model: Model) -> Findings:
     loss, qoe = (model.curve("pg-zfo", figure)[:, [0, -1]] for figure in ("loss", "qoe"))
     rise = Estimate.of((qoe[:, 1] - qoe[:, 0]).tolist())
     found = "first to last check: loss {:.4f} to {:.4f}, QoE {:.2f} to {:.2f}".format(*loss.mean(0), *qoe.mean(0))
-    holds, found = rise.sign > 0 and bool((loss[:, 1] < loss[:, 0]).all()), f"{found}; by seed, a rise of {rise}"
+    holds = rise.sign > 0 and bool((loss[:, 1] < loss[:, 0]).all())
+    found = f"{found}; by seed, a rise of {rise}"
     return Findings(charts, [Claim("Fig. 2", "QoE in unseen scenes rises as the loss falls", holds, found)])
 
 

@@ -106,7 +106,8 @@ def infeasibility(late: float) -> str:
 
 
 def score(system: System, model: Model, _: object = None, names: Sequence[str] = METHODS) -> Scores:
-    left_out, parts = misfit(system, model), batches(system, system.held_out_scenes)
+    left_out = misfit(system, model)
+    parts = batches(system, system.held_out_scenes)
     methods = {name: methods_named(name, model) for name in names if not (left_out and name in LEARNERS)}
     found = {name: [list[Outcome]() for _ in seeds] for name, seeds in methods.items()}
     for numbers in parts:

@@ -41,7 +41,9 @@ def _validation(system: System) -> tuple[Slots, Outcome]:
 
 def _sample(system: System, recipe: Recipe, random: np.random.Generator) -> tuple[Trajectory, Trajectory]:
     """Prompts, and windows of later slots. Slots are independent and unshadowed users alike, so both are shuffled."""
-    shown, first, users = _demonstrations(system, recipe), system.prompt_slots, system.users
+    shown = _demonstrations(system, recipe)
+    first = system.prompt_slots
+    users = system.users
     episodes = random.integers(len(shown.states), size=(recipe.batch, 1))
     slots = random.random((recipe.batch, system.slots)).argsort(1)
     rewards, states, actions = (part[episodes, slots] for part in shown)
@@ -67,7 +69,9 @@ def _imitate(run: Run) -> tuple[dict[str, Tensor], Curves]:
         torch.manual_seed(seed)
         network = DecisionTransformer(system, recipe, learner == "pg-zfo")
     optimiser = torch.optim.AdamW(network.parameters(), recipe.learning_rate, fused=True)
-    random, curves, losses = np.random.default_rng((TRAINING, seed)), Curves(), []
+    random = np.random.default_rng((TRAINING, seed))
+    curves = Curves()
+    losses = []
     for done in range(1, recipe.steps + 1):
         prompt, recent = _sample(system, recipe, random)
         pace = min(10 * done / recipe.steps, (1 - (done - 1) / recipe.steps) / 0.9)
@@ -80,11 +84,18 @@ def _imitate(run: Run) -> tuple[dict[str, Tensor], Curves]:
 def _reinforce(run: Run) -> tuple[dict[str, Tensor], Curves]:
     """With no discount, since no action changes a later slot."""
     _, seed, system, recipe, _ = run
-    random, scene = np.random.default_rng((TRAINING, seed)), draw_scene(system, TRAINING, 0, seed)
-    states, actions, rounds = 4 * system.users, 2 * (system.elements + system.users), recipe.rom_steps // _ROM_UPDATES
-    agent, memory = Ddpg(states, actions, (128, 128), 0.0, random), Memory(10_000, states, actions)
-    weights, curves, losses = agent.network.state_dict(), Curves(), []
-    long, at_home = system.model_copy(update={"slots": _ROM_SLOTS}), slots_of(system, [(scene, (VALIDATION, 1))])
+    random = np.random.default_rng((TRAINING, seed))
+    scene = draw_scene(system, TRAINING, 0, seed)
+    states = 4 * system.users
+    actions = 2 * (system.elements + system.users)
+    rounds = recipe.rom_steps // _ROM_UPDATES
+    agent = Ddpg(states, actions, (128, 128), 0.0, random)
+    memory = Memory(10_000, states, actions)
+    weights = agent.network.state_dict()
+    curves = Curves()
+    losses = []
+    long = system.model_copy(update={"slots": _ROM_SLOTS})
+    at_home = slots_of(system, [(scene, (VALIDATION, 1))])
     best = optimised(system, at_home).reward.mean()
     for done in range(1, rounds + 1):
         slots = slots_of(long, [(scene, (TRAINING, seed + 1, done))])

@@ -29,8 +29,10 @@ def returns_to_go(system: System, rewards: Tensor) -> Tensor:
 class DecisionTransformer(nn.Module):
     def __init__(self, system: System, recipe: Recipe, prompted: bool) -> None:
         super().__init__()
-        width, actions = recipe.width, 2 * (system.elements + system.users)
-        self.prompt_slots, self.context = system.prompt_slots * prompted, recipe.context
+        width = recipe.width
+        actions = 2 * (system.elements + system.users)
+        self.prompt_slots = system.prompt_slots * prompted
+        self.context = recipe.context
         self.corrects = prompted and recipe.correction
         self.embeddings = nn.ModuleList(nn.Linear(size, width) for size in (1, 4 * system.users, actions))
         self.positions = nn.Parameter(0.02 * torch.randn(self.prompt_slots + recipe.context, 1, width))
@@ -38,7 +40,8 @@ class DecisionTransformer(nn.Module):
             nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, batch_first=True, norm_first=True)
             for _ in range(recipe.blocks)
         )
-        self.norm, self.head = nn.LayerNorm(width), nn.Linear(width, actions)
+        self.norm = nn.LayerNorm(width)
+        self.head = nn.Linear(width, actions)
         for parameter in self.head.parameters():
             nn.init.zeros_(parameter)
 
@@ -48,7 +51,8 @@ class DecisionTransformer(nn.Module):
         to_go, states, actions = (torch.cat(pair, 1) for pair in zip(shown, recent, strict=True))
         usual = prompt.actions.mean(1, keepdim=True) * self.corrects
         if self.corrects:  # what differs from the prompt is all that a correction can rest on
-            states, actions = 3 * (states - prompt.states.mean(1, keepdim=True)), actions - usual
+            states = 3 * (states - prompt.states.mean(1, keepdim=True))
+            actions = actions - usual
         tokens = torch.stack([embed(x) for embed, x in zip(self.embeddings, (to_go, states, actions), strict=True)], 2)
         tokens = (tokens + self.positions[: tokens.shape[1]]).flatten(1, 2)
         mask = nn.Transformer.generate_square_subsequent_mask(tokens.shape[1])
@@ -60,13 +64,17 @@ class DecisionTransformer(nn.Module):
 @torch.no_grad()
 def play(network: DecisionTransformer, system: System, slots: Slots, taught: Outcome) -> Outcome:
     """The slots after the prompt. Of `taught`, the optimiser's outcome, only the prompt's slots are read."""
-    first, states = system.prompt_slots, state_of(system, slots)
-    actions, rewards, outcomes = action_of(taught), taught.reward.clone(), []
+    first = system.prompt_slots
+    states = state_of(system, slots)
+    actions = action_of(taught)
+    rewards = taught.reward.clone()
+    outcomes = []
     actions[:, first:], rewards[:, first:] = 0, 0
     for slot in range(first, system.slots):
         seen = Trajectory(returns_to_go(system, rewards), states, actions)
         recent = seen.during(slice(max(first, slot + 1 - network.context), slot + 1))
         chosen = network(seen.during(slice(first)), recent)[:, -1:]
         outcomes.append(completed(system, slots.during(slice(slot, slot + 1)), chosen))
-        actions[:, slot], rewards[:, slot] = action_of(outcomes[-1])[:, 0], outcomes[-1].reward[:, 0]
+        actions[:, slot] = action_of(outcomes[-1])[:, 0]
+        rewards[:, slot] = outcomes[-1].reward[:, 0]
     return joined(outcomes, 1)

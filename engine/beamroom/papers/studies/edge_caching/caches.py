@@ -18,7 +18,9 @@ class Caches:
         self.where: dict[Item, int] = {}
         self._room = {node: count * BITRATES_MBPS[TOP] for node, count in capacity_chunks.items()}
         # Rather than every count shrinking at each request, the gain grows.
-        self._gain, self._counts, self._clock = 1.0, [0.0] * chunks, 0
+        self._gain = 1.0
+        self._counts = [0.0] * chunks
+        self._clock = 0
         self._ranks = [0.0] * chunks if by_recency else self._counts
         self._victims = dict.fromkeys(capacity_chunks, FREE)  # their ranks
         self._hits: deque[bool] = deque(maxlen=_WINDOW)
@@ -39,7 +41,8 @@ class Caches:
 
     def store(self, item: Item, node: int) -> float:
         """Returns the counts that were evicted, added up, or FREE for an empty slot."""
-        held, evicted = self.held[node], min(self._victims[node], 0.0)
+        held = self.held[node]
+        evicted = min(self._victims[node], 0.0)
         self._room[node] -= BITRATES_MBPS[item[1]]
         while self._room[node] < 0:
             held.remove(victim := min(held, key=lambda each: self._ranks[each[0]]))
@@ -60,7 +63,8 @@ class Caches:
             self._ranks[chunk] = self._clock
         changed = {self.where[chunk, level] for level in range(TOP + 1) if (chunk, level) in self.where}
         if self._gain > 1e6:
-            self._counts[:], self._gain = [count / self._gain for count in self._counts], 1.0
+            self._counts[:] = [count / self._gain for count in self._counts]
+            self._gain = 1.0
             changed = set(self.held)
         for node in changed:
             self._find_victim(node)

@@ -68,7 +68,8 @@ def form_clusters(places: np.ndarray, capability: np.ndarray, content: np.ndarra
 
     random = np.random.default_rng(0)
     cluster = min((_by_place(places, count, random) for _ in range(8 if count > 1 else 1)), key=cost)
-    distances, unit = _distances(places, cluster), content / np.linalg.norm(content, axis=1, keepdims=True)
+    distances = _distances(places, cluster)
+    unit = content / np.linalg.norm(content, axis=1, keepdims=True)
     for node, own in enumerate(cluster.tolist()):
         others = np.where(np.arange(len(places)) == node, -1, cluster)
         if own not in others:
@@ -83,7 +84,8 @@ def form_clusters(places: np.ndarray, capability: np.ndarray, content: np.ndarra
 
 def region_of(system: System) -> Region:
     """Nodes on a jittered grid, with a district of its own taste for each cluster, drawn apart from the clusters."""
-    random, nodes = np.random.default_rng(system.layout_seed), system.nodes
+    random = np.random.default_rng(system.layout_seed)
+    nodes = system.nodes
     columns = int(np.ceil(nodes**0.5))
     cells = np.column_stack(np.divmod(np.arange(nodes), columns))[:, ::-1]
     places = (cells + random.uniform(0.4, 0.6, (nodes, 2)))[random.permutation(nodes)] / (cells.max(0) + 1)

@@ -28,13 +28,18 @@ class Request(NamedTuple):
 
 def requests(system: System, region: Region, *key: int) -> Iterator[Request]:
     """Users ask in turn, without end. User u belongs to node u mod nodes."""
-    random, users, ranks = np.random.default_rng(key), system.users, np.arange(system.videos)
+    random = np.random.default_rng(key)
+    users = system.users
+    ranks = np.arange(system.videos)
     home = np.arange(users) % system.nodes
     median = np.geomspace(*system.link_mbps, system.nodes)[home] * np.exp(0.3 * random.standard_normal(users))
-    swing, link, chunk = np.zeros(users), median.tolist(), [-1] * users
+    swing = np.zeros(users)
+    link = median.tolist()
+    chunk = [-1] * users
     for turn in count():
         swing = 0.8 * swing + 0.24 * random.standard_normal(users)
-        earlier, link = link, (median * np.exp(swing)).tolist()
+        earlier = link
+        link = (median * np.exp(swing)).tolist()
         for user, (leaves, choice) in enumerate(random.random((users, 2)).tolist()):
             if (number := turn * users + user) % system.drift_requests == 0:
                 pair = random.choice(system.videos, 2, replace=False)

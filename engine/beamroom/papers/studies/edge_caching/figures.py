@@ -30,7 +30,8 @@ def learning(model: Model) -> Findings:
         found = f"{about}: {ours.mean():.3g} against {_ALONE}'s {theirs.mean():.3g}; by seed, {lead} apart"
         return Claim(where, words, lead.sign == sign, found)
 
-    early, late = slice(3), slice(-3, None)
+    early = slice(3)
+    late = slice(-3, None)
     claims = [
         claim("Fig. 4", "federation learns faster", "held_out", early, 1, "reward in the first quarter"),
         claim("Fig. 4", "its loss fluctuates less", "loss_deviation", late, -1, "deviation in the last quarter"),

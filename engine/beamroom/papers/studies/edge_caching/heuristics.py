@@ -51,19 +51,20 @@ def buffer_rule(stream: Stream, _: int) -> int:
 
 def look_ahead(stream: Stream, place: int) -> int:
     """The first step of the best of all 125 plans for three chunks, at 0.8 times the last link rate."""
-    sent, quality = np.array(stream.sent_mbps), stream.share * _QUALITIES
+    sent = np.array(stream.sent_mbps)
+    quality = stream.share * _QUALITIES
     sending_s = sent * (CHUNK_S / (0.8 * stream.request.earlier_mbps))
     backhaul_s, *costs = np.array([stream.terms(place, level) for level in LEVELS]).T
     value = QUALITY_WEIGHT * quality - np.abs(quality - stream.viewer.quality) - COST_WEIGHT * (costs[0] + costs[1])
-    later, later_s = (
-        stream.share * _STEPS - _LATER_PRICE * sent,
-        sending_s + sent * CHUNK_S / stream.system.backhaul_mbps / 2,
-    )
+    later = stream.share * _STEPS - _LATER_PRICE * sent
+    later_s = sending_s + sent * CHUNK_S / stream.system.backhaul_mbps / 2
     left_s = stream.viewer.buffer_s - sending_s - backhaul_s
     for chunk in range(3):
-        value, buffer_s = value + np.minimum(left_s, 0), np.minimum(np.maximum(left_s, 0) + CHUNK_S, MAX_BUFFER_S)
+        value = value + np.minimum(left_s, 0)
+        buffer_s = np.minimum(np.maximum(left_s, 0) + CHUNK_S, MAX_BUFFER_S)
         if chunk < 2:
-            value, left_s = value[..., None] + later, buffer_s[..., None] - later_s
+            value = value[..., None] + later
+            left_s = buffer_s[..., None] - later_s
     return int((value + 0.05 * buffer_s).argmax()) // len(LEVELS) ** 2
 
 

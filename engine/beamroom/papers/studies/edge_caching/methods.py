@@ -58,7 +58,9 @@ def viewing_note(system: System, recording: Recording | None) -> str:
 
 
 def score(system: System, model: Model, recording: Recording | None = None, names: Sequence[str] = METHODS) -> Scores:
-    region, shares, count = region_of(system), sharp_shares(system, recording), system.held_out_requests
+    region = region_of(system)
+    shares = sharp_shares(system, recording)
+    count = system.held_out_requests
     streams = [
         list(islice(requests(system, region, HELD_OUT, system.held_out_seed, number), WARM_UP + count + 1))
         for number in range(system.held_out_streams)

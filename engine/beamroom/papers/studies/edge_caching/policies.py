@@ -41,7 +41,8 @@ LEARNERS = {
 def observe(stream: Stream, size: int) -> np.ndarray:
     """The user's last cost, buffer, stall and quality; then the link, the cluster's copies, and the counts at stake."""
     viewer, caches, sources = stream.viewer, stream.caches, stream.sources
-    count, weakest = caches.count(stream.request.chunk), caches.victim_count(caches.weakest())
+    count = caches.count(stream.request.chunk)
+    weakest = caches.victim_count(caches.weakest())
     state = [
         viewer.bandwidth_cost / 12,
         viewer.buffer_s / MAX_BUFFER_S,

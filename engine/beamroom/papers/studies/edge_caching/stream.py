@@ -16,7 +16,8 @@ MAX_BUFFER_S = 30.0
 LONG_HITS, HIT_WEIGHT, QUALITY_WEIGHT, COST_WEIGHT = 0.6, 1.2, 1.5, 0.1  # mu, mu1, mu2, and mu5 = mu6; the rest are 1
 ACCESS_PRICE, PEER_PRICE, BACKHAUL_PRICE = 0.1, 0.05, 0.5  # for each Mbit/s
 QUALITIES = tuple(math.log(mbps) for mbps in BITRATES_MBPS)
-_SIGMA, _CORES = 1.2, (2, 4, 6, 8, 0)
+_SIGMA = 1.2
+_CORES = (2, 4, 6, 8, 0)
 Policy = Callable[["Stream"], tuple[int, int]]  # a place and a level, for the waiting request
 
 
@@ -52,14 +53,18 @@ class Stream:
     def __init__(
         self, system: System, region: Region, shares: list[float], coming: Iterator[Request], rules: Rules
     ) -> None:
-        self.system, self.rules, self._coming, self._shares = system, rules, coming, shares
+        self.system = system
+        self.rules = rules
+        self._coming = coming
+        self._shares = shares
         self.region = region if rules.sharing else region.apart()
         clusters = [
             Caches({node: int(region.cache_chunks[node]) for node in members}, len(shares), rules.by_recency)
             for members in self.region.members
         ]
         self.caches_of = [clusters[number] for number in self.region.cluster]
-        self._viewers, sharp = [Viewer() for _ in range(system.users)], system.sharp_tiles / TILES
+        self._viewers = [Viewer() for _ in range(system.users)]
+        sharp = system.sharp_tiles / TILES
         self.sent_mbps = [sharp * mbps + (1 - sharp) * BITRATES_MBPS[0] for mbps in BITRATES_MBPS]
         self._transcoding_costs = [
             _SIGMA * (BITRATES_MBPS[TOP] - mbps) * CHUNK_S * cores / system.transcoding_divisor * rules.transcoding
@@ -84,7 +89,8 @@ class Stream:
 
     def terms(self, place: int, level: int) -> tuple[float, float, float]:
         """The seconds spent on the backhaul, the bandwidth cost (5), and the transcoding cost (6)."""
-        source, sent = self.sources[level], self.sent_mbps[level]
+        source = self.sources[level]
+        sent = self.sent_mbps[level]
         if source is not None:
             return 0.0, (ACCESS_PRICE + PEER_PRICE * (source != self.node)) * sent, self._transcoding_costs[level]
         fetched = sent if place == PASS else BITRATES_MBPS[self._version(level)]
@@ -92,14 +98,20 @@ class Stream:
         return fetched * CHUNK_S / self.system.backhaul_mbps, cost, self._transcoding_costs[level] * (place != PASS)
 
     def serve(self, place: int, level: int) -> Served:
-        viewer, caches, node, chunk = self.viewer, self.caches, self.node, self.request.chunk
-        source, gain = self.sources[level], 0.0
+        viewer = self.viewer
+        caches = self.caches
+        node = self.node
+        chunk = self.request.chunk
+        source = self.sources[level]
+        gain = 0.0
         backhaul_s, bandwidth_cost, transcoding_cost = self.terms(place, level)
         if source is None and place != PASS:
             evicted = caches.store((chunk, self._version(level)), node if place == AT_HOME else caches.weakest())
             gain = caches.count(chunk) - evicted
         left_s = viewer.buffer_s - self.sent_mbps[level] * CHUNK_S / self.request.link_mbps - backhaul_s
-        hit, quality, stall_s = source is not None, self.share * QUALITIES[level], max(-left_s, 0.0)
+        hit = source is not None
+        quality = self.share * QUALITIES[level]
+        stall_s = max(-left_s, 0.0)
         hits = hit + LONG_HITS * caches.note(chunk, hit)
         qoe = HIT_WEIGHT * hits + QUALITY_WEIGHT * quality - abs(quality - viewer.quality) - stall_s
         buffer_s = min(max(left_s, 0.0) + CHUNK_S, MAX_BUFFER_S)

@@ -26,15 +26,21 @@ def average(agents: Dqn, region: Region) -> None:
 
 def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
     learner, seed, system, recipe, recording = run
-    (rules, learns), region, shares = LEARNERS[learner], region_of(system), sharp_shares(system, recording)
-    random, size, nodes = np.random.default_rng((TRAINING, seed)), STATES[recipe.state], system.nodes
+    (rules, learns) = LEARNERS[learner]
+    region = region_of(system)
+    shares = sharp_shares(system, recording)
+    random = np.random.default_rng((TRAINING, seed))
+    size = STATES[recipe.state]
+    nodes = system.nodes
     members = 1 if learns == "centrally" else nodes
     network = Perceptrons((size, *recipe.hidden, ACTIONS), random, members)
     agents = Dqn(network, recipe.discount, recipe.learning_rate, recipe.optimiser == "sgd")
     layers = [layers_of(network.state_dict(), member) for member in range(members)]
     memory = Memory(recipe.memory * nodes // members, size, 1, members)
     waiting: dict[int, tuple[np.ndarray, list[int], float]] = {}  # a transition ends at that user's next request
-    curves, rewards, losses = Curves(), list[float](), list[float]()
+    curves = Curves()
+    rewards = list[float]()
+    losses = list[float]()
 
     def update(along: float) -> None:
         """One step of every agent."""
@@ -47,7 +53,9 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
             coming = requests(system, region, TRAINING, seed, done)
             stream = Stream(system, replace(region, cache_chunks=sizes), shares, coming, rules)
             waiting.clear()
-        user, member, state = stream.request.user, stream.node % members, observe(stream, size)
+        user = stream.request.user
+        member = stream.node % members
+        state = observe(stream, size)
         if user in waiting:
             memory.add(*waiting[user], state, member=member)
         exploring = random.random() < falling(0.9, 0.05, 2 * (along := (done - 1) / recipe.requests))

@@ -18,7 +18,8 @@ LEARNERS = (*RHO_ONLY, *FULL)
 SWEPT = ("search", "od-ddpg", "ideal-irs", "no-irs")
 PLACE_LABEL = "IRS along the link (m)"
 _MERGED, _FREE = FULL
-_SLOTS, _TIMED_ELEMENTS = 200, (16, 32, 64)
+_SLOTS = 200
+_TIMED_ELEMENTS = (16, 32, 64)
 _SHARES = (0.025, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 0.9, 0.95)  # of the way to the receiver
 
 

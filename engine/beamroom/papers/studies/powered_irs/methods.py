@@ -40,7 +40,8 @@ def _at(rho: float, slots: Slots) -> Decision:
 
 
 def _best_constant(system: System) -> Method:
-    slots, choices = draw_slots(system, 100, VALIDATION, 0), np.arange(1, 20) / 20
+    slots = draw_slots(system, 100, VALIDATION, 0)
+    choices = np.arange(1, 20) / 20
     return partial(_at, max(choices, key=lambda rho: policies.reward_of(slots, _at(rho, slots)).mean()))
 
 

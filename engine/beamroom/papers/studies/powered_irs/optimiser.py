@@ -18,16 +18,19 @@ def aligned(slots: Slots, beam: np.ndarray) -> np.ndarray:
 
 def best_beam(slots: Slots, rho: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """The top eigenvector of lam h h^H/|h|^2 + (1 - lam) H H^H/|H|_F^2, with lam bisected until the needs are equal."""
-    channel, best = slots.channel(rho, turns), slots.feeding_beam
+    channel = slots.channel(rho, turns)
+    best = slots.feeding_beam
     unit = channel / np.linalg.norm(channel, axis=1, keepdims=True)
     feeding = slots.feed_gram / slots.feed_norm[:, None, None] ** 2
     towards = unit[:, :, None] * unit.conj()[:, None] - feeding
-    least, weight = np.maximum(*slots.needs_w(rho, channel, best)), np.full(len(slots), 0.5)
+    least = np.maximum(*slots.needs_w(rho, channel, best))
+    weight = np.full(len(slots), 0.5)
     for halving in range(10):
         beam = top_eigenvector(feeding + weight[:, None, None] * towards)
         receiver, surface = slots.needs_w(rho, channel, beam)
         power = np.maximum(receiver, surface)
-        best, least = np.where((power < least)[:, None], beam, best), np.minimum(power, least)
+        best = np.where((power < least)[:, None], beam, best)
+        least = np.minimum(power, least)
         weight = weight + np.where(receiver > surface, 0.25, -0.25) / 2**halving
     return best
 
@@ -62,17 +65,17 @@ def either(first: np.ndarray, one: Decision, other: Decision) -> Decision:
 
 def search(slots: Slots, complete: Callable[[Slots, np.ndarray], Decision] = completed) -> Decision:
     """14 golden-section evaluations of rho."""
-    low, high = np.zeros(len(slots)), np.full(len(slots), TOP_RHO)
+    low = np.zeros(len(slots))
+    high = np.full(len(slots), TOP_RHO)
     best = complete(slots, high - _GOLDEN * high)
     least = slots.power_w(best)
     for _ in range(13):
         other = complete(slots, low + high - best.rho)
         power = slots.power_w(other)
         better = (power < least) | ((power == least) & (other.rho < best.rho))  # less rho means less channel error
-        worse, best, least = (
-            np.where(better, best.rho, other.rho),
-            either(better, other, best),
-            np.minimum(power, least),
-        )
-        low, high = np.where(worse < best.rho, worse, low), np.where(worse < best.rho, high, worse)
+        worse = np.where(better, best.rho, other.rho)
+        best = either(better, other, best)
+        least = np.minimum(power, least)
+        low = np.where(worse < best.rho, worse, low)
+        high = np.where(worse < best.rho, high, worse)
     return best

@@ -6,7 +6,8 @@ from beamroom.papers.studies.agents import Layers, act, respond
 from beamroom.papers.studies.powered_irs.link import Decision, Slots, dbm
 from beamroom.papers.studies.powered_irs.optimiser import completed, either
 
-RHO_ONLY, FULL = ("od-ddpg", "od-dqn"), ("od-ddpg-merged", "model-free-ddpg")
+RHO_ONLY = ("od-ddpg", "od-dqn")
+FULL = ("od-ddpg-merged", "model-free-ddpg")
 RHO_GRID = np.linspace(0.05, 0.95, 10)
 
 

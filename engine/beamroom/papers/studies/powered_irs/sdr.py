@@ -43,11 +43,13 @@ def relaxed_beam(slot: Slots, rho: np.ndarray, turns: np.ndarray) -> np.ndarray:
 
 
 def _one_slot(slot: Slots) -> Decision:
-    rho, beam = search(slot).rho, slot.feeding_beam
+    rho = search(slot).rho
+    beam = slot.feeding_beam
     for _ in range(3):
         turns = relaxed_turns(slot, rho, beam)
         beam = relaxed_beam(slot, rho, turns)
-    found, again = Decision(rho, turns, beam), balanced(slot, turns, beam)
+    found = Decision(rho, turns, beam)
+    again = balanced(slot, turns, beam)
     return either(slot.power_w(again) < slot.power_w(found), again, found)
 
 

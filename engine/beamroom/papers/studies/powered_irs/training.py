@@ -22,13 +22,16 @@ class Merger:
     """The paper's rule: where the optimiser's target y' beats the critic's y, its action is used nine times in ten."""
 
     def __init__(self, agent: Ddpg, random: np.random.Generator) -> None:
-        self.agent, self.random, self.mean_reward = agent, random, 0.0
+        self.agent = agent
+        self.random = random
+        self.mean_reward = 0.0
 
     def __call__(
         self, slots: Slots, actions: np.ndarray, rewards: np.ndarray, following: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The actions and rewards to store, and y' as the floor of their targets."""
-        optimised, discount = completed(slots, policies.rho_of(actions)), self.agent.discount
+        optimised = completed(slots, policies.rho_of(actions))
+        discount = self.agent.discount
         offered = reward_of(slots, optimised)
         self.mean_reward += (1 - 0.99 ** len(slots)) * (offered.mean() - self.mean_reward)
         bound = offered + discount * self.mean_reward / (1 - discount)
@@ -50,7 +53,8 @@ def _capped_dbm(power_w: np.ndarray) -> float:
 
 def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
     learner, seed, system, recipe, _ = run
-    random, hidden = np.random.default_rng((TRAINING, seed)), (recipe.width, recipe.width)
+    random = np.random.default_rng((TRAINING, seed))
+    hidden = (recipe.width, recipe.width)
     checked = draw_slots(system, _VALIDATION_SLOTS, VALIDATION, 0)
     states = policies.state_of(learner, checked).shape[1]
     width = 1 if learner in RHO_ONLY else 1 + 2 * (system.antennas + system.elements)
@@ -60,18 +64,24 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
         else Ddpg(states, width, hidden, recipe.discount, random)
     )
     merge = Merger(agent, random) if isinstance(agent, Ddpg) and learner == "od-ddpg-merged" else None
-    layers, memory = layers_of(agent.network.state_dict()), Memory(recipe.steps, states, width)
-    curves, earned, blocks = Curves(), list[float](), recipe.steps // _BLOCK
+    layers = layers_of(agent.network.state_dict())
+    memory = Memory(recipe.steps, states, width)
+    curves = Curves()
+    earned = list[float]()
+    blocks = recipe.steps // _BLOCK
     for block in range(blocks):
         roams = learner in RHO_ONLY and random.random() < recipe.roaming
         slots = draw_slots(_elsewhere(system, random) if roams else system, _BLOCK + 1, TRAINING, seed, block)
-        seen, slots, along = policies.state_of(learner, slots), slots[:-1], block / blocks
+        seen = policies.state_of(learner, slots)
+        slots = slots[:-1]
+        along = block / blocks
         if isinstance(agent, Dqn):
             exploring = random.random(_BLOCK) < falling(0.95, 0.05, along / 0.45)
             picks = np.where(
                 exploring, random.integers(len(RHO_GRID), size=_BLOCK), respond(layers, seen[:-1]).argmax(1)
             )
-            actions, decision = picks[:, None], completed(slots, RHO_GRID[picks])
+            actions = picks[:, None]
+            decision = completed(slots, RHO_GRID[picks])
         else:
             noise = falling(0.5, 0.05, along / 0.45) * random.standard_normal((_BLOCK, width))
             actions = (act(layers, seen[:-1]) + noise).clip(-1, 1)
@@ -79,7 +89,8 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
                 decision = completed(slots, policies.rho_of(actions))
             else:
                 decision = policies.decoded(actions, system.antennas)
-        rewards, floors = reward_of(slots, decision), np.full(_BLOCK, -np.inf)
+        rewards = reward_of(slots, decision)
+        floors = np.full(_BLOCK, -np.inf)
         if merge:
             actions, rewards, floors = merge(slots, actions, rewards, seen[1:])
         earned += rewards.tolist()

@@ -30,7 +30,9 @@ def _part_titles(title: str, count: int) -> list[str]:
 
 def _documents(text: str) -> list[Any]:
     """The one value of a JSON file, or the many of a file with one on each line."""
-    decoder, documents, end = json.JSONDecoder(), [], 0
+    decoder = json.JSONDecoder()
+    documents = []
+    end = 0
     try:
         while (space := _SPACE.match(text, end)) and space.end() < len(text):
             document, end = decoder.raw_decode(text, space.end())

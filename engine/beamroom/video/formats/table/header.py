@@ -166,7 +166,8 @@ def names_a_pose(text: str) -> bool:
 def find_header(text: str, columns: str | None) -> Header:
     """The table's header, which has an orientation among its columns."""
     layout = _find_any(text)
-    line, titled = layout.first_line, not layout.columns
+    line = layout.first_line
+    titled = not layout.columns
     if titled:
         layout = _with_units_row(text, layout)
     names = _names(columns, layout.cells) if columns else {}

@@ -126,8 +126,10 @@ def _from_euler(reading: Reading, options: Audience) -> Directions:
     axes = _axes(reading, options, "Euler angles")
     if axes.euler_signs is None:
         raise InputError(f"the axes {options.axes} are for quaternions, and {reading.titles} are Euler angles")
-    degrees, (yaw_sign, pitch_sign) = _degrees(reading, options), axes.euler_signs
-    up, right = int(np.abs(axes.up).argmax()), int(np.abs(axes.right).argmax())
+    degrees = _degrees(reading, options)
+    (yaw_sign, pitch_sign) = axes.euler_signs
+    up = int(np.abs(axes.up).argmax())
+    right = int(np.abs(axes.right).argmax())
     return _from_angles(yaw_sign * degrees[:, up], degrees[:, right], reading.columns[right].title, options, pitch_sign)
 
 

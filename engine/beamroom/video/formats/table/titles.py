@@ -13,7 +13,10 @@ _UNITS = {
 }
 
 # The ranks of a pose's column. The lowest wins.
-NAMED, HEAD, RAW, GAZE = -1, 0, 1, 2
+NAMED = -1
+HEAD = 0
+RAW = 1
+GAZE = 2
 _HEAD_WORDS = (
     "head|hmd|headset|camera|cam|main|cent(er|re)eye|anchor|ovr|xr|vr|device|tracker|player|user|view|viewport|"
     "pose|transform|field|msg|data|world|global|unit"

@@ -35,7 +35,8 @@ def groups(labels: np.ndarray, lines: np.ndarray, role: str) -> dict[str, np.nda
 
 def _takes_turns(time_s: np.ndarray, direction: np.ndarray) -> bool:
     """Whether poses leap from row to row, and yet stay near those a fixed number of rows before."""
-    time_s, direction = time_s[:_SAMPLES_COMPARED], direction[:_SAMPLES_COMPARED]
+    time_s = time_s[:_SAMPLES_COMPARED]
+    direction = direction[:_SAMPLES_COMPARED]
     lags = range(1, min(_MOST_INTERLEAVED, len(time_s) // 2) + 1)
     if len(lags) < 2:
         return False
@@ -49,7 +50,8 @@ def refuse_mixed_viewers(samples: Samples) -> None:
     """Refuse rows that cannot all be one head's."""
     lengths = np.linalg.norm(samples.direction, axis=1)
     usable = np.isfinite(samples.time_s) & (lengths > 0)
-    time_s, lines = samples.time_s[usable], samples.lines[usable]
+    time_s = samples.time_s[usable]
+    lines = samples.lines[usable]
     direction = samples.direction[usable] / lengths[usable, None]
     by_time = np.argsort(time_s, kind="stable")
     shared = np.flatnonzero(np.diff(time_s[by_time]) == 0)
