@@ -1,6 +1,7 @@
 from itertools import pairwise
 
 import numpy as np
+import PySide6
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -64,9 +65,10 @@ class Driver:
     def drop(self, path, wait=True):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
-        for event in (QDragEnterEvent, QDropEvent):
+        entry = QPointF if PySide6.__version_info__ >= (6, 12) else QPoint  # each version takes only its own
+        for event, point in ((QDragEnterEvent, entry), (QDropEvent, QPointF)):
             QApplication.sendEvent(
-                self.window, event(QPointF(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+                self.window, event(point(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
             )
         return wait and self.settle()
 

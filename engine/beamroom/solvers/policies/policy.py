@@ -1,5 +1,6 @@
 """A trained actor as a solver (Algorithm 2), and its file."""
 
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
 from beamroom.solvers.settings import Settings, objective_of, solver_of
 
 _KIND, _MAX_BYTES = "RavNet policy", 50_000_000
+_LOADING = threading.Lock()
 _STARTS = {"preview": 1, "live": 3, "thorough": 16}
 _CROWDED = 2  # times as many where users outnumber antennas, since there the start decides who gets a private beam
 _MOST_USER_STARTS = 96  # so that a crowd far outside the trained range still gets an answer in seconds
@@ -112,6 +114,7 @@ def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
     path = solver.file or Path(str(resources.files("beamroom_models") / f"{solver.name}.safetensors"))
     if not path.is_file():
         raise InputError(f"{solver.name}: no such file")
-    torch.set_num_threads(1)  # the tensors are so small that threads only wait for each other
     device = cuda_device() if settings.runs_on == "cuda" else "cpu"
-    return _load(path.resolve(), device, path.stat().st_mtime_ns).solve
+    with _LOADING:  # the engine and a comparison may both ask for it first
+        torch.set_num_threads(1)  # the tensors are so small that threads only wait for each other
+        return _load(path.resolve(), device, path.stat().st_mtime_ns).solve

@@ -20,7 +20,7 @@ from beamroom import InputError
 from beamroom.common import outputs
 from beamroom.experiments.sharing import short_names
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 QUICK = ("--replicates", 2, "--slots", 1, "--workers", 1, "--metric", "utility")
 GAZE = "time_s,yaw_deg,pitch_deg\n" + "".join(f"{t},{3 * t},5\n" for t in range(61))
 

@@ -30,7 +30,7 @@ from support import random_problem
 from trace_files import FILES, write_all
 
 CASES = int(os.environ.get("BEAMROOM_FUZZ", 60))
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 TOKENS = ["", "0", "-1", "1", "2.5", "1e308", "-1e308", "1e-320", "9" * 30, "nan", "inf", "true", "[]", "[[1]]", "{}"]
 TOKENS += [
     '""',

@@ -39,7 +39,7 @@ from beamroom.io.snapshot import save_snapshot
 from beamroom.playback.snapshot import Snapshot
 from support import random_problem
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 ARRAYS = ("direct", "irs_user", "bs_irs", "requests")
 
 

@@ -9,7 +9,7 @@ import pytest
 from beamroom import InputError, complete, load_snapshot, open_scene, run, solve
 from support import assert_feasible, random_problem
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "zero_forcing.py"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "zero_forcing.py"
 
 
 def solver(tmp_path, body):

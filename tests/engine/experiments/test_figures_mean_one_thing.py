@@ -25,7 +25,7 @@ from beamroom.plotting.chart import Chart, Point
 from beamroom.plotting.looks import user_tag
 from beamroom.solvers.settings import Settings
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def cell_of(**figures_by_replicate):
