@@ -1,0 +1,3 @@
+"""Training a policy."""
+
+from beamroom.training.policies import train as train
