@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from beamroom.geometry import Geometry
 from beamroom.video.sphere import to_vectors
 
 _HOME = (31.0, 30.0)  # azimuth and elevation: towards the wall at y = 0
@@ -16,6 +17,11 @@ class Camera:
         self.viewport = np.ones(2)  # logical pixels
         self._frame: tuple[tuple, tuple[np.ndarray, np.ndarray]] | None = None
         self.reset()
+
+    def fit(self, geometry: Geometry, width_px: float, height_px: float) -> None:
+        """Set the room that is looked at, and the size of the picture."""
+        self.room = np.array(geometry.size_m)
+        self.viewport = np.array([max(width_px, 1), max(height_px, 1)], float)
 
     def reset(self, from_above: bool = False) -> None:
         self.azimuth, self.elevation = _ABOVE if from_above or self.flat else _HOME

@@ -18,6 +18,7 @@ from pydantic import (
 )
 
 from beamroom.common.errors import BadKey
+from beamroom.geometry import Geometry, box_geometry
 from beamroom.scenario import limits
 from beamroom.scenario.channel_models import CHANNEL_MODELS, Listing
 
@@ -89,6 +90,10 @@ class Room(Section):
     walls: Material = Field("plasterboard", title="Walls")
     floor: Material = Field("concrete", title="Floor")
     ceiling: Material = Field("ceiling-board", title="Ceiling")
+
+    @property
+    def geometry(self) -> Geometry:
+        return box_geometry(self.size_m)
 
 
 class BaseStation(Section):
@@ -356,6 +361,10 @@ class Scenario(Section):
                         "and sticks out of the room; move it, or give it fewer rows or columns",
                     )
         return self
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.room.geometry
 
     @property
     def elements(self) -> int:
