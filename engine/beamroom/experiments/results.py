@@ -3,12 +3,23 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import product
 from typing import Any
 
 from beamroom.model.estimate import Estimate
 from beamroom.model.metrics import FIGURES, HEADSET_FIGURES, METRICS, Range
-from beamroom.model.objectives import OBJECTIVES
+from beamroom.model.objectives import OBJECTIVES, served_first
+
+
+class Verdict(StrEnum):
+    """How one variant stands against another. A difference counts only if its interval leaves out zero."""
+
+    SERVES_MORE = "serves more users"
+    SERVES_FEWER = "serves fewer users"
+    BETTER = "better"
+    WORSE = "worse"
+    NOT_DISTINGUISHABLE = "not distinguishable"
 
 
 @dataclass(frozen=True)
@@ -65,13 +76,19 @@ class Cell:
             entry[figure] = [estimate.as_dict() for estimate in self.by_user(figure)]
         return entry
 
-    def verdict(self, other: "Cell", metric: str = "utility") -> str:
-        """Users served come first, since one more can halve utility."""
-        if served := self.difference(other, "served").sign:
-            return "serves more users" if served > 0 else "serves fewer users"
-        if sign := self.difference(other, metric).sign:
-            return "better" if (sign > 0) == METRICS[metric].higher_is_better else "worse"
-        return "not distinguishable"
+    def verdict(self, other: "Cell", metric: str = "utility") -> Verdict:
+        """How this stands against `other`, on users served and on `metric`."""
+        served = self.difference(other, "served").sign
+        gain = self.difference(other, metric).sign
+        if not METRICS[metric].higher_is_better:
+            gain = -gain
+        standing = served_first(served, gain)
+        level = served_first(0, 0)
+        if standing > level:
+            return Verdict.SERVES_MORE if served > 0 else Verdict.BETTER
+        if standing < level:
+            return Verdict.SERVES_FEWER if served < 0 else Verdict.WORSE
+        return Verdict.NOT_DISTINGUISHABLE
 
     @property
     def saturated(self) -> bool:
