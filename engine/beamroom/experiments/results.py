@@ -8,7 +8,7 @@ from itertools import product
 from typing import Any
 
 from beamroom.model.estimate import Estimate
-from beamroom.model.metrics import FIGURES, HEADSET_FIGURES, METRICS, Range
+from beamroom.model.metrics import FIGURES, METRICS, Range
 from beamroom.model.objectives import OBJECTIVES, served_first
 
 
@@ -32,7 +32,8 @@ class Cell:
 
     def lacks(self, metric: str) -> bool:
         """Whether the runs are from before this figure was recorded."""
-        return metric in HEADSET_FIGURES and any(metric not in run for run in self.replicates.values())
+        needed = FIGURES[metric].lowest_of or metric
+        return any(needed not in run for run in self.replicates.values())
 
     def users(self, figure: str) -> range:
         """The users of a figure that has a value for each."""
@@ -190,7 +191,7 @@ class Results:
         metrics = self.recorded(metrics) or [self.objective]
         judged = metrics[0]
         against = len(self.names) > 1
-        columns = sorted(metrics, key=lambda metric: metric not in HEADSET_FIGURES)
+        columns = sorted(metrics, key=lambda metric: not METRICS[metric].leads)
         header = [self.key] if self.key else []
         header += ["", *(METRICS[metric].label for metric in columns)]
         if against:

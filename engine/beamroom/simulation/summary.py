@@ -1,75 +1,77 @@
-"""Figures over many slots."""
+"""A run's figures, gathered from its slots as the table of metrics says."""
 
-from collections import Counter, defaultdict
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import TypedDict, cast
 
 import numpy as np
 
 from beamroom.model.evaluate import Metrics
+from beamroom.model.metrics import FIGURES, SolvedSlot
 from beamroom.model.problem import Problem, Solution
+from beamroom.simulation.frames import Frame
+
+
+class SummaryFigures(TypedDict):
+    """The types of the built-in figures. A summary holds every entry of the table of metrics, typed here or not."""
+
+    mean_headset_mbps: float
+    worst_headset_mbps: float
+    utility: float
+    served: float
+    sum_rate: float
+    distinct_rate: float
+    common_rate: float
+    bitrate_mbps: float
+    worst_user_mbps: float
+    p5_bitrate_mbps: float
+    time_at_target: float
+    longest_outage_slots: int
+    lost: float
+    saturated: float
+    solve_ms: float | None
+    headset_mbps: list[float]
+    user_bitrate_mbps: list[float]
+    ranked_bitrate_mbps: list[float]
+    ranked_spread_mbps: list[float]
+    median_solve_ms: float | None
+    slots: int
+    target_mbps: float
+    top_tile_mbps: float
+
+
+def middle_rung(ladder_mbps: Sequence[float] | np.ndarray) -> float:
+    """The default target for a tile."""
+    return float(ladder_mbps[len(ladder_mbps) // 2])
 
 
 class Summary:
-    """Running totals. Only one solve time is kept for each slot."""
+    """Gathers every figure of the table, slot by slot."""
 
     def __init__(self, target_mbps: float | None = None) -> None:
-        """The target is the bitrate of one tile, and by default the middle rung of the ladder."""
+        """The target is the bitrate of one tile, and by default the middle rung of the first slot's ladder."""
         self.target_mbps = target_mbps
-        self._totals: dict[str, Any] = defaultdict(float)
-        self._solve_ms: list[float] = []
-        self._bitrates: Counter[float] = Counter()
-        self._outage: Any = 0
-        self._longest_outage = 0
-        self._top_tile_mbps = 0.0
+        self._gatherers = [(metric, metric.gather()) for metric in FIGURES.values()]
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
         if self.target_mbps is None:
-            self.target_mbps = float(problem.bitrates_mbps[len(problem.bitrates_mbps) // 2])
-        self._top_tile_mbps = max(self._top_tile_mbps, float(problem.bitrates_mbps[-1]))
-        asking = problem.requests.any(1)
-        bitrate = metrics.bitrate_mbps
-        ranked = np.argsort(-bitrate, kind="stable")
-        count = np.maximum(problem.requests.sum(1), 1)
-        planned = solution.bitrate_mbps * problem.requests
-        spread = np.sqrt(((planned - (planned.sum(1) / count)[:, None]) ** 2 * problem.requests).sum(1) / count)
-        for name, value in {
-            "utility": metrics.utility,
-            "served": metrics.served.mean(),
-            "saturated": metrics.saturated,
-            "sum_rate": metrics.sum_rate,
-            "distinct_rate": metrics.distinct_rate,
-            "common_rate": metrics.common_rate,
-            "lost": max(1 - bitrate @ count / planned.sum(), 0) if planned.any() else 0,
-            "time_at_target": ((bitrate >= self.target_mbps * (1 - 1e-9)) | ~asking).mean(),
-            "headset_mbps": metrics.headset_mbps,
-            "user_bitrate_mbps": bitrate,
-            "ranked_bitrate_mbps": bitrate[ranked],
-            "ranked_spread_mbps": spread[ranked],
-        }.items():
-            self._totals[name] = self._totals[name] + value
-        self._solve_ms.append(1e3 * solution.solve_seconds)
-        self._bitrates.update(bitrate[asking].round(3).tolist())
-        self._outage = (self._outage + 1) * (~metrics.served | (asking & (bitrate == 0)))
-        self._longest_outage = max(self._longest_outage, int(self._outage.max()))
+            self.target_mbps = middle_rung(problem.bitrates_mbps)
+        top_tile_mbps = float(problem.bitrates_mbps[-1])
+        slot = SolvedSlot(problem.requests, solution, metrics, top_tile_mbps, self.target_mbps)
+        for metric, gatherer in self._gatherers:
+            gatherer.add(metric.measure(slot))
 
-    def figures(self) -> dict[str, Any]:
-        """Means over the slots, unless the name says otherwise."""
-        slots = len(self._solve_ms)
-        (values, counts) = np.array(sorted(self._bitrates.items()) or [(0, 1)]).T
-        means = {name: np.asarray(total / slots).tolist() for name, total in self._totals.items()}
-        timed = np.isfinite(self._solve_ms).all()
-        return {
-            "slots": slots,
-            **means,
-            "lost": round(means["lost"], 12),
-            "target_mbps": self.target_mbps,
-            "top_tile_mbps": self._top_tile_mbps,
-            "mean_headset_mbps": float(np.mean(means["headset_mbps"])),
-            "worst_headset_mbps": min(means["headset_mbps"]),
-            "bitrate_mbps": float(np.mean(means["user_bitrate_mbps"])),
-            "worst_user_mbps": min(means["user_bitrate_mbps"]),
-            "p5_bitrate_mbps": float(np.quantile(values, 0.05, weights=counts, method="inverted_cdf")),
-            "longest_outage_slots": self._longest_outage,
-            "solve_ms": float(np.mean(self._solve_ms)) if timed else None,
-            "median_solve_ms": float(np.median(self._solve_ms)) if timed else None,
-        }
+    def figures(self) -> SummaryFigures:
+        return cast(SummaryFigures, {metric.name: gatherer.figure() for metric, gatherer in self._gatherers})
+
+
+def figures_of_frame(frame: Frame, names: Iterable[str] = FIGURES) -> SummaryFigures:
+    """The figures of a run of this one slot. With `names`, only those are found."""
+    ladder_mbps = frame.scene.video.bitrates_mbps
+    slot = SolvedSlot(frame.requests, frame.solution, frame.metrics, float(ladder_mbps[-1]), middle_rung(ladder_mbps))
+    figures = {}
+    for name in names:
+        metric = FIGURES[name]
+        gatherer = metric.gather()
+        gatherer.add(metric.measure(slot))
+        figures[name] = gatherer.figure()
+    return cast(SummaryFigures, figures)

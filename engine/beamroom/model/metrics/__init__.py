@@ -1,0 +1,49 @@
+"""The table of metrics, from which JSON, CSV, labels and the manual's table come.
+
+To add one, declare a `Metric` in a file of its own, and list it in METRICS. Then bring the manual up to date with
+`python -m beamroom.model.metrics docs/commands.md`.
+"""
+
+from collections import ChainMap
+
+from beamroom.model.metrics import headsets, runs, service, streams, tiles
+from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
+from beamroom.model.metrics.solved_slot import SolvedSlot
+
+
+def _by_name(*metrics: Metric) -> dict[str, Metric]:
+    return {metric.name: metric for metric in metrics}
+
+
+# Each is one number for a run, which experiments compare and draw.
+METRICS = _by_name(
+    headsets.MEAN,
+    headsets.WORST,
+    service.UTILITY,
+    service.SERVED,
+    streams.SUM_RATE,
+    streams.DISTINCT_RATE,
+    streams.COMMON_RATE,
+    tiles.MEAN,
+    tiles.WORST,
+    tiles.FIFTH_PERCENTILE,
+    tiles.TIME_AT_TARGET,
+    service.LONGEST_OUTAGE,
+    service.LOST,
+    service.SATURATED,
+    runs.SOLVE_TIME,
+)
+# What else a run reports: lists with a number for each user, and what the metrics are read against.
+DETAILS = _by_name(
+    headsets.BY_USER,
+    tiles.BY_USER,
+    tiles.RANKED,
+    tiles.RANKED_SPREAD,
+    runs.MEDIAN_SOLVE_TIME,
+    runs.SLOTS,
+    runs.TARGET,
+    runs.TOP_OF_LADDER,
+)
+FIGURES = ChainMap(DETAILS, METRICS)  # both, and the metrics come first when it is listed
+
+__all__ = ["DETAILS", "FIGURES", "FRACTION", "FROM_ZERO", "METRICS", "UNBOUNDED", "Metric", "Range", "SolvedSlot"]
