@@ -66,7 +66,8 @@ def oversized(folder: Path) -> Iterator[Case]:
             yield case("scenario", ["run", str(path)])
             yield case("--set", ["run", *(word for line in lines for word in ("--set", line))])
             if limit != "tiles":
-                yield case("sweep", ["sweep", "arena", f"{'base_station.' * (limit == 'antennas')}{limit}=4,{count}"])
+                key = "base_station.antennas" if limit == "antennas" else limit
+                yield case("sweep", ["sweep", "arena", f"{key}=4,{count}"])
         _write_channels(stem, limit, most + 1)
         for suffix in (".h5", ".npz"):
             yield case("channels", ["solve", str(stem.with_suffix(suffix))])

@@ -121,8 +121,8 @@ def _against_one_core(problems: list[Problem], device: str) -> dict[str, float]:
     from beamroom.solvers.relaxation import batched
 
     descents = [begin(Slot(scaled, scaled.hopeful), True) for scaled in map(Scaled, problems)]
-    stage = Stage(90, 2.0, 10.0)
-    batched.climb_together([(descents[0].fork(), Stage(2, 2.0, 10.0))], device)  # loads the device's kernels
+    stage = Stage(steps=90, stiffness=2.0, sharpness=10.0)
+    batched.climb_together([(descents[0].fork(), stage._replace(steps=2))], device)  # loads the device's kernels
     on_cpu = seconds(lambda: [descent.fork().climb(stage) for descent in descents])
     on_device = seconds(lambda: batched.climb_together([(descent.fork(), stage) for descent in descents], device))
     whole_on_cpu = seconds(lambda: [fast.solve(problem, Settings()) for problem in problems])

@@ -12,6 +12,9 @@ from beamroom.model.evaluate import TOLERANCE, planned_streams
 from beamroom.model.problem import Problem, Solution, as_solved, nearest_steps
 from beamroom.model.validation import numeric
 
+_OVER_ONE = 1 + TOLERANCE
+_ON_A_STEP_RAD = 1e-5  # allows for phases stored in single precision
+
 
 class Violation(NamedTuple):
     constraint: str
@@ -43,51 +46,84 @@ def well_formed(problem: Problem, solution: Solution) -> Solution:
     return replace(solution, **arrays)
 
 
-def _cases(problem: Problem, solution: Solution) -> Iterator[tuple[str, np.ndarray, str, tuple[np.ndarray, ...]]]:
-    """Each constraint, where it fails, and words for a failure: the indices come first, and then the values."""
-    s = solution
-    over = 1 + TOLERANCE
-    due = problem.requests & s.served[:, None]
-    v = s.bitrate_mbps
-    c = s.common_share
-    p = s.private_share
-    on_ladder = np.isclose(v[..., None], problem.bitrates_mbps, TOLERANCE, 0).any(-1)
-    yield "C1 bitrate on the ladder", due & ~on_ladder, "user {}, tile {} has {:g} Mbps", (v,)
-    yield "C1 no bitrate where none is due", ~due & (v != 0), "user {}, tile {} has {:g} Mbps", (v,)
-    watts = (np.abs(s.beams) ** 2).sum()
-    yield "C2 transmit power", watts > problem.power_w * over, f"{{:.7g}} W, of {problem.power_w:g} W allowed", (watts,)
-    yield "C4 common shares sum to at most 1", c.sum() > over, "they sum to {:.7g}", (c.sum(),)
-    yield "C5 common shares are not negative", c < -TOLERANCE, "tile {} has {:g}", (c,)
-    yield "C6 private shares sum to at most 1", p.sum(1) > over, "user {}'s sum to {:.7g}", (p.sum(1),)
-    yield "C7 private shares are not negative", p < -TOLERANCE, "user {}, tile {} has {:g}", (p,)
-    link = planned_streams(problem, s)
-    supply = problem.mbps_per_bit * (link.common_rate * s.usable_share + link.private_rate[:, None] * p)
-    late = due & ~(supply >= v * (1 - TOLERANCE))
-    yield "C8 every tile arrives in the window", late, "user {}, tile {} gets {:.7g} of {:g} Mbps", (supply, v)
-    outside = (s.phases < 0) | (s.phases > 2 * np.pi + TOLERANCE)
-    yield "C9 phases in [0, 2 pi)", outside, "element {} has {:g} rad", (s.phases,)
-    between = np.abs(np.exp(1j * s.phases) - np.exp(1j * nearest_steps(s.phases, problem.phase_bits))) > 1e-5
-    yield "C9 phases on the panel's steps", between, "element {} has {:g} rad", (s.phases,)
-    if s.scheme == "unicast":
-        yield "unicast has no common stream", c != 0, "tile {} has a share of {:g}", (c,)
-    if s.scheme == "noum":
-        split = 0 * p if s.common_split is None else s.common_split
-        multicast = c - split.sum(0)
+class _Check(NamedTuple):
+    constraint: str
+    failing: np.ndarray  # where it fails
+    words: str  # for one failure, which is given its indices and then its values
+    values: tuple[np.ndarray, ...]
+
+
+def _share_checks(solution: Solution) -> Iterator[_Check]:
+    common, private = solution.common_share, solution.private_share
+    common_sum = common.sum()
+    private_sums = private.sum(1)
+    yield _Check("C4 common shares sum to at most 1", common_sum > _OVER_ONE, "they sum to {:.7g}", (common_sum,))
+    yield _Check("C5 common shares are not negative", common < -TOLERANCE, "tile {} has {:g}", (common,))
+    too_much = private_sums > _OVER_ONE
+    yield _Check("C6 private shares sum to at most 1", too_much, "user {}'s sum to {:.7g}", (private_sums,))
+    yield _Check("C7 private shares are not negative", private < -TOLERANCE, "user {}, tile {} has {:g}", (private,))
+
+
+def _phase_checks(problem: Problem, phases: np.ndarray) -> Iterator[_Check]:
+    outside = (phases < 0) | (phases > 2 * np.pi + TOLERANCE)
+    yield _Check("C9 phases in [0, 2 pi)", outside, "element {} has {:g} rad", (phases,))
+    error = np.abs(np.exp(1j * phases) - np.exp(1j * nearest_steps(phases, problem.phase_bits)))
+    yield _Check("C9 phases on the panel's steps", error > _ON_A_STEP_RAD, "element {} has {:g} rad", (phases,))
+
+
+def _scheme_checks(solution: Solution, due: np.ndarray) -> Iterator[_Check]:
+    common = solution.common_share
+    if solution.scheme == "unicast":
+        yield _Check("unicast has no common stream", common != 0, "tile {} has a share of {:g}", (common,))
+    if solution.scheme == "noum":
+        split = np.zeros(due.shape) if solution.common_split is None else solution.common_split
+        yield _Check("noum's parts are not negative", split < -TOLERANCE, "user {}, tile {} has {:g}", (split,))
+        multicast = common - split.sum(0)
         for_all = due[due.any(1)].all(0)
-        yield "noum's parts are not negative", split < -TOLERANCE, "user {}, tile {} has {:g}", (split,)
         wrong = (multicast < -TOLERANCE) | ((multicast > TOLERANCE) & ~for_all)
-        yield "noum shares only tiles that all request", wrong, "tile {} has {:g} outside common_split", (multicast,)
-    true = rates.utility(np, v, due.astype(float), problem.kappa)[0].sum()
-    stated = np.isnan(s.utility) or np.isclose(s.utility, true, TOLERANCE, TOLERANCE)
-    yield "stated utility", np.array(not stated), f"it is {s.utility:g}, and the bitrates give {{:g}}", (true,)
+        words = "tile {} has {:g} outside common_split"
+        yield _Check("noum shares only tiles that all request", wrong, words, (multicast,))
+
+
+def _checks(problem: Problem, solution: Solution) -> Iterator[_Check]:
+    due = problem.requests & solution.served[:, None]
+    bitrate = solution.bitrate_mbps
+    on_ladder = np.isclose(bitrate[..., None], problem.bitrates_mbps, TOLERANCE, 0).any(-1)
+    words = "user {}, tile {} has {:g} Mbps"
+    yield _Check("C1 bitrate on the ladder", due & ~on_ladder, words, (bitrate,))
+    yield _Check("C1 no bitrate where none is due", ~due & (bitrate != 0), words, (bitrate,))
+
+    watts = (np.abs(solution.beams) ** 2).sum()
+    words = f"{{:.7g}} W, of {problem.power_w:g} W allowed"
+    yield _Check("C2 transmit power", watts > problem.power_w * _OVER_ONE, words, (watts,))
+    yield from _share_checks(solution)
+
+    link = planned_streams(problem, solution)
+    rate = link.common_rate * solution.usable_share + link.private_rate[:, None] * solution.private_share
+    supply = problem.mbps_per_bit * rate
+    late = due & ~(supply >= bitrate * (1 - TOLERANCE))
+    words = "user {}, tile {} gets {:.7g} of {:g} Mbps"
+    yield _Check("C8 every tile arrives in the window", late, words, (supply, bitrate))
+    yield from _phase_checks(problem, solution.phases)
+    yield from _scheme_checks(solution, due)
+
+    utility = rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()
+    is_true = np.isnan(solution.utility) or np.isclose(solution.utility, utility, TOLERANCE, TOLERANCE)
+    words = f"it is {solution.utility:g}, and the bitrates give {{:g}}"
+    yield _Check("stated utility", np.array(not is_true), words, (utility,))
 
 
 def violations(problem: Problem, solution: Solution) -> list[Violation]:
-    """C3 holds by definition: the common rate is taken as the least that any served user decodes."""
+    """The constraints that a solution breaks, each with its first case.
+
+    C3 holds by definition: the common rate is taken as the least that any served user decodes.
+    """
     found = []
-    for name, failing, words, values in _cases(as_solved(problem, solution), well_formed(problem, solution)):
-        if count := np.count_nonzero(failing):
-            first = np.unravel_index(np.argmax(failing), np.shape(failing))
-            detail = words.format(*first, *(value[first] for value in values))
-            found.append(Violation(name, detail + f" (and {count - 1:,} more)" * bool(count > 1)))
+    for check in _checks(as_solved(problem, solution), well_formed(problem, solution)):
+        if count := np.count_nonzero(check.failing):
+            first = np.unravel_index(np.argmax(check.failing), np.shape(check.failing))
+            detail = check.words.format(*first, *(value[first] for value in check.values))
+            if count > 1:
+                detail += f" (and {count - 1:,} more)"
+            found.append(Violation(check.constraint, detail))
     return found

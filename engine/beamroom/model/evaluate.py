@@ -66,27 +66,32 @@ def planned_streams(problem: Problem, solution: Solution) -> Streams:
     return replace(link, common_rate=link.common_rate * (1 - problem.rate_margin)) if problem.rate_margin else link
 
 
+def _as_received(planned: Streams, truth: Problem, solution: Solution, due: np.ndarray) -> tuple[Streams, np.ndarray]:
+    """The streams on the true channels, and which users decode the common one.
+
+    It is sent at the planned rate, and a user who cannot decode it meets it as interference.
+    """
+    channel = effective_channel(truth, solution.phases) / np.sqrt(truth.noise_w)
+    real = streams(channel, solution.beams, due.any(1), truth.highest_rate)
+    decodes = rates.rate(np, real.common_sinr) >= planned.common_rate * (1 - TOLERANCE)
+    private_sinr = real.private_sinr / np.where(decodes, 1, 1 + real.common_sinr * (1 + real.private_sinr))
+    private_rate = np.minimum(rates.rate(np, private_sinr), truth.highest_rate)
+    received = replace(planned, common_sinr=real.common_sinr, private_sinr=private_sinr, private_rate=private_rate)
+    return received, decodes
+
+
 def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None) -> Metrics:
     """Score a solution. A tile whose bits do not all arrive in the window is lost.
 
-    truth: the real channels, where `problem` holds estimates. The common stream is sent at the planned rate, and a
-    user who cannot decode it meets it as interference.
+    User n's tile i arrives if v[n, i] <= mbps_per_bit (c[i] Rc + p[n, i] Rp[n]), for its bitrate v, the common and
+    private shares c and p, and the common and private rates Rc and Rp (15).
+    truth: the real channels, where `problem` holds estimates.
     """
     due = problem.requests & solution.served[:, None]
     link = planned_streams(problem, solution)
     usable = due * solution.usable_share
     if truth is not None:
-        channel = effective_channel(truth, solution.phases) / np.sqrt(truth.noise_w)
-        real = streams(channel, solution.beams, due.any(1), problem.highest_rate)
-        decodes = rates.rate(np, real.common_sinr) >= link.common_rate * (1 - TOLERANCE)
-        sinr = real.private_sinr / np.where(decodes, 1, 1 + real.common_sinr * (1 + real.private_sinr))
-        link = Streams(
-            real.common_sinr,
-            sinr,
-            link.common_rate,
-            np.minimum(rates.rate(np, sinr), problem.highest_rate),
-            link.limiter,
-        )
+        link, decodes = _as_received(link, replace(truth, rate_cap=problem.rate_cap), solution, due)
         usable = usable * decodes[:, None]
     common = problem.mbps_per_bit * link.common_rate * usable
     supply = common + problem.mbps_per_bit * link.private_rate[:, None] * solution.private_share

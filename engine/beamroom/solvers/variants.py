@@ -17,7 +17,7 @@ from beamroom.solvers.settings import Settings, objective_of
 
 
 def with_margin(problem: Problem) -> Problem:
-    """A user's margin over the noise is the same as a weaker channel, and one on the rates as a shorter window."""
+    """The plain problem with the margins built in: one on the noise weakens a channel, one on rates shortens time."""
     if not problem.has_margin:
         return problem
     weaker = problem.noise_margin[:, None] ** -0.5
@@ -27,13 +27,13 @@ def with_margin(problem: Problem) -> Problem:
 
 
 def random_phases(problem: Problem) -> np.ndarray:
-    """Drawn from the channel itself, so that every solver and scheme meets the same ones."""
+    """Uniform phases, seeded by the channel itself so that every solver and scheme meets the same ones."""
     random = np.random.default_rng(zlib.crc32(problem.direct.astype(np.complex64).tobytes()))
     return nearest_steps(random.uniform(0, 2 * np.pi, len(problem.bs_irs)), problem.phase_bits)
 
 
 def at_phases(searcher: Searcher, phases: np.ndarray) -> Searcher:
-    """With its phases held, the IRS is part of the direct channel."""
+    """`searcher` with the phases held, which makes the IRS part of the direct channel."""
 
     def held(problem: Problem, settings: Settings) -> Solving:
         bare = replace(
@@ -89,6 +89,7 @@ def with_own_copies(problem: Problem) -> tuple[Problem, np.ndarray, np.ndarray]:
 
 
 def _separated(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
+    """Solve with each user's own copies of the tiles, and merge the copies back into the problem's tiles."""
     if not problem.requests.any():
         return (yield from searcher(problem, settings))
     separate, tile, own = with_own_copies(problem)
@@ -119,6 +120,7 @@ def noum(searcher: Searcher) -> Searcher:
         best = yield from _separated(searcher, problem, splitting)
         asking = problem.requests.any(1)
         due = problem.requests & best.served[:, None]
+        # Without those in outage, more tiles may be common to all.
         if due.any() and due[due.any(1)].all(0).sum() > problem.requests[asking].all(0).sum():
             again = yield from _separated(searcher, replace(problem, requests=due), splitting)
             best = better(problem, settings, best, replace(again, served=again.served & best.served))

@@ -98,12 +98,10 @@ class Alternation:
         lacking = cp.sum(cp.multiply(self.tiles, cp.pos(x.bitrate - supply)))
         decoding = common <= (rate(common_sinr, *ratios[:2]) if self.splitting else 0)
         goal = cp.Maximize(cp.sum(private) + (self.tiles * x.common).sum() * common - penalty * lacking)
-        cap = self.slot.scaled.problem.rate_cap
-        return goal, [
-            private <= rate(private_sinr, *ratios[2:]),
-            decoding,
-            *[common <= cap, private <= cap] * bool(cap),
-        ]
+        limits = [private <= rate(private_sinr, *ratios[2:]), decoding]
+        if cap := self.slot.scaled.problem.rate_cap:
+            limits += [common <= cap, private <= cap]
+        return goal, limits
 
     def _iterated(self, x: Iterate, penalty: float, most: int, step: Callable[[Iterate], Iterate | None]) -> Iterate:
         for _ in range(most):

@@ -33,20 +33,20 @@ class Position(NamedTuple):
     roots: Tensor  # (B, G), of the common shares
 
 
-def _goal(slot: Slot, settings: Settings, ambition: float) -> Goal:
+def _goal(slot: Slot, settings: Settings, reward_weight: float) -> Goal:
     ones = np.ones(len(slot.users))
     lowest = slot.scaled.ladder[0]
     objective = objective_of(settings)
     return Goal(
         floor=np.full(slot.model.tiles.shape, lowest + _FLOOR_MARGIN * min(lowest, 1)),
         firmness=_FLOOR_FIRMNESS * ones,
-        reward=ambition * ones * objective.utility_weight,
+        reward=reward_weight * ones * objective.utility_weight,
         headroom=slot.headroom if objective.rewards_bitrate else UNLIMITED * ones,
         pull=ones / len(ones),
         common=float(settings.scheme != "unicast"),
         stiffness=_STIFFNESS,
         sharpness=_SHARPNESS,
-        rate_weight=ambition * max(_RATE_SCALE * objective.rate_weight, _LEAST_RATE_WEIGHT),
+        rate_weight=reward_weight * max(_RATE_SCALE * objective.rate_weight, _LEAST_RATE_WEIGHT),
     )
 
 
@@ -54,7 +54,7 @@ class Environment:
     """The slots must share their ladder, kappa and window.
 
     traced: whether to run torch's form of the kernel, as CUDA must.
-    ambition: the weight of the reward, against that of the penalty under the lowest bitrate.
+    reward_weight: the weight of the reward, against that of the penalty under the lowest bitrate.
     """
 
     def __init__(
@@ -63,7 +63,7 @@ class Environment:
         settings: Settings,
         device: str = "cpu",
         traced: bool = False,
-        ambition: float = 1.0,
+        reward_weight: float = 1.0,
     ) -> None:
         self.slots = slots
         self.settings = settings
@@ -75,7 +75,7 @@ class Environment:
         # Rounding down forgives no shortfall, so the cap starts at the top rung.
         models = [slot.model._replace(top_mbps=self.top + 0.6 / _STIFFNESS) for slot in slots]
         self.model, self._model_axes = together(models, device)
-        self.goal, self._goal_axes = together([_goal(slot, settings, ambition) for slot in slots], device)
+        self.goal, self._goal_axes = together([_goal(slot, settings, reward_weight) for slot in slots], device)
         self.tiles = self.model.tiles.float()
         self.ladder = torch.tensor(ladder, dtype=torch.float32, device=device)
         self.users, self.antennas = slots[0].model.direct.shape

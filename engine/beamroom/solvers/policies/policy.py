@@ -23,16 +23,36 @@ from beamroom.solvers.policies.weights import load_tensors, restore, save_tensor
 from beamroom.solvers.relaxation.batched import cuda_device
 from beamroom.solvers.relaxation.finish import finish, rounded_down
 from beamroom.solvers.relaxation.slot import Plan, Scaled, Slot, best_of
-from beamroom.solvers.settings import Settings, objective_of, solver_of
+from beamroom.solvers.settings import Effort, Settings, objective_of, solver_of
 
 _KIND, _MAX_BYTES = "RavNet policy", 50_000_000
 _LOADING = threading.Lock()
 _STARTS = {"preview": 1, "live": 3, "thorough": 16}
 _CROWDED = 2  # times as many where users outnumber antennas, since there the start decides who gets a private beam
 _MOST_USER_STARTS = 96  # so that a crowd far outside the trained range still gets an answer in seconds
-_AMBITIONS = (1.0, 0.1)
+_REWARD_WEIGHTS = (1.0, 0.1)  # against the penalty under the lowest bitrate; the second is for a slot near outage
 _MOST_EPOCHS = {"preview": 15, "live": 40}
 _FINALISTS = 3  # single precision may misjudge a rung, so a few epochs are scored exactly
+_TIE_WEIGHT = 1e-4  # of the smooth reward, which settles a tie in the rounded utility
+_SAFE_RUNGS = 1.5  # times the lowest bitrate: a user with less than this is counted as short
+_WORST_REWARD = -1e30  # stands for NaN
+
+
+def _start_count(slot: Slot, effort: Effort) -> int:
+    users, antennas = slot.model.direct.shape
+    starts = _STARTS[effort]
+    if users > antennas and effort != "preview":
+        starts *= _CROWDED
+    if effort == "thorough":
+        return starts
+    return min(starts, max(_MOST_USER_STARTS // users, 1))
+
+
+def _without_neediest(slot: Slot, shortfall: np.ndarray) -> np.ndarray:
+    """The slot's users, less those who were furthest short: one for each two whole users' worth that was missing."""
+    missing_share = (shortfall / slot.tile_count / slot.scaled.ladder[0] - (_SAFE_RUNGS - 1)).clip(0)
+    count = max(int(missing_share.sum() / 2), 1)
+    return np.delete(slot.users, np.argsort(-shortfall, kind="stable")[:count])
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,55 +61,60 @@ class Policy:
     epochs: int
     device: str = "cpu"
 
-    def _episode(self, slot: Slot, settings: Settings, ambition: float) -> tuple[Plan | None, np.ndarray]:
-        """The best epoch that serves all the slot's users, if there is one, and each user's best shortfall."""
-        users, antennas = slot.model.direct.shape
+    def _episode(self, slot: Slot, settings: Settings, reward_weight: float) -> tuple[Plan | None, np.ndarray]:
+        """The best epoch that serves all the slot's users, if there is one, and each user's least shortfall."""
         objective = objective_of(settings)
-        starts = _STARTS[settings.effort] * (_CROWDED if users > antennas and settings.effort != "preview" else 1)
-        starts = starts if settings.effort == "thorough" else min(starts, max(_MOST_USER_STARTS // users, 1))
-        environment = Environment([slot] * starts, settings, self.device, ambition=ambition)
-        states = []
+        starts = _start_count(slot, settings.effort)
+        environment = Environment([slot] * starts, settings, self.device, reward_weight=reward_weight)
         epochs = min(self.epochs, _MOST_EPOCHS.get(settings.effort, self.epochs))
+        phases, outcomes = [], []
         for state in rollout(environment, self.actor, arrive(environment, environment.start(range(starts))), epochs):
             progress.checkpoint()
-            states.append((state.position.phases, state.outcome))
-        bitrate, reward = (torch.stack([getattr(o, name) for _, o in states]) for name in ("bitrate", "reward"))
-        utility, fits = environment.rounded(bitrate)
-        utility = utility * fits.all(-1)
-        reward = reward.nan_to_num(-1e30)
-        merit = torch.where(
-            fits.all(-1), utility.double() + 1e-4 * reward if objective.rewards_bitrate else reward, -torch.inf
-        )
+            phases.append(state.position.phases)
+            outcomes.append(state.outcome)
+
+        # Each of these begins with the axes (epochs, starts).
+        bitrate = torch.stack([outcome.bitrate for outcome in outcomes])
+        reward = torch.stack([outcome.reward for outcome in outcomes]).nan_to_num(_WORST_REWARD)
+        utility, has_lowest_rung = environment.rounded(bitrate)
+        serves_all = has_lowest_rung.all(-1)
+        utility = utility * serves_all
+        merit = utility.double() + _TIE_WEIGHT * reward if objective.rewards_bitrate else reward
+        merit = torch.where(serves_all, merit, -torch.inf)
+
         plans = []
         for index in merit.flatten().topk(min(_FINALISTS, merit.numel())).indices.tolist():
             epoch, start = divmod(index, starts)
-            phases, outcome = states[epoch]
-            chosen = (phases[start].double(), outcome.beams[start], outcome.common_mbps[start].double())
-            radians, beams, shares = (part.cpu().numpy() for part in chosen)
+            radians = phases[epoch][start].double().cpu().numpy()
+            beams = outcomes[epoch].beams[start].cpu().numpy()
+            shares = outcomes[epoch].common_mbps[start].double().cpu().numpy()
             if plan := rounded_down(slot, radians, beams, shares, objective):
                 trail = utility[:, start] * environment.unit[start] * slot.scaled.step_mbps
                 plans.append(replace(plan, progress=tuple(trail.tolist())))
         nearest = bitrate.flatten(0, 1)[reward.argmax()]
-        lacking = (environment.tiles[0] * (environment.lowest * 1.5 - nearest).clamp(min=0)).sum(1)
-        return best_of(*plans), lacking.nan_to_num().cpu().numpy()
+        shortfall = (environment.tiles[0] * (environment.lowest * _SAFE_RUNGS - nearest).clamp(min=0)).sum(1)
+        return best_of(*plans), shortfall.nan_to_num().cpu().numpy()
+
+    def _plan(self, scaled: Scaled, settings: Settings) -> Plan | None:
+        weights = _REWARD_WEIGHTS[:1] if settings.effort == "preview" else _REWARD_WEIGHTS
+        users = scaled.hopeful
+        while len(users):
+            slot = Slot(scaled, users)
+            for weight in weights:
+                plan, shortfall = self._episode(slot, settings, weight)
+                if plan:
+                    return plan
+            users = _without_neediest(slot, shortfall)
+        return None
 
     @torch.inference_mode()
     def solve(self, problem: Problem, settings: Settings) -> Solution:
-        """Where the policy cannot serve everyone, it runs again caring for little else, and then without those
-        who were furthest short."""
+        """Run the actor from a few starts, and round its best epoch down.
+
+        Where that does not serve everyone, it runs again caring for little else, and then without the neediest users.
+        """
         started = time.perf_counter()
-        scaled = Scaled(problem)
-        users = scaled.hopeful
-        plan = None
-        while len(users) and plan is None:
-            slot = Slot(scaled, users)
-            for ambition in _AMBITIONS[: 1 if settings.effort == "preview" else None]:
-                plan, lacking = self._episode(slot, settings, ambition)
-                if plan:
-                    break
-            hopeless = int((lacking / slot.tile_count / scaled.ladder[0] - 0.5).clip(0).sum() / 2)
-            users = np.delete(users, np.argsort(-lacking, kind="stable")[: max(hopeless, 1)])
-        return finish(problem, plan, settings.scheme, started)
+        return finish(problem, self._plan(Scaled(problem), settings), settings.scheme, started)
 
 
 def save(path: Path, actor: Actor, recipe: Recipe, about: dict[str, Any]) -> None:
