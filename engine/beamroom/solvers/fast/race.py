@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from beamroom.common import progress
+from beamroom.model.evaluate import evaluate
+from beamroom.model.objectives import Figures
 from beamroom.model.problem import Problem, Solution
 from beamroom.solvers.relaxation.admission import admit, favourites
 from beamroom.solvers.relaxation.descent import Descent, Stage
@@ -68,7 +70,7 @@ class Search:
         needed = len(rival.users) if rival else 1
         lead = self._started(slot, 0)
         yield [lead], self.explore
-        complete = rival is not None and needed == len(slot.users) and self.objective.rewards_bitrate
+        complete = rival is not None and needed == len(slot.users) and not self.objective.rate_weight
         if rival and complete and _FIRST_ROUND_ERROR * lead.relaxed_utility < rival.score:
             return None
         plan = yield from self._race(slot, lead)
@@ -82,7 +84,7 @@ class Search:
             lead = self._started(found.descent.slot, 0)
             yield [lead], self.explore
             plan = yield from self._race(lead.slot, lead)
-        safe = found.plan if self.objective.rewards_bitrate else replace(found.plan, score=0.0)
+        safe = replace(found.plan, score=0.0) if self.objective.rate_weight else found.plan
         return best_of(safe, plan, (yield from self._grow(found.descent)))
 
     def _grow(self, feasible: Descent) -> Planning:
@@ -122,7 +124,7 @@ class Search:
     def _race(self, slot: Slot, lead: Descent) -> Planning:
         budget = self.budget
         (users, antennas) = slot.model.direct.shape
-        at_top = self.objective.rewards_bitrate and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
+        at_top = not self.objective.rate_weight and lead.mean(lead.state.bitrate < lead.model.top_mbps).max() == 0
         if at_top and (plan := self._saturated(lead.fork())):
             return plan
         if lead.shortfall.max() > _STARVED:
@@ -141,6 +143,19 @@ class Search:
         quantise_phases(descent, self.budget.rounding_steps)
         if not self.objective.rewards_bitrate:
             return self._at_best_rate(descent)
+        if self.objective.rate_weight:  # rounding spends every spare bit on rungs, which may not suit a blend
+            return best_of(self._valued(self._at_best_rate(descent.fork())), self._valued(self._on_rungs(descent)))
+        return self._on_rungs(descent)
+
+    def _valued(self, plan: Plan | None) -> Plan | None:
+        """The plan, scored by the objective's value of what it delivers."""
+        if plan is None:
+            return None
+        problem = self.scaled.problem
+        metrics = evaluate(problem, finish(problem, plan, "rs", 0))
+        return replace(plan, score=self.objective.value(Figures(len(plan.users), metrics.utility, metrics.sum_rate)))
+
+    def _on_rungs(self, descent: Descent) -> Plan | None:
         plan = round_bitrates(descent, self.budget.rounding_steps, self.budget.absorbers)
         if plan and plan.score >= descent.slot.top_utility * (1 - 1e-9):
             return self._saturated(descent) or plan
@@ -170,7 +185,7 @@ def _private_beams_might_beat(plan: Plan, scaled: Scaled, settings: Settings) ->
     if settings.effort == "preview" or not could_separate(least_needs, scaled.direct.shape[1]):
         return False
     top = scaled.top_utility(scaled.hopeful)
-    if not objective_of(settings).rewards_bitrate:
+    if objective_of(settings).rate_weight:
         return True
     return len(plan.users) < len(scaled.hopeful) or plan.score < top * (1 - 1e-9)
 

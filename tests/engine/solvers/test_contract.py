@@ -1,0 +1,94 @@
+"""What every solver must do, as far as it declares. A solver joins this suite by being in the registry."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+import toys
+from beamroom import InputError, evaluate, solve, violations
+from beamroom.common import jobs, progress
+from beamroom.model.objectives import OBJECTIVES
+from beamroom.solvers.registry import BUILT_IN
+from support import assert_feasible, random_problem
+
+SOLVERS = [*BUILT_IN.values(), toys.SOLVER]
+WAYS = [
+    pytest.param(solver, scheme, objective, id=f"{solver.name}-{scheme}-{objective}")
+    for solver in SOLVERS
+    for scheme, objective in product(solver.schemes, solver.objectives or OBJECTIVES)
+]
+each_solver = pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solver.name)
+
+
+@pytest.fixture(autouse=True)
+def registered_and_in_this_process(monkeypatch):
+    monkeypatch.setitem(BUILT_IN, toys.SOLVER.name, toys.SOLVER)
+    monkeypatch.setattr(jobs, "in_a_job", lambda: True)
+
+
+def small(**changes):
+    return random_problem(**{"seed": 2, "users": 2, "antennas": 2, "elements": 2, "tiles": 3} | changes)
+
+
+def solved(solver, problem, **settings):
+    solution = solve(problem, solver=solver.name, **{"scheme": solver.schemes[0]} | settings)
+    assert not violations(problem, solution)
+    return solution
+
+
+@pytest.mark.parametrize(("solver", "scheme", "objective"), WAYS)
+def test_each_declared_way_serves_an_easy_slot(solver, scheme, objective):
+    problem = small(elements=0)
+    solution = solved(solver, problem, scheme=scheme, objective=objective)
+    assert_feasible(problem, solution)
+    assert solution.scheme == scheme
+    assert solution.served.all()
+    assert evaluate(problem, solution).utility == pytest.approx(solution.utility)
+    assert bool(solution.progress) == bool(solver.step)
+
+
+@each_solver
+def test_an_answer_repeats_and_leaves_the_problem_as_it_was(solver):
+    problem = small(elements=0)
+    first = solved(solver, problem)
+    np.testing.assert_array_equal(problem.direct, small(elements=0).direct)
+    np.testing.assert_array_equal(solved(solver, problem).beams, first.beams)
+
+
+@each_solver
+def test_phases_lie_on_the_panels_steps(solver):
+    solution = solved(solver, small(phase_bits=np.array([1])))
+    assert set(solution.phases) <= {0, np.pi}
+
+
+@each_solver
+def test_a_margin_is_held_back(solver):
+    problem = small(elements=0, noise_margin=np.array([4.0]), rate_margin=0.2)
+    assert solved(solver, problem).served.all()
+
+
+@each_solver
+def test_a_user_with_no_channel_is_dropped_and_one_with_no_requests_is_not(solver):
+    problem = small(users=3, elements=0)
+    problem = replace(problem, direct=problem.direct * [[1], [0], [1]], requests=problem.requests & [[1], [1], [0]])
+    assert solved(solver, problem).served.tolist() == [True, False, True]
+
+
+@each_solver
+def test_no_power_serves_nobody(solver):
+    assert not solved(solver, small(power_w=1e-20)).served.any()
+
+
+@pytest.mark.parametrize("solver", BUILT_IN.values(), ids=lambda solver: solver.name)
+def test_a_solve_can_be_cancelled(solver):
+    with progress.cancelled_when(lambda: True), pytest.raises(progress.Cancelled):
+        solved(solver, small())
+
+
+def test_what_a_solver_does_not_declare_is_refused():
+    with pytest.raises(InputError, match="scheme, for zero-forcing: 'rs' is not one of unicast"):
+        solve(small(), solver="zero-forcing", scheme="rs")
+    with pytest.raises(InputError, match="zero-forcing takes at most 8 elements"):
+        solve(small(elements=9), solver="zero-forcing", scheme="unicast")
