@@ -13,6 +13,9 @@ from beamroom.simulation.frames import Frame
 # On white. After Okabe and Ito, for colour-blind readers; numbers tell users apart past these.
 USER_COLOURS = ("#2b9be0", "#e69f00", "#009e73", "#9c9200", "#cc79a7", "#d55e00", "#3f4cc4", "#4a5261")
 IRS_COLOUR = "#6f4fd1"
+OBSTACLE_COLOUR = "#98a2b4"
+INK = "#1c2330"
+MUTED = "#5c6779"
 BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
 TILE_MODES = ("Viewers", "Bitrate", "Common share")
 CURVE_TITLES = {  # the first is twice as tall, and the others fill two rows of three beside it

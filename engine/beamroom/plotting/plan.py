@@ -1,0 +1,64 @@
+"""The room from above in matplotlib, with a scale and a legend, as in the decision report."""
+
+from collections import defaultdict
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Polygon
+
+from beamroom.plotting.looks import INK, IRS_COLOUR, OBSTACLE_COLOUR
+from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker
+from beamroom.plotting.shapes.forms import Shape, of_form
+from beamroom.scenario import Scenario
+
+_COLOURS = {  # zones have none, and are left out: the plan is about where to put hardware
+    Role.FLOOR: "#f1f3f7",
+    Role.WALL: INK,
+    Role.OBSTACLE: OBSTACLE_COLOUR,
+    Role.STATION: INK,
+    Role.IRS: IRS_COLOUR,
+    Role.USER: "#2468d8",
+}
+_AREA_OPACITY = 0.14
+
+
+def _fill(axes: Axes, corners: np.ndarray, role: Role, opacity: float = 1.0) -> None:
+    axes.add_patch(Polygon(corners[:, :2], facecolor=_COLOURS[role], alpha=opacity))
+
+
+def _stroke(axes: Axes, start: np.ndarray, end: np.ndarray, role: Role, dashed: bool = False) -> None:
+    x, y, _ = np.column_stack((start, end))
+    axes.plot(x, y, color=_COLOURS[role], linewidth=1, linestyle="--" if dashed else "-")
+
+
+def _symbols(axes: Axes, shapes: list[Shape]) -> None:
+    """Draw people, markers and plates as symbols, with one entry in the legend for each noun."""
+    places = defaultdict(list)
+    for person in of_form(shapes, Person):
+        places[person.noun, person.role, "o"].append(person.head)
+    for marker in of_form(shapes, Marker):
+        places[marker.noun, marker.role, "^"].append(marker.position)
+    for plate in of_form(shapes, Plate):
+        places[plate.noun, plate.role, "s"].append(plate.centre)
+    for (noun, role, symbol), points in places.items():
+        x, y, _ = np.transpose(points)
+        axes.plot(x, y, symbol, color=_COLOURS[role], label=noun, markersize=6, clip_on=False)
+    axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, handletextpad=0.1, borderaxespad=0)
+
+
+def draw_plan(axes: Axes, scenario: Scenario) -> None:
+    """Draw the scenario's plan on `axes`, with its legend to their right. The title is the caller's to set."""
+    shapes = [shape for shape in ShapeMaker().shapes(Moment.as_placed(scenario)) if shape.role in _COLOURS]
+    for floor in of_form(shapes, Floor):
+        _fill(axes, floor.corners, floor.role)
+    for area in of_form(shapes, Area):
+        _fill(axes, area.corners, area.role, _AREA_OPACITY)
+    for box in of_form(shapes, Box):
+        _fill(axes, box.footprint, box.role)
+    for face in of_form(shapes, Face):
+        _stroke(axes, face.corners[0], face.corners[1], face.role)
+    for line in of_form(shapes, Line):
+        _stroke(axes, line.start, line.end, line.role, line.dashed)
+    _symbols(axes, shapes)
+    (west, south, _), (east, north, _) = scenario.geometry.bounds
+    axes.set(xlim=(west, east), ylim=(south, north), aspect="equal", xlabel="x (m)", ylabel="y (m)")

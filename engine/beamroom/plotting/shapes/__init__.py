@@ -1,0 +1,22 @@
+"""What is in the room, as one list of shapes. Every picture of the room is drawn from it."""
+
+from beamroom.plotting.shapes.forms import Area, Box, Face, Floor, Line, Marker, Person, Plate, Role, Shape, of_form
+from beamroom.plotting.shapes.listing import ShapeMaker
+from beamroom.plotting.shapes.thing import Moment, Thing
+
+__all__ = [
+    "Area",
+    "Box",
+    "Face",
+    "Floor",
+    "Line",
+    "Marker",
+    "Moment",
+    "Person",
+    "Plate",
+    "Role",
+    "Shape",
+    "ShapeMaker",
+    "Thing",
+    "of_form",
+]

@@ -1,0 +1,131 @@
+"""The forms that every renderer can draw, each in its own manner. Places are in the room's metres.
+
+A `Floor`, a `Face` and an `Area` are the background, which an animation draws only once.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
+
+import numpy as np
+
+from beamroom.scenario.moving import Item
+
+# A cube of side 1 round the origin. Its faces are anticlockwise from outside: -x, +x, -y, +y, -z and +z.
+CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
+CUBE_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+SQUARE_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+
+
+class Role(Enum):
+    """What a shape stands for. Each renderer has a colour for each."""
+
+    FLOOR = auto()
+    WALL = auto()
+    OBSTACLE = auto()
+    STATION = auto()
+    IRS = auto()
+    USER = auto()
+    ZONE = auto()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Shape:
+    """Shapes compare by identity, so a renderer can tell cheaply that they are the ones it last drew."""
+
+    role: Role
+    item: Item | None = None  # the shape lights up when this is selected or pointed at
+    user: int | None = None  # whose it is, from 0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Floor(Shape):
+    """Ground, with lines that are ruled on it on a screen."""
+
+    corners: np.ndarray  # (4, 3), anticlockwise from above
+    grid: np.ndarray  # (lines, 2, 3)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Face(Shape):
+    """An upright surface that is seen from the front only, so that the near walls hide nothing."""
+
+    corners: np.ndarray  # (4, 3), anticlockwise from the front, from the bottom left
+    normal: np.ndarray
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Area(Shape):
+    """A tinted part of the floor."""
+
+    corners: np.ndarray  # (4, 3), anticlockwise from above
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Box(Shape):
+    """An upright cuboid, which may be turned."""
+
+    centre: np.ndarray
+    edges: np.ndarray  # (3, 3): right-handed, with the upright one last
+
+    @property
+    def faces(self) -> np.ndarray:
+        """The corners (6, 4, 3), in the order of `CUBE_FACES`."""
+        return (self.centre + CUBE_CORNERS @ self.edges)[CUBE_FACES]
+
+    @property
+    def footprint(self) -> np.ndarray:
+        """The corners (4, 3) of a level cut through its centre."""
+        return self.centre + SQUARE_CORNERS @ self.edges[:2]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Plate(Shape):
+    """A thin upright rectangle with a caption, and perhaps a picture on its front."""
+
+    centre: np.ndarray
+    right: np.ndarray  # as seen from the front
+    normal: np.ndarray
+    width_m: float
+    height_m: float
+    noun: str
+    remark: str  # follows its name
+    picture: np.ndarray | None = None  # (rows, columns, 4) RGBA, from the top left
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Marker(Shape):
+    """A named point. In perspective, a plumb line shows where it is over the floor."""
+
+    position: np.ndarray
+    noun: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Person(Shape):
+    """Someone who stands on the floor and wears a headset."""
+
+    head: np.ndarray
+    azimuth_deg: float  # of the gaze: 0 is +x, and 90 is +y
+    elevation_deg: float
+    noun: str
+    tag: str  # the words over the head
+    in_outage: bool = False
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Line(Shape):
+    """A straight line through the air."""
+
+    start: np.ndarray
+    end: np.ndarray
+    width_px: float
+    dashed: bool = False
+
+
+Form = TypeVar("Form", bound=Shape)
+
+
+def of_form(shapes: Iterable[Shape], form: type[Form]) -> list[Form]:
+    return [shape for shape in shapes if isinstance(shape, form)]

@@ -1,0 +1,49 @@
+"""The links of a solved slot: to each user directly and by their best panel, and from the station to each panel."""
+
+import numpy as np
+
+from beamroom.plotting.shapes.forms import Line, Role
+from beamroom.plotting.shapes.thing import Moment, Thing
+
+_BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
+_THINNEST_PX = 1.0
+_THICKEST_PX = 3.6
+_THINNEST_BELOW_DB = 35.0  # how far below the strongest link the thinnest is
+_FAINTEST_DB = -300.0  # stands for the strongest where nothing arrives at all
+
+
+def _width_px(gain_db: float, strongest_db: float) -> float:
+    strength = max(1 + (gain_db - strongest_db) / _THINNEST_BELOW_DB, 0)
+    return _THINNEST_PX + (_THICKEST_PX - _THINNEST_PX) * strength
+
+
+def _shapes(moment: Moment) -> list[Line]:
+    scenario, poses, frame = moment
+    if frame is None:
+        return []
+    links = frame.links
+    station = np.array(scenario.base_station.position_m)
+    panels = [np.array(panel.position_m) for panel in scenario.irs]
+    strongest_db = max(links.direct_db.max(), links.irs_db.max(), _FAINTEST_DB)
+    lines = []
+    for user, head in enumerate(poses.head_m):
+        width = _width_px(links.direct_db[user], strongest_db)
+        blocked = links.shadow_db[user] + links.head_db[user] > _BLOCKED_DB
+        lines.append(Line(role=Role.USER, user=user, start=station, end=head, width_px=width, dashed=blocked))
+        if np.isfinite(links.irs_db[user]):
+            best = int(links.panel_db[user].argmax())
+            width = _width_px(links.panel_db[user, best], strongest_db)
+            blocked = links.panel_blocked_db[user, best] > _BLOCKED_DB
+            lines.append(Line(role=Role.IRS, user=user, start=panels[best], end=head, width_px=width, dashed=blocked))
+    for number, panel in enumerate(panels):
+        if np.isfinite(links.panel_db[:, number]).any():
+            blocked = links.feed_blocked_db[number] > _BLOCKED_DB
+            lines.append(Line(role=Role.IRS, start=station, end=panel, width_px=_THICKEST_PX, dashed=blocked))
+    return lines
+
+
+def _inputs(moment: Moment) -> object:
+    return moment.poses, moment.frame, moment.scenario.base_station, moment.scenario.irs
+
+
+LINKS = Thing(_shapes, depends_on=_inputs)

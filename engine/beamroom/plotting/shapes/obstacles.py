@@ -1,0 +1,22 @@
+"""Pillars, furniture and whatever else casts a shadow."""
+
+import numpy as np
+
+from beamroom.plotting.shapes.forms import Box, Role
+from beamroom.plotting.shapes.thing import Moment, Thing
+from beamroom.scenario.moving import Item
+
+
+def _shapes(moment: Moment) -> list[Box]:
+    return [
+        Box(
+            role=Role.OBSTACLE,
+            item=Item("obstacles", number),
+            centre=np.array(obstacle.centre_m),
+            edges=np.diag(obstacle.size_m),
+        )
+        for number, obstacle in enumerate(moment.scenario.obstacles)
+    ]
+
+
+OBSTACLES = Thing(_shapes, depends_on=lambda moment: moment.scenario.obstacles)

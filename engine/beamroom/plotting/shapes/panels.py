@@ -1,0 +1,76 @@
+"""The reflecting panels, with their elements' phases as a picture."""
+
+import numpy as np
+from matplotlib import colormaps
+
+from beamroom.plotting.shapes.forms import Plate, Role
+from beamroom.plotting.shapes.thing import Moment, Thing
+from beamroom.scenario import Panel, Scenario
+from beamroom.scenario.moving import Item
+
+# A panel is enlarged until its longer side is the lesser of these parts of the room's longest side and its height.
+_PART_OF_LONGEST_SIDE = 0.125
+_PART_OF_HEIGHT = 0.4
+_LEAST_SIDE_M = 0.1
+_PHASE_CELLS = 16  # at most, along each side of a panel's picture
+_PHASE_STEPS = 64
+_PHASE_COLOURS = colormaps["twilight"](np.arange(_PHASE_STEPS) / _PHASE_STEPS, bytes=True)
+
+
+def drawn_size_m(scenario: Scenario, panel: Panel) -> tuple[float, float]:
+    """The width and height with which a panel is drawn. At 60 GHz it is centimetres wide, so it is enlarged."""
+    geometry = scenario.geometry
+    width, height = scenario.panel_size_m(panel)
+    visible_m = min(_PART_OF_LONGEST_SIDE * max(geometry.size_m), _PART_OF_HEIGHT * geometry.height_m)
+    factor = max(visible_m / max(width, height), 1)
+    return max(width * factor, _LEAST_SIDE_M), max(height * factor, _LEAST_SIDE_M)
+
+
+def _true_size(scenario: Scenario, panel: Panel) -> str:
+    width, height = scenario.panel_size_m(panel)
+    if max(width, height) < 1:
+        return f"{100 * width:.3g} × {100 * height:.3g} cm"
+    return f"{width:.3g} × {height:.3g} m"
+
+
+def _phase_picture(panel: Panel, phases: np.ndarray) -> np.ndarray:
+    """The colours (rows, columns, 4) of the middle elements. A sample of them all would alias into noise."""
+    top = max(panel.rows - _PHASE_CELLS, 0) // 2
+    left = max(panel.columns - _PHASE_CELLS, 0) // 2
+    shown = phases.reshape(panel.rows, panel.columns)[top : top + _PHASE_CELLS, left : left + _PHASE_CELLS]
+    steps = (shown / (2 * np.pi) * _PHASE_STEPS).astype(int)
+    return _PHASE_COLOURS[steps % _PHASE_STEPS]
+
+
+def _shapes(moment: Moment) -> list[Plate]:
+    scenario, _, frame = moment
+    plates = []
+    first = 0
+    for number, panel in enumerate(scenario.irs):
+        wall = scenario.geometry.nearest_wall(panel.position_m)
+        width, height = drawn_size_m(scenario, panel)
+        elements = slice(first, first + panel.elements)
+        plates.append(
+            Plate(
+                role=Role.IRS,
+                item=Item("irs", number),
+                centre=np.array(panel.position_m),
+                right=np.array(wall.right),
+                normal=np.array(wall.normal),
+                width_m=width,
+                height_m=height,
+                noun="IRS",
+                remark=f"really {_true_size(scenario, panel)}",
+                picture=_phase_picture(panel, frame.solution.phases[elements]) if frame else None,
+            )
+        )
+        first += panel.elements
+    return plates
+
+
+def _inputs(moment: Moment) -> object:
+    scenario = moment.scenario
+    return scenario.irs, scenario.radio.carrier_ghz, scenario.geometry, moment.frame
+
+
+PANELS = Thing(_shapes, depends_on=_inputs)

@@ -1,0 +1,32 @@
+"""What a kind of thing in the room is given, and what it must provide."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from beamroom.plotting.shapes.forms import Shape
+from beamroom.scenario import Scenario
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.frames import Frame
+
+
+class Moment(NamedTuple):
+    """What a picture shows. During a drag, the frame is older than the scenario and the poses."""
+
+    scenario: Scenario
+    poses: Poses
+    frame: Frame | None = None
+
+    @classmethod
+    def as_placed(cls, scenario: Scenario) -> "Moment":
+        """The users where the scenario puts them, looking ahead, with nothing solved."""
+        heads = np.array([user.position_m for user in scenario.users])
+        return cls(scenario, Poses(heads, np.zeros((len(heads), 2))))
+
+
+class Thing(NamedTuple):
+    """A kind of thing in the room. Its shapes are made again only when what it depends on changes."""
+
+    shapes: Callable[[Moment], Sequence[Shape]]
+    depends_on: Callable[[Moment], object]
