@@ -5,13 +5,14 @@ from typing import Any
 from beamroom.api import slots as api
 from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers.policies.recipe import recipe_from
-from beamroom.training.policies import TRAINING_PARTS, held_out_figures, solver_named, untrained
+from beamroom.training.policies import TRAINING_PARTS
 from beamroom.training.problem_sets import draws, scene_of
+from beamroom.training.scoring import held_out_figures, solving_with, untrained
 
 
 def policies(seed: int, slots: int) -> list[dict[str, Any]]:
     warm_up(*TRAINING_PARTS)
-    shipped = {name: solver_named(name) for name in ("grail", "supervised")}
+    shipped = {name: solving_with(name) for name in ("grail", "supervised")}
     return held_out_figures(shipped | {"untrained": untrained(recipe_from())}, seed, slots)
 
 

@@ -183,12 +183,12 @@ def reproduce(
     as_json: options.AsJson = False,
 ) -> None:
     """Make the source papers' figures, and set their claims beside what we find."""
+    from beamroom.api import papers
     from beamroom.model.estimate import Estimate
-    from beamroom.papers import reproduction
 
     try:
         with showing_progress():
-            report = reproduction.reproduce(
+            report = papers.reproduce(
                 out,
                 _split(parts),
                 traces=traces,

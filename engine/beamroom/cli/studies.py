@@ -1,7 +1,7 @@
 """`beamroom study`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Preset = Annotated[str, Option(help="A study's named settings, such as paper.")]
 
 
-def show_scores(scores: "Scores", as_json: bool, **more: Any) -> None:
+def show_scores(scores: "Scores", as_json: bool, **more: str) -> None:
     print_notes(scores.notes)
     if as_json:
         print_json(scores.report() | more)
@@ -38,12 +38,11 @@ def study(
     as_json: options.AsJson = False,
 ) -> None:
     """Score every method of a companion study, on held-out draws."""
-    from beamroom.papers.studies import running
+    from beamroom.api import papers as api
 
     with showing_progress():
         changes = options.changes_from(overrides)
-        scores = running.study(
-            name, changes, preset=preset, model=model, traces=traces, video=video, out=out, force=force
-        )
+        scores = api.study(name, changes, preset=preset, model=model, traces=traces, video=video, out=out, force=force)
     show_scores(scores, as_json)
-    print_notes([f"The results are in {out}."] * bool(out))
+    if out:
+        print_notes([f"The results are in {out}."])

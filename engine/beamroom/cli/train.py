@@ -1,7 +1,9 @@
 """`beamroom train`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Exit, Option
 
@@ -11,20 +13,47 @@ from beamroom.cli.studies import Preset, show_scores
 from beamroom.common.errors import InputError
 from beamroom.papers.studies.catalogue import NAMES, Name
 from beamroom.solvers import settings
+from beamroom.solvers.registry import DEFAULT
+
+if TYPE_CHECKING:
+    from beamroom.solvers.policies.recipe import Check
+    from beamroom.training.policies import Training
 
 
-def _train_study(name: str, out: Path, changes: dict[str, Any], as_json: bool, **given: Any) -> None:
-    from beamroom.papers.studies.training import train_study
-    from beamroom.training.policies import card_path
+_INTERRUPTED = 130  # the shell's status after Ctrl+C
 
+
+@contextmanager
+def _if_interrupted(advice: Callable[[], list[str]]) -> Iterator[None]:
+    """On Ctrl+C, say how to resume, and stop."""
     try:
-        with showing_progress():
-            scores = train_study(name, out, changes, **given)
+        yield
     except KeyboardInterrupt:
-        print_notes(["Interrupted. The finished learners are kept; run the same command again to resume."])
-        raise Exit(130) from None
-    show_scores(scores, as_json, model=str(out), card=str(card_path(out)))
-    print_notes([f"The card is {card_path(out)}. Use the model with beamroom study {name} --model {out}"])
+        print_notes(advice())
+        raise Exit(_INTERRUPTED) from None
+
+
+def _show_check(curve: "list[Check]") -> None:
+    check = curve[-1]
+    print_notes([f"After {check.episode:,} episodes: held-out reward {check.reward:.4f}, utility {check.utility:.4f}"])
+
+
+def _train_policy(training: "Training", as_json: bool) -> None:
+    from beamroom.training.policies import run_training
+
+    def advice() -> list[str]:
+        if not training.out.exists():
+            return []
+        return [f"Interrupted. The best so far is in {training.out}; run the same command again to resume."]
+
+    with _if_interrupted(advice), showing_progress(_show_check):
+        report = run_training(training)
+    if as_json:
+        print_json(report)
+    else:
+        print(f"Utility as a share of {DEFAULT.name}'s, on slots that were not trained on:")
+        print_rows(report["held_out"])
+        print(f"\nThe card is {report['card']}. Use the model with --solver {training.out}")
 
 
 def train(
@@ -55,43 +84,24 @@ def train(
     if method in NAMES:
         if episodes is not None or device == "cuda":
             raise InputError("a study trains on the CPU, and its length is changed with --set, not --episodes")
-        _train_study(
-            method,
-            out,
-            changes,
-            as_json,
-            preset=preset,
-            seed=seed,
-            traces=traces,
-            video=video,
-            workers=workers,
-            force=force,
-        )
+        from beamroom.api.papers import train_study
+        from beamroom.training.outputs import card_path
+
+        advice = "Interrupted. The finished learners are kept; run the same command again to resume."
+        with _if_interrupted(lambda: [advice]), showing_progress():
+            scores = train_study(
+                method, out, changes, preset=preset, seed=seed, traces=traces, video=video, workers=workers, force=force
+            )
+        show_scores(scores, as_json, model=str(out), card=str(card_path(out)))
+        print_notes([f"The card is {card_path(out)}. Use the model with beamroom study {method} --model {out}"])
         return
     if preset != "default" or video or workers:
         raise InputError(f"--preset, --video and --workers are for the studies: {', '.join(NAMES)}")
     from beamroom.solvers.policies.recipe import recipe_from
-    from beamroom.training.policies import Training, run_training
+    from beamroom.training.policies import Training
 
-    recipe = recipe_from(
-        **{"method": method, "seed": seed} | ({} if episodes is None else {"episodes": episodes}) | changes
-    )
-
-    def tell(curve: list) -> None:
-        check = curve[-1]
-        print_notes(
-            [f"After {check.episode:,} episodes: held-out reward {check.reward:.4f}, utility {check.utility:.4f}"]
-        )
-
-    try:
-        with showing_progress(tell):
-            report = run_training(Training(recipe, out, device, traces, force=force))
-    except KeyboardInterrupt:
-        print_notes([f"Interrupted. The best so far is in {out}; run the same command again to resume."] * out.exists())
-        raise Exit(130) from None
-    if as_json:
-        print_json(report)
-    else:
-        print("Utility as a share of fast's, on slots that were not trained on:")
-        print_rows(report["held_out"])
-        print(f"\nThe card is {report['card']}. Use the model with --solver {out}")
+    chosen: dict[str, object] = {"method": method, "seed": seed}
+    if episodes is not None:
+        chosen["episodes"] = episodes
+    recipe = recipe_from(**(chosen | changes))
+    _train_policy(Training(recipe, out, device, traces, force=force), as_json)

@@ -8,8 +8,12 @@ from beamroom.model.problem import Problem
 from beamroom.simulation.frames import problem_of
 from beamroom.simulation.scene import Scene
 
+_SLOT_S = 7.3  # long enough for heads to turn away
+_SHORTEST_SLOT_S = 0.001
+
 
 def _users(across: int, deep: int) -> list[dict[str, Any]]:
+    """Users on an even grid over the middle 8 m of a 10 m room."""
     spots = [(1 + 8 * (i + 0.5) / across, 1 + 8 * (j + 0.5) / deep, 1.7) for j in range(deep) for i in range(across)]
     return [{"position_m": spot, "zone_m": 1.5} for spot in spots]
 
@@ -18,7 +22,7 @@ def _panel(side: int) -> dict[str, int]:
     return {"irs.0.rows": side, "irs.0.columns": side}
 
 
-SETS: dict[str, tuple[str, dict[str, Any]]] = {
+SETS: dict[str, tuple[str, dict[str, Any]]] = {  # a built-in scenario, and changes to it
     "paper": ("paper", {}),
     "paper-10mw": ("paper", {"radio.power_dbm": 10}),
     "no-irs": ("paper", {"irs": []}),
@@ -29,12 +33,12 @@ SETS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def scene_of(name: str, seed: int, traces: Path | None = None, spread_over: int = 1) -> Scene:
-    """Slots are far enough apart to be nearly independent, unless `spread_over` of them must fit in the `traces`."""
-    source, own = SETS[name]
-    scene = open_scene(source, own | {"seed": seed, "video.slot_s": 7.3}, traces=traces)
-    if scene.recording and scene.slots < spread_over:
-        return open_scene(scene, {"video.slot_s": max(scene.recording.duration_s / spread_over, 0.001)})
+def scene_of(name: str, seed: int, traces: Path | None = None, least_slots: int = 1) -> Scene:
+    """Open a set's scene. Its slots are nearly independent, unless they must be closer for `least_slots` to fit."""
+    source, changes = SETS[name]
+    scene = open_scene(source, changes | {"seed": seed, "video.slot_s": _SLOT_S}, traces=traces)
+    if scene.recording and scene.slots < least_slots:
+        return open_scene(scene, {"video.slot_s": max(scene.recording.duration_s / least_slots, _SHORTEST_SLOT_S)})
     return scene
 
 

@@ -20,9 +20,9 @@ from beamroom.solvers.policies.weights import load_tensors, save_tensors
 from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.settings import Settings
 from beamroom.training import checkpoints, imitation
-from beamroom.training.policies import untrained
 from beamroom.training.problem_sets import draws, scene_of
 from beamroom.training.replay import q_step_returns
+from beamroom.training.scoring import untrained
 from beamroom.training.trainer import Trainer
 from support import random_problem
 
@@ -202,7 +202,7 @@ def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
 
 
 def test_the_command_writes_a_model_and_a_card_and_overwrites_nothing(command, tmp_path, monkeypatch):
-    monkeypatch.setattr("beamroom.training.policies.SETS", ["no-irs"])
+    monkeypatch.setattr("beamroom.training.scoring.SETS", ["no-irs"])
     out = tmp_path / "mine.safetensors"
     tiny = [f"--set={key}={value}" for key, value in TINY.items()]
     status, printed, _ = command("train", "--episodes", 3, "--seed", 7, *tiny, "--out", out, "--json")

@@ -1,21 +1,38 @@
 """The numbers in the paper's text, each beside ours. Its proposed system is rate splitting with Deep-GRAIL."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from beamroom.experiments.results import Cell, Results
 from beamroom.model.estimate import Estimate
+from beamroom.papers.reports import PaperClaim
 
 _PROPOSED = "rs, grail"
 _RIVALS = ("rs, ao", "rs, supervised", "noum, fast thorough", "unicast, fast thorough")
-_LEADS = {  # in percent, over each of the rivals
-    "6": (160, "160 elements", (2.8, 19.1, 21.6, 66.1)),
-    "7": (8, "8 users", (2.6, 25.2, 26.7, 90.8)),
-    "8": (10, "10 antennas", (2.3, 20.3, 20.5, 60.5)),
+TIMED_SIZES: dict[str, dict[str, int]] = {  # the columns of Table III, as changes to the scenario
+    "N=4": {"users": 4},
+    "N=6": {},
+    "L=160": {"elements": 160},
+    "Nt=10": {"base_station.antennas": 10},
 }
-_SECONDS = {  # Table III, for N=4, N=6, L=160 and Nt=10
+
+
+class _Leads(NamedTuple):
+    """The proposed system's published leads, at one value of a figure's sweep."""
+
+    value: int
+    words: str
+    percent: tuple[float, ...]  # over each of the rivals
+
+
+_LEADS = {
+    "6": _Leads(160, "160 elements", (2.8, 19.1, 21.6, 66.1)),
+    "7": _Leads(8, "8 users", (2.6, 25.2, 26.7, 90.8)),
+    "8": _Leads(10, "10 antennas", (2.3, 20.3, 20.5, 60.5)),
+}
+_SECONDS = {  # Table III, at each of TIMED_SIZES
     "rs, grail": (8.52, 10.38, 13.71, 8.65),
     "rs, supervised": (0.75, 1.15, 1.64, 0.85),
     "rs, ao": (840.6, 981.6, 3799.2, 1167.6),
@@ -25,36 +42,61 @@ _SECONDS = {  # Table III, for N=4, N=6, L=160 and Nt=10
 }
 
 
-def _percent(cell: Cell, base: Cell, metric: str) -> Estimate:
-    """How far one mean is over another, with a paired interval by the delta method."""
-    ours, theirs = (np.array([run[metric] for run in each.replicates.values()]) for each in (cell, base))
+def sdr_experiment(size: str) -> str:
+    return f"{size} sdr"
+
+
+def timed_cells(results: Mapping[str, Results]) -> Iterator[tuple[str, Cell]]:
+    """The cells of Table III that were run, each with its size."""
+    for size in TIMED_SIZES:
+        for name in (size, sdr_experiment(size)):
+            if name in results:
+                for cell in results[name].grid[0]:
+                    yield size, cell
+
+
+def _sum_rate_lead(cell: Cell, base: Cell) -> Estimate:
+    """The percentage by which one mean sum-rate is over another, with a paired interval by the delta method.
+
+    With r = mean(x) / mean(y), replicate i counts as r - 1 + (x_i - r y_i) / mean(y).
+    """
+    ours = np.array([run["sum_rate"] for run in cell.replicates.values()])
+    theirs = np.array([run["sum_rate"] for run in base.replicates.values()])
     ratio = ours.mean() / theirs.mean()
     return Estimate.of((100 * (ratio - 1 + (ours - ratio * theirs) / theirs.mean())).tolist())
 
 
-def _cell(results: Results, value: Any, variant: str = _PROPOSED) -> Cell:
-    return next(cell for row in results.grid for cell in row if (cell.value, cell.variant) == (value, variant))
+def _cell(results: Results, value: float, variant: str = _PROPOSED) -> Cell:
+    return next(cell for row in results.grid for cell in row if cell.value == value and cell.variant == variant)
 
 
-def claims(results: Mapping[str, Results]) -> Iterator[dict[str, Any]]:
-    def claim(where: str, what: str, published: float, ours: Estimate) -> dict[str, Any]:
-        return {"where": where, "claim": what, "published": published} | ours.as_dict()
+def _claim(where: str, what: str, published: float, ours: Estimate) -> PaperClaim:
+    ends = ours.as_dict()
+    return PaperClaim(
+        where=where, claim=what, published=published, mean=ends["mean"], low=ends["low"], high=ends["high"]
+    )
 
+
+def claims(results: Mapping[str, Results]) -> Iterator[PaperClaim]:
+    """The claims that these results, which are by figure or by size, can be set beside."""
     if "6" in results:
         bare = _cell(results["6"], 0)
         helped = _cell(results["6"], 100)
-        yield claim("Fig. 6", "sum-rate gain from 100 elements (%)", 91.44, _percent(helped, bare, "sum_rate"))
-        yield claim("Fig. 6", "common rate without an IRS (bit/s/Hz)", 5.61, bare.estimate("common_rate"))
-        yield claim("Fig. 6", "common rate with 100 elements (bit/s/Hz)", 12.81, helped.estimate("common_rate"))
-    for figure, (value, words, leads) in _LEADS.items():
-        for rival, lead in zip(_RIVALS, leads, strict=True) if figure in results else ():
-            ours = _percent(_cell(results[figure], value), _cell(results[figure], value, rival), "sum_rate")
-            yield claim(f"Fig. {figure}", f"lead over {rival} with {words} (%)", lead, ours)
+        yield _claim("Fig. 6", "sum-rate gain from 100 elements (%)", 91.44, _sum_rate_lead(helped, bare))
+        yield _claim("Fig. 6", "common rate without an IRS (bit/s/Hz)", 5.61, bare.estimate("common_rate"))
+        yield _claim("Fig. 6", "common rate with 100 elements (bit/s/Hz)", 12.81, helped.estimate("common_rate"))
+    for figure, leads in _LEADS.items():
+        if figure not in results:
+            continue
+        proposed = _cell(results[figure], leads.value)
+        for rival, published in zip(_RIVALS, leads.percent, strict=True):
+            ours = _sum_rate_lead(proposed, _cell(results[figure], leads.value, rival))
+            yield _claim(f"Fig. {figure}", f"lead over {rival} with {leads.words} (%)", published, ours)
     if "12" in results:
-        loss = _percent(_cell(results["12"], 0.01), _cell(results["12"], 0), "sum_rate")
-        yield claim("Fig. 12", "sum-rate kept at a CSI error of 0.01 (%)", 85.32, loss._replace(mean=100 + loss.mean))
-    for column, size in enumerate(("N=4", "N=6", "L=160", "Nt=10")):
-        for cell in (cell for name in (size, f"{size} sdr") if name in results for cell in results[name].grid[0]):
-            if cell.variant in _SECONDS:
-                published = 1e3 * _SECONDS[cell.variant][column]
-                yield claim("Table III", f"time of {cell.variant} at {size} (ms)", published, cell.estimate("solve_ms"))
+        change = _sum_rate_lead(_cell(results["12"], 0.01), _cell(results["12"], 0))
+        kept = change._replace(mean=100 + change.mean)
+        yield _claim("Fig. 12", "sum-rate kept at a CSI error of 0.01 (%)", 85.32, kept)
+    for size, cell in timed_cells(results):
+        if cell.variant in _SECONDS:
+            published_ms = 1e3 * _SECONDS[cell.variant][list(TIMED_SIZES).index(size)]
+            yield _claim("Table III", f"time of {cell.variant} at {size} (ms)", published_ms, cell.estimate("solve_ms"))

@@ -39,13 +39,13 @@ _SMALL: dict[str, Any] = {
     "checks": 6,
     "held_out": 2,
 }
-CURVES: dict[int, dict[str, dict[str, Any]]] = {
-    5: {
+CURVES: dict[str, dict[str, dict[str, Any]]] = {  # changes to the recipe, by figure and by curve
+    "5": {
         "α = 0.0005, minibatch 128": {},
         "α = 0.0005, minibatch 16": {"minibatch": 16},
         "α = 0.00001, minibatch 128": {"learning_rate": 1e-5},
     },
-    11: {
+    "11": {
         "Algorithm 1": {},
         "no reward approximation": {"smooth_reward": False},
         "no q-step return": {"q_steps": 1},
@@ -67,17 +67,21 @@ def _curve(recipe: Recipe) -> dict[str, Any]:
     warm_up(*TRAINING_PARTS)
     with progress.listening(None):
         *_, curve = checkpoints.train(recipe, _paper_problems, None)
-    return {"iterations": [check.episode * recipe.updates for check in curve], "sum_rate": [c.sum_rate for c in curve]}
+    iterations = [check.episode * recipe.updates for check in curve]
+    return {"iterations": iterations, "sum_rate": [check.sum_rate for check in curve]}
 
 
 def _recipes(changes: Mapping[str, Any], episodes: int) -> dict[str, Recipe]:
-    recipes = [
-        recipe_from(**_PUBLISHED | _SMALL | dict(changes), episodes=episodes, seed=seed) for seed in range(SEEDS)
-    ]
-    return {hashlib.sha256(code_digest() + r.model_dump_json().encode()).hexdigest()[:20]: r for r in recipes}
+    """A curve's recipe for each seed, by its key in the journal."""
+    recipes = {}
+    for seed in range(SEEDS):
+        recipe = recipe_from(**{**_PUBLISHED, **_SMALL, **changes}, episodes=episodes, seed=seed)
+        key = hashlib.sha256(code_digest() + recipe.model_dump_json().encode()).hexdigest()[:20]
+        recipes[key] = recipe
+    return recipes
 
 
-def training_work(figure: int, episodes: int) -> dict[str, Work]:
+def training_work(figure: str, episodes: int) -> dict[str, Work]:
     return {
         key: partial(_curve, recipe)
         for changes in CURVES[figure].values()
@@ -85,7 +89,7 @@ def training_work(figure: int, episodes: int) -> dict[str, Work]:
     }
 
 
-def training_chart(figure: int, episodes: int, figures: Mapping[str, Mapping[str, Any]]) -> Chart:
+def training_chart(figure: str, episodes: int, figures: Mapping[str, Mapping[str, Any]]) -> Chart:
     series = {}
     for name, changes in CURVES[figure].items():
         curves = [figures[key] for key in _recipes(changes, episodes)]

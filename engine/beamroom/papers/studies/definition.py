@@ -3,23 +3,20 @@
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from torch import Tensor
 
 from beamroom.common.errors import InputError
 from beamroom.papers.studies.curves import Curves
+from beamroom.papers.studies.scores import Scores
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
 from beamroom.scenario.editing import error_from
 from beamroom.video.traces import Recording
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
-    from beamroom.papers.studies.model_file import Model
-    from beamroom.papers.studies.scores import Scores
-
-Settings = TypeVar("Settings", bound=BaseModel)
+SectionType = TypeVar("SectionType", bound=BaseModel)
 TRAINING, VALIDATION, HELD_OUT = range(3)  # random streams, so that no score comes from a draw that was trained on
 
 
@@ -45,7 +42,7 @@ class Findings(NamedTuple):
     claims: list[Claim]
 
 
-def settings_of(section: type[Settings], values: Mapping[str, Any]) -> Settings:
+def settings_of(section: type[SectionType], values: Mapping[str, Any]) -> SectionType:
     refuse_unknown(values, list(section.model_fields))
     try:
         return section.model_validate(dict(values))
@@ -53,7 +50,7 @@ def settings_of(section: type[Settings], values: Mapping[str, Any]) -> Settings:
         raise error_from(error.errors()[0]) from None
 
 
-def changed(settings: Settings, **changes: Any) -> Settings:
+def changed(settings: SectionType, **changes: Any) -> SectionType:
     return settings_of(type(settings), settings.model_dump() | changes)
 
 
@@ -73,22 +70,23 @@ class Study:
     recipe: type[BaseModel]  # its keys differ from the system's
     presets: Mapping[str, Mapping[str, Any]]  # changes to either
     learners: tuple[str, ...]
-    learn: Callable[[Run], tuple[dict[str, "Tensor"], Curves]]
-    score: Callable[[Any, "Model", Recording | None], "Scores"]
-    training_chart: Callable[["Model"], Chart]
-    figures: Mapping[str, Callable[["Model"], Findings]]
+    learn: Callable[[Run], tuple[dict[str, Tensor], Curves]]
+    score: Callable[[Any, Model, Recording | None], Scores]
+    training_chart: Callable[[Model], Chart]
+    figures: Mapping[str, Callable[[Model], Findings]]
     with_traces: Mapping[str, Any] | None = None  # what giving head traces changes, if the study can use them
 
     def settings(self, preset: str, changes: Mapping[str, Any], traces: bool = False) -> tuple[Any, Any]:
-        """The system and the recipe."""
+        """Make the system and the recipe from a preset, with changes to either."""
         if preset not in self.presets:
             raise InputError(f"{self.name} has no preset {preset!r}; it has {', '.join(self.presets)}")
         if traces and self.with_traces is None:
             raise InputError(f"{self.name} does not use head traces")
-        values = {**self.presets[preset], **(self.with_traces if traces and self.with_traces else {}), **changes}
+        values = dict(self.presets[preset])
+        if traces:
+            values.update(self.with_traces or {})
+        values.update(changes)
         refuse_unknown(values, [*self.system.model_fields, *self.recipe.model_fields])
-        system, recipe = (
-            settings_of(section, {key: value for key, value in values.items() if key in section.model_fields})
-            for section in (self.system, self.recipe)
-        )
-        return system, recipe
+        of_system = {key: value for key, value in values.items() if key in self.system.model_fields}
+        of_recipe = {key: value for key, value in values.items() if key in self.recipe.model_fields}
+        return settings_of(self.system, of_system), settings_of(self.recipe, of_recipe)

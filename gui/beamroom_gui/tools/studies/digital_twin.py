@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from beamroom.papers.studies.definition import HELD_OUT
-from beamroom.papers.studies.digital_twin.channels import Scene, draw_scene, slots_of
+from beamroom.papers.studies.digital_twin.channels import TwinScene, draw_scene, slots_of
 from beamroom.papers.studies.digital_twin.decisions import Outcome
 from beamroom.papers.studies.digital_twin.figures import SHOWN
 from beamroom.papers.studies.digital_twin.methods import (
@@ -62,7 +62,7 @@ class DigitalTwinWindow(Workspace):
         return HELD_OUT, self.system.held_out_seed, self.number
 
     @property
-    def scene(self) -> Scene:
+    def scene(self) -> TwinScene:
         scene = draw_scene(self.system, *self._key)
         for user in self._moved.keys() & range(self.system.users):
             scene.places_m[user] = self._moved[user]

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from beamroom.papers.studies.definition import changed
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.powered_irs.figures import PLACE_LABEL, SWEPT, along_the_link
 from beamroom.papers.studies.powered_irs.methods import score
 from beamroom.papers.studies.powered_irs.settings import System
 from beamroom.papers.studies.powered_irs.study import STUDY
 from beamroom.papers.studies.scores import Scores, sweep_chart
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
 from beamroom_gui.tools.studies.plan import Plan, around, fill, link, write
 from beamroom_gui.tools.studies.workspace import Workspace, mark

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from beamroom.papers.studies.digital_twin.channels import Scene
+from beamroom.papers.studies.digital_twin.channels import TwinScene
 from beamroom.papers.studies.digital_twin.decisions import Outcome
 from beamroom.papers.studies.digital_twin.settings import AREA_M, SERVER_M, System
 from beamroom_gui.tools.studies.plan import Drawing, Plan, around, fill, link, write
@@ -19,7 +19,7 @@ def _draw_user(painter: QPainter, theme: Theme, at: QPointF, user: int, size: fl
 
 
 class CellPlan(Plan):
-    def show_scene(self, system: System, scene: Scene) -> None:
+    def show_scene(self, system: System, scene: TwinScene) -> None:
         self.area = QRectF(0, 0, AREA_M, AREA_M)
         self.shadowed = system.shadowed
         self.handles = {RIS: system.ris_m, **{n: (x, y) for n, (x, y) in enumerate(scene.places_m.tolist())}}

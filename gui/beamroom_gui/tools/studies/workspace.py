@@ -14,9 +14,10 @@ from PySide6.QtWidgets import QFileDialog, QLayout, QTabWidget, QVBoxLayout, QWi
 from beamroom.common import jobs
 from beamroom.common.errors import InputError
 from beamroom.papers.studies.definition import Study, changed
-from beamroom.papers.studies.model_file import Model, load_model
+from beamroom.papers.studies.model_file import load_model
 from beamroom.papers.studies.running import Scoring, run_scoring
 from beamroom.papers.studies.scores import Scores
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
 from beamroom_gui.services.tasks import Tasks
 from beamroom_gui.tools.studies.plan import Drawing

@@ -18,18 +18,18 @@ _NOISE_DBM, _FEED_RICIAN_DB, _USER_RICIAN_DB = (-60.0, -50.0), (6.0, 7.0), 8.0  
 _SCENE, _DIRECT, _FEED, _USER = range(1, 5)  # random streams
 
 
-class Scene(NamedTuple):
+class TwinScene(NamedTuple):
     places_m: np.ndarray  # (K, 2)
     upload_mbit: np.ndarray  # (K,) D
     weights: np.ndarray  # (K,) w: how much a user cares for resolution rather than delay
 
 
-def draw_scene(system: System, *key: int) -> Scene:
+def draw_scene(system: System, *key: int) -> TwinScene:
     draws = np.random.default_rng((*key, _SCENE)).random((system.users, 4))
     places = AREA_M * draws[:, :2]
     (low, high) = np.array(SHADOW_M)
     places[: system.shadowed] = low + (high - low) * draws[: system.shadowed, :2]
-    return Scene(places, 0.8 + 7.2 * draws[:, 2], 0.1 + 0.8 * draws[:, 3])
+    return TwinScene(places, 0.8 + 7.2 * draws[:, 2], 0.1 + 0.8 * draws[:, 3])
 
 
 def _paths(start: np.ndarray, ends: np.ndarray, exponent: float) -> tuple[np.ndarray, np.ndarray]:
@@ -38,7 +38,7 @@ def _paths(start: np.ndarray, ends: np.ndarray, exponent: float) -> tuple[np.nda
     return np.sqrt(from_db(_GAIN_AT_1M_DB) * distance**-exponent).astype(np.float32), (ends - start)[..., 0] / distance
 
 
-def draw_channels(system: System, scene: Scene, *key: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def draw_channels(system: System, scene: TwinScene, *key: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """h = direct + feed diag(exp(j theta)) reflected, in units of the noise, and the pointed phases (N,).
 
     The shapes are (T, 2, M, K), (T, 2, M, N) and (T, 2, N, K), for the uplink and the downlink of each slot.
@@ -87,10 +87,10 @@ class Slots(NamedTuple):
         return (1 / inverse.diagonal(dim1=-2, dim2=-1).real).nan_to_num(0, 0, 0).clamp(min=1e-9)
 
 
-def slots_of(system: System, scenes: list[tuple[Scene, tuple[int, ...]]]) -> Slots:
+def slots_of(system: System, scenes: list[tuple[TwinScene, tuple[int, ...]]]) -> Slots:
     """Each scene comes with the key of its fading."""
 
-    def reduced(scene: Scene, key: tuple[int, ...]) -> tuple[Tensor, ...]:
+    def reduced(scene: TwinScene, key: tuple[int, ...]) -> tuple[Tensor, ...]:
         direct, feed, reflected, pointed = map(torch.as_tensor, draw_channels(system, scene, *key))
         fixed = (torch.as_tensor(part).float().expand(system.slots, -1) for part in (pointed, *scene[1:]))
         return direct.mH @ direct, feed.mH @ direct, feed.mH @ feed, reflected, *fixed

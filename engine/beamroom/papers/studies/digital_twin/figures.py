@@ -7,8 +7,8 @@ import numpy as np
 from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import Claim, Findings, changed
 from beamroom.papers.studies.digital_twin.methods import LABELS, LEARNERS, score
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import sweep_chart
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart, Point
 
 SHOWN = ("optimiser", *LEARNERS, "copy-prompt", "heuristic")

@@ -15,8 +15,8 @@ from beamroom.papers.studies.digital_twin.decisions import Outcome, action_of, c
 from beamroom.papers.studies.digital_twin.optimiser import heuristic, optimised
 from beamroom.papers.studies.digital_twin.settings import System
 from beamroom.papers.studies.digital_twin.transformer import DecisionTransformer, play
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import Scores
+from beamroom.papers.studies.trained import Model
 from beamroom.solvers.policies.weights import restore
 
 Method = Callable[[System, Slots, Outcome], Outcome]  # it is given the optimiser's outcome, for the prompt

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from beamroom.papers.studies.agents import Ddpg, Memory, act, descend, falling, layers_of
-from beamroom.papers.studies.curves import Curves, is_check, record
+from beamroom.papers.studies.curves import Curves, record
 from beamroom.papers.studies.definition import TRAINING, VALIDATION, Run
 from beamroom.papers.studies.digital_twin.channels import Slots, batches, draw_scene, draw_slots, slots_of
 from beamroom.papers.studies.digital_twin.decisions import Outcome, action_of, completed, state_of
@@ -15,6 +15,7 @@ from beamroom.papers.studies.digital_twin.methods import rom
 from beamroom.papers.studies.digital_twin.optimiser import optimised
 from beamroom.papers.studies.digital_twin.settings import Recipe, System
 from beamroom.papers.studies.digital_twin.transformer import DecisionTransformer, Trajectory, play, returns_to_go
+from beamroom.training.schedule import is_check, learning_rate_factor
 
 _CHECKS, _VALIDATION_SCENES = 10, 20
 _ROM_SLOTS, _ROM_UPDATES = 100, 10  # played, and then learned from
@@ -106,7 +107,8 @@ def _reinforce(run: Run) -> tuple[dict[str, Tensor], Curves]:
         for state, action, reward in zip(seen, tried, rewards - rewards.mean(), strict=True):
             memory.add(state, action, reward, state)
         losses += [
-            agent.learn(memory.sample(random, 128), min(1, 2 - 2 * (done - 1) / rounds)) for _ in range(_ROM_UPDATES)
+            agent.learn(memory.sample(random, 128), learning_rate_factor((done - 1) / rounds))
+            for _ in range(_ROM_UPDATES)
         ]
         if is_check(done, rounds, _CHECKS):
             unseen, own = (rom(weights, system, each) for each in (_validation(system)[0], at_home))

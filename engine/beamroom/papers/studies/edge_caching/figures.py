@@ -4,8 +4,8 @@ from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import Claim, Findings, changed
 from beamroom.papers.studies.edge_caching.methods import score
 from beamroom.papers.studies.edge_caching.policies import LEARNERS
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import sweep_chart
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
 
 _PAPERS = tuple(LEARNERS)[:4]

@@ -13,8 +13,8 @@ from beamroom.papers.studies.edge_caching.demand import requests, sharp_shares
 from beamroom.papers.studies.edge_caching.policies import LEARNERS, greedy
 from beamroom.papers.studies.edge_caching.settings import TILES, System
 from beamroom.papers.studies.edge_caching.stream import Policy, Rules, Served, Stream
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.scores import Scores
+from beamroom.papers.studies.trained import Model
 from beamroom.video.traces import Recording
 
 LABELS = {"score": "Reward", "qoe": "QoE", "hit_rate": "Hit rate", "stall_s": "Stall (s)", "mbps": "Bitrate (Mbps)"}

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from beamroom.papers.studies.agents import Dqn, Memory, Perceptrons, falling, layers_of
-from beamroom.papers.studies.curves import Curves, is_check, record
+from beamroom.papers.studies.curves import Curves, record
 from beamroom.papers.studies.definition import TRAINING, VALIDATION, Run
 from beamroom.papers.studies.edge_caching.clusters import Region, region_of
 from beamroom.papers.studies.edge_caching.demand import requests, sharp_shares
@@ -14,6 +14,7 @@ from beamroom.papers.studies.edge_caching.methods import means
 from beamroom.papers.studies.edge_caching.policies import ACTIONS, LEARNERS, STATES, best_action, greedy, observe
 from beamroom.papers.studies.edge_caching.stream import LEVELS, Stream
 from beamroom.training.replay import soft_update
+from beamroom.training.schedule import is_check, learning_rate_factor
 
 _CHECKS, _VALIDATION_REQUESTS = 12, 1500
 
@@ -45,7 +46,7 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
     def update(along: float) -> None:
         """One step of every agent."""
         if min(memory.added):
-            losses.append(agents.learn(memory.sample(random, recipe.batch), min(1, 2 * (1 - along))))
+            losses.append(agents.learn(memory.sample(random, recipe.batch), learning_rate_factor(along)))
 
     for done in range(1, recipe.requests + 1):
         if (done - 1) % recipe.stream_requests == 0:

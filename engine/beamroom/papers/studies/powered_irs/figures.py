@@ -6,12 +6,12 @@ import numpy as np
 
 from beamroom.model.estimate import Estimate
 from beamroom.papers.studies.definition import HELD_OUT, Claim, Findings, changed
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.powered_irs.link import draw_slots
 from beamroom.papers.studies.powered_irs.methods import LABELS, decision_ms, methods_named, score
 from beamroom.papers.studies.powered_irs.policies import FULL, RHO_ONLY
 from beamroom.papers.studies.powered_irs.settings import System
 from beamroom.papers.studies.scores import Scores, sweep_chart
+from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart, Point
 
 LEARNERS = (*RHO_ONLY, *FULL)

@@ -10,13 +10,13 @@ import numpy as np
 from beamroom.common import progress
 from beamroom.papers.studies.agents import layers_of
 from beamroom.papers.studies.definition import HELD_OUT, VALIDATION
-from beamroom.papers.studies.model_file import Model
 from beamroom.papers.studies.powered_irs import policies
 from beamroom.papers.studies.powered_irs.link import Decision, Slots, dbm, draw_slots
 from beamroom.papers.studies.powered_irs.optimiser import best_beam, closed_form, completed, search
 from beamroom.papers.studies.powered_irs.policies import FULL, RHO_ONLY
 from beamroom.papers.studies.powered_irs.settings import System
 from beamroom.papers.studies.scores import Scores
+from beamroom.papers.studies.trained import Model
 
 Method = Callable[[Slots], Decision]
 LABELS = {"score": "Transmit power (dBm)", "rho": "Splitting ratio", "feasible": "Feasible"}

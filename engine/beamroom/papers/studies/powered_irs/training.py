@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from beamroom.papers.studies.agents import Ddpg, Dqn, Memory, Perceptrons, act, falling, layers_of, respond
-from beamroom.papers.studies.curves import Curves, is_check, record
+from beamroom.papers.studies.curves import Curves, record
 from beamroom.papers.studies.definition import TRAINING, VALIDATION, Run
 from beamroom.papers.studies.powered_irs import policies
 from beamroom.papers.studies.powered_irs.link import Slots, dbm, draw_slots
@@ -13,6 +13,7 @@ from beamroom.papers.studies.powered_irs.optimiser import completed, search
 from beamroom.papers.studies.powered_irs.policies import RHO_GRID, RHO_ONLY, reward_of
 from beamroom.papers.studies.powered_irs.settings import System
 from beamroom.training.replay import soft_update
+from beamroom.training.schedule import is_check, learning_rate_factor
 
 _BLOCK = 10  # slots that are played together, since the optimiser takes little longer for ten than for one
 _WARM_UP, _CHECKS, _VALIDATION_SLOTS = 100, 20, 100
@@ -97,7 +98,7 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
         for transition in zip(seen[:-1], actions, rewards, seen[1:], floors, strict=True):
             memory.add(*transition)
         for _ in range(_BLOCK if memory.added[0] >= _WARM_UP else 0):
-            agent.learn(memory.sample(random, recipe.batch), min(1, 2 * (1 - along)))
+            agent.learn(memory.sample(random, recipe.batch), learning_rate_factor(along))
             if isinstance(agent, Dqn):
                 soft_update(agent.target_network, agent.network, 0.01)
         if is_check(block + 1, blocks, _CHECKS):
