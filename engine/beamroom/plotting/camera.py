@@ -3,17 +3,33 @@
 import numpy as np
 
 from beamroom.geometry import Geometry
+from beamroom.plotting.shapes.forms import CUBE_CORNERS
 from beamroom.video.sphere import to_vectors
 
-_HOME = (31.0, 30.0)  # azimuth and elevation: towards the wall at y = 0
-_ABOVE = (-90.0, 90.0)  # x runs right and y runs up
+_HOME_DEG = (31.0, 30.0)  # azimuth and elevation: towards the wall at y = 0
+_ABOVE_DEG = (-90.0, 90.0)  # x runs right and y runs up
+_LOWEST_DEG = 3
+_LEAST_ZOOM = 0.4
+_MOST_ZOOM = 12
+# Between these elevations the view becomes a plan: it narrows, and leaves more room for labels above and below.
+_TOWARDS_PLAN_DEG = (55, 90)
+_FIELD_OF_VIEW_DEG = (28, 9)
+_TOP_MARGIN_PX = (10, 26)
+_SIDE_MARGIN_PX = 24
+_FLAT_FIELD_OF_VIEW_DEG = 0.01
+_NEAREST_M = 1e-6  # what is behind the eye counts as this far in front
+_PARALLEL = 1e-9
+
+Ray = tuple[np.ndarray, np.ndarray]  # the eye, and a direction
 
 
 class Camera:
+    """Circles the middle of the room. A `flat` one looks down from so far away that height makes no difference."""
+
     def __init__(self, flat: bool = False) -> None:
-        """A `flat` one looks straight down from so far away that height makes no difference."""
         self.flat = flat
-        self.room = np.ones(3)
+        self.room = np.ones(3)  # the size of its bounds
+        self.room_centre = self.room / 2
         self.viewport = np.ones(2)  # logical pixels
         self._frame: tuple[tuple, tuple[np.ndarray, np.ndarray]] | None = None
         self.reset()
@@ -21,75 +37,107 @@ class Camera:
     def fit(self, geometry: Geometry, width_px: float, height_px: float) -> None:
         """Set the room that is looked at, and the size of the picture."""
         self.room = np.array(geometry.size_m)
+        self.room_centre = np.array(geometry.at(0.5, 0.5, 0.5))
         self.viewport = np.array([max(width_px, 1), max(height_px, 1)], float)
 
     def reset(self, from_above: bool = False) -> None:
-        self.azimuth, self.elevation = _ABOVE if from_above or self.flat else _HOME
-        self.zoom, self.shift = 1.0, np.zeros(3)
+        self.azimuth, self.elevation = _ABOVE_DEG if from_above or self.flat else _HOME_DEG
+        self.zoom = 1.0
+        self.shift = np.zeros(3)
 
     @property
     def state(self) -> np.ndarray:
-        """(2, 3), for a snapshot."""
+        """The point of view (2, 3), for a snapshot."""
         return np.array([[self.azimuth, self.elevation, self.zoom], self.shift])
 
     def restore(self, state: np.ndarray) -> None:
-        if np.isfinite(state).all() and not self.flat:
-            self.azimuth, self.elevation, self.zoom, self.shift = state[0, 0], 0.0, 1.0, state[1].astype(float)
-            self.orbit(0, state[0, 1])
-            self.magnify(state[0, 2])
+        """Take a stored point of view, within the limits that the mouse has."""
+        if self.flat or not np.isfinite(state).all():
+            return
+        azimuth, elevation, zoom = state[0]
+        self.azimuth = azimuth
+        self.elevation = _allowed_elevation(elevation)
+        self.zoom = _allowed_zoom(zoom)
+        self.shift = state[1].astype(float)
 
     def orbit(self, azimuth: float, elevation: float) -> None:
-        self.azimuth, self.elevation = self.azimuth + azimuth, min(max(self.elevation + elevation, 3), 90)
+        self.azimuth += azimuth
+        self.elevation = _allowed_elevation(self.elevation + elevation)
 
     def magnify(self, factor: float) -> None:
-        self.zoom = min(max(self.zoom * factor, 0.4), 12)
+        self.zoom = _allowed_zoom(self.zoom * factor)
 
     def pan(self, pixels: np.ndarray) -> None:
         eye, (right, up, back) = self.frame()
-        self.shift = self.shift + (up * pixels[1] - right * pixels[0]) * ((eye - self.room / 2) @ back) / self._focal
+        distance_m = (eye - self.room_centre) @ back
+        self.shift = self.shift + (up * pixels[1] - right * pixels[0]) * distance_m / self._focal_px
 
     @property
     def field_of_view_deg(self) -> float:
-        """It narrows towards the top view, which then reads as a plan."""
-        return 0.01 if self.flat else float(np.interp(self.elevation, (55, 90), (28, 9)))
+        """The angle from the picture's bottom to its top."""
+        if self.flat:
+            return _FLAT_FIELD_OF_VIEW_DEG
+        return float(np.interp(self.elevation, _TOWARDS_PLAN_DEG, _FIELD_OF_VIEW_DEG))
 
     @property
-    def _focal(self) -> float:
+    def eye(self) -> np.ndarray:
+        return self.frame()[0]
+
+    @property
+    def pixels_per_metre(self) -> float:
+        """The scale at the point that the camera circles."""
+        return float(self.project(self.room_centre + self.shift)[1])
+
+    @property
+    def _focal_px(self) -> float:
         return self.viewport[1] / 2 / np.tan(np.radians(self.field_of_view_deg) / 2)
 
     def frame(self) -> tuple[np.ndarray, np.ndarray]:
         """The eye, and rows for right, up and back. At zoom 1 the room just fits, whatever the widget's shape."""
-        inputs = (self.azimuth, self.elevation, self.zoom, *self.shift, *self.room, *self.viewport)
+        arrays = (self.shift, self.room, self.room_centre, self.viewport)
+        inputs = (self.azimuth, self.elevation, self.zoom, *(array.tolist() for array in arrays))
         if self._frame is None or self._frame[0] != inputs:
             self._frame = inputs, self._fitted_frame()
         return self._frame[1]
 
     def _fitted_frame(self) -> tuple[np.ndarray, np.ndarray]:
-        a, e = self.azimuth, self.elevation
-        axes = to_vectors([a + 90, a, a], [0, e + 90, e])
-        corners = (np.indices((2, 2, 2)).reshape(3, -1).T - 0.5) * self.room @ axes.T
-        slope = np.maximum(self.viewport / 2 - (24, np.interp(self.elevation, (55, 90), (10, 26))), 1) / self._focal
+        azimuth, elevation = self.azimuth, self.elevation
+        axes = to_vectors([azimuth + 90, azimuth, azimuth], [0, elevation + 90, elevation])
+        corners = CUBE_CORNERS * self.room @ axes.T
+        margins_px = (_SIDE_MARGIN_PX, np.interp(elevation, _TOWARDS_PLAN_DEG, _TOP_MARGIN_PX))
+        slope = np.maximum(self.viewport / 2 - margins_px, 1) / self._focal_px
         # The tightest cone round the corners, in each of the picture's two directions.
         high = (corners[:, :2] + corners[:, 2:] * slope).max(0)
         low = (corners[:, :2] - corners[:, 2:] * slope).min(0)
         distance = ((high - low) / (2 * slope)).max()
-        return self.room / 2 + self.shift + np.append((high + low) / 2, distance / self.zoom) @ axes, axes
+        offset = np.append((high + low) / 2, distance / self.zoom) @ axes
+        return self.room_centre + self.shift + offset, axes
 
     def project(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Pixels (..., 2) from the top left, and pixels for each metre at those points."""
         eye, axes = self.frame()
         local = (points - eye) @ axes.T
-        scale = self._focal / np.maximum(-local[..., 2], 1e-6)
+        scale = self._focal_px / np.maximum(-local[..., 2], _NEAREST_M)
         return self.viewport / 2 + local[..., :2] * (1, -1) * scale[..., None], scale
 
-    def ray(self, pixel: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def ray(self, pixel: np.ndarray) -> Ray:
+        """The line of sight through a pixel."""
         eye, axes = self.frame()
-        return eye, np.append((pixel - self.viewport / 2) * (1, -1), -self._focal) @ axes / self._focal
+        return eye, np.append((pixel - self.viewport / 2) * (1, -1), -self._focal_px) @ axes / self._focal_px
 
 
-def hit_plane(ray: tuple[np.ndarray, np.ndarray], axis: int, level: float) -> np.ndarray | None:
+def _allowed_elevation(elevation_deg: float) -> float:
+    return min(max(elevation_deg, _LOWEST_DEG), 90)
+
+
+def _allowed_zoom(zoom: float) -> float:
+    return min(max(zoom, _LEAST_ZOOM), _MOST_ZOOM)
+
+
+def hit_plane(ray: Ray, axis: int, level: float) -> np.ndarray | None:
     """Where a ray meets the plane on which that coordinate equals `level`."""
     eye, direction = ray
-    if abs(direction[axis]) < 1e-9 or (distance := (level - eye[axis]) / direction[axis]) <= 0:
+    if abs(direction[axis]) < _PARALLEL:
         return None
-    return eye + distance * direction
+    distance = (level - eye[axis]) / direction[axis]
+    return eye + distance * direction if distance > 0 else None

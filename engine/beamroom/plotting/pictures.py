@@ -30,6 +30,8 @@ from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting import views
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.figures import COLUMN_MM, inline_svg, styled
+from beamroom.plotting.looks import INK, MUTED
+from beamroom.plotting.perspective import Perspective
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import to_toml
 from beamroom.simulation.frames import Frame
@@ -112,7 +114,7 @@ class Picture:
             camera = Camera()
             if result.shown.camera is not None:
                 camera.restore(result.shown.camera)
-            self._room = views.Room(
+            self._room = Perspective(
                 figure.add_axes((0.01, 0.42, 0.58, 0.52) if whole else (0, 0.04, 1, 0.88)),
                 as_drawn(result.shown.scene).scenario,
                 camera,
@@ -150,20 +152,20 @@ class Picture:
                 _about(result.shown.frames[0]),
                 ha="right",
                 va="top",
-                color=views.MUTED,
+                color=MUTED,
                 size="small",
             )
 
     def show(self, frame: Frame) -> list[Artist]:
         drawn: list[Artist] = []
         if self._room:
-            drawn += [*self._room.fixtures(), *self._room.people(frame)]
-            drawn.append(self.figure.text(0.01, 0.98, _headline(frame), va="top", size="large", color=views.INK))
+            drawn += self._room.show(frame)
+            drawn.append(self.figure.text(0.01, 0.98, _headline(frame), va="top", size="large", color=INK))
         if self._tiles:
             drawn += views.tiles(self._tiles, frame, self.result.tile_mode)
         if self._plots is not None and self._room:
             x = self.result.x(int(np.argmax(self.result.slots == frame.slot)))
-            drawn += [axes.axvline(float(x), color=views.MUTED, linewidth=0.7) for axes in self._plots]
+            drawn += [axes.axvline(float(x), color=MUTED, linewidth=0.7) for axes in self._plots]
         return drawn
 
     def still(self) -> Figure:

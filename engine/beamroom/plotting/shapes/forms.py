@@ -40,6 +40,17 @@ class Shape:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Named(Shape):
+    """A shape that has words beside it, or an entry in a legend."""
+
+    noun: str  # as in the middle of a sentence
+
+    @property
+    def title(self) -> str:
+        return self.noun[:1].upper() + self.noun[1:]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Floor(Shape):
     """Ground, with lines that are ruled on it on a screen."""
 
@@ -81,7 +92,7 @@ class Box(Shape):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Plate(Shape):
+class Plate(Named):
     """A thin upright rectangle with a caption, and perhaps a picture on its front."""
 
     centre: np.ndarray
@@ -89,27 +100,24 @@ class Plate(Shape):
     normal: np.ndarray
     width_m: float
     height_m: float
-    noun: str
     remark: str  # follows its name
     picture: np.ndarray | None = None  # (rows, columns, 4) RGBA, from the top left
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Marker(Shape):
+class Marker(Named):
     """A named point. In perspective, a plumb line shows where it is over the floor."""
 
     position: np.ndarray
-    noun: str
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Person(Shape):
+class Person(Named):
     """Someone who stands on the floor and wears a headset."""
 
     head: np.ndarray
     azimuth_deg: float  # of the gaze: 0 is +x, and 90 is +y
     elevation_deg: float
-    noun: str
     tag: str  # the words over the head
     in_outage: bool = False
 

@@ -5,21 +5,34 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QRadialGradient
 from PySide6.QtWidgets import QWidget
 
-from beamroom.channels.physical.layout import surface_of
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.looks import drawn_links, drawn_size_m, grid_spacing_m, phase_colours
-from beamroom.scenario.moving import Item
+from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Person, Plate, Shape, ShapeMaker, of_form
+from beamroom.plotting.shapes.forms import SQUARE_CORNERS
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.theme import blend, see_through
 
-_SQUARE = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) / 2
-_GAZE_M, _GAZE_DEG, _BODY_M = 1.25, 46, 0.24
+_RIM_PX = 1.5
+_WALL_PX = 4
+_WALL_SHADE = 0.15  # towards the text's colour
+_PICTURE_PX = 9  # the depth of the strip of a plate's picture
+_PLATE_PX = 13.5
+_PLATE_RIM_M = 0.1
+_MARKER_RADIUS_PX = 7
+_MARKER_RIM_PX = 2
+_BODY_RADIUS_M = 0.24
+_LEAST_BODY_RADIUS_PX = 11
+_GAZE_M = 1.25
+_GAZE_DEG = 46
+_GAZE_OPACITY = ((0, 0.6), (1, 0.04))  # at the head, and at the far end
+_QT_ANGLES = 16  # in a degree
 
 
 class FlatStage(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
+        self._maker = ShapeMaker()
+        self.shapes: list[Shape] = []
         self._shown: tuple[Sight, Camera] | None = None
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -30,14 +43,16 @@ class FlatStage(QWidget):
         return self
 
     def draw(self, sight: Sight, camera: Camera) -> None:
+        self.shapes = self._maker.shapes(sight.moment)
         self._shown = sight, camera
         self.update()
 
     def image(self, across: int = 1, row: int = 0, column: int = 0) -> QImage:
         image = QImage(self.size() * self.devicePixelRatioF(), QImage.Format.Format_RGB32)
+        scale = across * self.devicePixelRatioF()
         with QPainter(image) as painter:
             painter.translate(-column * image.width(), -row * image.height())
-            painter.scale(*[across * self.devicePixelRatioF()] * 2)
+            painter.scale(scale, scale)
             self._paint(painter)
         return image
 
@@ -46,123 +61,127 @@ class FlatStage(QWidget):
             self._paint(painter)
 
     def _paint(self, painter: QPainter) -> None:
-        painter.fillRect(self.rect(), self._shown[0].theme.backdrop if self._shown else self.palette().window())
-        if self._shown:
-            painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-            plan = _Plan(painter, *self._shown)
-            for paint in (plan.floor, plan.zones, plan.fixtures, plan.links, plan.people, plan.station):
-                paint()
+        if self._shown is None:
+            painter.fillRect(self.rect(), self.palette().window())
+            return
+        sight, camera = self._shown
+        painter.fillRect(self.rect(), sight.theme.backdrop)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        _Plan(painter, sight, camera).paint(self.shapes)
 
 
 class _Plan:
+    """One painting of the shapes from above."""
+
     def __init__(self, painter: QPainter, sight: Sight, camera: Camera) -> None:
         self.painter = painter
         self.sight = sight
         self.camera = camera
-        self.scenario = sight.scene.scenario
-        self.theme = sight.theme
-        self.metre = float(camera.project(camera.room / 2)[1])
+        self.palette = sight.palette
+        self.pixels_per_metre = camera.pixels_per_metre
 
-    def _points(self, places: object) -> list[QPointF]:
-        return [QPointF(x, y) for x, y in self.camera.project(np.reshape(places, (-1, 3)))[0].tolist()]  # type: ignore[call-overload]
+    def paint(self, shapes: list[Shape]) -> None:
+        """Paint form by form, from the ground up."""
+        for floor in of_form(shapes, Floor):
+            self._floor(floor)
+        for face in of_form(shapes, Face):
+            self._face(face)
+        if self.sight.heat:
+            self._heat(self.sight.heat)
+        for area in of_form(shapes, Area):
+            self._area(area)
+        for box in of_form(shapes, Box):
+            self._polygon(box.footprint, QColor(*self.palette.fixture(box)))
+        for plate in of_form(shapes, Plate):
+            self._plate(plate)
+        for line in of_form(shapes, Line):
+            self._line(line)
+        for person in of_form(shapes, Person):
+            self._person(person)
+        for marker in of_form(shapes, Marker):
+            self._marker(marker)
 
-    def _pen(self, colour: QColor | str | None, width: float = 1.0, dashed: bool = False) -> None:
-        style = Qt.PenStyle.NoPen if colour is None else Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        self.painter.setPen(QPen(QColor(colour or ""), width, style))
+    def _points(self, places: np.ndarray) -> list[QPointF]:
+        pixels, _ = self.camera.project(places.reshape(-1, 3))
+        return [QPointF(x, y) for x, y in pixels.tolist()]
 
-    def _polygon(self, corners: np.ndarray, fill: QColor | str, rim: QColor | str | None = None) -> None:
-        self._pen(rim, 1.5)
-        self.painter.setBrush(QColor(fill))
+    def _polygon(self, corners: np.ndarray, fill: QColor, rim: QColor | None = None) -> None:
+        if rim is None:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+        else:
+            self.painter.setPen(QPen(rim, _RIM_PX))
+        self.painter.setBrush(fill)
         self.painter.drawPolygon(QPolygonF(self._points(corners)))
 
-    def _lit(self, colour: str, item: Item) -> QColor:
-        return blend(colour, self.theme.accent, 0.55 * (item in self.sight.active))
+    def _floor(self, floor: Floor) -> None:
+        colour = QColor(self.palette.plain(floor))
+        self._polygon(floor.corners, colour, rim=colour)  # the rim goes under the walls, and leaves no seam
+        self.painter.setPen(QPen(QColor(*self.palette.grid(floor)), 1))
+        self.painter.drawLines(self._points(floor.grid))
 
-    def floor(self) -> None:
-        theme = self.theme
-        (width, depth, _) = self.camera.room
-        step = grid_spacing_m(self.scenario)
-        area = QRectF(*self._points([(0, depth, 0), (width, 0, 0)]))
-        self.painter.fillRect(area.adjusted(-4, -4, 4, 4), blend(theme.wall, theme.text, 0.15))
-        self.painter.fillRect(area, theme.floor)
-        self._pen(blend(theme.floor, theme.text, 0.06))
-        lines = [((x, 0, 0), (x, depth, 0)) for x in np.arange(step, width - 1e-6, step)]
-        lines += [((0, y, 0), (width, y, 0)) for y in np.arange(step, depth - 1e-6, step)]
-        self.painter.drawLines(self._points(lines))
-        if self.sight.heat:
-            self._heat(self.sight.heat, area)
+    def _face(self, face: Face) -> None:
+        """Paint a strip behind the face. Its square ends reach past the face's, and close the corners."""
+        behind = -face.normal * _WALL_PX / 2 / self.pixels_per_metre
+        left, right = face.corners[:2] + behind
+        beyond = (right - left) / np.linalg.norm(right - left) * _WALL_PX / 2 / self.pixels_per_metre
+        colour = blend(self.palette.plain(face), self.sight.theme.text, _WALL_SHADE)
+        self.painter.setPen(QPen(colour, _WALL_PX, c=Qt.PenCapStyle.SquareCap))
+        self.painter.drawLine(*self._points(np.array([left - beyond, right + beyond])))
 
-    def _heat(self, heat: Heat, area: QRectF) -> None:
-        """Walls are edge-on here, and what shows of their map is the strip at their foot."""
+    def _heat(self, heat: Heat) -> None:
+        """Paint a map. Walls are edge-on here, and what shows of theirs is the strip at their foot."""
         if heat.cells is None:
+            geometry = self.sight.scene.scenario.geometry
+            area = QRectF(*self._points(np.array([geometry.at(0, 1, 0), geometry.at(1, 0, 0)])))
             pixels = np.ascontiguousarray(heat.colours[::-1])
             rows, columns, _ = pixels.shape
             self.painter.drawImage(area, QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
             return
         for corners, colour in zip(heat.cells, heat.colours.tolist(), strict=True):
             if np.ptp(corners[:, 2]) == 0:
-                self._polygon(corners, QColor(*colour), QColor(*colour))
+                self._polygon(corners, QColor(*colour), rim=QColor(*colour))
 
-    def zones(self) -> None:
-        for n, user in enumerate(self.scenario.users):
-            (x, y) = self.scenario.zone_of(user)
-            on = Item("users", n) in self.sight.active
-            colour = self.theme.user(n)
-            corners = np.array([(x[0], y[0], 0), (x[1], y[0], 0), (x[1], y[1], 0), (x[0], y[1], 0)])
-            fill = see_through(colour, (0.2 if on else 0.09) * (self.sight.heat is None))
-            self._polygon(corners, fill, see_through(colour, 0.9 if on else 0.45))
+    def _area(self, area: Area) -> None:
+        colour = self.palette.plain(area)
+        tint = self.palette.tint(area)
+        fill = see_through(colour, 0 if self.sight.heat else tint.fill)
+        self._polygon(area.corners, fill, rim=see_through(colour, tint.border))
 
-    def fixtures(self) -> None:
-        scenario = self.scenario
-        frame = self.sight.frame
-        first = 0
-        for i, box in enumerate(scenario.obstacles):
-            self._polygon(box.centre_m + _SQUARE * box.size_m, self._lit(self.theme.obstacle, Item("obstacles", i)))
-        for i, panel in enumerate(scenario.irs):
-            (centre, right, normal) = surface_of(scenario, panel)
-            (width, _) = drawn_size_m(scenario, panel)
-            across = right * width
-            thick = normal * 9 / self.metre
-            colour = self._lit(self.theme.irs, Item("irs", i))
-            self._polygon(centre + _SQUARE[:, :2] @ [across + 0.1 * right, 1.5 * thick], colour)
-            if frame:
-                shades = phase_colours(panel, frame.solution.phases[first : first + panel.elements])
-                for column, shade in enumerate(row := shades[len(shades) // 2].tolist()):
-                    middle = centre + across * ((column + 0.5) / len(row) - 0.5)
-                    self._polygon(middle + _SQUARE[:, :2] @ [across / len(row), thick], QColor(*shade))
-            first += panel.elements
+    def _plate(self, plate: Plate) -> None:
+        """Paint a bar, with the middle row of the plate's picture along it."""
+        outward_px = plate.normal / self.pixels_per_metre
+        sides = np.array([plate.right * (plate.width_m + _PLATE_RIM_M), outward_px * _PLATE_PX])
+        self._polygon(plate.centre + SQUARE_CORNERS @ sides, QColor(*self.palette.fixture(plate)))
+        if plate.picture is None:
+            return
+        row = plate.picture[len(plate.picture) // 2].tolist()
+        step = plate.right * plate.width_m / len(row)
+        cell = plate.centre + SQUARE_CORNERS @ np.array([step, outward_px * _PICTURE_PX])
+        for column, colour in enumerate(row):
+            self._polygon(cell + step * (column - (len(row) - 1) / 2), QColor(*colour))
 
-    def links(self) -> None:
-        theme = self.theme
-        frame = self.sight.frame
-        for link in drawn_links(self.scenario, self.sight.poses.head_m, frame.links) if frame else ():
-            colour = theme.irs if link.by_irs else theme.user(link.user or 0)
-            self._pen(blend(colour, theme.wall, link.fade(self.sight.selected_user)), link.width, link.blocked)
-            self.painter.drawLine(*self._points(link[:2]))
+    def _line(self, line: Line) -> None:
+        style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
+        self.painter.setPen(QPen(QColor(*self.palette.line(line)), line.width_px, style))
+        self.painter.drawLine(*self._points(np.array([line.start, line.end])))
 
-    def people(self) -> None:
-        sight = self.sight
-        painter = self.painter
-        reach = _GAZE_M * self.metre
-        facing = sight.scene.facing(sight.poses.gaze_deg * (1, 0))
-        for n, (head, (x, y, _)) in enumerate(zip(self._points(sight.poses.head_m), facing.tolist(), strict=True)):
-            dropped = sight.served is not None and not sight.served[n]
-            colour = blend(self.theme.user(n), self.theme.obstacle, 0.7 * dropped)
-            glow = QRadialGradient(head, reach)
-            glow.setStops([(0, see_through(colour.name(), 0.6)), (1, see_through(colour.name(), 0.04))])
-            self._pen(None)
-            painter.setBrush(glow)
-            start = np.degrees(np.arctan2(y, x)) - _GAZE_DEG / 2
-            painter.drawPie(
-                QRectF(head.x() - reach, head.y() - reach, 2 * reach, 2 * reach), int(16 * start), 16 * _GAZE_DEG
-            )
-            radius = max(_BODY_M * self.metre, 11) * (1.18 if Item("users", n) in sight.active else 1)
-            painter.setBrush(colour)
-            painter.drawEllipse(head, radius, radius)
+    def _person(self, person: Person) -> None:
+        [head] = self._points(person.head)
+        colour = QColor(*self.palette.person(person))
+        reach = _GAZE_M * self.pixels_per_metre
+        glow = QRadialGradient(head, reach)
+        glow.setStops([(along, see_through(colour.name(), opacity)) for along, opacity in _GAZE_OPACITY])
+        circle = QRectF(head.x() - reach, head.y() - reach, 2 * reach, 2 * reach)
+        start_deg = person.azimuth_deg - _GAZE_DEG / 2
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(glow)
+        self.painter.drawPie(circle, int(_QT_ANGLES * start_deg), _QT_ANGLES * _GAZE_DEG)
+        radius = max(_BODY_RADIUS_M * self.pixels_per_metre, _LEAST_BODY_RADIUS_PX) * self.palette.swelling(person)
+        self.painter.setBrush(colour)
+        self.painter.drawEllipse(head, radius, radius)
 
-    def station(self) -> None:
-        [centre] = self._points(self.scenario.base_station.position_m)
-        radius = 7
-        self._pen(self.theme.backdrop, 2)
-        self.painter.setBrush(self._lit(self.theme.text, Item("base_station")))
-        self.painter.drawEllipse(centre, radius, radius)
+    def _marker(self, marker: Marker) -> None:
+        [centre] = self._points(marker.position)
+        self.painter.setPen(QPen(QColor(self.sight.theme.backdrop), _MARKER_RIM_PX))
+        self.painter.setBrush(QColor(*self.palette.fixture(marker)))
+        self.painter.drawEllipse(centre, _MARKER_RADIUS_PX, _MARKER_RADIUS_PX)

@@ -12,10 +12,17 @@ from beamroom_gui.widgets.theme import Theme, see_through
 
 _COLOURS = colormaps["viridis"](np.linspace(0, 1, 256), bytes=True)
 _GREY = np.array([120, 120, 120, 255], np.uint8)
+_BAR_LINES = 11  # the bar's least width, in heights of a line of text
+_BAR_HEIGHT_PX = 9
+_MARGIN_PX = 8
+_SHEET_OPACITY = 0.88
+_NARROW_RANGE = 8  # under this, the bar's numbers have a decimal
 
 
 @dataclass(frozen=True, eq=False)
 class Heat:
+    """A map to lay over the room, with the range of its colour bar."""
+
     title: str
     values: np.ndarray  # (y, x) over the floor, or one for each of `cells`
     low: float
@@ -26,26 +33,27 @@ class Heat:
 
     @property
     def colours(self) -> np.ndarray:
-        """NaN is grey."""
+        """The RGBA of each value. NaN is grey."""
         level = np.interp(np.nan_to_num(self.values), (self.low, max(self.high, self.low + 1e-9)), (0, 255))
         return np.where(np.isnan(self.values)[..., None], _GREY, _COLOURS[level.astype(int)])
 
 
 def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, right: float, top: float) -> None:
+    """Paint the map's title and scale, with their top right corner at that pixel."""
     metrics = painter.fontMetrics()
     line = metrics.height()
-    width = max(metrics.horizontalAdvance(heat.title), 11 * metrics.height())
-    box = QRectF(right - width - 16, top, width + 16, 2 * line + 22)
+    width = max(metrics.horizontalAdvance(heat.title), _BAR_LINES * line)
+    box = QRectF(right - width - 2 * _MARGIN_PX, top, width + 2 * _MARGIN_PX, 2 * line + 22)
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(see_through(theme.panel, 0.88))
+    painter.setBrush(see_through(theme.panel, _SHEET_OPACITY))
     painter.drawRoundedRect(box, 5, 5)
-    bar = QRectF(box.left() + 8, top + line + 7, width, 9)
+    bar = QRectF(box.left() + _MARGIN_PX, top + line + 7, width, _BAR_HEIGHT_PX)
     ramp = QLinearGradient(bar.topLeft(), bar.topRight())
     ramp.setStops([(i / 255, QColor(*_COLOURS[i].tolist())) for i in range(0, 256, 15)])
     painter.fillRect(bar, ramp)
     painter.setPen(theme.text)
     painter.drawText(QRectF(bar.left(), top + 4, width, line), LEFT, heat.title)
+    decimals = 1 if heat.high - heat.low < _NARROW_RANGE else 0
+    under_bar = QRectF(bar.left(), bar.bottom() + 2, width, line)
     for alignment, value in ((LEFT, heat.low), (CENTRE, (heat.low + heat.high) / 2), (RIGHT, heat.high)):
-        painter.drawText(
-            QRectF(bar.left(), bar.bottom() + 2, width, line), alignment, signed(value, int(heat.high - heat.low < 8))
-        )
+        painter.drawText(under_bar, alignment, signed(value, decimals))

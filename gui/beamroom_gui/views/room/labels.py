@@ -7,52 +7,83 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from beamroom.model.evaluate import Metrics
+from beamroom.geometry import UP, Geometry
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.looks import drawn_size_m, true_size, user_tag
-from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item
+from beamroom.plotting.shapes import Marker, Person, Plate, Shape, of_form
+from beamroom.plotting.shapes.forms import Named
 from beamroom_gui.views.room.heat import Heat, paint_colour_bar
+from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.controls import CENTRE, smaller
 from beamroom_gui.widgets.theme import ON_USER, Theme, see_through
+
+_OVER_HEAD_M = 0.2
+_OVER_MARKER_M = 0.08
+_OVER_PLATE_M = 0.1
+# In a tag's own heights. From above, height in the room lifts nothing, so names rise further.
+_PERSON_RISE = 0.7
+_MARKER_RISE = 0.85
+_PLATE_RISE = 0.8
+_FLAT_RISE = 0.3
+_SHEET_OPACITY = 0.85
+_AXIS_GAP = 0.045  # of the floor's longer side, between the x axis and its numbers
+_Y_AXIS_GAP = 1.5 * _AXIS_GAP  # its words lie across it
+_ABREAST_M = 1e-6  # an eye this near the middle counts as on the origin's side
+
+_EDGE_PX = 2  # between a tag and the view's edge, or another tag
+_PADDING_PX = 10
+_CORNER_PX = 8  # between the view's edge and the readout or the colour bar
+_LONGEST_NUMBER = 3  # letters; a user's bare number stays over their head, whatever it covers
+_DODGES = (0, -1, -2, 1, 2)  # rows down
 
 
 class Tag(NamedTuple):
     text: str
-    anchor: tuple[float, float, float]
+    anchor: np.ndarray | tuple[float, float, float]
     ink: str
     fill: QColor | None
     rise: float = 0.5  # in its own heights, above the anchor
 
 
-def tags_for(scenario: Scenario, heads: np.ndarray, metrics: Metrics | None, theme: Theme, camera: Camera) -> list[Tag]:
-    (width, depth, _) = scenario.room.size_m
-    (eye, _) = camera.frame()
-    rise = 0 if camera.flat else 0.7
-    sheet = see_through(theme.panel, 0.85)
-    gap = 0.045 * max(width, depth)
-    # Each axis is numbered along its edge nearest to the eye.
-    near_x = width + gap if eye[0] > width / 2 + 1e-6 else -gap
-    near_y = depth + gap if eye[1] > depth / 2 + 1e-6 else -gap
+def _name(shape: Named) -> str:
+    return shape.item.name if shape.item else shape.title
+
+
+def _axis_tags(geometry: Geometry, camera: Camera, ink: str) -> list[Tag]:
+    """Number each axis along its edge nearest to the eye."""
+    (west, south, _), (east, north, _) = geometry.bounds
+    longer_m = max(geometry.size_m[:2])
+    from_east, from_north, _ = camera.eye > camera.room_centre + _ABREAST_M
+    near_y = north + _AXIS_GAP * longer_m if from_north else south - _AXIS_GAP * longer_m
+    near_x = east + _Y_AXIS_GAP * longer_m if from_east else west - _Y_AXIS_GAP * longer_m
     tags = []
-    axes = []
-    for name, length in (("x", width), ("y", depth)):
-        for at, text in ((0.04, "0"), (0.5, f"{name} (m)"), (0.94, f"{length:g}")):
-            anchor = (at * width, near_y, 0) if name == "x" else (near_x + np.sign(near_x) * gap / 2, at * depth, 0)
-            axes.append(Tag(text, anchor, theme.muted, None, 0))
-    for n, (x, y, z) in enumerate(heads.tolist()):
-        is_served = metrics is None or metrics.served[n]
-        ink, fill = (ON_USER, theme.user(n)) if is_served else (theme.panel, theme.danger)
-        tags.append(Tag(user_tag(metrics, n), (x, y, z + 0.2), ink, QColor(fill), rise))
-    x, y, z = scenario.base_station.position_m
-    tags.append(Tag("Base station", (x, y, z + 0.08), theme.text, sheet, 0.85 + 0.3 * camera.flat))
-    for i, panel in enumerate(scenario.irs):
-        x, y, z = panel.position_m
-        text = f"{Item('irs', i).name}, really {true_size(scenario, panel)}"
-        tags.append(
-            Tag(text, (x, y, z + drawn_size_m(scenario, panel)[1] / 2 + 0.1), theme.irs, sheet, 0.8 + 0.3 * camera.flat)
-        )
-    return tags + axes
+    for name, low, high in (("x", west, east), ("y", south, north)):
+        for fraction, text in ((0.04, f"{low:g}"), (0.5, f"{name} (m)"), (0.94, f"{high:g}")):
+            along = low + fraction * (high - low)
+            anchor = (along, near_y, 0) if name == "x" else (near_x, along, 0)
+            tags.append(Tag(text, anchor, ink, fill=None, rise=0))
+    return tags
+
+
+def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
+    """The words for the shapes and the axes. Earlier ones have the first claim on space."""
+    theme = sight.theme
+    palette = sight.palette
+    sheet = see_through(theme.panel, _SHEET_OPACITY)
+    person_rise = 0 if camera.flat else _PERSON_RISE
+    extra_rise = _FLAT_RISE if camera.flat else 0
+    tags = []
+    for person in of_form(shapes, Person):
+        ink = theme.panel if person.in_outage else ON_USER
+        fill = theme.danger if person.in_outage else palette.plain(person)
+        tags.append(Tag(person.tag, person.head + _OVER_HEAD_M * UP, ink, QColor(fill), person_rise))
+    for marker in of_form(shapes, Marker):
+        anchor = marker.position + _OVER_MARKER_M * UP
+        tags.append(Tag(_name(marker), anchor, palette.plain(marker), sheet, _MARKER_RISE + extra_rise))
+    for plate in of_form(shapes, Plate):
+        anchor = plate.centre + (plate.height_m / 2 + _OVER_PLATE_M) * UP
+        text = f"{_name(plate)}, {plate.remark}"
+        tags.append(Tag(text, anchor, palette.plain(plate), sheet, _PLATE_RISE + extra_rise))
+    return tags + _axis_tags(sight.scene.scenario.geometry, camera, theme.muted)
 
 
 class Labels(QWidget):
@@ -66,26 +97,35 @@ class Labels(QWidget):
         self._readout = ("", "")  # for the corner, with its colour
 
     def arrange(self, tags: list[Tag], camera: Camera, readout: tuple[str, str]) -> None:
-        """A name that would cover an earlier one moves up out of its way, or else down."""
+        """Find each tag its place. One without a backing is left out where it would cover another."""
         metrics = self.fontMetrics()
         self.placed = []
         self._readout = readout
         height = metrics.height() + 2
-        for tag, (x, y) in zip(tags, camera.project(np.array([tag.anchor for tag in tags]))[0].tolist(), strict=True):
-            box = QRectF(0, 0, max(metrics.horizontalAdvance(tag.text) + 10, height), height)
+        pixels, _ = camera.project(np.array([tag.anchor for tag in tags]))
+        for tag, (x, y) in zip(tags, pixels.tolist(), strict=True):
+            box = QRectF(0, 0, max(metrics.horizontalAdvance(tag.text) + _PADDING_PX, height), height)
             box.moveCenter(QPointF(x, y - tag.rise * height))
             if not box.intersects(QRectF(self.rect())):
                 continue
-            box.moveLeft(min(max(box.left(), 2), self.width() - box.width() - 2))
-            box.moveTop(min(max(box.top(), 2), self.height() - height - 2))
-            if len(tag.text) > 3 and tag.fill is not None:
-                others = [other for other, earlier in self.placed if earlier.fill is not None]
-                spots = (box.translated(0, step * (height + 2)) for step in (0, -1, -2, 1, 2))
-                box = next((s for s in spots if s.top() >= 0 and not any(map(s.intersects, others))), box)
-            if tag.fill is None and any(box.intersects(other) for other, _ in self.placed):
-                continue
+            box.moveLeft(min(max(box.left(), _EDGE_PX), self.width() - box.width() - _EDGE_PX))
+            box.moveTop(min(max(box.top(), _EDGE_PX), self.height() - height - _EDGE_PX))
+            if tag.fill is None:
+                if any(box.intersects(other) for other, _ in self.placed):
+                    continue
+            elif len(tag.text) > _LONGEST_NUMBER:
+                box = self._dodged(box)
             self.placed.append((box, tag))
         self.update()
+
+    def _dodged(self, box: QRectF) -> QRectF:
+        """The box moved up out of the way of earlier names, or else down. With no room, it stays."""
+        others = [other for other, tag in self.placed if tag.fill is not None]
+        for rows in _DODGES:
+            moved = box.translated(0, rows * (box.height() + _EDGE_PX))
+            if moved.top() >= 0 and not any(map(moved.intersects, others)):
+                return moved
+        return box
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -102,10 +142,11 @@ class Labels(QWidget):
     def paint(self, painter: QPainter) -> None:
         painter.setFont(self.font())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(self._readout[1])
-        painter.drawText(self.rect().adjusted(10, 8, 0, 0), self._readout[0])
+        words, colour = self._readout
+        painter.setPen(colour)
+        painter.drawText(self.rect().adjusted(_PADDING_PX, _CORNER_PX, 0, 0), words)
         if self.heat:
-            paint_colour_bar(painter, *self.heat, self.width() - 8, 8)
+            paint_colour_bar(painter, *self.heat, self.width() - _CORNER_PX, _CORNER_PX)
         for box, tag in self.placed:
             if tag.fill is not None:
                 painter.setPen(Qt.PenStyle.NoPen)

@@ -1,97 +1,135 @@
-"""What stands still: the floor, the walls, obstacles, zones, the base station and the panels."""
+"""The shapes that mostly stand still, in 3D: floors, faces, areas, boxes, plates and markers."""
 
 from typing import Any
 
 import numpy as np
 
-from beamroom.channels.physical.layout import surface_of
-from beamroom.plotting.looks import drawn_size_m, grid_spacing_m, phase_colours
-from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item
-from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, mixed, rgba, ribbons, turned
-from beamroom_gui.widgets.theme import Theme
+from beamroom.geometry import UP
+from beamroom.plotting.shapes import Area, Box, Face, Floor, Marker, Plate, Shape, of_form
+from beamroom.plotting.shapes.forms import SQUARE_CORNERS
+from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, ribbons, turned
+from beamroom_gui.views.room.palette import Palette, mixed, rgba
+from beamroom_gui.widgets.controls import Changes
 
-UP = np.array([0, 0, 1.0])
-_STATION = turned([(0, -0.14), (0.13, -0.125), (0.23, -0.07), (0.26, 0), (0.26, 0.03), (0, 0.03)], 16)
+_MARKER = turned([(0, -0.14), (0.13, -0.125), (0.23, -0.07), (0.26, 0), (0.26, 0.03), (0, 0.03)], 16)
+_MARKER_SCALE = 1.25
+_SIDE_SHADE = 0.35  # how far a face that looks along x goes towards the backdrop, so that corners show
+
+# In grid spacings. The heights set what covers what on the floor.
+_GRID_WIDTH = 0.035
+_AREA_LIFT = 0.002
+_GRID_LIFT = 0.004
+_BORDER_LIFT = 0.004  # above its area
+
+_BORDER_M = 0.05
+_ACTIVE_BORDER_M = 0.07
+_RIM_M = 0.1  # how much wider and taller a plate is than its picture
+_ACTIVE_RIM_M = 0.2
+_PLATE_DEPTH_M = 0.09
+_PICTURE_OUT_M = 0.1  # just clear of the plate's front
 
 
-def edges_of(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sides of (..., 4, 3) quadrilaterals, as starts and ends."""
-    return corners.reshape(-1, 3), np.roll(corners, -1, -2).reshape(-1, 3)
-
-
-def highlighted(colour: str, item: Item, active: set[Item], theme: Theme) -> tuple[int, int, int, int]:
-    return mixed(colour, theme.accent, 0.55 * (item in active))
+def _picture_cells(plate: Plate, rows: int, columns: int) -> np.ndarray:
+    """The corners (rows * columns, 4, 3) of the cells on a plate's front, row by row from the top."""
+    row, column = np.divmod(np.arange(rows * columns), columns)
+    steps = np.array([plate.right * plate.width_m / columns, -UP * plate.height_m / rows])
+    centres = np.column_stack((column - (columns - 1) / 2, row - (rows - 1) / 2)) @ steps
+    return centres[:, None] + (SQUARE_CORNERS @ steps + plate.centre + _PICTURE_OUT_M * plate.normal)
 
 
 class Scenery:
+    """Each form has its own batch, which is rewritten only when its shapes or their colours change."""
+
     def __init__(self, plotter: Any) -> None:
+        self._is_new = Changes()
         self._shell = Batch(plotter, SQUARE, lit=False)
         self._shell.look.BackfaceCullingOn()  # the walls face inwards, so the near ones vanish
-        self._zones = Batch(plotter, SQUARE, lit=False)
+        self._areas = Batch(plotter, SQUARE, lit=False)
         self._boxes = Batch(plotter, BOX)
-        self._station = Batch(plotter, _STATION)
-        self._cells = Batch(plotter, SQUARE, lit=False)
+        self._plates = Batch(plotter, BOX)
+        self._markers = Batch(plotter, _MARKER)
+        self._pictures = Batch(plotter, SQUARE, lit=False)
 
-    def draw_room(self, scenario: Scenario, theme: Theme) -> None:
-        size = np.array(scenario.room.size_m)
-        faces = ((BOX.points + 0.5) * size)[BOX.quads[:5, ::-1]]
-        shades = [mixed(theme.wall, theme.backdrop, amount) for amount in (0.35, 0.35, 0.0, 0.0)] + [rgba(theme.floor)]
-        spacing = grid_spacing_m(scenario)
-        (width, depth, _) = size
-        lift = 0.004 * spacing
-        grid = [((x, 0, lift), (x, depth, lift)) for x in np.arange(spacing, width - 1e-6, spacing)]
-        grid += [((0, y, lift), (width, y, lift)) for y in np.arange(spacing, depth - 1e-6, spacing)]
-        lines = np.reshape(grid, (-1, 2, 3))
-        quads = np.concatenate((faces, ribbons(lines[:, 0], lines[:, 1], 0.035 * spacing, UP)))
-        self._shell.show(quads, shades + [mixed(theme.floor, theme.text, 0.06)] * len(grid))
+    def draw(self, shapes: list[Shape], palette: Palette, spacing_m: float, fill_areas: bool) -> None:
+        """Bring the batches up to date. `spacing_m` is the grid's, and is the scale of what lies on the floor."""
+        floors = of_form(shapes, Floor)
+        faces = of_form(shapes, Face)
+        areas = of_form(shapes, Area)
+        boxes = of_form(shapes, Box)
+        plates = of_form(shapes, Plate)
+        markers = of_form(shapes, Marker)
+        if self._is_new("shell", floors, faces, palette.theme, spacing_m):
+            self._draw_shell(floors, faces, palette, spacing_m)
+        if self._is_new("areas", areas, palette, spacing_m, fill_areas):
+            self._draw_areas(areas, palette, spacing_m, fill_areas)
+        if self._is_new("boxes", boxes, palette):
+            self._draw_boxes(boxes, palette)
+        if self._is_new("plates", plates, palette):
+            self._draw_plates(plates, palette)
+        if self._is_new("pictures", plates, palette.theme):
+            self._draw_pictures(plates, palette)
+        if self._is_new("markers", markers, palette):
+            self._draw_markers(markers, palette)
 
-    def draw_objects(self, scenario: Scenario, theme: Theme, active: set[Item]) -> None:
-        centres = [box.centre_m for box in scenario.obstacles]
-        axes = [np.diag(box.size_m) for box in scenario.obstacles]
-        colours = [highlighted(theme.obstacle, Item("obstacles", i), active, theme) for i in range(len(centres))]
-        for i, panel in enumerate(scenario.irs):
-            surface = surface_of(scenario, panel)
-            (width, height) = drawn_size_m(scenario, panel)
-            rim = 0.2 if Item("irs", i) in active else 0.1
-            centres.append(tuple(surface.centre + 0.045 * surface.normal))
-            axes.append(np.array([surface.right * (width + rim), UP * (height + rim), surface.normal * 0.09]))
-            colours.append(highlighted(theme.irs, Item("irs", i), active, theme))
-        self._boxes.place(np.array(centres), np.reshape(axes, (-1, 3, 3)), colours)
-        colour = highlighted(theme.text, Item("base_station"), active, theme)
-        self._station.place(np.array(scenario.base_station.position_m), np.full((1, 3), 1.25), colour)
+    def _draw_shell(self, floors: list[Floor], faces: list[Face], palette: Palette, spacing_m: float) -> None:
+        quads = []
+        colours = []
+        for face in faces:
+            quads.append(face.corners)
+            colours.append(mixed(palette.plain(face), palette.theme.backdrop, _SIDE_SHADE * abs(face.normal[0])))
+        for floor in floors:
+            quads.append(floor.corners)
+            colours.append(rgba(palette.plain(floor)))
+            lines = floor.grid + _GRID_LIFT * spacing_m * UP
+            quads += list(ribbons(lines[:, 0], lines[:, 1], _GRID_WIDTH * spacing_m, UP))
+            colours += [palette.grid(floor)] * len(lines)
+        self._shell.show(np.array(quads), colours)
 
-    def draw_zones(self, scenario: Scenario, theme: Theme, active: set[Item], filled: bool) -> None:
-        """Heights of a few millimetres set what covers what: zones, then the grid, then the zones' borders."""
-        users = len(scenario.users)
-        lift = 0.002 * grid_spacing_m(scenario)
-        ranges = np.array([scenario.zone_of(user) for user in scenario.users])
-        corners = np.empty((users, 4, 3))
-        corners[..., 0], corners[..., 1] = ranges[:, 0, (0, 1, 1, 0)], ranges[:, 1, (0, 0, 1, 1)]
-        corners[..., 2] = lift * (1 + np.arange(users)[:, None] / users / 2)
-        chosen = [Item("users", n) in active for n in range(users)]
-        borders = ribbons(*edges_of(corners + 2 * lift * UP), np.repeat(np.where(chosen, 0.07, 0.05), 4), UP)
-        fills = [mixed(theme.floor, theme.user(n), 0.2 if on else 0.09) for n, on in enumerate(chosen)]
-        rims = [mixed(theme.floor, theme.user(n), 0.9 if on else 0.45) for n, on in enumerate(chosen)]
-        quads = np.concatenate((corners, borders))
-        colours = np.concatenate((fills, np.repeat(rims, 4, 0)))
-        self._zones.show(quads[0 if filled else users :], colours[0 if filled else users :])
+    def _draw_areas(self, areas: list[Area], palette: Palette, spacing_m: float, filled: bool) -> None:
+        floor = palette.theme.floor
+        stacking = 1 + np.linspace(0, 0.5, len(areas), endpoint=False)  # areas that overlap must not be level
+        corners = np.reshape([area.corners for area in areas], (-1, 4, 3))
+        corners[..., 2] += _AREA_LIFT * spacing_m * stacking[:, None]
 
-    def draw_phases(self, scenario: Scenario, theme: Theme, phases: np.ndarray | None) -> None:
+        starts = corners + _BORDER_LIFT * spacing_m * UP
+        ends = np.roll(starts, -1, axis=1)
+        widths = [_ACTIVE_BORDER_M if palette.is_active(area) else _BORDER_M for area in areas]
+        quads = ribbons(starts.reshape(-1, 3), ends.reshape(-1, 3), np.repeat(widths, 4), UP)
+        colours = np.repeat([mixed(floor, palette.plain(area), palette.tint(area).border) for area in areas], 4, 0)
+        if filled:
+            fills = [mixed(floor, palette.plain(area), palette.tint(area).fill) for area in areas]
+            quads = np.concatenate((corners, quads))
+            colours = np.concatenate((fills, colours))
+        self._areas.show(quads, colours)
+
+    def _draw_boxes(self, boxes: list[Box], palette: Palette) -> None:
+        centres = np.array([box.centre for box in boxes])
+        edges = np.reshape([box.edges for box in boxes], (-1, 3, 3))
+        self._boxes.place(centres, edges, [palette.fixture(box) for box in boxes])
+
+    def _draw_plates(self, plates: list[Plate], palette: Palette) -> None:
+        centres = []
+        edges = []
+        for plate in plates:
+            rim = _ACTIVE_RIM_M if palette.is_active(plate) else _RIM_M
+            depth = _PLATE_DEPTH_M * plate.normal
+            centres.append(plate.centre + depth / 2)
+            edges.append([plate.right * (plate.width_m + rim), UP * (plate.height_m + rim), depth])
+        colours = [palette.fixture(plate) for plate in plates]
+        self._plates.place(np.array(centres), np.reshape(edges, (-1, 3, 3)), colours)
+
+    def _draw_pictures(self, plates: list[Plate], palette: Palette) -> None:
+        blank = np.array([[rgba(palette.theme.wall)]])
         quads = [np.zeros((0, 4, 3))]
         colours = [np.zeros((0, 4))]
-        first = 0
-        for panel in scenario.irs:
-            surface = surface_of(scenario, panel)
-            (width, height) = drawn_size_m(scenario, panel)
-            own = np.zeros(panel.elements) if phases is None else phases[first : first + panel.elements]
-            rows, columns, _ = (shades := phase_colours(panel, own)).shape
-            row, column = np.divmod(np.arange(rows * columns), columns)
-            across = surface.right * width / columns
-            down = -UP * height / rows
-            centres = np.outer(column - (columns - 1) / 2, across) + np.outer(row - (rows - 1) / 2, down)
-            cell = SQUARE.points[:, :2] @ np.array([across, down]) + surface.centre + 0.1 * surface.normal
-            quads.append(centres[:, None] + cell)
-            colours.append(np.tile(rgba(theme.wall), (len(row), 1)) if phases is None else shades.reshape(-1, 4))
-            first += panel.elements
-        self._cells.show(np.concatenate(quads), np.concatenate(colours))
+        for plate in plates:
+            picture = blank if plate.picture is None else plate.picture
+            rows, columns, _ = picture.shape
+            quads.append(_picture_cells(plate, rows, columns))
+            colours.append(picture.reshape(-1, 4))
+        self._pictures.show(np.concatenate(quads), np.concatenate(colours))
+
+    def _draw_markers(self, markers: list[Marker], palette: Palette) -> None:
+        positions = np.array([marker.position for marker in markers])
+        scales = np.full((len(markers), 3), _MARKER_SCALE)
+        self._markers.place(positions, scales, [palette.fixture(marker) for marker in markers])

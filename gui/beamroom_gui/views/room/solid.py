@@ -7,14 +7,21 @@ from pyvista import Light
 from pyvistaqt import QtInteractor
 
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.looks import grid_spacing_m
+from beamroom.plotting.shapes import Line, Marker, Person, Shape, ShapeMaker, of_form
+from beamroom.plotting.shapes.shell import grid_spacing_m
 from beamroom_gui.views.room.heat_layer import HeatLayer
+from beamroom_gui.views.room.lines import Lines
 from beamroom_gui.views.room.people import People
 from beamroom_gui.views.room.scenery import Scenery
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.controls import Changes
 
+_SAMPLES = 8  # for each pixel
+_SOFTWARE_SAMPLES = 4
 _MOST_SMOOTHED = 24  # users; with more, a smooth picture in software holds the window for a tenth of a second
+_LIGHT_FROM = (0.35, 0.8, 1)  # right of, above and behind the eye
+_HEAT_LIFT = 0.005  # in grid spacings: over the grid, and under the areas' borders
+_NEAREST_CLIP = 0.01  # of the room's diagonal
 
 
 class SolidStage:
@@ -23,12 +30,17 @@ class SolidStage:
         # so only a still picture is smoothed.
         self._software = software
         self._is_new = Changes()
-        self.canvas = QtInteractor(parent, multi_samples=0 if software else 8, lighting="none", auto_update=False)
+        self._maker = ShapeMaker()
+        self.shapes: list[Shape] = []
+        samples = 0 if software else _SAMPLES
+        self.canvas = QtInteractor(parent, multi_samples=samples, lighting="none", auto_update=False)
         self.canvas.renderer.SetUseOIT(False)
-        self.canvas.add_light(Light(position=(0.35, 0.8, 1), light_type="camera light"))
+        self.canvas.add_light(Light(position=_LIGHT_FROM, light_type="camera light"))
         self.canvas.setAcceptDrops(False)
-        self._scenery, self._people = Scenery(self.canvas), People(self.canvas)
-        self._heat_layer: HeatLayer | None = None
+        self._scenery = Scenery(self.canvas)
+        self._people = People(self.canvas)
+        self._lines = Lines(self.canvas)
+        self._heat_layer: HeatLayer | None = None  # made when it is first needed
 
     def image(self, across: int = 1, row: int = 0, column: int = 0) -> QImage:
         lens = self.canvas.renderer.GetActiveCamera()
@@ -42,34 +54,35 @@ class SolidStage:
         return image
 
     def draw(self, sight: Sight, camera: Camera) -> None:
-        scene, poses, frame, theme, active, selected_user, heat, still = sight
-        scenario = scene.scenario
-        if self._is_new("room", scenario.room, theme):
-            self.canvas.set_background(theme.backdrop)
-            self._scenery.draw_room(scenario, theme)
-        if self._is_new("zones", scenario.users, scenario.room, theme, active, heat is None):
-            self._scenery.draw_zones(scenario, theme, active, filled=heat is None)
-        if self._is_new("heat", heat) and (heat or self._heat_layer):
+        scenario = sight.scene.scenario
+        palette = sight.palette
+        spacing_m = grid_spacing_m(scenario.geometry)
+        shapes = self.shapes = self._maker.shapes(sight.moment)
+        if self._is_new("backdrop", sight.theme):
+            self.canvas.set_background(sight.theme.backdrop)
+        self._scenery.draw(shapes, palette, spacing_m, fill_areas=sight.heat is None)
+        if self._is_new("heat", sight.heat) and (sight.heat or self._heat_layer):
             self._heat_layer = self._heat_layer or HeatLayer(self.canvas)
-            self._heat_layer.draw(heat, scenario.room.size_m, 0.005 * grid_spacing_m(scenario))
-        fixtures = (scenario.irs, scenario.radio, scenario.room, theme)
-        if self._is_new("objects", scenario.obstacles, scenario.base_station, fixtures, active):
-            self._scenery.draw_objects(scenario, theme, active)
-        if self._is_new("phases", fixtures, frame):
-            self._scenery.draw_phases(scenario, theme, frame.solution.phases if frame else None)
-        self._people.draw(scene, poses, sight.served, theme, active)
-        eye, (_, up, back) = camera.frame()
-        pixel_m = 1 / float(camera.project(camera.room / 2 + camera.shift)[1])
-        self._people.draw_lines(scene, poses, frame.links if frame else None, theme, selected_user, eye, pixel_m)
+            self._heat_layer.draw(sight.heat, scenario.geometry, _HEAT_LIFT * spacing_m)
+        people = of_form(shapes, Person)
+        if self._is_new("people", people, palette):
+            self._people.draw(people, palette)
+        self._lines.draw(of_form(shapes, Line), of_form(shapes, Marker), palette, camera)
+        self._aim(camera)
+        if self._software:
+            smooth = sight.still and len(people) <= _MOST_SMOOTHED
+            self.canvas.render_window.SetMultiSamples(_SOFTWARE_SAMPLES if smooth else 0)
+        self.canvas.update()
 
+    def _aim(self, camera: Camera) -> None:
+        """Make VTK's camera see what ours does."""
+        eye, (_, up, back) = camera.frame()
+        to_middle_m = float((eye - camera.room_centre) @ back)
+        diagonal_m = float(np.linalg.norm(camera.room))
+        nearest_m = max(to_middle_m - diagonal_m, _NEAREST_CLIP * diagonal_m)
         lens = self.canvas.renderer.GetActiveCamera()
-        middle = float((eye - camera.room / 2) @ back)
-        reach = float(np.linalg.norm(camera.room))
         lens.SetPosition(*eye)
-        lens.SetFocalPoint(*(eye - back * max(middle, 1)))
+        lens.SetFocalPoint(*(eye - back * max(to_middle_m, 1)))
         lens.SetViewUp(*up)
         lens.SetViewAngle(camera.field_of_view_deg)
-        lens.SetClippingRange(max(middle - reach, reach / 100), max(middle, 0) + reach)
-        if self._software:
-            self.canvas.render_window.SetMultiSamples(4 if still and len(scenario.users) <= _MOST_SMOOTHED else 0)
-        self.canvas.update()
+        lens.SetClippingRange(nearest_m, max(to_middle_m, 0) + diagonal_m)

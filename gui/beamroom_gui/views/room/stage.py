@@ -2,20 +2,23 @@
 
 from typing import NamedTuple, Protocol
 
-import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
+from beamroom.plotting.shapes import Moment, Shape
 from beamroom.scenario.moving import Item
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 from beamroom_gui.views.room.heat import Heat
+from beamroom_gui.views.room.palette import Palette
 from beamroom_gui.widgets.theme import Theme
 
 
 class Sight(NamedTuple):
+    """All that one picture of the room shows, but for the camera."""
+
     scene: Scene
     poses: Poses
     frame: Frame | None
@@ -23,14 +26,20 @@ class Sight(NamedTuple):
     active: set[Item]  # selected, or under the pointer
     selected_user: int | None
     heat: Heat | None
-    still: bool
+    still: bool  # nothing is moving, so there is time to draw it well
 
     @property
-    def served(self) -> np.ndarray | None:
-        return self.frame.metrics.served if self.frame else None
+    def moment(self) -> Moment:
+        return Moment(self.scene.scenario, self.poses, self.frame)
+
+    @property
+    def palette(self) -> Palette:
+        return Palette(self.theme, self.active, self.selected_user)
 
 
 class Stage(Protocol):
+    shapes: list[Shape]  # those that were drawn last
+
     @property
     def canvas(self) -> QWidget: ...
     def draw(self, sight: Sight, camera: Camera) -> None: ...

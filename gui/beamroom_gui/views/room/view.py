@@ -107,8 +107,7 @@ class RoomView(QWidget):
     def redraw(self) -> None:
         session, theme, camera = self.session, self.theme, self.camera
         scene, scenario, poses, frame = session.drawn_scene, session.scenario, session.poses, session.fitting_frame
-        camera.room = np.array(scenario.room.size_m)
-        camera.viewport = np.array([max(self.canvas.width(), 1), max(self.canvas.height(), 1)], float)
+        camera.fit(scenario.geometry, self.canvas.width(), self.canvas.height())
         if self.hovered and self.hovered not in items(scenario):
             self.hovered = None
         active = {item for item in (self.hovered, session.selection) if isinstance(item, Item)}
@@ -119,7 +118,7 @@ class RoomView(QWidget):
             return
         sight = self.sight = Sight(scene, poses, frame, theme, active, session.selected_user, heat, still)
         self.stage.draw(sight, camera)
-        tags = tags_for(scenario, poses.head_m, frame.metrics if frame else None, theme, camera)
+        tags = tags_for(self.stage.shapes, sight, camera)
         if heat and heat.best:
             tags.insert(0, Tag("Best", heat.best, ON_USER, QColor(theme.warning), 0))
         readout = ""
@@ -260,7 +259,7 @@ class RoomView(QWidget):
         seen = rightwards * right + upwards * up
         if item.kind == "irs":
             scenario = self.session.scenario
-            seen[scenario.wall_of(scenario.irs[item.number].position_m).axis] = 0
+            seen[scenario.geometry.nearest_wall(scenario.irs[item.number].position_m).axis] = 0
         else:
             seen[2] = 0
         return np.sign(seen.round(6)) * (np.arange(3) == np.abs(seen).argmax())

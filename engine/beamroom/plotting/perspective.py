@@ -1,0 +1,190 @@
+"""The room in matplotlib, seen through the window's own camera."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgb, to_rgba
+
+from beamroom.geometry import UP
+from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import INK, IRS_COLOUR, MUTED, OBSTACLE_COLOUR, user_colour
+from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker
+from beamroom.plotting.shapes.forms import SQUARE_CORNERS, Shape, of_form
+from beamroom.plotting.sketch import poses_as_drawn
+from beamroom.scenario import Scenario
+from beamroom.simulation.frames import Frame
+from beamroom.video.sphere import to_vectors
+
+_COLOURS = {
+    Role.FLOOR: "#e6e9ef",
+    Role.WALL: "#d3d9e3",
+    Role.OBSTACLE: OBSTACLE_COLOUR,
+    Role.STATION: INK,
+    Role.IRS: IRS_COLOUR,
+}
+_BOX_SHADES = ((INK, 0.0), (INK, 0.17), ("white", 0.27))  # what the faces across each edge go towards, and how far
+_AREA_OPACITY = 0.14
+_PLATE_OPACITY = 0.55
+_LINE_OPACITY = 0.8
+
+# What covers what. Solids lie between their level and the next, by their distance from the eye.
+_SHELL_LEVEL = 0
+_AREA_LEVEL = 0.5
+_PLUMB_LEVEL = 1
+_SOLID_LEVEL = 2
+_LINE_LEVEL = 3.5
+_MARKER_LEVEL = 4
+_TEXT_LEVEL = 5
+
+_POINTS_PER_INCH = 72
+_POINTS_PER_PIXEL = 0.4  # for a line's width
+_LENGTH_GAP = 0.07  # of the room's size, between an edge and its length in words
+_CAPTION_GAP_M = 0.15
+_NAME_GAP_POINTS = 7
+_FEET = 0.08  # of the head's height: where the body's stroke starts, so that its round end meets the floor
+_NECK_M = 0.4
+_BODY_WIDTH_M = 0.3
+_GAZE_M = 0.6
+_GAZE_WIDTH_M = 0.08
+
+
+def _colour(shape: Shape) -> str:
+    if shape.role in (Role.USER, Role.ZONE):
+        return user_colour(shape.user or 0)
+    return _COLOURS[shape.role]
+
+
+def _shaded(colour: str, towards: str, fraction: float) -> np.ndarray:
+    return (1 - fraction) * np.array(to_rgb(colour)) + fraction * np.array(to_rgb(towards))
+
+
+class Perspective:
+    """Draws the background at once. `show` draws the rest for one slot, and returns it, for animation."""
+
+    def __init__(self, axes: Axes, scenario: Scenario, camera: Camera) -> None:
+        self.axes = axes
+        self.scenario = scenario
+        self.camera = camera
+        self._maker = ShapeMaker()
+        size_in = axes.get_position().size * axes.figure.get_size_inches()  # type: ignore[union-attr]
+        width, height = _POINTS_PER_INCH * size_in
+        camera.fit(scenario.geometry, width, height)
+        axes.set(xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        self.eye = camera.eye
+        self._background(self._maker.shapes(Moment.as_placed(scenario)))
+        self._lengths()
+
+    def show(self, frame: Frame) -> list[Artist]:
+        shapes = self._maker.shapes(Moment(self.scenario, poses_as_drawn(frame.scene, frame.poses), frame))
+        drawn = [self._box(box) for box in of_form(shapes, Box)]
+        for plate in of_form(shapes, Plate):
+            drawn += self._plate(plate)
+        for marker in of_form(shapes, Marker):
+            drawn += self._marker(marker)
+        drawn.append(self._lines(of_form(shapes, Line)))
+        for person in of_form(shapes, Person):
+            drawn += self._person(person)
+        return drawn
+
+    def _background(self, shapes: list[Shape]) -> None:
+        facing_us = [face for face in of_form(shapes, Face) if (self.eye - face.corners[0]) @ face.normal > 0]
+        shell: list[Face | Floor] = [*facing_us, *of_form(shapes, Floor)]
+        self._polygons([each.corners for each in shell], [_colour(each) for each in shell], _SHELL_LEVEL, "white")
+        areas = of_form(shapes, Area)
+        tints = [to_rgba(_colour(area), _AREA_OPACITY) for area in areas]
+        self._polygons([area.corners for area in areas], tints, _AREA_LEVEL, "none")
+
+    def _lengths(self) -> None:
+        """Write the width and the depth beside the edges nearest to the eye."""
+        geometry = self.scenario.geometry
+        width, depth, _ = geometry.size_m
+        near_x, near_y, _ = np.where(self.eye > self.camera.room_centre, 1 + _LENGTH_GAP, -_LENGTH_GAP)
+        self._text(np.array(geometry.at(0.5, near_y, 0)), f"x: {width:g} m", color=MUTED, va="center")
+        self._text(np.array(geometry.at(near_x, 0.5, 0)), f"y: {depth:g} m", color=MUTED, va="center")
+
+    def _box(self, box: Box) -> Artist:
+        corners = []
+        shades = []
+        for number, face in enumerate(box.faces):
+            outward = face.mean(0) - box.centre
+            if (self.eye - face[0]) @ outward > 0:
+                corners.append(face)
+                shades.append(_shaded(_colour(box), *_BOX_SHADES[number // 2]))
+        return self._polygons(corners, shades, self._level(box.centre), "none")
+
+    def _plate(self, plate: Plate) -> list[Artist]:
+        colour = _colour(plate)
+        corners = plate.centre + SQUARE_CORNERS @ np.array([plate.right * plate.width_m, UP * plate.height_m])
+        sheet = self._polygons([corners], [to_rgba(colour, _PLATE_OPACITY)], self._level(plate.centre), colour)
+        below = plate.centre - UP * (plate.height_m / 2 + _CAPTION_GAP_M)
+        backing = {"facecolor": "white", "alpha": 0.85, "edgecolor": "none", "pad": 1}
+        caption = self._text(
+            below, f"{plate.title}, {plate.remark}", color=colour, va="top", size="small", bbox=backing
+        )
+        return [sheet, caption]
+
+    def _marker(self, marker: Marker) -> list[Artist]:
+        colour = _colour(marker)
+        x, y = self._on_page(marker.position)
+        [symbol] = self.axes.plot(
+            x, y, "v", color=colour, markersize=9, zorder=_MARKER_LEVEL, scalex=False, scaley=False
+        )
+        plumb = (marker.position, marker.position * (1, 1, 0))
+        plumb_line = self._segments([plumb], _PLUMB_LEVEL, colors=MUTED, linewidths=0.5, linestyles=":")
+        name = self.axes.annotate(
+            marker.title,
+            (x, y),
+            (0, _NAME_GAP_POINTS),
+            textcoords="offset points",
+            ha="center",
+            color=colour,
+            size="small",
+            zorder=_TEXT_LEVEL,
+        )
+        return [symbol, plumb_line, name]
+
+    def _lines(self, lines: list[Line]) -> Artist:
+        return self._segments(
+            [(line.start, line.end) for line in lines],
+            _LINE_LEVEL,
+            colors=[_colour(line) for line in lines],
+            linewidths=[_POINTS_PER_PIXEL * line.width_px for line in lines],
+            linestyles=["--" if line.dashed else "-" for line in lines],
+            alpha=_LINE_OPACITY,
+        )
+
+    def _person(self, person: Person) -> list[Artist]:
+        head = person.head
+        colour = OBSTACLE_COLOUR if person.in_outage else _colour(person)
+        points_per_metre = float(self.camera.project(head)[1])
+        body = (head * (1, 1, _FEET), head - _NECK_M * UP)
+        gaze = (head, head + _GAZE_M * to_vectors(person.azimuth_deg, person.elevation_deg))
+        widths = (_BODY_WIDTH_M * points_per_metre, _GAZE_WIDTH_M * points_per_metre)
+        figure = self._segments([body, gaze], self._level(head), colors=colour, linewidths=widths, capstyle="round")
+        backing = {"boxstyle": "round,pad=0.2", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
+        return [figure, self._text(head, person.tag, va="center", color="white", size="small", bbox=backing)]
+
+    def _on_page(self, points: np.ndarray) -> np.ndarray:
+        return self.camera.project(points)[0]
+
+    def _level(self, point: np.ndarray) -> float:
+        """The z-order of a solid that stands at this point. The nearer to the eye, the higher."""
+        return _SOLID_LEVEL + 1 / (1 + float(np.linalg.norm((point - self.eye)[:2])))
+
+    def _polygons(self, polygons: list[np.ndarray], colours: list, level: float, edge: str) -> Artist:
+        flat = [self._on_page(corners) for corners in polygons]
+        collection = PolyCollection(flat, facecolors=colours, edgecolors=edge, linewidths=0.4, zorder=level)
+        return self.axes.add_collection(collection, autolim=False)
+
+    def _segments(self, segments: list[tuple[np.ndarray, np.ndarray]], level: float, **style: Any) -> Artist:
+        flat = self._on_page(np.array(segments))
+        return self.axes.add_collection(LineCollection(list(flat), zorder=level, **style), autolim=False)
+
+    def _text(self, point: np.ndarray, text: str, **style: Any) -> Artist:
+        x, y = self._on_page(point)
+        usual: dict[str, Any] = {"ha": "center", "va": "bottom", "zorder": _TEXT_LEVEL, "clip_on": True}
+        return self.axes.text(x, y, text, **usual | style)
