@@ -1,13 +1,15 @@
 """`beamroom.place`, `beamroom.decide` and `beamroom.floor_map`."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypedDict, Unpack, get_args
 
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import PLACEMENT, claim, save_sealed
 from beamroom.io.sources import Source, open_scene
 from beamroom.planning import decision, floor, placement
 from beamroom.planning.draws import Design
+from beamroom.planning.question import Question
 from beamroom.scenario import Scenario, save_scenario, to_toml
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import simulate
@@ -24,7 +26,7 @@ def _claim_placement(out: Path, source: Path | None, force: bool) -> None:
 
 
 def _save_placement(scenario: Scenario, out: Path, force: bool) -> None:
-    """A person's own scenario keeps its comments, and stays theirs: it gets no seal."""
+    """Write the scenario. A person's own file keeps its comments, and stays theirs: it gets no seal."""
     if force and out.is_file() and out.stat().st_size and not PLACEMENT.recognises(out):
         save_scenario(scenario, out, force=True)
     else:
@@ -42,7 +44,7 @@ def place(
     scheme: Scheme = "rs",
     workers: int | None = None,
 ) -> placement.Placement:
-    """The best spot for a panel or the base station. `best` is the scenario with it there, which `out` gets."""
+    """Find the best spot for a panel or the base station. `best` is the scenario with it there, which `out` gets."""
     if what not in ("irs", "base-station"):
         raise InputError(f"what: {what!r} is not one of irs, base-station")
     item = Item("irs", panel) if what == "irs" else Item("base_station")
@@ -55,6 +57,29 @@ def place(
     return found
 
 
+class QuestionOptions(TypedDict, total=False):
+    """What `decide` is asked. `Question` has the meanings and the defaults."""
+
+    panels: int | Sequence[int]
+    antennas: int | Sequence[int] | None
+    prices: Mapping[str, float]
+    target_mbps: float | None
+    goal: float
+    draws: int
+    phase_bits: int
+    loss_db: float
+    pilot_us: float
+    rate_cap: float
+
+
+def _question_from(options: QuestionOptions) -> Question:
+    values: dict[str, Any] = dict(options)
+    for sizes in ("panels", "antennas"):
+        if isinstance(values.get(sizes), int):
+            values[sizes] = [values[sizes]]
+    return Question(**values)
+
+
 def decide(
     source: Source = "arena",
     *,
@@ -63,9 +88,9 @@ def decide(
     name: str | None = None,
     scheme: Scheme = "rs",
     workers: int | None = None,
-    **question: Any,
+    **question: Unpack[QuestionOptions],
 ) -> decision.Decision:
-    """What to buy. With `out`, the report is written there, and beside it in the other of HTML and PDF.
+    """Say what to buy. With `out`, write the report there, and beside it in the other of HTML and PDF.
 
     `force` is for `out` alone. Beside it, only an earlier report is ever replaced.
     """
@@ -73,14 +98,14 @@ def decide(
 
     if out:
         claim_report(Path(out), force)
-    question |= {key: [count] for key in ("panels", "antennas") if isinstance(count := question.get(key), int)}
-    found = decision.decide(
-        Design(open_scene(source), Settings(scheme=scheme)), decision.Question(**question), workers=workers
-    )
+    design = Design(open_scene(source), Settings(scheme=scheme))
+    found = decision.decide(design, _question_from(question), workers=workers)
     if out:
-        name = name or (Path(source).stem if isinstance(source, str | Path) else "the room")
+        if not name:
+            name = Path(source).stem if isinstance(source, str | Path) else "the room"
         save_report(found, name, Path(out), force)
-        if is_free_for_report(twin := twin_of(Path(out))):
+        twin = twin_of(Path(out))
+        if is_free_for_report(twin):
             save_report(found, name, twin)
     return found
 
@@ -88,13 +113,12 @@ def decide(
 def floor_map(
     source: Source = "arena", kind: floor.Kind = "snr", *, slot: int = 0, user: int = 0, beam: int = 0
 ) -> floor.FloorMap:
-    """The finest map. Its `decibels` have the axes (y, x)."""
+    """Map the floor in the finest cells. The map's `decibels` have the axes (y, x)."""
     scene = open_scene(source)
+    users = len(scene.scenario.users)
     if kind not in get_args(floor.Kind):
         raise InputError(f"kind: {kind!r} is not one of {', '.join(get_args(floor.Kind))}")
-    if not (0 <= user < len(scene.scenario.users) and 0 <= beam <= len(scene.scenario.users) and slot >= 0):
-        raise InputError(
-            f"users go from 0 to {len(scene.scenario.users) - 1}, beams from 0 to one more, and slots from 0"
-        )
-    *_, found = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
-    return found
+    if not (0 <= user < users and 0 <= beam <= users and slot >= 0):
+        raise InputError(f"users go from 0 to {users - 1}, beams from 0 to one more, and slots from 0")
+    *_, finest = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
+    return finest

@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from typer import Option
 
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
+from beamroom.cli.options import Force
+from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
 from beamroom.cli.solving import Scheme, Workers
 from beamroom.common.errors import naming
 
@@ -62,17 +63,27 @@ def decide(
 ) -> None:
     """Say what to buy, if anything, and write a one-page report."""
     from beamroom.api import planning as api
-    from beamroom.planning.decision import parse_counts, parse_price
+    from beamroom.planning.parsing import parse_counts, parse_price
     from beamroom.planning.report import is_free_for_report, twin_of, words_of
 
     scene = options.scene_from(scenario, overrides, traces, video=video)
     name = Path(scenario).stem
-    with naming("--price"):
-        priced = {option: parse_price(price) for option, _, price in (text.rpartition("=") for text in prices or ())}
-    sizes = {"panels": parse_counts(panels), "antennas": None if antennas is None else parse_counts(antennas)}
-    hardware = {"phase_bits": phase_bits, "loss_db": loss_db, "pilot_us": pilot_us, "rate_cap": rate_cap}
-    question: dict = (
-        sizes | hardware | {"prices": priced, "target_mbps": target_mbps, "goal": goal / 100, "draws": draws}
+    price_of = {}
+    for text in prices or ():
+        option, _, price = text.rpartition("=")
+        with naming("--price"):
+            price_of[option] = parse_price(price)
+    question = api.QuestionOptions(
+        panels=parse_counts(panels),
+        antennas=None if antennas is None else parse_counts(antennas),
+        prices=price_of,
+        target_mbps=target_mbps,
+        goal=goal / 100,
+        draws=draws,
+        phase_bits=phase_bits,
+        loss_db=loss_db,
+        pilot_us=pilot_us,
+        rate_cap=rate_cap,
     )
     with showing_progress():
         found = api.decide(scene, out=out, force=force, name=name, scheme=scheme, workers=workers, **question)
@@ -83,5 +94,10 @@ def decide(
         return
     words = words_of(found, name)
     print(f"{words.headline} {words.reason}\n")
-    print_table([*zip(*(title.partition(", ")[::2] for title in words.table[0]), strict=True), *words.table[1:]])
-    print("\n* meets the goal." + f" The report is {out}." * bool(out))
+    header, *rows = words.table
+    folded = [title.partition(", ") for title in header]  # onto two lines, so that the table fits a terminal
+    print_table([[upper for upper, _, _ in folded], [lower for _, _, lower in folded], *rows])
+    closing = "* meets the goal."
+    if out:
+        closing += f" The report is {out}."
+    print(f"\n{closing}")

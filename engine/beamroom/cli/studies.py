@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
+from beamroom.cli.options import Force
+from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
 from beamroom.papers.studies.catalogue import Name
 
 if TYPE_CHECKING:

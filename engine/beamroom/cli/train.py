@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, print_rows, showing_progress
+from beamroom.cli.options import Force
+from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
 from beamroom.cli.studies import Preset, show_scores
 from beamroom.common.errors import InputError
 from beamroom.papers.studies.catalogue import NAMES, Name

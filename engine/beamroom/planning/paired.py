@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from beamroom.experiments.results import Cell
-from beamroom.planning.draws import Design, figures_of, on_draw
+from beamroom.planning.draws import Design, SlotFigures, figures_of, on_draw
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.scene import StoredScene
 
 DRAWS = 100
 _KEPT_SLOTS = 3000
+_STEPS_PER_PAIR = 4
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Record:
     """What is known of one design. It outlives a comparison, so that nothing is solved twice."""
 
     design: Design
-    slots: dict[int, dict[str, Any]] = field(default_factory=dict)
-    draws: dict[int, dict[str, Any]] = field(default_factory=dict)
+    slots: dict[int, SlotFigures] = field(default_factory=dict)
+    draws: dict[int, SlotFigures] = field(default_factory=dict)
 
     def solve_slot(self, slot: int) -> None:
         if slot not in self.slots:
@@ -34,22 +35,23 @@ class Record:
 
 
 class Pair(NamedTuple):
-    """The reference comes first."""
+    """The figures of both designs, with the reference first."""
 
-    slots: tuple[dict[int, dict[str, Any]], ...]
+    slots: tuple[dict[int, SlotFigures], ...]
     cells: tuple[Cell, ...]
+
+
+def _pair_of(records: tuple[Record, Record]) -> Pair:
+    """Copy what is known so far."""
+    slots = tuple(dict(record.slots) for record in records)
+    cells = tuple(Cell("", None, dict(record.draws)) for record in records)
+    return Pair(slots, cells)
 
 
 def side_by_side(
     records: tuple[Record, Record], now: int, timeline: range, draws: int = DRAWS
 ) -> Iterator[Pair | None]:
-    """The present slot first, and then draws and the timeline by turns. None comes after each single solve."""
-
-    def pair() -> Pair:
-        return Pair(
-            tuple(dict(each.slots) for each in records), tuple(Cell("", None, dict(each.draws)) for each in records)
-        )
-
+    """Solve the present slot first, and then draws and the timeline by turns. None comes after each single solve."""
     if any(isinstance(record.design.scene, StoredScene) for record in records):  # no draws, and a last slot
         draws = 0
         end = min(record.design.scene.slots for record in records)
@@ -57,13 +59,18 @@ def side_by_side(
         timeline = range(timeline.start, min(timeline.stop, end))
     for record in records:
         record.solve_slot(now)
-    yield pair()
-    slots = sorted((s for s in timeline if any(s not in r.slots for r in records)), key=lambda slot: abs(slot - now))
+    yield _pair_of(records)
+    slots = [slot for slot in timeline if any(slot not in record.slots for record in records)]
+    slots.sort(key=lambda slot: abs(slot - now))
     numbers = [number for number in range(draws) if any(number not in record.draws for record in records)]
-    for step, (slot, number) in enumerate(zip_longest(slots, numbers), 1):
+    for step, (slot, number) in enumerate(zip_longest(slots, numbers)):
         for record in records:
-            yield None if slot is None else record.solve_slot(slot)  # type: ignore[func-returns-value]
-            yield None if number is None else record.solve_draw(number)  # type: ignore[func-returns-value]
-        if step % 4 == 1:
-            yield pair()
-    yield pair()
+            if slot is not None:
+                record.solve_slot(slot)
+            yield None
+            if number is not None:
+                record.solve_draw(number)
+            yield None
+        if step % _STEPS_PER_PAIR == 0:
+            yield _pair_of(records)
+    yield _pair_of(records)

@@ -4,50 +4,65 @@ import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
-from beamroom.experiments.results import Cell
-from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, rank, scored
+from beamroom.experiments.results import Cell, Verdict
+from beamroom.model.metrics import METRICS
+from beamroom.model.objectives import UTILITY, Figures
+from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, scored
+from beamroom.planning.spots import Spot, free_spots, points_beside, position_of
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.moving import Item, added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
+from beamroom.solvers.settings import Effort
 
-_CROWD = 12  # users
-_HEIGHTS, _ALONG, _CEILING = 3, 32, 64  # cells up a wall, round the room, and on the ceiling
+_CROWD = 12  # with more users than this, a search takes fewer draws
+_FEWEST_DRAWS = 2
+_PREVIEWS_PER_SOLVE = 6  # that take as long as one full solve
+_SERVED_SLACK = 0.04  # a spot within this fraction of the most users served counts as serving as many
+_MOST_SPOTS = 0.75
+_MOSTLY_SATURATED = 0.5  # of the draws
+_RIVALS = {"present": "where it is", "without": "no such panel"}
 
 
-class Effort(NamedTuple):
-    """Counted in draws, so that an answer repeats."""
+class SearchEffort(NamedTuple):
+    """How long a search is. It is counted in draws, so that an answer repeats."""
 
     map_draws: int  # of every spot, solved as a preview
     heats: tuple[tuple[int, int], ...]  # how many spots go on, and on how many more draws they are solved in full
     fresh_draws: int
 
-    def for_crowd(self, users: int) -> "Effort":
-        """A draw of many users costs far more, and is already a mean over many."""
+    def for_crowd(self, users: int) -> "SearchEffort":
+        """Take fewer draws for many users, since each costs far more, and is already a mean over many."""
 
         def fewer(draws: int) -> int:
-            return min(draws, max(math.ceil(draws * _CROWD / users), 2))
+            return min(draws, max(math.ceil(draws * _CROWD / users), _FEWEST_DRAWS))
 
         heats = tuple((kept, fewer(draws)) for kept, draws in self.heats)
-        return Effort(fewer(self.map_draws), heats, fewer(self.fresh_draws))
+        return SearchEffort(fewer(self.map_draws), heats, fewer(self.fresh_draws))
+
+    def solves(self, spots: int) -> float:
+        """Estimate the work, in full solves. A heat takes in about two neighbours, and up to three designs end it."""
+        racing = sum((kept + 2) * draws for kept, draws in self.heats)
+        return spots * self.map_draws / _PREVIEWS_PER_SOLVE + racing + 3 * self.fresh_draws
 
 
-FULL = Effort(16, ((16, 12), (5, 24), (2, 24)), 60)
-QUICK = Effort(5, ((8, 8), (2, 16)), 0)  # for a report, which scores the winners itself
+FULL = SearchEffort(map_draws=16, heats=((16, 12), (5, 24), (2, 24)), fresh_draws=60)
+QUICK = SearchEffort(map_draws=5, heats=((8, 8), (2, 16)), fresh_draws=0)  # a decision scores the winners itself
 
 
-class Spot(NamedTuple):
-    corners: np.ndarray  # (4, 3): its cell, anticlockwise as seen from inside the room
-
-    @property
-    def centre(self) -> tuple[float, ...]:
-        return tuple(self.corners.mean(0).tolist())
+def _lead_in_words(best: Cell, other: Cell, rival: str) -> str:
+    verdict = best.verdict(other)
+    if verdict in (Verdict.SERVES_MORE, Verdict.SERVES_FEWER):
+        return f"{100 * best.difference(other, 'served').mean:+.1f}% of users served against {rival}"
+    lead = f"{best.difference(other, 'utility').signed()} against {rival}"
+    if verdict is Verdict.NOT_DISTINGUISHABLE:
+        return f"{lead} ({verdict})"
+    return lead
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,178 +82,151 @@ class Placement:
 
     @property
     def shading(self) -> tuple[np.ndarray, str]:
-        """Users served come first. Spots that serve fewer get NaN, and if most do, users served are shown."""
-        fewer = self.served < self.served.max() - 0.04
-        if fewer.mean() > 0.75:
-            return 100 * self.served, "Users served (%)"
-        return np.where(fewer, np.nan, self.utility), "Utility"
+        """A value for each spot, and its title: utility, or NaN where fewer are served. If most are NaN, service."""
+        serves_fewer = self.served < self.served.max() - _SERVED_SLACK
+        if serves_fewer.mean() > _MOST_SPOTS:
+            return 100 * self.served, f"{METRICS['served'].title} (%)"
+        return np.where(serves_fewer, np.nan, self.utility), METRICS["utility"].label
 
     @property
     def verdict(self) -> str:
+        """The answer, in a few sentences."""
         assert self.fresh
         best = self.fresh["best"]
-        where = ", ".join(f"{value:.2f}" for value in self.position_m)
         if not best.estimate("served").mean:
             return f"Nobody is served, wherever {self.item.name} goes."
+        where = ", ".join(f"{value:.2f}" for value in self.position_m)
         mean = best.estimate("mean_headset_mbps")
         worst = best.estimate("worst_headset_mbps")
-        opening = f"{self.item.name} does best at ({where}) m: a headset gets {mean} Mbps, and the worst {worst}."
-        words = [f"Utility is {best.estimate('utility')}"]
-        for name, rival in (("present", "where it is"), ("without", "no such panel")):
-            if other := self.fresh.get(name):
-                verdict = best.verdict(other)
-                gain = best.difference(other, "utility")
-                metric = (
-                    f"{100 * best.difference(other, 'served').mean:+.1f}% of users served"
-                    if "users" in verdict
-                    else gain.signed()
-                )
-                words.append(
-                    f"{metric} against {rival}" + " (not distinguishable)" * (verdict == "not distinguishable")
-                )
-        saturated = " The scene is saturated, so the place matters little." * (best.estimate("saturated").mean > 0.5)
-        return f"{opening} {'; '.join(words)}. That is on {len(best.replicates)} fresh draws.{saturated}"
+        clauses = [f"Utility is {best.estimate('utility')}"]
+        for name, rival in _RIVALS.items():
+            if name in self.fresh:
+                clauses.append(_lead_in_words(best, self.fresh[name], rival))
+        sentences = [
+            f"{self.item.name} does best at ({where}) m: a headset gets {mean} Mbps, and the worst {worst}.",
+            f"{'; '.join(clauses)}.",
+            f"That is on {len(best.replicates)} fresh draws.",
+        ]
+        if best.estimate("saturated").mean > _MOSTLY_SATURATED:
+            sentences.append("The scene is saturated, so the place matters little.")
+        return " ".join(sentences)
 
     def report(self) -> dict[str, Any]:
+        """What `beamroom place --json` prints."""
         assert self.fresh
         best = self.fresh["best"]
         metrics = (*REPORTED, "sum_rate")
-        return {
+        report: dict[str, Any] = {
             "item": self.item.key,
             "position_m": list(self.position_m),
             "fresh_draws": len(best.replicates),
-            **{name: cell.report(metrics) for name, cell in self.fresh.items()},
-            **{
-                f"over_{name}": {m: best.difference(cell, m).as_dict() for m in metrics}
-                | {"verdict": best.verdict(cell)}
-                for name, cell in self.fresh.items()
-                if cell is not best
-            },
-            "map_draws": self.draws,
-            "map": [
-                {"position_m": spot.centre, "served": served, "utility": utility}
-                for spot, served, utility in zip(self.spots, self.served.tolist(), self.utility.tolist(), strict=True)
-            ],
         }
+        for name, cell in self.fresh.items():
+            report[name] = cell.report(metrics)
+        for name in _RIVALS:
+            if other := self.fresh.get(name):
+                leads = {metric: best.difference(other, metric).as_dict() for metric in metrics}
+                report[f"over_{name}"] = {**leads, "verdict": best.verdict(other)}
+        report["map_draws"] = self.draws
+        report["map"] = [
+            {"position_m": spot.centre, "served": served, "utility": utility}
+            for spot, served, utility in zip(self.spots, self.served.tolist(), self.utility.tolist(), strict=True)
+        ]
+        return report
 
 
-def position_of(scenario: Scenario, item: Item) -> tuple[float, float, float]:
-    return (scenario.irs[item.number] if item.kind == "irs" else scenario.base_station).position_m
+class _Scorer:
+    """Scores the stages of one search, and reports their progress as one."""
 
+    def __init__(self, design: Design, total_solves: float, workers: int | None) -> None:
+        self._design = design
+        self._total = total_solves
+        self._workers = workers
+        self._started = time.perf_counter()
+        self._done = 0.0
 
-def _grid(origin: tuple, across: tuple, up: tuple, columns: int, rows: int) -> list[Spot]:
-    cell = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-    return [
-        Spot(origin + (cell + at) / (columns, rows) @ np.array([across, up]))
-        for at in product(range(columns), range(rows))
-    ]
-
-
-def spots_for(scenario: Scenario, item: Item) -> list[Spot]:
-    """Walls from a quarter of their height up, since lower ones are in everyone's shadow."""
-    width, depth, height = scenario.room.size_m
-    if item.kind == "base_station":
-        columns = min(max(round((_CEILING * width / depth) ** 0.5), 2), _CEILING // 2)
-        return _grid((0, depth, height), (width, 0, 0), (0, -depth, 0), columns, _CEILING // columns)
-    corners = np.array([(0, 0), (0, depth), (width, depth), (width, 0), (0, 0)])
-    spots = []
-    for start, step in zip(corners[:-1], np.diff(corners, axis=0), strict=True):
-        columns = max(round(_ALONG * np.abs(step).sum() / (2 * (width + depth))), 2)
-        spots += _grid((*start, height / 4), (*step, 0), (0, 0, 0.75 * height), columns, _HEIGHTS)
-    return spots
-
-
-def _free_spots(scenario: Scenario, item: Item) -> list[Spot]:
-    """The spots where the item leaves no panel over another."""
-    spots = spots_for(scenario, item)
-    free = [spot for spot in spots if not overlapping_panels(moved(scenario, item, spot.centre, 0))]
-    if not free:
-        raise InputError(f"{item.name} would overlap another panel on every spot that the search tries")
-    return free
-
-
-def _finalists(cells: list[Cell], count: int) -> list[int]:
-    """A preview's outages are chancy, so those that lead on utility alone go on too."""
-    ranks = [rank(cell) for cell in cells]
-    by_rank, by_utility = (
-        sorted(range(len(cells)), key=key, reverse=True) for key in (ranks.__getitem__, lambda i: ranks[i][1:])
-    )
-    return list(dict.fromkeys(index for pair in zip(by_rank, by_utility, strict=True) for index in pair))[:count]
-
-
-def _beside(scenario: Scenario, item: Item, spots: list[Spot]) -> list[tuple[float, ...]]:
-    """Half a cell to each side. A panel also tries the spot nearest to the base station, where it is fed best."""
-    here = np.array(position_of(scenario, item))
-    cell = min(spots, key=lambda spot: np.linalg.norm(spot.centre - here)).corners
-    points = [here + sign * (cell[corner] - cell[0]) / 2 for corner in (1, 3) for sign in (-1, 1)]
-    points += [np.array(scenario.base_station.position_m) - (0, 0, 0.4)] * (item.kind == "irs")
-    return [tuple(point.tolist()) for point in points]
-
-
-def search(
-    design: Design,
-    item: Item,
-    effort: Effort = FULL,
-    workers: int | None = None,
-) -> Iterator[Placement]:
-    """The map after each draw, and last of all the answer. A scenario without a panel is given one."""
-    design, scenario = (
-        design.with_settings(
-            solver="fast",
-            effort="live",
-            device="cpu",
-            phases="optimised" if item.kind == "irs" else design.settings.phases,
-        ),
-        design.scenario,
-    )
-    is_new = item.kind == "irs" and not scenario.irs
-    scenario = added(scenario, "irs") if is_new else scenario
-    if item.kind == "irs" and not 0 <= item.number < len(scenario.irs):
-        raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {len(scenario.irs) - 1}")
-    refuse_overlap(scenario)
-    spots = _free_spots(scenario, item)
-    effort = effort.for_crowd(len(scenario.users))
-    started = time.perf_counter()
-    done = 0.0
-    # A full solve takes about as long as six previews.
-    total = (
-        len(spots) * effort.map_draws / 6
-        + sum((kept + 2) * draws for kept, draws in effort.heats)
-        + 3 * effort.fresh_draws
-    )
-
-    def run(candidates: list[Scenario], draws: range, doing: str, quality: str = "live") -> Iterator[list[Cell]]:
-        nonlocal done
-        designs = [design.with_scenario(each).with_settings(effort=quality) for each in candidates]
-        for cells in scored(designs, draws, workers):
-            done += len(cells) / (6 if quality == "preview" else 1)
-            progress.report(progress.Progress.since(started, done, max(total - done, 0), min(done / total, 1), doing))
+    def by_draw(self, rooms: list[Scenario], draws: range, doing: str, effort: Effort = "live") -> Iterator[list[Cell]]:
+        designs = [self._design.with_scenario(room).with_settings(effort=effort) for room in rooms]
+        solves = len(rooms) / _PREVIEWS_PER_SOLVE if effort == "preview" else len(rooms)
+        for cells in scored(designs, draws, self._workers):
+            self._done += solves
+            left = max(self._total - self._done, 0)
+            fraction = min(self._done / self._total, 1)
+            progress.report(progress.Progress.since(self._started, self._done, left, fraction, doing))
             yield cells
 
-    candidates = [moved(scenario, item, spot.centre, 0) for spot in spots]
-    for draws, cells in enumerate(run(candidates, range(effort.map_draws), "Mapping every spot", "preview"), 1):
-        served, utility, _ = np.array([means_of(cell) for cell in cells]).T
-        yield (placement := Placement(item, spots, served, utility, draws))
+    def cells(self, rooms: list[Scenario], draws: range, doing: str) -> list[Cell]:
+        *_, cells = self.by_draw(rooms, draws, doing)
+        return cells
 
-    order = _finalists(cells, effort.heats[0][0])
-    first = effort.map_draws
+
+def _best_first(means: list[Figures]) -> list[int]:
+    return sorted(range(len(means)), key=lambda index: UTILITY.rank(means[index]), reverse=True)
+
+
+def _after_previews(means: list[Figures]) -> list[int]:
+    """Order the spots by rank and by utility alone, in turns, since a preview's outages are chancy."""
+    by_rank = _best_first(means)
+    by_utility = _best_first([each._replace(served=0) for each in means])
+    in_turns = (index for pair in zip(by_rank, by_utility, strict=True) for index in pair)
+    return list(dict.fromkeys(in_turns))
+
+
+def _race(
+    scorer: _Scorer, present: Scenario, rooms: list[Scenario], item: Item, spots: list[Spot], effort: SearchEffort
+) -> Scenario:
+    """Find the winner among `rooms`, which come best first. Each heat has fewer of them, and new draws."""
+    first_draw = effort.map_draws
     for heat, (kept, draws) in enumerate(effort.heats):
-        candidates = [candidates[index] for index in order[:kept]]
-        if heat == len(effort.heats) - 2:  # the grid is coarse, and the present place may be better than any on it
-            nearby = (moved(scenario, item, point, 0) for point in _beside(candidates[0], item, spots))
-            free = [each for each in nearby if not overlapping_panels(each)]
-            candidates = [scenario, *candidates, *free]  # first, so that it wins a tie
-        candidates = list(dict.fromkeys(candidates))
-        *_, cells = run(candidates, range(first, first + draws), f"Racing the best {len(candidates)} spots")
-        order = sorted(range(len(cells)), key=lambda index: rank(cells[index]), reverse=True)
-        first = first + draws
-    rivals = {"best": candidates[order[0]]} | ({} if is_new else {"present": scenario})
-    if item.kind == "irs":
-        rivals["without"] = edited(scenario, {"irs": [p for i, p in enumerate(scenario.irs) if i != item.number]})
-    fresh = None
+        rooms = rooms[:kept]
+        is_semi_final = heat == len(effort.heats) - 2
+        if is_semi_final:  # the grid is coarse, and the present place may be better than any on it
+            nearby = [moved(present, item, point, 0) for point in points_beside(rooms[0], item, spots)]
+            free = [room for room in nearby if not overlapping_panels(room)]
+            rooms = [present, *rooms, *free]  # first, so that it wins a tie
+        rooms = list(dict.fromkeys(rooms))
+        cells = scorer.cells(rooms, range(first_draw, first_draw + draws), f"Racing the best {len(rooms)} spots")
+        rooms = [rooms[index] for index in _best_first([means_of(cell) for cell in cells])]
+        first_draw += draws
+    return rooms[0]
+
+
+def search(design: Design, item: Item, effort: SearchEffort = FULL, workers: int | None = None) -> Iterator[Placement]:
+    """Yield the map after each draw, and last of all the answer. A scenario without a panel is given one."""
+    design = design.for_planning()
+    scenario = design.scenario
+    is_panel = item.kind == "irs"
+    is_new = is_panel and not scenario.irs
+    if is_new:
+        scenario = added(scenario, "irs")
+    if is_panel:
+        design = design.with_settings(phases="optimised")
+        last = len(scenario.irs) - 1
+        if not 0 <= item.number <= last:
+            raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {last}")
+    refuse_overlap(scenario)
+    spots = free_spots(scenario, item)
+    effort = effort.for_crowd(len(scenario.users))
+    scorer = _Scorer(design, effort.solves(len(spots)), workers)
+
+    rooms = [moved(scenario, item, spot.centre, 0) for spot in spots]
+    for draws, cells in enumerate(scorer.by_draw(rooms, range(effort.map_draws), "Mapping every spot", "preview"), 1):
+        means = [means_of(cell) for cell in cells]
+        served = np.array([each.served for each in means])
+        utility = np.array([each.utility for each in means])
+        placement = Placement(item, spots, served, utility, draws)
+        yield placement
+
+    best = _race(scorer, scenario, [rooms[index] for index in _after_previews(means)], item, spots, effort)
+    placement = replace(placement, best=best)
     if effort.fresh_draws:
-        *_, cells = run(
-            list(rivals.values()), range(FRESH, FRESH + effort.fresh_draws), "Scoring the winner on fresh draws"
-        )
-        fresh = dict(zip(rivals, cells, strict=True))
-    yield replace(placement, best=rivals["best"], fresh=fresh)
+        rivals = {"best": best}
+        if not is_new:
+            rivals["present"] = scenario
+        if is_panel:
+            others = [panel for number, panel in enumerate(scenario.irs) if number != item.number]
+            rivals["without"] = edited(scenario, {"irs": others})
+        fresh_draws = range(FRESH, FRESH + effort.fresh_draws)
+        cells = scorer.cells(list(rivals.values()), fresh_draws, "Scoring the winner on fresh draws")
+        placement = replace(placement, fresh=dict(zip(rivals, cells, strict=True)))
+    yield placement

@@ -7,8 +7,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from beamroom.common.errors import InputError
-from beamroom.planning.decision import HARDWARE, Decision, Question, decide, parse_counts, parse_price
+from beamroom.planning.decision import Decision, decide
 from beamroom.planning.draws import Design
+from beamroom.planning.options import HARDWARE
+from beamroom.planning.parsing import parse_counts, parse_price
+from beamroom.planning.question import Question
 from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario import Panel, edited
 from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box

@@ -77,7 +77,7 @@ def test_moving_the_panel_that_one_has_is_a_free_option():
 
 def test_where_nobody_can_be_served_nothing_is_moved():
     scene = beamroom.open_scene("empty", {"radio.power_dbm": -90})
-    effort = placement.Effort(1, ((4, 1), (2, 1)), 2)
+    effort = placement.SearchEffort(1, ((4, 1), (2, 1)), 2)
     *_, found = placement.search(Design(scene, Settings()), Item("base_station"), effort)
     assert found.best == scene.scenario
     assert found.verdict[:16] == "Nobody is served"

@@ -22,7 +22,7 @@ from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.io.replay import open_result
 from beamroom.papers.studies.catalogue import NAMES, study_named
 from beamroom.papers.studies.model_file import load_model
-from beamroom.planning.decision import parse_counts, parse_price
+from beamroom.planning.parsing import parse_counts, parse_price
 from beamroom.scenario import parse_override, to_toml
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings

@@ -23,11 +23,12 @@ from beamroom import (
     solve,
     violations,
 )
+from beamroom.geometry.cells import floor_centres
 from beamroom.model.channel import effective_channel
 from beamroom.planning import placement
-from beamroom.planning.decision import parse_price
 from beamroom.planning.draws import FRESH, Design, scored
-from beamroom.planning.floor import cell_centres, floor_maps, probe
+from beamroom.planning.floor import floor_maps, probe
+from beamroom.planning.parsing import parse_price
 from beamroom.scenario import validated
 from beamroom.scenario.moving import resized
 from beamroom.solvers.settings import Settings
@@ -52,7 +53,7 @@ def test_a_floor_map_agrees_with_a_user_placed_on_a_cell(name):
     scene = open_scene(name)
     (frame,) = play(scene, 1)
     maps = {kind: next(filter(None, floor_maps(frame, kind, 3, 4))).decibels for kind in ("snr", "irs-gain", "beam")}
-    spots = cell_centres(scene.scenario.room.size_m, maps["snr"].shape)
+    spots = floor_centres(scene.scenario.geometry, maps["snr"].shape)
     for cell in ((2, 17), (15, 3), (12, 12), (18, 6)):
         there = standing_at(scene, 3, spots[cell].tolist())
         budget = links(there)[3]
@@ -92,7 +93,7 @@ def test_placement_finds_the_evident_wall_and_scores_it_on_fresh_draws():
 
 
 def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch):
-    monkeypatch.setattr(placement.search, "__defaults__", (placement.QUICK._replace(fresh_draws=8), lambda: None, None))
+    monkeypatch.setattr(placement.search, "__defaults__", (placement.QUICK._replace(fresh_draws=8), None))
     changes = [f"--set={key}={value}" for key, value in (("obstacles.0.size_m.1", 5), ("obstacles.0.centre_m.1", 2.5))]
     status, out, _ = command(
         "place",
@@ -115,7 +116,7 @@ def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch)
 def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
     design = Design(open_scene("arena"), Settings())
     rivals = design.with_settings(phases="off"), design.with_settings(scheme="unicast")
-    *_, cells = scored([design, *rivals], range(40), lambda: None)
+    *_, cells = scored([design, *rivals], range(40))
     both, bare, unicast = (cell.estimate("utility").mean for cell in cells)
     assert both / bare > 1.12
     assert both / unicast > 1.10
@@ -164,7 +165,8 @@ def test_a_report_can_conclude_buy_nothing(command, tmp_path):
 )
 def test_a_bad_question_is_refused_at_once(command, arguments, words):
     status, _, err = command("decide", *arguments)
-    assert (status, words in err) == (2, True), err
+    assert status == 2
+    assert words in err
 
 
 def test_prices_as_people_type_them():
@@ -238,7 +240,8 @@ def test_the_lessons_show_what_they_say():
 )
 def test_the_link_budget_says_why(name, changes, limit, irs):
     user = links(open_scene(name, changes))[1]
-    assert (limit in user["limit"], irs in user["irs"]) == (True, True), user
+    assert limit in user["limit"]
+    assert irs in user["irs"]
 
 
 def test_resizing_a_room_keeps_things_in_their_places():

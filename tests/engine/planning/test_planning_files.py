@@ -11,19 +11,20 @@ from beamroom.common.outputs import WouldReplace
 from beamroom.planning import placement
 from beamroom.planning.draws import Design
 from beamroom.planning.report import save_report
+from beamroom.planning.spots import spots_for
 from beamroom.scenario import validated
 from beamroom.scenario.moving import Item, moved
 from beamroom.scenario.overlap import overlapping_panels
 from beamroom.solvers.settings import Settings
 
-BRIEF = placement.Effort(1, ((2, 1), (1, 1)), 3)
+BRIEF = placement.SearchEffort(map_draws=1, heats=((2, 1), (1, 1)), fresh_draws=3)
 ROOM = "# My hall\n[[users]]\nposition_m = [2, 2, 1.7]\n\n[[irs]]\nrows = 4\ncolumns = 4\n"
 QUESTION = ("--panels=", "--antennas=", "--draws=3")
 
 
 @pytest.fixture(autouse=True)
 def brief_searches(monkeypatch):
-    monkeypatch.setattr(placement.search, "__defaults__", (BRIEF, lambda: None, None))
+    monkeypatch.setattr(placement.search, "__defaults__", (BRIEF, None))
     monkeypatch.setattr("beamroom.planning.decision.QUICK", BRIEF._replace(fresh_draws=0))
 
 
@@ -125,7 +126,7 @@ def test_a_report_that_outgrows_a_file_size_limit_says_so(room):
 def test_no_search_tries_a_panel_over_another(monkeypatch):
     panels = [{"position_m": [0, 5, 2], "rows": 4, "columns": 4}, {"position_m": [5, 0, 2], "rows": 4, "columns": 4}]
     scenario = validated({"users": [{"position_m": [2, 2, 1.7]}], "irs": panels})
-    spots = placement.spots_for(scenario, Item("irs"))
+    spots = spots_for(scenario, Item("irs"))
     scenario = moved(scenario, Item("irs", 1), spots[7].centre, 0)
     tried = []
     scored = placement.scored
@@ -135,7 +136,7 @@ def test_no_search_tries_a_panel_over_another(monkeypatch):
         return scored(designs, *arguments)
 
     monkeypatch.setattr(placement, "scored", watched)
-    monkeypatch.setattr(placement, "_beside", lambda *_: [spots[7].centre])
+    monkeypatch.setattr(placement, "points_beside", lambda *_: [spots[7].centre])
     *_, found = placement.search(Design(open_scene(scenario), Settings()), Item("irs"))
     assert len(found.spots) == len(spots) - 1
     assert not any(map(overlapping_panels, [*tried, found.best]))

@@ -1,0 +1,138 @@
+"""All the text of a report."""
+
+from datetime import date
+from importlib.metadata import version
+from typing import NamedTuple
+
+from beamroom.common.errors import counted
+from beamroom.common.files import printable
+from beamroom.common.notes import Topic
+from beamroom.model.estimate import Estimate
+from beamroom.model.metrics import FRACTION, METRICS
+from beamroom.planning.decision import NEARLY_ALL, Decision
+from beamroom.planning.options import HARDWARE, Option
+from beamroom.planning.spots import position_of
+from beamroom.scenario import Scenario
+
+_COLUMNS = {  # each is shown for ideal and for realistic hardware
+    "worst_headset_mbps": METRICS["worst_headset_mbps"].label,
+    "served": METRICS["served"].title,
+    "time_at_target": "Time at target",  # the table's title is too long for a column
+}
+FIGURE_COLUMNS = len(HARDWARE) * len(_COLUMNS)
+_WHOLE_FROM_MBPS = 100
+_PANELS_NAMED = 3
+_NOT_EVALUATED = [
+    "Combinations of these options, a second base station or panel, and other makes of headset.",
+    "Reflections after the first, furniture that is not in the scene, and interference from other networks.",
+    "Latency, the uplink, the time to switch the panel's phases, and how fast channel estimates grow old.",
+    "Installation, power and upkeep, beyond the prices given. Nothing here has been checked against a site survey.",
+]
+
+
+class Words(NamedTuple):
+    title: str
+    headline: str
+    reason: str
+    table: list[list[str]]  # the header first
+    chosen: int  # among the other rows, from 0
+    lists: dict[str, list[str]]  # by title
+    footer: str
+
+
+def _figure_text(metric: str, estimate: Estimate) -> str:
+    if METRICS[metric].range == FRACTION:
+        return estimate.in_percent().text(0, "%")
+    return estimate.text(1 if estimate.mean < _WHOLE_FROM_MBPS else 0)
+
+
+def _place_text(option: Option) -> str:
+    if option.placed is None:
+        return ""
+    return ", ".join(f"{value:.1f}" for value in position_of(option.scenario, option.placed))
+
+
+def _row(decision: Decision, option: Option) -> dict[str, str]:
+    """An option's cells, by the titles of their columns."""
+    row = {
+        "Option": f"{option.name} *" if decision.meets_goal(option) else option.name,
+        "Placed at (m)": _place_text(option),
+    }
+    if decision.question.prices:
+        row["Price"] = "" if option.price is None else f"{option.price:,.10g}"
+    for hardware in HARDWARE:
+        for metric, title in _COLUMNS.items():
+            row[f"{title}, {hardware}"] = _figure_text(metric, option.figure(hardware, metric))
+    return row
+
+
+def _room_text(scenario: Scenario) -> str:
+    users = counted(len(scenario.users), "user")
+    obstacles = counted(len(scenario.obstacles), "obstacle")
+    antennas = counted(scenario.base_station.antennas, "antenna")
+    room = f"As it is, the room is {scenario.geometry.size_in_words} with {scenario.room.walls} walls"
+    opening = f"{room}, {users}, {obstacles}, {antennas}"
+    if not scenario.irs:
+        return f"{opening} and no panel."
+    panels = [f"a {panel.rows}x{panel.columns} panel" for panel in scenario.irs[:_PANELS_NAMED]]
+    if len(scenario.irs) > _PANELS_NAMED:
+        panels.append("more")
+    return f"{opening} and {' and '.join(panels)}. Each panel option replaces what is there."
+
+
+def _radio_text(decision: Decision) -> str:
+    design = decision.design
+    scenario = design.scenario
+    radio = scenario.radio
+    ladder_mbps = scenario.video.bitrates_mbps
+    content = "one shared video" if scenario.picture_count == 1 else f"{scenario.picture_count} separate pictures"
+    knowledge = f"a CSI error of {radio.csi_error:g}" if radio.csi_error else "perfect channel knowledge"
+    return (
+        f"{radio.carrier_ghz:g} GHz, {radio.bandwidth_mhz:g} MHz, {radio.power_dbm:g} dBm, "
+        f"{100 * scenario.airtime:.3g}% airtime, the {design.settings.scheme} scheme and {knowledge}. "
+        f"Users watch {content}, at {ladder_mbps[0]:g} to {ladder_mbps[-1]:g} Mbps a tile "
+        f"({design.scene.audience_label})."
+    )
+
+
+def _hardware_text(decision: Decision) -> str:
+    question = decision.question
+    scenario = decision.design.scenario
+    phases = f"{question.phase_bits:g}-bit" if question.phase_bits else "continuous"
+    pilot_share = max(option.scenario.pilot_ms for option in decision.options) / scenario.video.window_ms
+    return (
+        f"Realistic hardware has {phases} phases, {question.loss_db:g} dB of reflection loss, at most "
+        f"{question.rate_cap:g} bit/s/Hz a stream, and a {question.pilot_us:g} µs pilot from each user for every "
+        f"{scenario.radio.pilot_group} elements (up to {pilot_share:.0%} of the window). "
+        "Ideal hardware has none of these."
+    )
+
+
+def _assumptions(decision: Decision) -> list[str]:
+    question = decision.question
+    return [
+        _room_text(decision.design.scenario),
+        _radio_text(decision),
+        _hardware_text(decision),
+        f"Places come from a search on realistic hardware. Figures are means with 95% intervals over {question.draws} "
+        "other draws of the audience, which all options share. A headset's bitrate is that of all its tiles together, "
+        "and the worst headset is the one with the lowest mean.",
+        f"* meets the goal on realistic hardware: {NEARLY_ALL:.0%} of users served, and "
+        f"{decision.target_mbps:g} Mbps a tile for {question.goal:.0%} of the time.",
+        *(note for note in decision.design.scene.notes(0) if note.topic is not Topic.TRACE_TIMING),
+    ]
+
+
+def words_of(decision: Decision, name: str) -> Words:
+    """Word a decision about the room of that name."""
+    rows = [_row(decision, option) for option in decision.options]
+    headline, reason = decision.conclusion
+    return Words(
+        title=f"What to buy for {printable(name)}",
+        headline=headline,
+        reason=reason,
+        table=[list(rows[0]), *(list(row.values()) for row in rows)],
+        chosen=[option.offer for option in decision.options].index(decision.choice().offer),
+        lists={"Assumptions": _assumptions(decision), "Not evaluated": _NOT_EVALUATED},
+        footer=f"Simulated with Beamroom {version('beamroom')}, {date.today()}.",
+    )
