@@ -8,7 +8,7 @@ import typer
 
 import beamroom
 from beamroom.scenario import Scenario, from_toml
-from beamroom.scenario.editing import section_type
+from beamroom.scenario.keys import section_type
 from beamroom.video.formats import FORMATS
 from beamroom_gui.launcher import whole_app
 

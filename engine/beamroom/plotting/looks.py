@@ -14,15 +14,6 @@ OBSTACLE_COLOUR = "#98a2b4"
 INK = "#1c2330"
 MUTED = "#5c6779"
 TILE_MODES = ("Viewers", "Bitrate", "Common share")
-CURVE_TITLES = {  # the first is twice as tall, and the others fill two rows of three beside it
-    "headset_mbps": "Headset bitrate (Mbps)",
-    "private_sinr_db": "Private SINR (dB)",
-    "bitrate_mbps": "One tile (Mbps)",
-    "common_rate": "Common rate (bit/s/Hz)",
-    "common_sinr_db": "Common SINR (dB)",
-    "common_mbps": "Its common part (Mbps)",
-    "utility": "Utility",
-}
 _FEW_USERS = 8  # up to so many have room for their bitrates over their heads
 _FEW_IN_OUTAGE = 4  # and so many for whole words
 _PERCENT_STEP = 10  # the top of the common share's scale is a multiple of this

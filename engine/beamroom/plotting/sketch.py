@@ -6,10 +6,11 @@ from weakref import WeakKeyDictionary
 from beamroom.scenario import Radio, validated
 from beamroom.scenario.moving import with_elements
 from beamroom.scenario.poses import Poses
+from beamroom.scenario.sections import HEADSET_HEIGHT_M
 from beamroom.simulation.scene import AnyScene, Scene, StoredScene
 
-_FLOOR_X_M, _FLOOR_Y_M = (1, 9), (2, 9)  # the part of the default room in which the users stand
-_HEAD_M = 1.7
+_FLOOR_X_M = (1, 9)  # the part of the default room in which the users stand
+_FLOOR_Y_M = (2, 9)
 _sketches: WeakKeyDictionary[StoredScene, Scene] = WeakKeyDictionary()
 
 
@@ -23,16 +24,17 @@ def _sketch(scene: StoredScene) -> Scene:
     first = scene.model.problems[0]
     columns = math.ceil(size.users**0.5)
     rows = math.ceil(size.users / columns)
-    users = [
-        {"position_m": (_along(_FLOOR_X_M, n % columns, columns), _along(_FLOOR_Y_M, n // columns, rows), _HEAD_M)}
-        for n in range(size.users)
-    ]
+    users = []
+    for number in range(size.users):
+        row, column = divmod(number, columns)
+        position = (_along(_FLOOR_X_M, column, columns), _along(_FLOOR_Y_M, row, rows), HEADSET_HEIGHT_M)
+        users.append({"position_m": position, "zone_m": 0})
     room = validated(
         {
             "base_station": {"antennas": size.antennas},
             "radio": {"model": "paper"},  # under which a panel of any size fits
             "irs": [{}],
-            "users": [user | {"zone_m": 0} for user in users],
+            "users": users,
         }
     )
     radio = Radio.model_construct(
@@ -55,6 +57,7 @@ def as_drawn(scene: AnyScene) -> Scene:
 
 
 def poses_as_drawn(scene: AnyScene, poses: Poses) -> Poses:
+    """The poses themselves if the scene has a room, and otherwise those gazes at the sketch's places."""
     if isinstance(scene, Scene):
         return poses
     return Poses(as_drawn(scene).poses(0).head_m, poses.gaze_deg)

@@ -10,7 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
-from beamroom.plotting.looks import CURVE_TITLES, INK, shading, user_colour
+from beamroom.model.metrics.quantities import CURVE_TITLES
+from beamroom.plotting.looks import INK, shading, user_colour
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 from beamroom.video.tiles import viewport_outlines

@@ -2,21 +2,30 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from beamroom.common.errors import InputError
 from beamroom.scenario import limits
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.overlap import panels_overlap
-from beamroom.scenario.schema import Obstacle, Panel, Scenario, User
+from beamroom.scenario.schema import Scenario
+from beamroom.scenario.sections import HEADSET_HEIGHT_M, Obstacle, Panel, User
 
 Kind = Literal["base_station", "irs", "users", "obstacles"]
 _NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
+_TOUCHING_M = 1e-6
+_USUAL_WALL_SPOTS = (0.5, 0.25, 0.75)  # as fractions of a wall's length
 _WALL_STEPS = 32  # along and up each wall, in the search for a free place
+_FLOOR_SPOTS = [tenths / 10 for tenths in range(2, 9)]  # as fractions of the floor's sides
+_NEW_PANEL_SIDE = 64  # elements, if so many fit
+_NEW_PANEL_LEVEL = 0.8  # of the room's height
+_NEW_PILLAR_M = 0.6
 
 
 class Item(NamedTuple):
+    """One thing in the room that can be selected and moved."""
+
     kind: Kind
     number: int = 0
 
@@ -26,7 +35,8 @@ class Item(NamedTuple):
 
     @property
     def name(self) -> str:
-        return _NOUNS[self.kind] + ("" if self.kind == "base_station" else f" {self.number + 1}")
+        noun = _NOUNS[self.kind]
+        return noun if self.kind == "base_station" else f"{noun} {self.number + 1}"
 
 
 def items(scenario: Scenario) -> list[Item]:
@@ -34,35 +44,28 @@ def items(scenario: Scenario) -> list[Item]:
     return [Item("base_station"), *(Item(kind, i) for kind in kinds for i in range(len(getattr(scenario, kind))))]
 
 
-def _between(value: float, margin: float, side: float) -> float:
-    margin = min(margin, side / 2)
-    return min(max(round(value, 3), margin), side - margin)
+def _inside(scenario: Scenario, point: Sequence[float], margins_m: Sequence[float]) -> list[float]:
+    """The point to the nearest millimetre, moved in until it keeps the margins."""
+    return list(scenario.geometry.clamped([round(value, 3) for value in point], margins_m))
 
 
 def on_a_wall(scenario: Scenario, panel: Panel, point: tuple[float, ...]) -> list[float]:
-    size = scenario.room.size_m
-    wall = scenario.wall_of(point)
-    (width, height) = scenario.panel_size_m(panel)
-    place = [_between(point[axis], width / 2, size[axis]) for axis in (0, 1)]
-    place[wall.axis] = 0.0 if wall.inward > 0 else size[wall.axis]
-    return [*place, _between(point[2], height / 2, size[2])]
+    """The place nearest to `point` at which the whole panel is on a wall."""
+    wall = scenario.geometry.nearest_wall(point)
+    width, height = scenario.panel_size_m(panel)
+    place = _inside(scenario, point, (width / 2, width / 2, height / 2))
+    place[wall.axis] = wall.left_m[wall.axis]
+    return place
 
 
 def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: float) -> Scenario:
     """Put `item` as near to `point` as it can go. A user is there at `time_s`, and walks on from it."""
-    size = scenario.room.size_m
     if item.kind == "irs":
         return edited(scenario, {f"{item.key}.position_m": on_a_wall(scenario, scenario.irs[item.number], point)})
     if item.kind == "obstacles":
-        extent = scenario.obstacles[item.number].size_m
-        return edited(
-            scenario, {f"{item.key}.centre_m": [_between(point[i], extent[i] / 2, size[i]) for i in range(3)]}
-        )
-    place = [
-        _between(point[0], _CLEAR_M, size[0]),
-        _between(point[1], _CLEAR_M, size[1]),
-        _between(point[2], 0, size[2]),
-    ]
+        half_size = [side / 2 for side in scenario.obstacles[item.number].size_m]
+        return edited(scenario, {f"{item.key}.centre_m": _inside(scenario, point, half_size)})
+    place = _inside(scenario, point, (_CLEAR_M, _CLEAR_M, 0))
     if item.kind == "base_station":
         return edited(scenario, {"base_station.position_m": place})
     user = scenario.users[item.number]
@@ -72,26 +75,31 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
 
 
 def resized(scenario: Scenario, size: Sequence[float]) -> Scenario:
-    """Everything keeps its place in proportion, and whatever met the ceiling still does. People keep their height."""
-    size = validated({"room": {"size_m": size}}).room.size_m
-    old = scenario.room.size_m
+    """The scenario in a room of another size.
+
+    Everything keeps its place in proportion, and whatever met the ceiling still does. People keep their height.
+    """
+    before = scenario.geometry
+    after = validated({"room": {"size_m": size}}).geometry
 
     def scaled(point: Sequence[float]) -> list[float]:
-        return [min(round(value * new / was, 6), new) for value, new, was in zip(point, size, old, strict=False)]
+        sides = zip(point, after.size_m, before.size_m, strict=False)
+        return [min(round(value * new / old, 6), new) for value, new, old in sides]
 
-    changes: dict = {"room.size_m": size, "base_station.position_m": scaled(scenario.base_station.position_m)}
+    changes: dict[str, Any] = {"room.size_m": after.size_m}
+    changes["base_station.position_m"] = scaled(scenario.base_station.position_m)
     for n, user in enumerate(scenario.users):
-        changes[f"users.{n}.position_m"] = [*scaled(user.position_m[:2]), min(user.position_m[2], size[2])]
-        changes[f"users.{n}.zone_centre_m"] = user.zone_centre_m and scaled(user.zone_centre_m)
+        changes[f"users.{n}.position_m"] = [*scaled(user.position_m[:2]), min(user.position_m[2], after.height_m)]
+        if user.zone_centre_m:
+            changes[f"users.{n}.zone_centre_m"] = scaled(user.zone_centre_m)
     for n, panel in enumerate(scenario.irs):
         changes[f"irs.{n}.position_m"] = scaled(panel.position_m)
     for n, box in enumerate(scenario.obstacles):
-        reaching = box.size_m[2] >= old[2] - 1e-6
-        changes[f"obstacles.{n}.centre_m"] = [
-            *scaled(box.centre_m[:2]),
-            size[2] / 2 if reaching else min(box.centre_m[2], size[2]),
-        ]
-        changes[f"obstacles.{n}.size_m.2"] = size[2] if reaching else box.size_m[2]
+        level = min(box.centre_m[2], after.height_m)
+        if box.size_m[2] >= before.height_m - _TOUCHING_M:
+            level = after.height_m / 2
+            changes[f"obstacles.{n}.size_m.2"] = after.height_m
+        changes[f"obstacles.{n}.centre_m"] = [*scaled(box.centre_m[:2]), level]
     return edited(scenario, changes)
 
 
@@ -102,16 +110,19 @@ def _room_around(spot: tuple[float, float], taken: Sequence[tuple[float, ...]]) 
 
 def _wall_spots(scenario: Scenario, fractions: Sequence[float]) -> list[tuple[float, float]]:
     """The points at these fractions of each wall's length."""
-    width, depth, _ = scenario.room.size_m
-    return [(x * width, y * depth) for along in fractions for x, y in ((along, 0), (0, along), (1, along), (along, 1))]
+    spots = []
+    for along in fractions:
+        for x, y in ((along, 0), (0, along), (1, along), (along, 1)):
+            spots.append(scenario.geometry.at(x, y, 0)[:2])
+    return spots
 
 
 def _places_to_try(scenario: Scenario, level: float) -> Iterator[tuple[float, float, float]]:
     """The usual spots at the height `level`, then all round the walls, and then at other heights. Emptiest first."""
     taken = [panel.position_m for panel in scenario.irs]
     fine = [step / _WALL_STEPS for step in range(1, _WALL_STEPS)]
-    heights = sorted((fraction * scenario.room.size_m[2] for fraction in fine), key=lambda z: abs(z - level))
-    for fractions, levels in (((0.5, 0.25, 0.75), [level]), (fine, [level, *heights])):
+    heights = sorted((fraction * scenario.geometry.height_m for fraction in fine), key=lambda z: abs(z - level))
+    for fractions, levels in ((_USUAL_WALL_SPOTS, [level]), (fine, [level, *heights])):
         spots = sorted(_wall_spots(scenario, fractions), key=lambda spot: _room_around(spot, taken), reverse=True)
         yield from ((x, y, z) for z in levels for x, y in spots)
 
@@ -125,41 +136,58 @@ def _free_place(scenario: Scenario, panel: Panel, level: float) -> tuple[float, 
     raise InputError("There is no free place on the walls for another panel of that size.")
 
 
+def _emptiest_spot(scenario: Scenario) -> tuple[float, float]:
+    """The spot on the floor that is furthest from any user or obstacle."""
+    points = [scenario.geometry.at(x, y, 0) for x in _FLOOR_SPOTS for y in _FLOOR_SPOTS]
+    spots = [(round(x, 3), round(y, 3)) for x, y, _ in points]
+    taken = [user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles]
+    return max(spots, key=lambda spot: _room_around(spot, taken))
+
+
+def _new_panel(scenario: Scenario, like: int | None) -> dict[str, Any]:
+    if like is None:
+        fitting = max(int(min(scenario.geometry.size_m) / scenario.radio.wavelength_m), 1)
+        side = min(_NEW_PANEL_SIDE, fitting)
+        panel = Panel(rows=side, columns=side)
+        level = _NEW_PANEL_LEVEL * scenario.geometry.height_m
+    else:
+        panel = scenario.irs[like]
+        level = panel.position_m[2]
+    return panel.model_dump() | {"position_m": _free_place(scenario, panel, level)}
+
+
+def _new_user(scenario: Scenario, like: int | None) -> dict[str, Any]:
+    if like is None:
+        user = User(position_m=(0, 0, min(HEADSET_HEIGHT_M, scenario.geometry.height_m)))
+    else:
+        user = scenario.users[like]
+    position = (*_emptiest_spot(scenario), user.position_m[2])
+    return user.model_dump() | {"position_m": position, "zone_centre_m": None, "viewer": None, "draws": None}
+
+
+def _new_obstacle(scenario: Scenario, like: int | None) -> dict[str, Any]:
+    if like is None:
+        height = scenario.geometry.height_m
+        obstacle = Obstacle(centre_m=(0, 0, height / 2), size_m=(_NEW_PILLAR_M, _NEW_PILLAR_M, height))
+    else:
+        obstacle = scenario.obstacles[like]
+    return obstacle.model_dump() | {"centre_m": (*_emptiest_spot(scenario), obstacle.centre_m[2])}
+
+
 def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
     """Add a user, a panel or an obstacle where there is most room, as a copy of number `like` if that is given."""
-    (width, depth, height) = scenario.room.size_m
-    others = getattr(scenario, kind)
-    new: Panel | User | Obstacle
-    if kind == "irs":
-        fitting = max(int(min(width, depth, height) / scenario.radio.wavelength_m), 1)
-        new = Panel(rows=min(64, fitting), columns=min(64, fitting)) if like is None else others[like]
-        level = 0.8 * height if like is None else new.position_m[2]
-        changes: dict = {"position_m": _free_place(scenario, new, level)}
-    else:
-        spots = [(round(x / 10 * width, 3), round(y / 10 * depth, 3)) for x in range(2, 9) for y in range(2, 9)]
-        taken = [user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles]
-        spot = max(spots, key=lambda spot: _room_around(spot, taken))
-        if kind == "users":
-            new = User(position_m=(0, 0, min(1.7, height))) if like is None else others[like]
-            changes = {"position_m": (*spot, new.position_m[2]), "zone_centre_m": None, "viewer": None, "draws": None}
-        else:
-            new = Obstacle(centre_m=(0, 0, height / 2), size_m=(0.6, 0.6, height)) if like is None else others[like]
-            changes = {"centre_m": (*spot, new.centre_m[2])}
-    return edited(scenario, {kind: [*others, new.model_dump() | changes]})
+    make = {"irs": _new_panel, "users": _new_user, "obstacles": _new_obstacle}[kind]
+    return edited(scenario, {kind: [*getattr(scenario, kind), make(scenario, like)]})
 
 
 def removed(scenario: Scenario, item: Item) -> Scenario:
-    """The users who stay keep their viewers, their walks and their fading."""
-    kept = dict(enumerate(getattr(scenario, item.kind)))
-    del kept[item.number]
+    """The scenario without `item`. The users who stay keep their viewers, their walks and their fading."""
+    kept = list(getattr(scenario, item.kind))
     if item.kind == "users":
-        kept = {
-            n: user.model_copy(update={"viewer": scenario.viewers[n], "draws": scenario.draws[n]})
-            if n > item.number
-            else user
-            for n, user in kept.items()
-        }
-    return edited(scenario, {item.kind: list(kept.values())})
+        for n in range(item.number + 1, len(kept)):
+            kept[n] = kept[n].model_copy(update={"viewer": scenario.viewers[n], "draws": scenario.draws[n]})
+    del kept[item.number]
+    return edited(scenario, {item.kind: kept})
 
 
 def _count(key: str, value: float, least: int, most: int) -> int:
@@ -178,7 +206,8 @@ def with_users(scenario: Scenario, count: float) -> Scenario:
 
 def with_elements(scenario: Scenario, count: float) -> Scenario:
     """The first panel alone, as the squarest grid of `count` elements. With 0 there is none."""
-    if not (count := _count("elements", count, 0, limits.MAX_ELEMENTS)):
+    count = _count("elements", count, 0, limits.MAX_ELEMENTS)
+    if count == 0:
         return edited(scenario, {"irs": []})
     if not scenario.irs:
         raise InputError("elements: the scenario has no panel to resize")

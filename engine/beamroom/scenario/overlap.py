@@ -6,18 +6,20 @@ Panels cast no shadows in either channel model, so two on one spot would each re
 from itertools import combinations
 
 from beamroom.common.errors import InputError
-from beamroom.scenario.schema import Panel, Scenario
+from beamroom.geometry import Wall
+from beamroom.scenario.schema import Scenario
+from beamroom.scenario.sections import Panel
 
 _TOUCHING_M = 1e-4  # typed positions are rounded, so edges that cross by less than this only touch
 _LEAST_GAP_M = 0.25  # between parallel panels, however small they are
 _MOST_NAMED = 6  # pairs in a message
 
 
-def _extent_m(scenario: Scenario, panel: Panel) -> list[float]:
+def _extent_m(scenario: Scenario, panel: Panel, wall: Wall) -> list[float]:
     """A panel's size along x, y and z. It has no thickness."""
     width, height = scenario.panel_size_m(panel)
     extent = [width, width, height]
-    extent[scenario.wall_of(panel.position_m).axis] = 0.0
+    extent[wall.axis] = 0.0
     return extent
 
 
@@ -26,11 +28,12 @@ def panels_overlap(scenario: Scenario, first: Panel, second: Panel) -> bool:
 
     One also covers another from in front, until the gap is as long as the longest side of either.
     """
-    first_extent = _extent_m(scenario, first)
-    second_extent = _extent_m(scenario, second)
+    geometry = scenario.geometry
+    first_wall = geometry.nearest_wall(first.position_m)
+    second_wall = geometry.nearest_wall(second.position_m)
+    first_extent = _extent_m(scenario, first, first_wall)
+    second_extent = _extent_m(scenario, second, second_wall)
     least_apart = [(a + b) / 2 for a, b in zip(first_extent, second_extent, strict=True)]
-    first_wall = scenario.wall_of(first.position_m)
-    second_wall = scenario.wall_of(second.position_m)
     if first_wall == second_wall:
         least_apart[first_wall.axis] = max(_LEAST_GAP_M, *first_extent, *second_extent)
     elif first_wall.axis == second_wall.axis:

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from beamroom.scenario import Scenario
+from beamroom.scenario.schema import Scenario
 
 # The likelier first. A room's sides are at most 1,000, so millimetres are refused before they come here.
 _METRES_IN = {"centimetres": 0.01, "feet": 0.3048, "inches": 0.0254}
@@ -31,7 +31,7 @@ def unit_notes(scenario: Scenario) -> list[str]:
     People are the best yardstick, since rooms come in all sizes. They are suspect if all are high up, and another
     unit would make both them and the ceiling ordinary, unless they are on several levels of a large floor.
     """
-    width, depth, height = scenario.room.size_m
+    width, depth, height = scenario.geometry.size_m
     heights = [user.position_m[2] for user in scenario.users]
     headset = median(heights)
     ceiling_units = _units_that_fit(height, _CEILING_M)

@@ -1,297 +1,67 @@
-"""The scenario's keys, defaults and ranges. The window's inspector is generated from these fields."""
+"""The whole scenario: its tables, the checks across them, and what follows from them together."""
 
 import math
-from collections.abc import Collection
-from decimal import Decimal
-from itertools import count, pairwise
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from itertools import count
+from typing import Any, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    Strict,
-    field_validator,
-    model_validator,
-)
+from pydantic import Field, model_validator
 
 from beamroom.common.errors import BadKey
-from beamroom.geometry import Geometry, box_geometry
+from beamroom.geometry import Geometry
 from beamroom.scenario import limits
-from beamroom.scenario.channel_models import CHANNEL_MODELS, Listing
+from beamroom.scenario.fields import Count, Section
+from beamroom.scenario.sections import (
+    HEADSET_HEIGHT_M,
+    Audience,
+    BaseStation,
+    Obstacle,
+    Panel,
+    Radio,
+    Room,
+    User,
+    Video,
+)
 
-SPEED_OF_LIGHT = 299_792_458.0
-
-
-def _lower_case(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("must be a number")
-    return value
-
-
-def _as_one_line(value: Any) -> Any:
-    """Names of columns may come as a list, or as a table of name = title."""
-    if isinstance(value, dict):
-        value = [f"{name}={title}" for name, title in value.items()]
-    if isinstance(value, list | tuple):
-        return ",".join(map(str, value))
-    return value
-
-
-def _last_place(typed: Decimal) -> Decimal:
-    """One unit in the last digit of a number that may have been rounded. One with under three digits is exact."""
-    _, digits, exponent = typed.normalize().as_tuple()
-    return Decimal(10) ** int(exponent) if len(digits) >= 3 else Decimal(0)
-
-
-class OneOf(AfterValidator):
-    """As a Literal, for names that a registry lists."""
-
-    names: Collection[str]
-
-    def __init__(self, names: Collection[str]) -> None:
-        super().__init__(self._check)
-        object.__setattr__(self, "names", names)
-
-    def _check(self, value: str) -> str:
-        if value not in self.names:
-            raise ValueError(f"must be {' or '.join(map(repr, self.names))}, not {value!r:.60}")
-        return value
-
-
-AnyCase = BeforeValidator(_lower_case)
-Number = Annotated[float, Strict()]
-Count = Annotated[int, BeforeValidator(_not_boolean)]
-Point = tuple[Number, Number, Number]
-Length = Annotated[Number, Field(ge=0.01, le=1000)]
-Material = Annotated[
-    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"],
-    AnyCase,
-]
-Content = Annotated[Literal["shared", "per-player"], AnyCase]
-AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
-Orientation = Literal["angles", "quaternion", "direction"]
-QuaternionOrder = Literal["xyzw", "wxyz"]
-PitchFrom = Literal["horizon", "top", "bottom"]
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-
-class Room(Section):
-    size_m: tuple[Length, Length, Length] = Field((10.0, 10.0, 3.5), title="Size", description="Along x, y and z.")
-    walls: Material = Field("plasterboard", title="Walls")
-    floor: Material = Field("concrete", title="Floor")
-    ceiling: Material = Field("ceiling-board", title="Ceiling")
-
-    @property
-    def geometry(self) -> Geometry:
-        return box_geometry(self.size_m)
-
-
-class BaseStation(Section):
-    position_m: Point = Field((5.0, 5.0, 3.5), title="Position")
-    antennas: Count = Field(6, ge=1, le=limits.MAX_ANTENNAS, title="Antennas")
-
-
-class Radio(Section):
-    model: Annotated[str, AnyCase, OneOf(CHANNEL_MODELS)] = Field(
-        "physical", title="Channel model", description="`paper` is for reproducing the source paper only."
-    )
-    carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
-    bandwidth_mhz: Number = Field(1000.0, ge=0.001, le=100_000, title="Bandwidth")
-    power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
-    noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
-    head_loss_db: Number = Field(
-        20.0, ge=0, le=200, title="Head loss", description="For a path that arrives from behind the head."
-    )
-    diffuse_db: Number = Field(
-        -30.0, ge=-300, le=0, title="Diffuse part", description="Random scatter, relative to free space."
-    )
-    csi_error: Number = Field(
-        0.0, ge=0, lt=1, title="CSI error", description="The estimates' relative error, as an amplitude. 0 is perfect."
-    )
-    csi_margin: Number = Field(
-        2.0, ge=0, le=100, title="CSI margin", description="How much is held back against that error. 0 is nothing."
-    )
-
-    rate_cap: Number = Field(
-        0.0, ge=0, le=1000, title="Rate cap", description="The most bit/s/Hz that one stream carries. 0 is no cap."
-    )
-    pilot_us: Number = Field(
-        0.0, ge=0, le=1e6, title="Pilot length", description="Pilots take their time from the downlink window."
-    )
-    pilot_group: Count = Field(
-        16, ge=1, le=limits.MAX_ELEMENTS, title="Pilot group", description="How many IRS elements share a pilot."
-    )
-
-    @property
-    def listing(self) -> Listing:
-        return CHANNEL_MODELS[self.model]
-
-    @property
-    def wavelength_m(self) -> float:
-        return SPEED_OF_LIGHT / (self.carrier_ghz * 1e9)
-
-
-class Panel(Section):
-    position_m: Point = Field((5.0, 0.0, 1.75), title="Centre", description="It faces away from the nearest wall.")
-    rows: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
-    columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
-    phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
-    loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
-
-    @property
-    def elements(self) -> int:
-        return self.rows * self.columns
-
-
-class User(Section):
-    position_m: Point = Field((5.0, 5.0, 1.7), title="Headset", description="Where it is at the time below.")
-    at_s: Number = Field(0.0, ge=0, le=1e9, title="Is there at", description="The walk passes that position then.")
-    zone_m: Number = Field(2.7, ge=0, le=1000, title="Zone side", description="0 stands still.")
-    zone_centre_m: tuple[Number, Number] | None = Field(
-        None, title="Zone centre", description="Unset, the zone is centred on the position."
-    )
-    gaze_deg: tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]] | None = Field(
-        None, title="Fixed gaze", description="A longitude and latitude in place of a head trace."
-    )
-    viewer: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
-        None, title="Viewer", description="Whose head trace drives this user, from 0. Unset, viewers go in order."
-    )
-    content: Content | None = Field(None, title="Content", description="Unset, it is the video's.")
-    draws: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
-        None, title="Draws", description="Which random walk and fading are this user's. Unset, they go in order."
-    )
-
-    @property
-    def zone_centre(self) -> tuple[float, float]:
-        """A zone follows a user who is placed outside it."""
-        (x, y) = self.position_m[:2]
-        half = self.zone_m / 2
-        centre = self.zone_centre_m or (x, y)
-        return min(max(centre[0], x - half), x + half), min(max(centre[1], y - half), y + half)
-
-
-class Obstacle(Section):
-    centre_m: Point = Field((3.0, 5.0, 1.75), title="Centre")
-    size_m: tuple[Length, Length, Length] = Field((0.6, 0.6, 3.5), title="Size")
-    loss_db: Number = Field(80.0, ge=0, le=300, title="Through loss", description="The depth of its deepest shadow.")
-
-
-class Video(Section):
-    tile_rows: Count = Field(4, ge=1, le=limits.MAX_TILES, title="Tile rows")
-    tile_columns: Count = Field(6, ge=1, le=limits.MAX_TILES, title="Tile columns")
-    bitrates_mbps: tuple[Annotated[Number, Field(ge=0.001, le=1e6)], ...] = Field(
-        (2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0),
-        min_length=1,
-        max_length=limits.MAX_BITRATES,
-        title="Bitrate ladder",
-        description="For one tile.",
-    )
-    kappa: Number = Field(10.0, ge=0, le=1e6, title="Kappa", description="The cost of variance among tiles in view.")
-    tile_s: Number = Field(1.0, ge=0.001, le=60, title="Tile duration")
-    window_ms: Number = Field(10.0, ge=0.001, le=60_000, title="Downlink window")
-    slot_s: Number = Field(0.1, ge=0.001, le=60, title="Slot spacing")
-    view_deg: tuple[Annotated[Number, Field(ge=1, le=179)], Annotated[Number, Field(ge=1, le=179)]] = Field(
-        (110.0, 90.0), title="Field of view", description="Horizontal and vertical."
-    )
-    viewport: Annotated[Literal["frustum", "rectangle"], AnyCase] = Field(
-        "frustum", title="Viewport", description="The true frustum, or the paper's flat rectangle."
-    )
-
-    content: Content = Field(
-        "shared", title="Content", description="One video for all, or a picture for each player, as in a game."
-    )
-
-    @field_validator("bitrates_mbps")
-    @classmethod
-    def _ascending(cls, ladder: tuple[float, ...]) -> tuple[float, ...]:
-        ladder = tuple(sorted(ladder))
-        for lower, higher in pairwise(ladder):
-            if lower == higher:
-                raise ValueError(f"lists {lower:g} twice")
-        return ladder
-
-    @property
-    def tiles(self) -> int:
-        return self.tile_rows * self.tile_columns
-
-    @property
-    def window_fits(self) -> bool:
-        """Whether the window is no longer than a tile lasts, to the precision with which the two were typed."""
-        window_ms = Decimal(str(self.window_ms))
-        tile_ms = 1000 * Decimal(str(self.tile_s))
-        if window_ms <= tile_ms or math.isclose(window_ms, tile_ms):
-            return True
-        return window_ms - tile_ms < max(_last_place(window_ms), _last_place(tile_ms))
-
-
-class Audience(Section):
-    traces: str | None = Field(None, title="Head traces", description="A file or folder. Unset, gaze is synthetic.")
-    video: Annotated[str, Field(coerce_numbers_to_str=True)] | None = Field(None, title="Video")
-    format: Annotated[str, AnyCase] | None = Field(None, title="Format", description="Unset, it is recognised.")
-    angle_unit: Annotated[Literal["deg", "rad"], AnyCase] | None = Field(None, title="Angles")
-    time_unit: Annotated[Literal["s", "ms", "us", "ns"], AnyCase] | None = Field(None, title="Times")
-    axes: Annotated[AxesName, AnyCase] | None = Field(
-        None, title="Axes", description="Of a table's quaternions, Euler angles or direction vectors."
-    )
-    columns: Annotated[str, BeforeValidator(_as_one_line)] | None = Field(
-        None, title="Columns", description="All in order, as time,yaw,pitch; or some, as time=clock,yaw=3."
-    )
-    frame_rate: Annotated[Number, Field(ge=0.001, le=1e6)] | None = Field(
-        None, title="Frame rate", description="Frames a second, for a table that has no times."
-    )
-    orientation: Annotated[Orientation, AnyCase] | None = Field(
-        None, title="Orientation", description="Which to read, where a table has more than one."
-    )
-    quaternion_order: Annotated[QuaternionOrder, AnyCase] | None = Field(
-        None, title="Quaternion order", description="Where its parts are numbered or listed, and not named."
-    )
-    pitch_from: Annotated[PitchFrom, AnyCase] | None = Field(
-        None, title="Pitch counts from", description="From the top or the bottom, level is 90 degrees."
-    )
-    flip_yaw: bool = Field(False, title="Yaw grows leftwards")
-    flip_pitch: bool = Field(False, title="Pitch grows downwards")
-    start_s: Number = Field(0.0, ge=0, le=1e12, title="Start time", description="Into the traces, for slot 0.")
-    heading_deg: Number = Field(
-        0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
-    )
-    walk_mps: Number = Field(0.3, ge=0, le=5, title="Walking speed")
-
-    @property
-    def trace_keys(self) -> dict[str, Any]:
-        """The keys that say which traces are read, and how."""
-        return self.model_dump(exclude={"start_s", "heading_deg", "walk_mps"})
-
-
-class Wall(NamedTuple):
-    """A vertical wall: `axis` is normal to it, and `inward` is +1 or -1 along that axis."""
-
-    axis: int
-    inward: int
+_VERSION = 1
+# Where the default users stand, as fractions of the room's width and depth.
+_USUAL_SPOTS = ((0.2, 0.3), (0.5, 0.25), (0.8, 0.3), (0.2, 0.7), (0.5, 0.75), (0.8, 0.7))
+_SHOULDER_M = 0.25  # how near a walker comes to a wall
+_FLUSH_M = 1e-9  # a panel that sticks out by less only touches the edge
+_THERMAL_NOISE_DBM_PER_HZ = -174
+_DBM_AT_ONE_WATT = 30
 
 
 def _numbered(given: list[int | None]) -> list[int]:
-    """Those without a number take the lowest that are free."""
+    """The given numbers, with the lowest that are free in the gaps."""
     free = (number for number in count() if number not in given)
     return [next(free) if number is None else number for number in given]
 
 
-_USUAL_SPOTS = ((0.2, 0.3), (0.5, 0.25), (0.8, 0.3), (0.2, 0.7), (0.5, 0.75), (0.8, 0.7))
+def _with_default_places(data: dict[str, Any], geometry: Geometry) -> dict[str, Any]:
+    """A copy of the data, in which whatever has no position has one that suits the room."""
+    head_m = min(HEADSET_HEIGHT_M, geometry.height_m)
+    filled = dict(data)
+    if "users" not in filled:
+        spots = [geometry.at(x, y, 0) for x, y in _USUAL_SPOTS]
+        filled["users"] = [{"position_m": (round(x, 6), round(y, 6), head_m)} for x, y, _ in spots]
+    station = filled.get("base_station", {})
+    if isinstance(station, dict):
+        filled["base_station"] = {"position_m": geometry.at(0.5, 0.5, 1)} | station
+    defaults = {
+        "irs": {"position_m": geometry.at(0.5, 0, 0.5)},
+        "users": {"position_m": (*geometry.at(0.5, 0.5, 0)[:2], head_m)},
+        "obstacles": {"centre_m": geometry.at(0.3, 0.5, 0.5)},
+    }
+    for name, default in defaults.items():
+        if isinstance(filled.get(name), list | tuple):
+            filled[name] = [default | entry if isinstance(entry, dict) else entry for entry in filled[name]]
+    return filled
 
 
 class Scenario(Section):
-    """The origin is a floor corner, and z is up."""
+    """A room, its radio and its audience. The origin is a floor corner, and z is up."""
 
-    version: Count = Field(1, title="Version")
+    version: Count = Field(_VERSION, title="Version")
     notes: str | None = Field(None, max_length=2000, title="Notes", description="Shown when the scenario opens.")
     seed: Count = Field(0, ge=0, le=2**63 - 1, title="Seed", description="Of walking, fading and synthetic gaze.")
     room: Room = Room()
@@ -308,59 +78,61 @@ class Scenario(Section):
     def _defaults_that_fit_the_room(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        if isinstance(version := data.get("version", 1), int) and version != 1:
-            raise BadKey("version", f"this Beamroom reads version 1, not {version}")
+        version = data.get("version", _VERSION)
+        if isinstance(version, int) and version != _VERSION:
+            raise BadKey("version", f"this Beamroom reads version {_VERSION}, not {version}")
         try:
-            width, depth, height = Room.model_validate(data.get("room", {})).size_m
+            room = Room.model_validate(data.get("room", {}))
         except ValueError:  # reported in its own place
-            width, depth, height = Room().size_m
-        spots = [(round(x * width, 6), round(y * depth, 6), min(1.7, height)) for x, y in _USUAL_SPOTS]
-        filled = {"users": [{"position_m": spot} for spot in spots], **data}
-        if isinstance(station := filled.get("base_station", {}), dict):
-            filled["base_station"] = {"position_m": (width / 2, depth / 2, height), **station}
-        for name, key, place in (
-            ("irs", "position_m", (width / 2, 0, height / 2)),
-            ("users", "position_m", (width / 2, depth / 2, min(1.7, height))),
-            ("obstacles", "centre_m", (0.3 * width, depth / 2, height / 2)),
-        ):
-            if isinstance(filled.get(name), list | tuple):
-                filled[name] = [{key: place, **entry} if isinstance(entry, dict) else entry for entry in filled[name]]
-        return filled
+            room = Room()
+        return _with_default_places(data, room.geometry)
 
     @model_validator(mode="after")
-    def _within_limits_and_walls(self) -> Self:
+    def _fits_together(self) -> Self:
+        self._check_limits()
+        self._check_timing()
+        self._check_places()
+        if self.radio.listing.is_to_scale:
+            self._check_panels_fit()
+        return self
+
+    def _check_limits(self) -> None:
         if self.elements > limits.MAX_ELEMENTS:
             raise BadKey("irs", f"{self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
         if self.video.tiles > limits.MAX_TILES:
             raise BadKey("video", f"{self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
         if (tiles := self.video.tiles * self.picture_count) > limits.MAX_TILES:
             raise BadKey("video", f"{tiles:,} tiles in the players' pictures, and the limit is {limits.MAX_TILES:,}")
+
+    def _check_timing(self) -> None:
         if self.pilot_ms >= self.video.window_ms:
             raise BadKey(
                 "radio.pilot_us", f"the pilots take {self.pilot_ms:.3g} ms, which leaves nothing of the window"
             )
         if not self.video.window_fits:
             raise BadKey("video.window_ms", f"{self.video.window_ms:g} ms is longer than a tile lasts (video.tile_s)")
+
+    def _check_places(self) -> None:
+        geometry = self.geometry
         places = {"base_station.position_m": self.base_station.position_m}
         places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
         places |= {f"users.{i}.position_m": user.position_m for i, user in enumerate(self.users)}
         places |= {f"obstacles.{i}.centre_m": box.centre_m for i, box in enumerate(self.obstacles)}
         for key, point in places.items():
-            if not all(0 <= value <= side for value, side in zip(point, self.room.size_m, strict=True)):
-                where = ", ".join(f"{v:g}" for v in point)
-                size = " x ".join(f"{v:g}" for v in self.room.size_m)
-                raise BadKey(key, f"[{where}] is outside the {size} m room")
-        for i, panel in enumerate(self.irs if self.radio.listing.is_to_scale else ()):
+            if not geometry.contains(point):
+                where = ", ".join(f"{value:g}" for value in point)
+                raise BadKey(key, f"[{where}] is outside the {geometry.size_in_words} room")
+
+    def _check_panels_fit(self) -> None:
+        for i, panel in enumerate(self.irs):
             width, height = self.panel_size_m(panel)
-            for axis, extent in ((1 - self.wall_of(panel.position_m).axis, width), (2, height)):
-                centre = panel.position_m[axis]
-                if min(centre, self.room.size_m[axis] - centre) < extent / 2 - 1e-9:
-                    raise BadKey(
-                        f"irs.{i}",
-                        f"at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
-                        "and sticks out of the room; move it, or give it fewer rows or columns",
-                    )
-        return self
+            wall = self.geometry.nearest_wall(panel.position_m)
+            if not wall.holds(panel.position_m, width, height, _FLUSH_M):
+                raise BadKey(
+                    f"irs.{i}",
+                    f"at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
+                    "and sticks out of the room; move it, or give it fewer rows or columns",
+                )
 
     @property
     def geometry(self) -> Geometry:
@@ -393,7 +165,7 @@ class Scenario(Section):
 
     @property
     def pilot_ms(self) -> float:
-        """Each user sends one pilot for the direct path, and one for each group of elements."""
+        """The time that the pilots take. Each user sends one for the direct path, and one for each group."""
         return self.radio.pilot_us / 1e3 * len(self.users) * (1 + math.ceil(self.elements / self.radio.pilot_group))
 
     @property
@@ -405,33 +177,30 @@ class Scenario(Section):
         """Width and height, with elements half a wavelength apart."""
         return panel.columns * self.radio.wavelength_m / 2, panel.rows * self.radio.wavelength_m / 2
 
-    def wall_of(self, point: tuple[float, ...]) -> Wall:
-        """The nearest wall."""
-        width, depth, _ = self.room.size_m
-        x, y = point[:2]
-        return min((y, Wall(1, 1)), (depth - y, Wall(1, -1)), (x, Wall(0, 1)), (width - x, Wall(0, -1)))[1]
-
     def zone_of(self, user: User) -> tuple[tuple[float, float], tuple[float, float]]:
         """The x and y ranges of a user's walk, which stops short of the walls."""
+        low, high = self.geometry.bounds
+        half = user.zone_m / 2
         ranges = []
         for axis, centre in enumerate(user.zone_centre):
-            place = user.position_m[axis]
-            half = user.zone_m / 2
-            side = self.room.size_m[axis]
-            shoulder = min(0.25, side / 2)
-            ranges.append((min(max(centre - half, shoulder), place), max(min(centre + half, side - shoulder), place)))
+            shoulder = min(_SHOULDER_M, (high[axis] - low[axis]) / 2)
+            start = max(centre - half, low[axis] + shoulder)
+            end = min(centre + half, high[axis] - shoulder)
+            place = user.position_m[axis]  # which may be nearer to a wall than that
+            ranges.append((min(start, place), max(end, place)))
         return ranges[0], ranges[1]
 
     @property
     def power_w(self) -> float:
-        return math.pow(10, (self.radio.power_dbm - 30) / 10)
+        return math.pow(10, (self.radio.power_dbm - _DBM_AT_ONE_WATT) / 10)
 
     @property
     def budget_db(self) -> float:
-        """Added to a path gain, this gives the SNR of a user who has all the power and all the antennas."""
+        """What to add to a path gain for the SNR of a user who has all the power and all the antennas."""
         return 10 * math.log10(self.power_w * self.base_station.antennas / self.noise_w)
 
     @property
     def noise_w(self) -> float:
         figure_db = self.radio.noise_figure_db if self.radio.listing.has_noise_figure else 0
-        return math.pow(10, (-174 + figure_db - 30) / 10) * self.radio.bandwidth_mhz * 1e6
+        watts_per_hz = math.pow(10, (_THERMAL_NOISE_DBM_PER_HZ + figure_db - _DBM_AT_ONE_WATT) / 10)
+        return watts_per_hz * self.radio.bandwidth_mhz * 1e6

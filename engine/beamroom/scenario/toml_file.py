@@ -25,7 +25,7 @@ def built_in_names() -> list[str]:
 
 
 def from_toml(text: str, folder: Path) -> Scenario:
-    """`folder` is where a relative path to head traces starts."""
+    """Read a scenario from TOML text. `folder` is where a relative path to head traces starts."""
     try:
         scenario = validated(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
@@ -34,11 +34,12 @@ def from_toml(text: str, folder: Path) -> Scenario:
         raise InputError("not valid TOML: it is nested too deeply") from None
     if scenario.audience.traces is None:
         return scenario
-    return edited(scenario, {"audience.traces": str((folder / Path(scenario.audience.traces).expanduser()).resolve())})
+    traces = folder / Path(scenario.audience.traces).expanduser()
+    return edited(scenario, {"audience.traces": str(traces.resolve())})
 
 
 def _plain(scenario: Scenario, folder: Path | None) -> dict[str, Any]:
-    """Head traces are named relative to `folder`, so that the two can move together. Without one, their name stays."""
+    """The scenario as plain data. Head traces are named relative to any `folder`, so the two can move together."""
     data = scenario.model_dump(exclude_none=True)
     if scenario.audience.traces is not None and folder:
         traces = Path(scenario.audience.traces).resolve()

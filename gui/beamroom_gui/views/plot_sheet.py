@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
+from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
-from beamroom.plotting.looks import CURVE_TITLES
 from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
 from beamroom_gui.widgets.theme import see_through
 

@@ -8,8 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtWidgets import QGraphicsItem
 
+from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
-from beamroom.plotting.looks import CURVE_TITLES
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.plot_sheet import LONGEST_GAP, Sheet
 from beamroom_gui.widgets.controls import Changes, smaller

@@ -4,8 +4,12 @@ from typing import NamedTuple
 
 from beamroom.scenario import Scenario
 
+_LOSS_FACTOR = 17.98  # 1 / (2 pi epsilon_0), for conductivity in S/m and frequency in GHz
+
 
 class Material(NamedTuple):
+    """A row of the table, with the frequencies over which it was measured."""
+
     permittivity: float
     conductivity: float  # S/m at 1 GHz
     exponent: float  # of frequency, in the conductivity
@@ -27,8 +31,11 @@ MATERIALS = {
 
 
 def complex_permittivity(name: str, carrier_ghz: float) -> complex:
+    """The relative permittivity, eta = a - 17.98j sigma / f, where sigma = c f^d and f is in GHz."""
     material = MATERIALS[name]
-    return complex(material.permittivity, -17.98 * material.conductivity * carrier_ghz ** (material.exponent - 1))
+    return complex(
+        material.permittivity, -_LOSS_FACTOR * material.conductivity * carrier_ghz ** (material.exponent - 1)
+    )
 
 
 def material_notes(scenario: Scenario) -> list[str]:

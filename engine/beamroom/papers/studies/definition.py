@@ -13,7 +13,7 @@ from beamroom.papers.studies.curves import Curves
 from beamroom.papers.studies.scores import Scores
 from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
-from beamroom.scenario.editing import error_from
+from beamroom.scenario.mistakes import error_from
 from beamroom.video.traces import Recording
 
 SectionType = TypeVar("SectionType", bound=BaseModel)

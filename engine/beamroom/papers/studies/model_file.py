@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from beamroom.common.errors import InputError, naming
 from beamroom.papers.studies.definition import Study, settings_of
 from beamroom.papers.studies.trained import Model
-from beamroom.scenario.editing import error_from
+from beamroom.scenario.mistakes import error_from
 from beamroom.solvers.policies.weights import load_tensors, save_tensors
 
 _MAX_BYTES = 500_000_000

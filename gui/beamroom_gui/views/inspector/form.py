@@ -12,8 +12,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QValidator, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSizePolicy, QWidget
 
-from beamroom.scenario.editing import unit_of
-from beamroom.scenario.schema import OneOf
+from beamroom.scenario.fields import OneOf
+from beamroom.scenario.keys import unit_of
 from beamroom.video.text_table import number_in
 from beamroom_gui.widgets.controls import Choice, label, row
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from beamroom.scenario.schema import Count, Number, Section
+from beamroom.scenario.fields import Count, Number, Section
 
 AREA_M = 100.0
 SERVER_M = (0.0, 0.0, 40.0)

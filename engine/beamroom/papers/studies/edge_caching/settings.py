@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from beamroom.scenario.schema import AnyCase, Count, Number, Section
+from beamroom.scenario.fields import AnyCase, Count, Number, Section
 
 BITRATES_MBPS = (1.0, 2.0, 4.0, 10.0, 20.0)
 CHUNK_S = 10.0

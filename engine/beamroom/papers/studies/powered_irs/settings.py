@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from beamroom.scenario.schema import Count, Number, Section
+from beamroom.scenario.fields import Count, Number, Section
 
 Place = Annotated[Number, Field(ge=-1000, le=1000)]
 Decibels = Annotated[Number, Field(ge=-20, le=60)]

@@ -1,0 +1,230 @@
+"""The scenario's tables, with their keys, defaults and ranges. The window's inspector is generated from these."""
+
+import math
+from decimal import Decimal
+from itertools import pairwise
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from beamroom.geometry import Geometry, box_geometry
+from beamroom.scenario import limits
+from beamroom.scenario.channel_models import CHANNEL_MODELS, Listing
+from beamroom.scenario.fields import AnyCase, Count, Length, Number, OneOf, Point, Section
+
+SPEED_OF_LIGHT = 299_792_458.0
+HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
+_FEWEST_ROUNDED_DIGITS = 3  # a number that is typed with fewer is taken as exact
+
+Material = Annotated[
+    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"],
+    AnyCase,
+]
+Content = Annotated[Literal["shared", "per-player"], AnyCase]
+AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
+Orientation = Literal["angles", "quaternion", "direction"]
+QuaternionOrder = Literal["xyzw", "wxyz"]
+PitchFrom = Literal["horizon", "top", "bottom"]
+
+
+def _as_one_line(value: Any) -> Any:
+    """Join the names of columns, which may come as a list, or as a table of name = title."""
+    if isinstance(value, dict):
+        value = [f"{name}={title}" for name, title in value.items()]
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return value
+
+
+def _last_place(typed: Decimal) -> Decimal:
+    """One unit in the last digit of a number that may have been rounded."""
+    _, digits, exponent = typed.normalize().as_tuple()
+    return Decimal(10) ** int(exponent) if len(digits) >= _FEWEST_ROUNDED_DIGITS else Decimal(0)
+
+
+class Room(Section):
+    size_m: tuple[Length, Length, Length] = Field((10.0, 10.0, 3.5), title="Size", description="Along x, y and z.")
+    walls: Material = Field("plasterboard", title="Walls")
+    floor: Material = Field("concrete", title="Floor")
+    ceiling: Material = Field("ceiling-board", title="Ceiling")
+
+    @property
+    def geometry(self) -> Geometry:
+        """The room's shape. Everything else asks this, and not `size_m`."""
+        return box_geometry(self.size_m)
+
+
+class BaseStation(Section):
+    position_m: Point = Field((5.0, 5.0, 3.5), title="Position")
+    antennas: Count = Field(6, ge=1, le=limits.MAX_ANTENNAS, title="Antennas")
+
+
+class Radio(Section):
+    model: Annotated[str, AnyCase, OneOf(CHANNEL_MODELS)] = Field(
+        "physical", title="Channel model", description="`paper` is for reproducing the source paper only."
+    )
+    carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
+    bandwidth_mhz: Number = Field(1000.0, ge=0.001, le=100_000, title="Bandwidth")
+    power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
+    noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
+    head_loss_db: Number = Field(
+        20.0, ge=0, le=200, title="Head loss", description="For a path that arrives from behind the head."
+    )
+    diffuse_db: Number = Field(
+        -30.0, ge=-300, le=0, title="Diffuse part", description="Random scatter, relative to free space."
+    )
+    csi_error: Number = Field(
+        0.0, ge=0, lt=1, title="CSI error", description="The estimates' relative error, as an amplitude. 0 is perfect."
+    )
+    csi_margin: Number = Field(
+        2.0, ge=0, le=100, title="CSI margin", description="How much is held back against that error. 0 is nothing."
+    )
+    rate_cap: Number = Field(
+        0.0, ge=0, le=1000, title="Rate cap", description="The most bit/s/Hz that one stream carries. 0 is no cap."
+    )
+    pilot_us: Number = Field(
+        0.0, ge=0, le=1e6, title="Pilot length", description="Pilots take their time from the downlink window."
+    )
+    pilot_group: Count = Field(
+        16, ge=1, le=limits.MAX_ELEMENTS, title="Pilot group", description="How many IRS elements share a pilot."
+    )
+
+    @property
+    def listing(self) -> Listing:
+        return CHANNEL_MODELS[self.model]
+
+    @property
+    def wavelength_m(self) -> float:
+        return SPEED_OF_LIGHT / (self.carrier_ghz * 1e9)
+
+
+class Panel(Section):
+    position_m: Point = Field((5.0, 0.0, 1.75), title="Centre", description="It faces away from the nearest wall.")
+    rows: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
+    columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
+    phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
+    loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
+
+    @property
+    def elements(self) -> int:
+        return self.rows * self.columns
+
+
+class User(Section):
+    position_m: Point = Field(
+        (5.0, 5.0, HEADSET_HEIGHT_M), title="Headset", description="Where it is at the time below."
+    )
+    at_s: Number = Field(0.0, ge=0, le=1e9, title="Is there at", description="The walk passes that position then.")
+    zone_m: Number = Field(2.7, ge=0, le=1000, title="Zone side", description="0 stands still.")
+    zone_centre_m: tuple[Number, Number] | None = Field(
+        None, title="Zone centre", description="Unset, the zone is centred on the position."
+    )
+    gaze_deg: tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]] | None = Field(
+        None, title="Fixed gaze", description="A longitude and latitude in place of a head trace."
+    )
+    viewer: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
+        None, title="Viewer", description="Whose head trace drives this user, from 0. Unset, viewers go in order."
+    )
+    content: Content | None = Field(None, title="Content", description="Unset, it is the video's.")
+    draws: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
+        None, title="Draws", description="Which random walk and fading are this user's. Unset, they go in order."
+    )
+
+    @property
+    def zone_centre(self) -> tuple[float, float]:
+        """The middle of the zone, which follows a user who is placed outside it."""
+        x, y = self.position_m[:2]
+        half = self.zone_m / 2
+        centre = self.zone_centre_m or (x, y)
+        return min(max(centre[0], x - half), x + half), min(max(centre[1], y - half), y + half)
+
+
+class Obstacle(Section):
+    centre_m: Point = Field((3.0, 5.0, 1.75), title="Centre")
+    size_m: tuple[Length, Length, Length] = Field((0.6, 0.6, 3.5), title="Size")
+    loss_db: Number = Field(80.0, ge=0, le=300, title="Through loss", description="The depth of its deepest shadow.")
+
+
+class Video(Section):
+    tile_rows: Count = Field(4, ge=1, le=limits.MAX_TILES, title="Tile rows")
+    tile_columns: Count = Field(6, ge=1, le=limits.MAX_TILES, title="Tile columns")
+    bitrates_mbps: tuple[Annotated[Number, Field(ge=0.001, le=1e6)], ...] = Field(
+        (2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0, 11.0),
+        min_length=1,
+        max_length=limits.MAX_BITRATES,
+        title="Bitrate ladder",
+        description="For one tile.",
+    )
+    kappa: Number = Field(10.0, ge=0, le=1e6, title="Kappa", description="The cost of variance among tiles in view.")
+    tile_s: Number = Field(1.0, ge=0.001, le=60, title="Tile duration")
+    window_ms: Number = Field(10.0, ge=0.001, le=60_000, title="Downlink window")
+    slot_s: Number = Field(0.1, ge=0.001, le=60, title="Slot spacing")
+    view_deg: tuple[Annotated[Number, Field(ge=1, le=179)], Annotated[Number, Field(ge=1, le=179)]] = Field(
+        (110.0, 90.0), title="Field of view", description="Horizontal and vertical."
+    )
+    viewport: Annotated[Literal["frustum", "rectangle"], AnyCase] = Field(
+        "frustum", title="Viewport", description="The true frustum, or the paper's flat rectangle."
+    )
+    content: Content = Field(
+        "shared", title="Content", description="One video for all, or a picture for each player, as in a game."
+    )
+
+    @field_validator("bitrates_mbps")
+    @classmethod
+    def _ascending(cls, ladder: tuple[float, ...]) -> tuple[float, ...]:
+        ladder = tuple(sorted(ladder))
+        for lower, higher in pairwise(ladder):
+            if lower == higher:
+                raise ValueError(f"lists {lower:g} twice")
+        return ladder
+
+    @property
+    def tiles(self) -> int:
+        return self.tile_rows * self.tile_columns
+
+    @property
+    def window_fits(self) -> bool:
+        """Whether the window is no longer than a tile lasts, to the precision with which the two were typed."""
+        window_ms = Decimal(str(self.window_ms))
+        tile_ms = 1000 * Decimal(str(self.tile_s))
+        if window_ms <= tile_ms or math.isclose(window_ms, tile_ms):
+            return True
+        return window_ms - tile_ms < max(_last_place(window_ms), _last_place(tile_ms))
+
+
+class Audience(Section):
+    traces: str | None = Field(None, title="Head traces", description="A file or folder. Unset, gaze is synthetic.")
+    video: Annotated[str, Field(coerce_numbers_to_str=True)] | None = Field(None, title="Video")
+    format: Annotated[str, AnyCase] | None = Field(None, title="Format", description="Unset, it is recognised.")
+    angle_unit: Annotated[Literal["deg", "rad"], AnyCase] | None = Field(None, title="Angles")
+    time_unit: Annotated[Literal["s", "ms", "us", "ns"], AnyCase] | None = Field(None, title="Times")
+    axes: Annotated[AxesName, AnyCase] | None = Field(
+        None, title="Axes", description="Of a table's quaternions, Euler angles or direction vectors."
+    )
+    columns: Annotated[str, BeforeValidator(_as_one_line)] | None = Field(
+        None, title="Columns", description="All in order, as time,yaw,pitch; or some, as time=clock,yaw=3."
+    )
+    frame_rate: Annotated[Number, Field(ge=0.001, le=1e6)] | None = Field(
+        None, title="Frame rate", description="Frames a second, for a table that has no times."
+    )
+    orientation: Annotated[Orientation, AnyCase] | None = Field(
+        None, title="Orientation", description="Which to read, where a table has more than one."
+    )
+    quaternion_order: Annotated[QuaternionOrder, AnyCase] | None = Field(
+        None, title="Quaternion order", description="Where its parts are numbered or listed, and not named."
+    )
+    pitch_from: Annotated[PitchFrom, AnyCase] | None = Field(
+        None, title="Pitch counts from", description="From the top or the bottom, level is 90 degrees."
+    )
+    flip_yaw: bool = Field(False, title="Yaw grows leftwards")
+    flip_pitch: bool = Field(False, title="Pitch grows downwards")
+    start_s: Number = Field(0.0, ge=0, le=1e12, title="Start time", description="Into the traces, for slot 0.")
+    heading_deg: Number = Field(
+        0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
+    )
+    walk_mps: Number = Field(0.3, ge=0, le=5, title="Walking speed")
+
+    @property
+    def trace_keys(self) -> dict[str, Any]:
+        """The keys that say which traces are read, and how."""
+        return self.model_dump(exclude={"start_s", "heading_deg", "walk_mps"})
