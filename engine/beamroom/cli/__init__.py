@@ -2,7 +2,7 @@
 
 import typer
 
-from beamroom.cli import corpus, experiments, export, links, planning, solving, studies, traces, train
+from beamroom.cli import corpus, experiments, export, links, planning, reproduce, solving, studies, traces, train
 
 
 def make_app() -> typer.Typer:
@@ -22,7 +22,7 @@ def make_app() -> typer.Typer:
         experiments.compare,
         experiments.sweep,
         experiments.plot,
-        experiments.reproduce,
+        reproduce.reproduce,
         planning.place,
         planning.decide,
         studies.study,

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, print_rows, showing_progress
+from beamroom.cli.options import Force
+from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
 
 
 def corpus(

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from beamroom.api import exporting
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, showing_progress
+from beamroom.cli.output import print_json, print_notes, showing_progress
 
 
 def export(
@@ -20,7 +20,7 @@ def export(
     frames: Annotated[int, Option(help="The most in a GIF.")] = 100,
     width: Annotated[int | None, Option(help="In pixels: 3000 for PNG and 960 for GIF by default.")] = None,
     shade: Annotated[exporting.TileShade, Option(help="What the tiles' shade shows.")] = "viewers",
-    force: Force = False,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Write a result as data, a picture, an animation or a web page."""

@@ -1,6 +1,7 @@
 """`beamroom links`."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -17,6 +18,12 @@ _COLUMNS = {
 }
 
 
+def _row(number: int, user: Mapping[str, Any]) -> list[str]:
+    position = ", ".join(f"{metres:.2f}" for metres in user["position_m"])
+    gains = ["none" if user[key] is None else f"{user[key]:.1f}" for key in _COLUMNS]
+    return [str(number), position, *gains]
+
+
 def links(
     scenario: options.ScenarioName = "arena",
     overrides: options.Overrides = None,
@@ -31,18 +38,14 @@ def links(
     scene = options.scene_from(scenario, overrides, traces, video=video)
     with showing_progress():
         users = api.links(scene, slot)
-        model = scene.scenario.radio.model
+    model = scene.scenario.radio.model
     print_notes(scene.notes(slot))
     if as_json:
         print_json({"channel_model": model, "audience": scene.audience_label, "slot": slot, "users": users})
         return
     print(f"{model} model, {scene.audience_label}, slot {slot}. In dB; direct includes both losses.")
-    rows = [
-        [n + 1, "{:.2f}, {:.2f}, {:.2f}".format(*user["position_m"])]
-        + ["none" if user[key] is None else f"{user[key]:.1f}" for key in _COLUMNS]
-        for n, user in enumerate(users)
-    ]
+    rows = [_row(number, user) for number, user in enumerate(users, 1)]
     print_table([["user", "position (m)", *_COLUMNS.values()], *rows])
     print()
-    for n, user in enumerate(users, 1):
-        print(f"User {n}: {user['limit']} {user['irs']}")
+    for number, user in enumerate(users, 1):
+        print(f"User {number}: {user['limit']} {user['irs']}")

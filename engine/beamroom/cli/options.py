@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -46,10 +47,17 @@ SOLVER_HELP = f"{', '.join(BUILT_IN)}, your own FILE.py:FUNCTION, or a trained F
 Objective = Annotated[str, Option(parser=str.lower, metavar=f"[{'|'.join(OBJECTIVES)}]")]
 Effort = Annotated[settings.Effort, Option(help="thorough tries many more starts.")]
 Device = Annotated[settings.Device, Option()]
+Force = Annotated[bool, Option("--force", help="Replace what is at --out, even if Beamroom did not write it.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
+def listed(given: Sequence[str] | None) -> list[str]:
+    """The choices of an option that may be repeated, or list them with commas."""
+    return [word.strip() for each in given or () for word in each.split(",") if word.strip()]
+
+
 def changes_from(overrides: list[str] | None) -> dict[str, Any]:
+    """The values of `--set`, by their dotted keys."""
     from beamroom.scenario import parse_override
 
     with naming("--set"):
@@ -57,7 +65,7 @@ def changes_from(overrides: list[str] | None) -> dict[str, Any]:
 
 
 def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> "Scene":
-    """`audience` holds the options on traces; those that were not given are None or False."""
+    """Open a command's scene. `audience` holds the options on traces, which are None or False unless given."""
     from beamroom.io.sources import open_scene
 
     changes = changes_from(overrides)

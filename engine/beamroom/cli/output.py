@@ -3,19 +3,18 @@
 import json
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
-
-from typer import Option
+from typing import Any
 
 from beamroom.common import progress
 
 _LINE_EVERY_S = 5.0
-Force = Annotated[bool, Option("--force", help="Replace what is at --out, even if Beamroom did not write it.")]
+_BAR_WIDTH = 24
+INTERRUPTED = 130  # the exit status after Ctrl-C
 
 
-def print_json(report: dict[str, Any]) -> None:
+def print_json(report: Mapping[str, object]) -> None:
     print(json.dumps(report, allow_nan=False))
 
 
@@ -30,8 +29,10 @@ def print_table(rows: Sequence[Sequence[object]]) -> None:
         print("  ".join(str(cell).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
 
 
-def print_rows(rows: Sequence[dict[str, Any]]) -> None:
-    print_table([list(rows[0]), *([f"{v:.4g}" if isinstance(v, float) else v for v in row.values()] for row in rows)])
+def print_rows(rows: Sequence[Mapping[str, object]]) -> None:
+    """Print a table whose header is the first row's keys, with numbers to four digits."""
+    body = [[f"{cell:.4g}" if isinstance(cell, float) else cell for cell in row.values()] for row in rows]
+    print_table([list(rows[0]), *body])
 
 
 @contextmanager
@@ -39,7 +40,7 @@ def _bar() -> Iterator[Callable[[progress.Progress], None]]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn
 
-    columns = BarColumn(24), TextColumn("{task.description}", markup=False)
+    columns = BarColumn(_BAR_WIDTH), TextColumn("{task.description}", markup=False)
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1)
         yield lambda news: bar.update(task, completed=news.fraction, description=str(news))
@@ -60,9 +61,15 @@ def _lines() -> Iterator[Callable[[progress.Progress], None]]:
 
 @contextmanager
 def showing_progress(otherwise: Callable[[Any], None] = lambda _: None) -> Iterator[None]:
-    """A bar on a terminal, and a line now and then in a log. Reports of other kinds go to `otherwise`."""
-    with (
-        _bar() if sys.stderr.isatty() else _lines() as show,
-        progress.listening(lambda news: show(news) if isinstance(news, progress.Progress) else otherwise(news)),
-    ):
-        yield
+    """Show progress as a bar on a terminal, and a line now and then in a log. Other reports go to `otherwise`."""
+    display = _bar() if sys.stderr.isatty() else _lines()
+    with display as show:
+
+        def hear(news: object) -> None:
+            if isinstance(news, progress.Progress):
+                show(news)
+            else:
+                otherwise(news)
+
+        with progress.listening(hear):
+            yield

@@ -1,12 +1,15 @@
 """`beamroom run`, `solve` and `score`."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
 from beamroom.cli import options
-from beamroom.cli.output import Force, print_json, print_notes, print_table, showing_progress
+from beamroom.cli.groups import with_option_groups
+from beamroom.cli.output import INTERRUPTED, print_json, print_notes, print_table, showing_progress
 from beamroom.solvers import settings
 
 Solver = Annotated[str, Option(help=options.SOLVER_HELP)]
@@ -14,41 +17,99 @@ Scheme = Annotated[settings.Scheme, Option(help="The common stream carries any t
 Phases = Annotated[settings.Phases, Option(help="Of the IRS. off takes it out.")]
 Out = Annotated[Path | None, Option(help="The HDF5 file to write.")]
 Workers = Annotated[int | None, Option(min=1, max=1024, help="Threads. One for each core by default.")]
+# The usual metrics that `_worded_rows` covers. Any other gets a row from the table of metrics.
+_WORDED = ("utility", "served", "mean_headset_mbps", "worst_headset_mbps", "worst_user_mbps", "sum_rate")
+Row = tuple[str, str]
 
 
-def _print_figures(figures: dict[str, Any], out: Path | None = None) -> None:
-    bitrates = " ".join(f"{bitrate:.1f}" for bitrate in figures["user_bitrate_mbps"])
-    how = [
-        f"{name} {figures[name]}"
-        for name in ("solver", "scheme", "phases")
-        if figures.get(name, "optimised") != "optimised"
-    ]
-    rows = [
-        ("slots", ", ".join([str(figures["slots"]), *how])),
-        ("scene", f"{figures['channel_model']} model, {figures['audience']}" if "audience" in figures else ""),
-        ("utility", f"{figures['utility']:.1f}"),
-        ("served", f"{figures['served']:.1%} of users"),
-        ("lost", f"{figures['lost']:.1%} of the planned bits miss their window" * (figures["lost"] > 0)),
-        ("saturated", f"{figures['saturated']:.0%} of slots have every tile at the top" * (figures["saturated"] > 0)),
-        ("each headset", " ".join(f"{mbps:.1f}" for mbps in figures["headset_mbps"]) + " Mbps"),
-        ("a tile in view", f"{bitrates} Mbps"),
-        ("sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"),
-        ("common rate", f"{figures['common_rate']:.2f} bit/s/Hz"),
-        ("airtime", figures.get("airtime") and f"{100 * figures['airtime']:.3g}%"),
-        ("solve time", figures["solve_ms"] and f"{figures['solve_ms']:.1f} ms a slot"),
-        ("written to", out),
-    ]
-    print_table([row for row in rows if row[1]])
+@dataclass(frozen=True)
+class Solving:
+    """The options on how to solve, which are the fields of `Settings`."""
+
+    solver: Solver = "fast"
+    scheme: Scheme = "rs"
+    phases: Phases = "optimised"
+    objective: options.Objective = "utility"
+    effort: options.Effort = "live"
+    device: options.Device = "auto"
 
 
-def _report(figures: dict[str, Any], as_json: bool, out: Path | None) -> None:
-    stopped = [f"Interrupted after {figures['slots']} slots, which are kept."] if figures["interrupted"] else []
-    print_notes([*figures["notes"], *stopped])
-    print_json(figures) if as_json else _print_figures(figures, out)
-    if stopped:
-        raise Exit(130)
+@dataclass(frozen=True)
+class TraceReading:
+    """The options on how to read head traces, which are keys of a scenario's audience."""
+
+    format: options.FormatName = None
+    angle_unit: options.AngleUnit = None
+    time_unit: options.TimeUnit = None
+    axes: options.Axes = None
+    columns: options.Columns = None
+    frame_rate: options.FrameRate = None
+    orientation: options.Orientation = None
+    quaternion_order: options.QuaternionOrder = None
+    pitch_from: options.PitchFrom = None
+    flip_yaw: options.FlipYaw = False
+    flip_pitch: options.FlipPitch = False
 
 
+def _each_user(mbps: Sequence[float]) -> str:
+    return " ".join(f"{each:.1f}" for each in mbps) + " Mbps"
+
+
+def _setting_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+    how = [str(figures["slots"])]
+    how += [f"{name} {figures[name]}" for name in ("solver", "scheme") if name in figures]
+    if figures.get("phases", "optimised") != "optimised":
+        how.append(f"phases {figures['phases']}")
+    yield "slots", ", ".join(how)
+    if "audience" in figures:
+        yield "scene", f"{figures['channel_model']} model, {figures['audience']}"
+
+
+def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+    yield "utility", f"{figures['utility']:.1f}"
+    yield "served", f"{figures['served']:.1%} of users"
+    if figures["lost"] > 0:
+        yield "lost", f"{figures['lost']:.1%} of the planned bits miss their window"
+    if figures["saturated"] > 0:
+        yield "saturated", f"{figures['saturated']:.0%} of slots have every tile at the top"
+    yield "each headset", _each_user(figures["headset_mbps"])
+    yield "a tile in view", _each_user(figures["user_bitrate_mbps"])
+    yield "sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"
+    yield "common rate", f"{figures['common_rate']:.2f} bit/s/Hz"
+    if figures.get("airtime"):
+        yield "airtime", f"{100 * figures['airtime']:.3g}%"
+    if figures["solve_ms"]:
+        yield "solve time", f"{figures['solve_ms']:.1f} ms a slot"
+
+
+def _other_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+    from beamroom.model.metrics import METRICS
+
+    for name, metric in METRICS.items():
+        if metric.is_usual and name not in _WORDED and figures[name] is not None:
+            yield metric.title, f"{figures[name]:.4g} {metric.unit}"
+
+
+def _print_figures(figures: Mapping[str, Any], out: Path | None = None) -> None:
+    rows = [*_setting_rows(figures), *_worded_rows(figures), *_other_rows(figures)]
+    if out:
+        rows.append(("written to", str(out)))
+    print_table(rows)
+
+
+def _report(figures: Mapping[str, Any], as_json: bool, out: Path | None) -> None:
+    print_notes(figures["notes"])
+    if figures["interrupted"]:
+        print_notes([f"Interrupted after {figures['slots']} slots, which are kept."])
+    if as_json:
+        print_json(figures)
+    else:
+        _print_figures(figures, out)
+    if figures["interrupted"]:
+        raise Exit(INTERRUPTED)
+
+
+@with_option_groups
 def run(
     scenario: options.ScenarioName = "arena",
     slots: Annotated[int | None, Option(help="How many. 100 by default, or fewer if the traces end.")] = None,
@@ -56,62 +117,30 @@ def run(
     traces: options.Traces = None,
     video: options.VideoName = None,
     out: Out = None,
-    force: Force = False,
-    solver: Solver = "fast",
-    scheme: Scheme = "rs",
-    phases: Phases = "optimised",
-    objective: options.Objective = "utility",
-    effort: options.Effort = "live",
-    device: options.Device = "auto",
+    force: options.Force = False,
+    *,
+    solving: Solving,
     channels: Annotated[Literal["auto", "yes", "no"], Option(help="Store them? auto: up to 256 MB.")] = "auto",
     workers: Workers = None,
-    format: options.FormatName = None,
-    angle_unit: options.AngleUnit = None,
-    time_unit: options.TimeUnit = None,
-    axes: options.Axes = None,
-    columns: options.Columns = None,
-    frame_rate: options.FrameRate = None,
-    orientation: options.Orientation = None,
-    quaternion_order: options.QuaternionOrder = None,
-    pitch_from: options.PitchFrom = None,
-    flip_yaw: options.FlipYaw = False,
-    flip_pitch: options.FlipPitch = False,
+    reading: TraceReading,
     as_json: options.AsJson = False,
 ) -> None:
     """Play a scenario without the window, and report the means."""
     from beamroom.api import slots as api
 
-    reading = {
-        "video": video,
-        "format": format,
-        "angle_unit": angle_unit,
-        "time_unit": time_unit,
-        "axes": axes,
-        "columns": columns,
-        "frame_rate": frame_rate,
-        "orientation": orientation,
-        "quaternion_order": quaternion_order,
-        "pitch_from": pitch_from,
-        "flip_yaw": flip_yaw,
-        "flip_pitch": flip_pitch,
-    }
-    scene = options.scene_from(scenario, overrides, traces, **reading)
-    chosen: dict[str, Any] = vars(settings.Settings(solver, scheme, objective, effort, device, phases))
+    scene = options.scene_from(scenario, overrides, traces, video=video, **vars(reading))
     with showing_progress():
-        figures = api.run(scene, slots, out=out, channels=channels, workers=workers, force=force, **chosen)
+        figures = api.run(scene, slots, out=out, channels=channels, workers=workers, force=force, **vars(solving))
     _report(figures, as_json, out)
 
 
+@with_option_groups
 def solve(
     problems: Annotated[Path, Argument(help="An HDF5, NPZ or MAT file of channels.")],
     out: Out = None,
-    force: Force = False,
-    solver: Solver = "fast",
-    scheme: Scheme = "rs",
-    phases: Phases = "optimised",
-    objective: options.Objective = "utility",
-    effort: options.Effort = "live",
-    device: options.Device = "auto",
+    force: options.Force = False,
+    *,
+    solving: Solving,
     phase_bits: Annotated[int | None, Option(min=0, max=8, help="Of every element. 0 is continuous.")] = None,
     workers: Workers = None,
     as_json: options.AsJson = False,
@@ -119,9 +148,10 @@ def solve(
     """Solve your own channels, each slot from a cold start."""
     from beamroom.api import slots as api
 
-    chosen: dict[str, Any] = vars(settings.Settings(solver, scheme, objective, effort, device, phases))
     with showing_progress():
-        figures = api.solve_file(problems, out=out, phase_bits=phase_bits, workers=workers, force=force, **chosen)
+        figures = api.solve_file(
+            problems, out=out, phase_bits=phase_bits, workers=workers, force=force, **vars(solving)
+        )
     _report(figures, as_json, out)
 
 
@@ -142,7 +172,8 @@ def score(
         _print_figures(report)
         for broken in report["violations"]:
             print(f"VIOLATED in {len(broken['slots'])} of the slots: {broken['constraint']}; {broken['first']}")
-        print(
-            "The figures are not those of a feasible solution." if report["violations"] else "Every constraint holds."
-        )
+        if report["feasible"]:
+            print("Every constraint holds.")
+        else:
+            print("The figures are not those of a feasible solution.")
     raise Exit(0 if report["feasible"] else 1)

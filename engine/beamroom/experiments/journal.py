@@ -15,20 +15,23 @@ from beamroom.common.outputs import Kind, claim, claim_folder, ends_of
 NAME = "runs.jsonl"
 _LINE_START = b'{"key": "'
 _MAX_BYTES = 2_000_000_000
-Work = Callable[[], dict[str, Any]]  # it must survive the trip to a worker, as a partial of a module's function does
+# It returns what JSON can hold, and must survive the trip to a worker, as a partial of a module's function does.
+Work = Callable[[], Mapping[str, Any]]
 
 
 def _is_journal(path: Path) -> bool:
-    """It holds a run, or only the start of its first, which a crash cut short."""
+    """Whether a file holds a run, or only the start of its first, which a crash cut short."""
     ends = ends_of(path).strip()
     is_cut_short = ends[: len(_LINE_START)] == _LINE_START[: len(ends)] and b"}" not in ends
     return is_cut_short or b'", "figures": {' in ends
 
 
-def read_runs(folder: Path) -> dict[str, dict[str, Any]]:
+def read_runs(folder: Path) -> dict[str, Any]:
     """The figures of each finished run, by its key."""
+    if not (folder / NAME).is_file():
+        return {}
     runs = {}
-    for line in read_text(folder / NAME, _MAX_BYTES).splitlines() if (folder / NAME).is_file() else ():
+    for line in read_text(folder / NAME, _MAX_BYTES).splitlines():
         try:
             entry = json.loads(line)
             runs[entry["key"]] = dict(entry["figures"])
@@ -38,10 +41,12 @@ def read_runs(folder: Path) -> dict[str, dict[str, Any]]:
 
 
 class Journal:
+    """The finished runs, by their keys."""
+
     def __init__(self, folder: Path | None = None, force: bool = False) -> None:
         """Without a folder, results last only as long as this object. `force` takes a folder that is not ours."""
         self.folder = folder
-        self.results = dict[str, dict[str, Any]]()
+        self.results: dict[str, Any] = {}
         if folder is None:
             return
         if not (folder / NAME).is_file():
@@ -52,7 +57,8 @@ class Journal:
             claim(folder / NAME, Kind("a list of runs", _is_journal))
             self.results = read_runs(folder)
 
-    def append(self, results: Mapping[str, dict[str, Any]]) -> None:
+    def append(self, results: Mapping[str, Mapping[str, Any]]) -> None:
+        """Add finished runs, once they are safely on disk."""
         if self.folder:
             lines = "".join(f"\n{json.dumps({'key': key, 'figures': figures})}" for key, figures in results.items())
             try:
@@ -88,16 +94,17 @@ class Journal:
         try:
             for done, ((key, _), figures) in enumerate(finished, 1):
                 self.append({key: figures})
-                started = started or time.perf_counter()  # the first run also pays for starting up
+                if done == 1:  # the first run also pays for starting up, so the clock starts after it
+                    started = time.perf_counter()
                 count = f"{before + done} of {len(work)} runs"
-                now = progress.Progress.since(
-                    started, done - workers, len(missing) - done, (before + done) / len(work), count
-                )
+                fraction = (before + done) / len(work)
+                now = progress.Progress.since(started, done - workers, len(missing) - done, fraction, count)
                 progress.report(now)
                 yield key
         finally:
             finished.close()
 
 
-def _do(task: tuple[str, Work]) -> dict[str, Any]:
-    return task[1]()
+def _do(task: tuple[str, Work]) -> Mapping[str, Any]:
+    _, work = task
+    return work()

@@ -1,15 +1,19 @@
 """An experiment's figures: means over replicates, with 95% intervals, and paired differences."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import product
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
-from beamroom.model.estimate import Estimate
+from beamroom.experiments.description import Description
+from beamroom.model.estimate import Estimate, Interval
 from beamroom.model.metrics import FIGURES, METRICS, Range
 from beamroom.model.objectives import OBJECTIVES, served_first
+from beamroom.simulation.summary import SummaryFigures
+
+_SATURATED_SHARE = 0.1  # of the slots, from which a cell is flagged
 
 
 class Verdict(StrEnum):
@@ -22,13 +26,18 @@ class Verdict(StrEnum):
     NOT_DISTINGUISHABLE = "not distinguishable"
 
 
+def _user_rows() -> dict[str, str]:
+    """The lists by user that results report, each with the name of its rows in a CSV file."""
+    return {name: figure.user_row for name, figure in FIGURES.items() if figure.user_row}
+
+
 @dataclass(frozen=True)
 class Cell:
-    """One variant at one value. Replicates are by number, and only the finished ones are here."""
+    """One variant at one value."""
 
     variant: str
     value: Any
-    replicates: Mapping[int, Mapping[str, Any]]
+    replicates: Mapping[int, Mapping[str, Any]]  # the figures of the finished ones, by number
 
     def lacks(self, metric: str) -> bool:
         """Whether the runs are from before this figure was recorded."""
@@ -48,9 +57,12 @@ class Cell:
             return min(each_user, key=lambda samples: sum(samples.values()), default={})
         if self.lacks(metric):
             return {}
-        return {number: run[metric] if user is None else run[metric][user] for number, run in self.replicates.items()}
+        if user is None:
+            return {number: run[metric] for number, run in self.replicates.items()}
+        return {number: run[metric][user] for number, run in self.replicates.items()}
 
     def range_of(self, metric: str) -> Range:
+        """The values that a figure can take in these runs."""
         about = FIGURES[metric]
         if about.capped_by is None:
             return about.range
@@ -70,10 +82,10 @@ class Cell:
         gaps = [ours[number] - theirs[number] for number in ours if number in theirs]
         return Estimate.of(gaps, self.range_of(metric).less(other.range_of(metric)))
 
-    def report(self, metrics: Sequence[str]) -> dict[str, Any]:
-        """For JSON: these metrics, and each user's bitrates."""
+    def report(self, metrics: Iterable[str]) -> dict[str, Any]:
+        """The intervals of these metrics, and of each user's bitrates, for JSON."""
         entry: dict[str, Any] = {metric: self.estimate(metric).as_dict() for metric in metrics}
-        for figure in ("headset_mbps", "user_bitrate_mbps"):
+        for figure in _user_rows():
             entry[figure] = [estimate.as_dict() for estimate in self.by_user(figure)]
         return entry
 
@@ -94,23 +106,55 @@ class Cell:
     @property
     def saturated(self) -> bool:
         """Whether so many slots had every tile at the top bitrate that utility understates a lead."""
-        return self.estimate("saturated").mean >= 0.1
+        return self.estimate("saturated").mean >= _SATURATED_SHARE
 
     @property
     def outage(self) -> bool:
-        return any(run["longest_outage_slots"] for run in self.replicates.values())
+        return any(self.samples("longest_outage_slots").values())
 
     @property
     def flags(self) -> list[str]:
-        return [name for name in ("saturated", "outage") if getattr(self, name)]
+        flags = {"saturated": self.saturated, "outage": self.outage}
+        return [name for name, is_raised in flags.items() if is_raised]
+
+
+class Entry(TypedDict):
+    """A cell in a report. Under its name, each metric also has its `Interval`, and each list by user a list of them."""
+
+    value: NotRequired[Any]  # in a sweep
+    variant: str
+    replicates: int
+    flags: list[str]
+    difference: NotRequired[dict[str, Interval]]  # from the first variant, by metric
+    verdict: NotRequired[Verdict]
+
+
+class Report(TypedDict):
+    """What `compare --json` and `sweep --json` print."""
+
+    key: str | None
+    replicates: int
+    slots: int
+    target_mbps: float
+    channel_model: str
+    audience: str
+    notes: list[str]
+    baseline: str  # the first variant
+    missing: int  # runs that are not finished
+    results: list[Entry]
+
+
+def _difference_from(baseline: Cell, cell: Cell, metric: str) -> Estimate:
+    """The paired difference, which is empty for the baseline itself."""
+    return Estimate.of([]) if cell is baseline else cell.difference(baseline, metric)
 
 
 @dataclass(frozen=True)
 class Results:
-    """`description` is that of `Experiment.plan`, and `figures` are finished runs by their keys."""
+    """An experiment, with those of its runs that are finished."""
 
-    description: Mapping[str, Any]
-    figures: Mapping[str, Mapping[str, Any]]
+    description: Description
+    figures: Mapping[str, SummaryFigures]  # by the runs' keys
 
     @property
     def key(self) -> str | None:
@@ -122,6 +166,7 @@ class Results:
 
     @property
     def objective(self) -> str:
+        """The metric that the solvers were asked to maximise."""
         return OBJECTIVES[self.description["settings"]["objective"]].metric
 
     @property
@@ -129,80 +174,102 @@ class Results:
         return sum(key not in self.figures for keys in self.description["runs"] for key in keys)
 
     @property
+    def _cells(self) -> list[Cell]:
+        places = product(self.description["values"], self.names)
+        cells = []
+        for (value, name), keys in zip(places, self.description["runs"], strict=True):
+            finished = {number: self.figures[key] for number, key in enumerate(keys) if key in self.figures}
+            cells.append(Cell(name, value, finished))
+        return cells
+
+    @property
     def grid(self) -> list[list[Cell]]:
         """A row for each value, with a cell for each variant."""
-        cells = [
-            Cell(name, value, {number: self.figures[key] for number, key in enumerate(keys) if key in self.figures})
-            for (value, name), keys in zip(
-                product(self.description["values"], self.names), self.description["runs"], strict=True
-            )
-        ]
-        return [cells[first : first + len(self.names)] for first in range(0, len(cells), len(self.names))]
+        cells = self._cells
+        width = len(self.names)
+        return [cells[first : first + width] for first in range(0, len(cells), width)]
+
+    def _with_baselines(self) -> Iterator[tuple[Cell, Cell]]:
+        """Each cell, with the first variant at the same value."""
+        for row in self.grid:
+            for cell in row:
+                yield cell, row[0]
 
     def _place(self, cell: Cell) -> dict[str, Any]:
-        return ({"value": cell.value} if self.key else {}) | {"variant": cell.variant}
+        if self.key:
+            return {"value": cell.value, "variant": cell.variant}
+        return {"variant": cell.variant}
+
+    def recorded(self, metrics: Iterable[str]) -> list[str]:
+        """Those of the metrics that the runs have."""
+        cells = self._cells
+        return [metric for metric in metrics if not any(cell.lacks(metric) for cell in cells)]
 
     def replicate_rows(self) -> Iterator[dict[str, Any]]:
-        """Tidy: one figure to a row."""
-        for cell in (cell for row in self.grid for cell in row):
+        """The rows of replicates.csv, with one figure of one replicate in each."""
+        for cell in self._cells:
             samples = {metric: cell.samples(metric) for metric in METRICS if not cell.lacks(metric)}
-            for figure, ending in (("headset_mbps", "headset_mbps"), ("user_bitrate_mbps", "mbps")):
-                samples |= {f"user_{n + 1}_{ending}": cell.samples(figure, n) for n in cell.users(figure)}
+            for figure, row_name in _user_rows().items():
+                for user in cell.users(figure):
+                    samples[row_name.format(user=user + 1)] = cell.samples(figure, user)
             for number, metric in product(cell.replicates, samples):
                 yield self._place(cell) | {"replicate": number, "metric": metric, "figure": samples[metric][number]}
 
-    def summary_rows(self, metrics: Sequence[str] = tuple(METRICS)) -> Iterator[dict[str, Any]]:
+    def summary_rows(self, metrics: Iterable[str] = METRICS) -> Iterator[dict[str, Any]]:
+        """The rows of summary.csv, with one metric of one cell in each."""
         metrics = self.recorded(metrics)
-        for row in self.grid:
-            for cell, metric in product(row, metrics):
-                difference = cell.difference(row[0], metric) if cell is not row[0] else Estimate.of([])
-                yield (
-                    self._place(cell)
-                    | {"metric": metric, "replicates": len(cell.replicates), **cell.estimate(metric).as_dict()}
-                    | {f"difference_{name}": end for name, end in difference.as_dict().items()}
-                    | {
-                        "distinguishable": bool(difference.sign) if difference.size else None,
-                        "flags": " ".join(cell.flags),
-                    }
-                )
+        for (cell, baseline), metric in product(self._with_baselines(), metrics):
+            difference = _difference_from(baseline, cell, metric)
+            yield {
+                **self._place(cell),
+                "metric": metric,
+                "replicates": len(cell.replicates),
+                **cell.estimate(metric).as_dict(),
+                **{f"difference_{name}": end for name, end in difference.as_dict().items()},
+                "distinguishable": bool(difference.sign) if difference.size else None,
+                "flags": " ".join(cell.flags),
+            }
 
-    def report(self) -> dict[str, Any]:
+    def _entry(self, cell: Cell, baseline: Cell) -> Entry:
+        entry = self._place(cell) | {"replicates": len(cell.replicates), "flags": cell.flags} | cell.report(METRICS)
+        if cell is not baseline:
+            entry["difference"] = {metric: cell.difference(baseline, metric).as_dict() for metric in METRICS}
+            entry["verdict"] = cell.verdict(baseline, self.objective)
+        return cast(Entry, entry)
+
+    def report(self) -> Report:
         """What `--json` prints."""
-        entries = []
-        for row in self.grid:
-            for cell in row:
-                entry = self._place(cell) | {"replicates": len(cell.replicates), "flags": cell.flags}
-                entry |= cell.report(list(METRICS))
-                if cell is not row[0]:
-                    entry["difference"] = {metric: cell.difference(row[0], metric).as_dict() for metric in METRICS}
-                    entry["verdict"] = cell.verdict(row[0], self.objective)
-                entries.append(entry)
-        shown = ("key", "replicates", "slots", "target_mbps", "channel_model", "audience", "notes")
-        about = {name: self.description[name] for name in shown}
-        return about | {"baseline": self.names[0], "missing": self.missing, "results": entries}
-
-    def recorded(self, metrics: Sequence[str]) -> list[str]:
-        """Those of the metrics that the runs have."""
-        cells = [cell for row in self.grid for cell in row]
-        return [metric for metric in metrics if not any(cell.lacks(metric) for cell in cells)]
+        about = self.description
+        return Report(
+            key=self.key,
+            replicates=about["replicates"],
+            slots=about["slots"],
+            target_mbps=about["target_mbps"],
+            channel_model=about["channel_model"],
+            audience=about["audience"],
+            notes=about["notes"],
+            baseline=self.names[0],
+            missing=self.missing,
+            results=[self._entry(cell, baseline) for cell, baseline in self._with_baselines()],
+        )
 
     def table(self, metrics: Sequence[str]) -> list[list[str]]:
-        """For people. Each variant is set against the first, on the first metric."""
+        """A table to print, with a header. Each variant is set against the first, on the first metric."""
         metrics = self.recorded(metrics) or [self.objective]
         judged = metrics[0]
-        against = len(self.names) > 1
+        is_comparison = len(self.names) > 1
         columns = sorted(metrics, key=lambda metric: not METRICS[metric].leads)
         header = [self.key] if self.key else []
         header += ["", *(METRICS[metric].label for metric in columns)]
-        if against:
+        if is_comparison:
             header += [f"{METRICS[judged].title}, against {self.names[0]}", ""]
         rows = [[*header, ""]]
-        for row in self.grid:
-            for cell in row:
-                line = [str(cell.value)] if self.key else []
-                line += [cell.variant, *(str(cell.estimate(metric)) for metric in columns)]
-                if against:
-                    difference = cell.difference(row[0], judged) if cell is not row[0] else Estimate.of([])
-                    line += [difference.signed(), cell.verdict(row[0], judged) if difference.size > 1 else ""]
-                rows.append([*line, ", ".join(cell.flags)])
+        for cell, baseline in self._with_baselines():
+            line = [str(cell.value)] if self.key else []
+            line += [cell.variant, *(str(cell.estimate(metric)) for metric in columns)]
+            if is_comparison:
+                difference = _difference_from(baseline, cell, judged)
+                verdict = cell.verdict(baseline, judged) if difference.size > 1 else ""
+                line += [difference.signed(), str(verdict)]
+            rows.append([*line, ", ".join(cell.flags)])
         return rows

@@ -1,30 +1,99 @@
-"""Running experiments and drawing them. `beamroom` exports `compare`, `sweep` and `plot`."""
+"""Setting up an experiment from what the user lists, and doing its runs."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from beamroom.common.errors import InputError
-from beamroom.experiments.experiment import AS_IT_IS, Experiment, Run, Variant, crossed, measure
-from beamroom.experiments.folder import begin, load_results, write_results
+from beamroom.experiments.description import Description
+from beamroom.experiments.experiment import DEFAULT_REPLICATES, DEFAULT_SLOTS, Experiment, Run, measure
 from beamroom.experiments.journal import Journal, Work
 from beamroom.experiments.parsing import parse_values
 from beamroom.experiments.results import Results
+from beamroom.experiments.variants import AS_IT_IS, Variant, crossed
 from beamroom.io.sources import Source, open_scene
 from beamroom.numeric.warm_up import fill_cache
 from beamroom.simulation.frames import compiled_parts
 from beamroom.solvers.settings import Settings
 
+NamedChanges = Mapping[str, Mapping[str, Any]]  # such as {"louder": {"radio.power_dbm": 36}}
+_SCHEMES = ["rs", "noum", "unicast"]
+
+
+class SolverChoices(TypedDict, total=False):
+    """How to solve. A setting that lists several choices is compared."""
+
+    solver: str | Path | Sequence[str | Path]
+    scheme: str | Sequence[str]
+    phases: str | Sequence[str]
+    objective: str | Sequence[str]
+    effort: str | Sequence[str]
+    device: str | Sequence[str]
+
+
+def _listed_variants(variants: NamedChanges | Sequence[Variant]) -> Sequence[Variant]:
+    """The variants, after the scenario as it is unless one of them is that already."""
+    if isinstance(variants, Mapping):
+        variants = [Variant(name, changes) for name, changes in variants.items()]
+    if not all(isinstance(variant, Variant) and isinstance(variant.changes, Mapping) for variant in variants):
+        raise InputError('variants: should map names to changes, such as {"louder": {"radio.power_dbm": 36}}')
+    if variants and all(variant.changes for variant in variants):
+        return [Variant(AS_IT_IS), *variants]
+    return variants
+
+
+def _listed_choices(choice: Any) -> list[Any]:
+    return [str(choice)] if isinstance(choice, str | Path) else list(choice)
+
+
+def _listed_values(values: Sequence[Any]) -> list[Any]:
+    """Plain Python values, from text or from NumPy's."""
+    if isinstance(values, str):
+        return parse_values(values)
+    return [value.tolist() if hasattr(value, "tolist") else value for value in values]
+
+
+def experiment_of(
+    source: Source,
+    variants: NamedChanges | Sequence[Variant] = (),
+    key: str | None = None,
+    values: Sequence[Any] = (None,),
+    *,
+    replicates: int = DEFAULT_REPLICATES,
+    slots: int = DEFAULT_SLOTS,
+    target_mbps: float | None = None,
+    **choices: Unpack[SolverChoices],
+) -> Experiment:
+    """The experiment that crosses the variants with the choices. With nothing else to vary, it compares the schemes."""
+    variants = _listed_variants(variants)
+    listed = {setting: _listed_choices(choice) for setting, choice in choices.items()}
+    shared = {setting: each[0] for setting, each in listed.items() if len(each) == 1}
+    compared = {setting: each for setting, each in listed.items() if len(each) > 1}
+    if not (compared or variants or key):
+        if "scheme" in shared:
+            raise InputError("there is nothing to compare; list several solvers, schemes or phases, or add a variant")
+        compared = {"scheme": _SCHEMES}
+    return Experiment(
+        scene=open_scene(source),
+        variants=crossed(variants, compared),
+        settings=Settings(**shared),
+        key=key,
+        values=_listed_values(values),
+        replicates=replicates,
+        slots=slots,
+        target_mbps=target_mbps,
+    )
+
 
 def work_for(runs: Mapping[str, Run]) -> dict[str, Work]:
-    """Compiles first, so that the workers do not each do so."""
+    """The runs as work for a journal. What they need is compiled first, so that the workers do not each do so."""
     fill_cache(*compiled_parts(*{run.settings for run in runs.values()}))
     return {key: partial(measure, run) for key, run in runs.items()}
 
 
 def results_as_they_come(
-    description: Mapping[str, Any],
+    description: Description,
     runs: Mapping[str, Run],
     journal: Journal,
     workers: int | None = None,
@@ -35,96 +104,3 @@ def results_as_they_come(
     yield results
     for _ in journal.complete(work_for(runs), workers, scheduler):
         yield results
-
-
-def plot(
-    folder: str | Path, metrics: Sequence[str] | None = None, width_mm: float | None = None, *, force: bool = False
-) -> Results:
-    """Write an experiment's tables and figures again, from the runs that its folder holds."""
-    results = load_results(folder)
-    write_results(results, Path(folder), metrics, width_mm, force)
-    return results
-
-
-def experiment_of(
-    source: Source,
-    variants: Mapping[str, Mapping[str, Any]] | Sequence[Variant] = (),
-    key: str | None = None,
-    values: Sequence[Any] = (None,),
-    *,
-    replicates: int = 10,
-    slots: int = 20,
-    target_mbps: float | None = None,
-    **settings: str | Sequence[str],
-) -> Experiment:
-    """A setting that lists several choices is compared. With nothing to compare or sweep, the schemes are."""
-    if isinstance(variants, Mapping):
-        variants = [Variant(name, changes) for name, changes in variants.items()]
-    if not all(isinstance(variant, Variant) and isinstance(variant.changes, Mapping) for variant in variants):
-        raise InputError('variants: should map names to changes, such as {"louder": {"radio.power_dbm": 36}}')
-    if variants and all(variant.changes for variant in variants):
-        variants = [Variant(AS_IT_IS), *variants]
-    listed = {
-        name: [str(choice)] if isinstance(choice, str | Path) else list(choice) for name, choice in settings.items()
-    }
-    several = {name: choices for name, choices in listed.items() if len(choices) > 1}
-    if not (several or variants or key):
-        if listed.get("scheme"):
-            raise InputError("there is nothing to compare; list several solvers, schemes or phases, or add a variant")
-        several = {"scheme": ["rs", "noum", "unicast"]}
-    shared: dict[str, Any] = {name: choices[0] for name, choices in listed.items() if len(choices) == 1}
-    values = [
-        value.tolist() if hasattr(value, "tolist") else value
-        for value in (parse_values(values) if isinstance(values, str) else values)
-    ]
-    return Experiment(
-        open_scene(source),
-        crossed(variants, **several),
-        Settings(**shared),
-        key,
-        values,
-        replicates,
-        slots,
-        target_mbps,
-    )
-
-
-def _finished(
-    experiment: Experiment, out: str | Path | None, workers: int | None, scheduler: str | None, force: bool
-) -> Results:
-    description, runs = experiment.plan()
-    journal = begin(Path(out), description, None, force) if out else Journal()
-    *_, results = results_as_they_come(description, runs, journal, workers=workers, scheduler=scheduler)
-    if out:
-        write_results(results, Path(out), force=force)
-    return results
-
-
-def compare(
-    source: Source = "arena",
-    variants: Mapping[str, Mapping[str, Any]] | None = None,
-    *,
-    out: str | Path | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    force: bool = False,
-    **options: Any,
-) -> Results:
-    """Compare listed solvers, schemes or phases, or named changes to the scenario, on paired replicates."""
-    return _finished(experiment_of(source, variants or (), **options), out, workers, scheduler, force)
-
-
-def sweep(
-    source: Source,
-    key: str,
-    values: Sequence[Any],
-    variants: Mapping[str, Mapping[str, Any]] | None = None,
-    *,
-    out: str | Path | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    force: bool = False,
-    **options: Any,
-) -> Results:
-    """As `compare`, at each value of a scenario key."""
-    return _finished(experiment_of(source, variants or (), key, values, **options), out, workers, scheduler, force)

@@ -9,7 +9,11 @@ from scipy.special import stdtrit
 
 from beamroom.model.metrics import UNBOUNDED, Range
 
-_NEGLIGIBLE = 1e-9
+Interval = dict[str, float | None]  # mean, low and high, with None for one that is not known
+_UPPER_QUANTILE = 0.975  # of a two-sided 95% interval
+_NEGLIGIBLE_DECIMALS = 9
+_NEGLIGIBLE = 10.0**-_NEGLIGIBLE_DECIMALS
+_MOST_DECIMALS = 4
 
 
 class Estimate(NamedTuple):
@@ -23,11 +27,15 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, samples: Sequence[float], within: Range = UNBOUNDED) -> "Estimate":
-        """Student's t over independent replicates."""
+        """The mean of independent replicates, with Student's interval."""
         count = len(samples)
-        margin = stdtrit(count - 1, 0.975) * np.std(samples, ddof=1) / count**0.5 if count > 1 else math.nan
-        mean = np.clip(np.mean(samples), *within) if count else math.nan  # rounding can pass an end
-        return cls(float(mean), float(margin), count, *within)
+        mean = math.nan
+        margin = math.nan
+        if count > 0:
+            mean = np.clip(np.mean(samples), within.least, within.most)  # rounding can pass an end
+        if count > 1:
+            margin = stdtrit(count - 1, _UPPER_QUANTILE) * np.std(samples, ddof=1) / count**0.5
+        return cls(float(mean), float(margin), count, within.least, within.most)
 
     @property
     def low(self) -> float:
@@ -44,14 +52,14 @@ class Estimate(NamedTuple):
 
     @property
     def sign(self) -> int:
-        """0 where the interval includes zero."""
+        """The sign of the mean, or 0 where the interval includes zero."""
         return int(np.sign(self.mean)) if abs(self.mean) > self.margin + _NEGLIGIBLE else 0
 
     def in_percent(self) -> "Estimate":
         return Estimate(100 * self.mean, 100 * self.margin, self.size, 100 * self.least, 100 * self.most)
 
     def text(self, decimals: int, unit: str = "") -> str:
-        """As `5.2 ± 0.3`, or as `0.9 (0.7 to 1.0)` where the interval is cut."""
+        """The estimate as `5.2 ± 0.3`, or as `0.9 (0.7 to 1.0)` where the interval is cut."""
         mean = round(self.mean, decimals)
         margin = round(self.margin, decimals)
         rounded = self._replace(mean=mean, margin=margin)
@@ -62,17 +70,18 @@ class Estimate(NamedTuple):
         return f"{mean:.{decimals}f} ± {margin:.{decimals}f}{unit}"
 
     def __str__(self) -> str:
-        """To the interval's second digit."""
+        """The estimate, rounded to the margin's second digit."""
         if not self.size:
             return ""
         if not self.margin > _NEGLIGIBLE:
-            return f"{round(self.mean, 9) + 0.0:.4g}"
-        return self.text(min(max(1 - math.floor(math.log10(self.margin)), 0), 4))
+            return f"{round(self.mean, _NEGLIGIBLE_DECIMALS):z.4g}"
+        decimals = 1 - math.floor(math.log10(self.margin))
+        return self.text(min(max(decimals, 0), _MOST_DECIMALS))
 
     def signed(self) -> str:
-        """As a difference, with a plus where it is a gain."""
+        """The estimate as a difference, with a plus where it is a gain."""
         return f"+{self}" if self.mean > 0 else str(self)
 
-    def as_dict(self) -> dict[str, float | None]:
+    def as_dict(self) -> Interval:
         ends = {"mean": self.mean, "low": self.low, "high": self.high}
         return {name: value if math.isfinite(value) else None for name, value in ends.items()}
