@@ -11,17 +11,21 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import ARRAYS, headed, mark
-from beamroom.io.layout import CHANNELS, GROUPS, MARGINS, MAX_WHOLE_BYTES, dataset, opened, text, unit_of
+from beamroom.io.layout import CHANNELS, MARGINS, MAX_WHOLE_BYTES, dataset, opened, text, unit_of
 from beamroom.io.problems import read_problems
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
 from beamroom.io.trace_location import for_sharing
 from beamroom.io.writer import channel_bytes
 from beamroom.model.evaluate import headset_mbps
+from beamroom.model.metrics.quantities import STORED
 from beamroom.scenario import to_toml
 
 _ROWS = 1024  # slots read at a time
 _MAT_TEXT_BYTES = 116  # of free text, at the start of a version 5 file
+_MOST_BYTES_WITH_CHANNELS = 0.9 * MAX_WHOLE_BYTES
+_TIME_DECIMALS = 9
+_CHANNEL_PATHS = tuple(f"problem/{name}" for name in CHANNELS)
 METRICS_TABLE = headed("a table of metrics", "slot,time_s,user,metric,value,unit")
 _GROUPS = ("problem", "solution", "metrics", "poses", "links", "settings", "versions")
 
@@ -32,43 +36,64 @@ def stored_headset_mbps(file: h5py.File, rows: slice) -> np.ndarray:
     return headset_mbps(tile_mbps[rows], dataset(file, "problem/requests", (*tile_mbps.shape, None))[rows])
 
 
+def _attributes(groups: list[h5py.Group]) -> dict[str, Any]:
+    found = {}
+    for group in groups:
+        for name, value in group.attrs.items():
+            is_number = np.asarray(value).dtype.kind in "biufc"
+            found[f"{group.name[1:]}/{name}"] = value if is_number else text(value)
+    return found
+
+
+def _rebuilt_channels(source: Path, slots: int) -> dict[str, np.ndarray]:
+    """The channels that a long run left out, and their margins if they have any, by their paths."""
+    found: dict[str, np.ndarray] = {}
+    for slot, problem in enumerate(read_problems(source)):
+        names = (*CHANNELS, *MARGINS) if problem.has_margin else CHANNELS
+        for name in names:
+            value = np.asarray(getattr(problem, name))
+            if slot == 0:
+                found[f"problem/{name}"] = np.empty((slots, *value.shape), value.dtype)
+            found[f"problem/{name}"][slot] = value
+    return found
+
+
 def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
-    """By their paths, with each group's attributes among them; and notes on what was left out."""
+    """A result's arrays and attributes by their paths, and notes on what was left out."""
     with opened(source) as file:
         groups = [file[name] for name in _GROUPS if isinstance(file.get(name), h5py.Group)]
-        nodes = {node.name[1:]: dataset(file, node.name[1:]) for group in groups for node in group.values()}
-        nodes |= {"slot": dataset(file, "slot")} if "slot" in file else {}
+        paths = [node.name[1:] for group in groups for node in group.values()]
+        if "slot" in file:
+            paths.append("slot")
+        nodes = {path: dataset(file, path) for path in paths}
         scene = read_stored_scene(file, source.parent) if "scenario" in file else None
-        lacking = 0
+
+        other_bytes = sum(node.nbytes for path, node in nodes.items() if path not in _CHANNEL_PATHS)
+        if other_bytes > MAX_WHOLE_BYTES:
+            limit = f"{MAX_WHOLE_BYTES / 1e9:g} GB"
+            raise InputError(f"it holds {other_bytes / 1e9:.1f} GB, and an export at most {limit}")
+        bytes_to_rebuild = 0
         if scene and "problem/direct" not in nodes:
-            lacking = channel_bytes(scene, len(dataset(file, "slot")))
-        channels = lacking + sum(nodes[path].nbytes for name in CHANNELS if (path := f"problem/{name}") in nodes)
-        rest = sum(node.nbytes for node in nodes.values()) + lacking - channels
-        if rest > MAX_WHOLE_BYTES:
-            raise InputError(f"it holds {rest / 1e9:.1f} GB, and an export at most {MAX_WHOLE_BYTES / 1e9:g} GB")
-        fits = rest + channels <= 0.9 * MAX_WHOLE_BYTES
-        found = {path: node[()] for path, node in nodes.items() if fits or path.rpartition("/")[2] not in CHANNELS}
-        for group in groups:
-            found |= {
-                f"{group.name[1:]}/{name}": value if np.asarray(value).dtype.kind in "biufc" else text(value)
-                for name, value in group.attrs.items()
-            }
+            bytes_to_rebuild = channel_bytes(scene, len(dataset(file, "slot")))
+        all_channel_bytes = bytes_to_rebuild + sum(nodes[path].nbytes for path in _CHANNEL_PATHS if path in nodes)
+        channels_fit = other_bytes + all_channel_bytes <= _MOST_BYTES_WITH_CHANNELS
+
+        found = {path: node[()] for path, node in nodes.items() if channels_fit or path not in _CHANNEL_PATHS}
+        found |= _attributes(groups)
         if scene:  # written anew, since a result of an earlier release names the folders of its traces
             found["scenario"] = to_toml(for_sharing(scene))
         if "metrics" in file:
             found["metrics/headset_mbps"] = stored_headset_mbps(file, slice(None))
-    for slot, problem in enumerate(read_problems(source) if lacking and fits else ()):
-        for name in (*CHANNELS, *(MARGINS if problem.has_margin else ())):
-            value = np.asarray(getattr(problem, name))
-            if not slot:
-                found[f"problem/{name}"] = np.empty((len(found["slot"]), *value.shape), value.dtype)
-            found[f"problem/{name}"][slot] = value
-    return found, [] if fits else [
-        f"The channels ({channels / 1e9:.1f} GB) are left out; the HDF5 file has them, or rebuilds them."
-    ]
+    if not channels_fit:
+        size = f"{all_channel_bytes / 1e9:.1f} GB"
+        return found, [f"The channels ({size}) are left out; the HDF5 file has them, or rebuilds them."]
+    if bytes_to_rebuild:
+        found |= _rebuilt_channels(source, len(found["slot"]))
+    return found, []
 
 
 def export_npz(source: Path, out: Path) -> list[str]:
+    """Write each array under its path, and return notes on what was left out."""
     arrays, notes = _arrays(source)
     with replacing(out) as scratch:
         with scratch.open("wb") as file:
@@ -79,20 +104,25 @@ def export_npz(source: Path, out: Path) -> list[str]:
 
 
 def export_mat(source: Path, out: Path) -> list[str]:
-    """A struct for each group. Whole numbers become doubles, since MATLAB would round whatever they multiply.
+    """Write a struct for each group, and return notes on what was left out.
 
+    Whole numbers become doubles, since MATLAB would round whatever they multiply.
     The limiter counts from 1, as MATLAB's indices and the CSV's users do, and is NaN where there is no common stream.
     """
     import scipy.io
 
-    (arrays, notes) = _arrays(source)
-    variables = dict[str, Any]()
+    arrays, notes = _arrays(source)
+    variables: dict[str, Any] = {}
     if (limiter := arrays.get("metrics/limiter")) is not None:
         arrays["metrics/limiter"] = np.where(limiter >= 0, limiter + 1, np.nan)
     for path, value in arrays.items():
         group, _, name = path.rpartition("/")
-        value = np.asarray(value, float) if np.asarray(value).dtype.kind in "iu" else value
-        (variables.setdefault(group, {}) if group else variables)[name] = value
+        if np.asarray(value).dtype.kind in "iu":
+            value = np.asarray(value, float)
+        if group:
+            variables.setdefault(group, {})[name] = value
+        else:
+            variables[name] = value
     with replacing(out) as scratch, scratch.open("wb") as file:
         scipy.io.savemat(file, variables, oned_as="column", long_field_names=True)
         file.seek(0)
@@ -111,28 +141,35 @@ def timeline(file: h5py.File, folder: Path) -> tuple[np.ndarray, np.ndarray | No
     return slots, slots * read_stored_scene(file, folder).scenario.video.slot_s
 
 
-def _tidy(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
-    slots, time_s = timeline(file, folder)
-    shapes = {f"metrics/{name}": axes for name, axes in GROUPS["metrics"].items()} | {"solution/solve_seconds": ""}
-    nodes = {
-        path.partition("/")[2]: dataset(file, path, (len(slots), *[None] * bool(axes))) for path, axes in shapes.items()
-    }
-    for first in range(0, len(slots), _ROWS):
-        block = {name: (node[first : first + _ROWS] + 0).tolist() for name, node in nodes.items()}
-        block["headset_mbps"] = stored_headset_mbps(file, slice(first, first + _ROWS)).tolist()
+def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
+    """For each slot, its numbers by name. One that is by user is a list."""
+    nodes = {}
+    for name, quantity in STORED.items():
+        nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
+    nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
+    for first in range(0, slots, _ROWS):
+        rows = slice(first, first + _ROWS)
+        block = {name: (node[rows] + 0).tolist() for name, node in nodes.items()}  # adding 0 makes a flag a number
+        block["headset_mbps"] = stored_headset_mbps(file, rows).tolist()
         block["limiter"] = [user + 1 if user >= 0 else None for user in block["limiter"]]
-        for row, slot in enumerate(slots[first : first + _ROWS].tolist()):
-            when = {"slot": slot, "time_s": None if time_s is None else round(time_s[first + row], 9)}
-            for name, values in block.items():
-                each = enumerate(values[row], 1) if isinstance(values[row], list) else [(None, values[row])]
-                unit = unit_of(name)
-                yield from (
-                    {**when, "user": user, "metric": name, "value": value, "unit": unit} for user, value in each
-                )
+        for values in zip(*block.values(), strict=True):
+            yield dict(zip(block, values, strict=True))
+
+
+def _tidy(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
+    """Rows of a table, with one number in each."""
+    slots, time_s = timeline(file, folder)
+    for row, values in enumerate(_values_by_name(file, len(slots))):
+        when = {"slot": slots[row].item(), "time_s": None if time_s is None else round(time_s[row], _TIME_DECIMALS)}
+        for name, value in values.items():
+            unit = unit_of(name)
+            by_user = enumerate(value, 1) if isinstance(value, list) else [(None, value)]
+            for user, number in by_user:
+                yield {**when, "user": user, "metric": name, "value": number, "unit": unit}
 
 
 def export_csv(source: Path, out: Path) -> list[str]:
-    """Users count from 1, as in the window."""
+    """Write the metrics as a tidy table. Users count from 1, as in the window."""
     with opened(source) as file:
         write_csv(out, _tidy(file, source.parent))
     return []

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import h5py
@@ -11,11 +11,14 @@ import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import reason
+from beamroom.model.metrics.quantities import QUANTITIES, STORED
 from beamroom.model.validation import ARRAYS
 
-FORMAT, VERSION = "beamroom", 1
+FORMAT = "beamroom"
+VERSION = 1
 MAX_WHOLE_BYTES = 2_000_000_000  # of what has to be in memory all at once
 _MOST_COMPRESSED = 1100  # deflate's best ratio, and a little more
+_SPARE_BYTES = 1_000_000  # for the unfilled chunks of a small file
 CHANNELS = ("direct", "irs_user", "bs_irs")
 # For each group, its datasets and their axes after the first, which counts slots.
 GROUPS = {
@@ -30,10 +33,7 @@ GROUPS = {
         "utility": "",
         "solve_seconds": "",
     },
-    "metrics": {
-        **dict.fromkeys(("utility", "sum_rate", "distinct_rate", "common_rate", "limiter", "saturated"), ""),
-        **dict.fromkeys(("served", "common_sinr", "private_sinr", "bitrate_mbps", "common_mbps"), "N"),
-    },
+    "metrics": {name: "N" if quantity.is_by_user else "" for name, quantity in STORED.items()},
     "poses": {"head_m": "N xyz", "gaze_deg": "N lonlat"},
     "links": {
         **dict.fromkeys(("direct_db", "walls_db", "irs_db", "shadow_db", "head_db"), "N"),
@@ -44,13 +44,10 @@ GROUPS = {
 }
 MARGINS = {"noise_margin": "N", "rate_margin": ""}  # of /problem, with CSI error
 OPTIONAL = {"common_split": "N I", **MARGINS}  # the first is of /solution, under noum
+# The units of arrays that are not in the table of metrics, by the endings of their names.
 _UNITS = {
     "beams": "sqrt(W)",
     "phases": "rad",
-    "utility": "Mbps",
-    "_rate": "bit/s/Hz",
-    "_sinr": "ratio",
-    "_mbps": "Mbps",
     "_seconds": "s",
     "_db": "dB",
     "_deg": "degree",
@@ -60,12 +57,15 @@ _UNITS = {
 
 
 def unit_of(name: str) -> str | None:
+    """The unit of a stored array, by its name within its group. Indices, counts and flags have none."""
+    if name in QUANTITIES:
+        return QUANTITIES[name].unit
     return next((unit for ending, unit in _UNITS.items() if name.endswith(ending)), None)
 
 
 def label(node: h5py.Dataset, axes: str) -> None:
-    """Indices, counts and flags have the unit 1."""
-    node.attrs.update(axes=axes, unit=unit_of(node.name) or "1")
+    """Give a dataset its axes and its unit, which is 1 if it has none."""
+    node.attrs.update(axes=axes, unit=unit_of(PurePosixPath(node.name).name) or "1")
 
 
 def is_hdf5(path: str | Path) -> bool:
@@ -79,23 +79,35 @@ def text(value: Any) -> str:
 
 
 def refuse_unsafe(file: h5py.File) -> None:
-    """Nothing outside the file is followed, and no array may be larger than the file could hold."""
-    most = _MOST_COMPRESSED * file.id.get_filesize() + 1_000_000
+    """Raise an InputError if a file points outside itself, or declares an array larger than it could hold."""
+    most_bytes = _MOST_COMPRESSED * file.id.get_filesize() + _SPARE_BYTES
 
     def fault(name: str, link: object) -> str | None:
         if not isinstance(link, h5py.HardLink):
             return f"/{name} is a link, and links are not followed"
-        if not isinstance(node := file[name], h5py.Dataset):
+        node = file[name]
+        if not isinstance(node, h5py.Dataset):
             return None
         if node.is_virtual or node.external:
             return f"/{name} keeps its data in another file, which is not followed"
         declared = node.dtype.itemsize * max(math.prod(node.shape or ()), math.prod(node.chunks or ()))
-        return (
-            f"/{name} declares {declared / 1e6:,.0f} MB, which is more than the file holds" if declared > most else None
-        )
+        if declared > most_bytes:
+            return f"/{name} declares {declared / 1e6:,.0f} MB, which is more than the file holds"
+        return None
 
     if found := file.visititems_links(fault):
         raise InputError(found)
+
+
+def _refuse_other_formats(file: h5py.File) -> None:
+    if text(file.attrs.get("format")) != FORMAT:
+        raise InputError(f'not a Beamroom file: its root lacks the attribute format = "{FORMAT}"')
+    version = text(file.attrs.get("version"))
+    if version not in (f"{VERSION}", f"{VERSION}.0"):
+        words = f"it has format version {version}, and this Beamroom reads version {VERSION}"
+        if version.isdecimal() and int(version) > VERSION:
+            words += ", so it needs a newer one"
+        raise InputError(words)
 
 
 @contextmanager
@@ -104,13 +116,7 @@ def opened(path: Path) -> Iterator[h5py.File]:
     with naming(path):
         try:
             with h5py.File(path) as file:
-                if text(file.attrs.get("format")) != FORMAT:
-                    raise InputError(f'not a Beamroom file: its root lacks the attribute format = "{FORMAT}"')
-                if (version := text(file.attrs.get("version"))) not in (f"{VERSION}", f"{VERSION}.0"):
-                    newer = ", so it needs a newer one" * (version.isdecimal() and int(version) > VERSION)
-                    raise InputError(
-                        f"it has format version {version}, and this Beamroom reads version {VERSION}{newer}"
-                    )
+                _refuse_other_formats(file)
                 refuse_unsafe(file)
                 yield file
         except InputError:
@@ -121,6 +127,14 @@ def opened(path: Path) -> Iterator[h5py.File]:
             raise InputError("it is cut short or damaged" if h5py.is_hdf5(path) else "not an HDF5 file") from None
 
 
+def _fits(found: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    return len(found) == len(wanted) and all(size in (None, length) for size, length in zip(wanted, found, strict=True))
+
+
+def _squeezed(shape: tuple[int, ...]) -> list[int]:
+    return [size for size in shape if size != 1]
+
+
 def dataset(file: h5py.File, name: str, shape: tuple[int | None, ...] | None = None) -> h5py.Dataset:
     """A numeric dataset, checked before anything is read. None in `shape` allows any length."""
     node = file.get(name)
@@ -128,14 +142,13 @@ def dataset(file: h5py.File, name: str, shape: tuple[int | None, ...] | None = N
         raise InputError(f"/{name} is missing")
     if node.dtype.kind not in "biufc":
         raise InputError(f"/{name} should hold numbers, not {node.dtype}")
-    if shape is not None and not (
-        len(shape) == node.ndim and all(size in (None, found) for size, found in zip(shape, node.shape, strict=True))
-    ):
+    if shape is not None and not _fits(node.shape, shape):
         raise InputError(f"/{name} has the shape {node.shape}, and should have {shape}".replace("None", "any"))
     return node
 
 
 def short_dataset(file: h5py.File, name: str, most: int, *shape: int) -> np.ndarray:
+    """Read the whole of a dataset that has at most `most` rows, each of this shape."""
     node = dataset(file, name, (None, *shape))
     if len(node) > most:
         raise InputError(f"/{name} has {len(node):,} rows, and the limit is {most:,}")
@@ -145,7 +158,7 @@ def short_dataset(file: h5py.File, name: str, most: int, *shape: int) -> np.ndar
 def shaped(file: h5py.File, name: str, shape: tuple[int, ...]) -> h5py.Dataset | np.ndarray:
     """As `dataset`, but axes of length 1 may have been dropped or added, as MATLAB does."""
     node = dataset(file, name)
-    long, wanted = ([size for size in each if size != 1] for each in (node.shape, shape))
-    if node.shape != shape and (long == wanted or node.size == math.prod(shape) == 0):
+    both_empty = node.size == math.prod(shape) == 0
+    if node.shape != shape and (both_empty or _squeezed(node.shape) == _squeezed(shape)):
         return np.reshape(node[()], shape)
     return dataset(file, name, shape)

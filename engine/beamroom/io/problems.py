@@ -3,9 +3,10 @@
 from collections.abc import Generator, Iterator
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
+import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.io.foreign import is_foreign, opened_problem
@@ -25,13 +26,13 @@ def _slots(file: h5py.File) -> int:
     shape = dataset(file, "problem/requests").shape
     if len(shape) != 3 or not 0 < shape[0] <= limits.MAX_SLOTS:
         raise InputError(
-            f"/problem/requests has the shape {shape}, and should have (T, N, I) with 1 to 1,000,000 slots"
+            f"/problem/requests has the shape {shape}, and should have (T, N, I) with 1 to {limits.MAX_SLOTS:,} slots"
         )
     return shape[0]
 
 
 def count_problems(path: str | Path) -> int:
-    """It checks the shapes too, so that a file past a limit is refused before any solver loads."""
+    """How many slots a file has. Its shapes are checked too, so that a bad one is refused before a solver loads."""
     with opened_problem(Path(path)) as file:
         slots = _slots(file)
         if "problem/direct" in file:
@@ -67,16 +68,27 @@ def _stored(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
         yield {name: node[slot] for name, node in arrays.items()}
 
 
-def _seen(file: h5py.File, scene: Scene) -> Iterator[tuple[Problem, Problem | None, dict[str, Any]]]:
+class _Rebuilt(NamedTuple):
+    """One slot, from its scenario and its stored poses."""
+
+    seen: Problem  # by the solver
+    truth: Problem | None  # where the solver saw estimates
+    requests: np.ndarray  # as stored
+
+
+def _rebuilt_slots(file: h5py.File, scene: Scene) -> Iterator[_Rebuilt]:
     settings = read_settings(file)
     for row, slot in enumerate(read_slots(file)):
-        poses, requests = (read_group(file, scene, group, slice(row, row + 1))[0] for group in ("poses", "problem"))
-        yield *problem_seen(scene, slot, Poses(**poses), settings)[:2], requests
+        rows = slice(row, row + 1)
+        [poses] = read_group(file, scene, "poses", rows)
+        [stored] = read_group(file, scene, "problem", rows)
+        seen, truth, *_ = problem_seen(scene, slot, Poses(**poses), settings)
+        yield _Rebuilt(seen, truth, stored["requests"])
 
 
 def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
-    for problem, _, requests in _seen(file, read_stored_scene(file, folder)):
-        yield {name: getattr(problem, name) for name in (*CHANNELS, *MARGINS)} | requests
+    for slot in _rebuilt_slots(file, read_stored_scene(file, folder)):
+        yield {name: getattr(slot.seen, name) for name in (*CHANNELS, *MARGINS)} | {"requests": slot.requests}
 
 
 def refuse_stored_overlap(path: str | Path) -> None:
@@ -92,7 +104,7 @@ def read_truths(path: str | Path) -> Generator[Problem | None, None, None]:
     if not is_foreign(path):
         with opened(Path(path)) as file:
             if "scenario" in file and (scene := read_stored_scene(file, Path(path).parent)).scenario.radio.csi_error:
-                yield from (truth for _, truth, _ in _seen(file, scene))
+                yield from (slot.truth for slot in _rebuilt_slots(file, scene))
     yield from repeat(None)
 
 
@@ -101,8 +113,9 @@ def read_problems(path: str | Path) -> Generator[Problem, None, None]:
     with opened_problem(Path(path)) as file:
         slots = _slots(file)
         constants = _constants(file)
-        whole = "problem/direct" in file or "scenario" not in file
-        for slot, arrays in enumerate(_stored(file, slots) if whole else _rebuilt(file, Path(path).parent)):
+        needs_rebuilding = "scenario" in file and "problem/direct" not in file
+        by_slot = _rebuilt(file, Path(path).parent) if needs_rebuilding else _stored(file, slots)
+        for slot, arrays in enumerate(by_slot):
             with naming(f"/problem, slot {slot}"):
                 problem = checked(Problem(**arrays, **constants))
             yield problem

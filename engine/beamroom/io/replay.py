@@ -20,6 +20,7 @@ from beamroom.solvers.settings import Settings
 
 
 def _bounded(path: Path) -> Iterator[Problem]:
+    """A file's problems, or an InputError if they are too many to hold."""
     slots = count_problems(path)
     for problem in read_problems(path):
         if slots > MAX_SLOTS or slots * (problem.irs_user.nbytes + problem.bs_irs.nbytes) > MAX_WHOLE_BYTES:
@@ -29,7 +30,7 @@ def _bounded(path: Path) -> Iterator[Problem]:
 
 
 def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
-    """Any result or problem file. Where it has no room, its channels are replayed with whatever solutions it holds."""
+    """Open any result or problem file. Without a room, its channels are replayed with any solutions that it holds."""
     path = Path(path)
     settings = None
     if not is_foreign(path):
@@ -43,9 +44,8 @@ def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
     if not has_solution(path):
         return Snapshot(scene, Settings(), [])
     frames: list[Frame] = []
-    for slot, (problem, solution) in enumerate(
-        read_solutions(path, problems[: most_frames or frames_kept(scene)], len(problems))
-    ):
+    kept = problems[: most_frames or frames_kept(scene)]
+    for slot, (problem, solution) in enumerate(read_solutions(path, kept, len(problems))):
         settings = settings or Settings(path.name + STORED, solution.scheme)  # type: ignore[arg-type]
         frames.append(conclude(problem, set_up(scene, settings, slot)[1], solution)[0])
     return Snapshot(scene, settings or Settings(), frames)

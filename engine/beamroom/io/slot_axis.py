@@ -101,7 +101,9 @@ def read_problem_axes(
     habit drops them before they are tried anywhere else. Among the other layouts there is no guessing.
     """
     shapes = [array.shape for array in arrays.values()]
-    before, after, anywhere = ([put(shape) for shape in shapes] for put in (_ones_before, _ones_after, _ones_anywhere))
+    before = [_ones_before(shape) for shape in shapes]
+    after = [_ones_after(shape) for shape in shapes]
+    anywhere = [_ones_anywhere(shape) for shape in shapes]
 
     def fitting(*ways: tuple[list[list[Shape]], bool]) -> list[Reading]:
         allowed = [(options, last) for options, last in ways if slots_last in (None, last)]

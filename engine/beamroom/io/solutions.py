@@ -25,9 +25,9 @@ def read_solutions(
     problems = iter(problems)
     first = next(problems)
     shapes = solution_shapes(first) | {"utility": (), "solve_seconds": ()}
-    usual = {"served": np.ones(shapes["served"]), "utility": np.nan, "solve_seconds": np.nan, "common_split": None}
+    defaults = {"served": np.ones(shapes["served"]), "utility": np.nan, "solve_seconds": np.nan, "common_split": None}
     if not len(first.bs_irs):
-        usual["phases"] = np.zeros(0)
+        defaults["phases"] = np.zeros(0)
     with opened_solution(Path(path), slots, shapes) as file:
         if "solution" not in file:
             raise InputError("it has no /solution")
@@ -37,10 +37,10 @@ def read_solutions(
         nodes = {
             name: shaped(file, f"solution/{name}", (slots, *shape))
             for name, shape in shapes.items()
-            if name in file["solution"] or name not in usual
+            if name in file["solution"] or name not in defaults
         }
         for slot, problem in enumerate(chain([first], problems)):
-            stored: dict[str, Any] = usual | {name: node[slot] for name, node in nodes.items()}
+            stored: dict[str, Any] = defaults | {name: node[slot] for name, node in nodes.items()}
             stored |= {name: float(np.real(stored[name])) for name in ("utility", "solve_seconds")}
             if scheme != "noum":
                 stored["common_split"] = None

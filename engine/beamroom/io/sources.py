@@ -38,11 +38,11 @@ def open_scene(
     if video is not None:
         changes["audience.video"] = str(video)
     scenario = edited(scenario, changes)
-    origin = replace(
-        base.origin,
-        changes=base.origin.changes + (repr((changes, traces)) if changes or traces else ""),
-        default_users=base.origin.default_users and "users" not in changes,
-    )
+    origin = base.origin
+    if changes or traces:
+        origin = replace(origin, changes=origin.changes + repr((changes, traces)))
+    if "users" in changes:
+        origin = replace(origin, default_users=False)
     if base.recording and base.scenario.audience.trace_keys == scenario.audience.trace_keys:
         return Scene(scenario, base.recording, origin=origin)
     if scenario.audience.traces is None:

@@ -32,32 +32,45 @@ def _recording(file: h5py.File) -> Recording | None:
             raise InputError(f"/audience/{viewer} should be finite, with times that increase")
         name = text(audience[viewer].attrs["name"])
         traces[int(viewer)] = Trace(name, samples[:, 0].copy(), samples[:, 1:].copy())
-    a = audience.attrs
-    if not (traces and (np.abs([a["start_s"], a["end_s"]]) <= 2 * LONGEST_S).all() and a["viewers"] > 0):
+    about = audience.attrs
+    span_is_sane = (np.abs([about["start_s"], about["end_s"]]) <= 2 * LONGEST_S).all()
+    if not (traces and span_is_sane and about["viewers"] > 0):
         raise InputError("/audience holds no traces")
-    notes = tuple(text(a.get("notes", "")).splitlines())
-    span_s = float(a["start_s"]), float(a["end_s"])
-    return Recording(text(a["format"]), text(a["video"]), traces, int(a["viewers"]), *span_s, notes)
+    return Recording(
+        format=text(about["format"]),
+        video=text(about["video"]),
+        traces=traces,
+        viewers=int(about["viewers"]),
+        start_s=float(about["start_s"]),
+        end_s=float(about["end_s"]),
+        notes=tuple(text(about.get("notes", "")).splitlines()),
+    )
+
+
+def _is_part_of(stored: Recording, whole: Recording) -> bool:
+    if whole.viewers != stored.viewers or whole.start_s != stored.start_s:
+        return False
+    return all(
+        viewer in whole.traces
+        and np.array_equal(whole.traces[viewer].time_s, trace.time_s)
+        and np.array_equal(whole.traces[viewer].direction, trace.direction)
+        for viewer, trace in stored.traces.items()
+    )
 
 
 def _completed(stored: Recording | None, audience: Audience) -> Recording | None:
-    """A file keeps only the viewers in use. The others come from the dataset, if it is here and is still the same."""
+    """The stored viewers, with the others from the dataset if it is here and is still the same."""
     if stored is None or audience.traces is None or len(stored.traces) == stored.viewers:
         return stored
     try:
         whole = open_dataset(audience.traces, audience).load(audience.video)
     except InputError:
         return stored
-    same = (whole.viewers, whole.start_s) == (stored.viewers, stored.start_s) and all(
-        viewer in whole.traces
-        and np.array_equal(whole.traces[viewer].time_s, trace.time_s)
-        and np.array_equal(whole.traces[viewer].direction, trace.direction)
-        for viewer, trace in stored.traces.items()
-    )
-    return whole if same else stored
+    return whole if _is_part_of(stored, whole) else stored
 
 
 def read_stored_scene(file: h5py.File, folder: Path) -> Scene:
+    """The scene as a file in `folder` holds it, with only the viewers that were in use."""
     stored = file.get("scenario")
     if stored is None:
         raise InputError("it holds channels but no room, so it is for `beamroom solve`, `score` and the window")
@@ -78,12 +91,13 @@ def read_scene(file: h5py.File, folder: Path) -> Scene:
 
 
 def save_scene(scene: Scene, name: str, path: Path) -> None:
-    """The scenario with its traces, and nothing solved."""
+    """Write the scenario with its traces, and nothing solved."""
     with writing_result(path, Settings(), channels=False) as writer:
         writer.describe(scene, path.parent)
         writer.file.attrs["name"] = name
 
 
 def load_scene(path: Path) -> tuple[Scene, str]:
+    """The scene and the name that `save_scene` wrote."""
     with opened(path) as file:
         return read_scene(file, path.parent), text(file.attrs["name"])

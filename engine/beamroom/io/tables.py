@@ -9,15 +9,17 @@ from beamroom.common.files import replacing
 
 
 def _cell(value: Any) -> Any:
-    """A spreadsheet would run text that looks like a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
+    """The value, quoted if it is text that a spreadsheet would run as a formula."""
+    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{value}"
+    return value
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """The first row's keys are the header."""
+    """Write a table whose header is the first row's keys."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         for number, row in enumerate(rows):
-            if not number:
+            if number == 0:
                 writer.writerow(map(_cell, row))
             writer.writerow(map(_cell, row.values()))

@@ -24,13 +24,16 @@ from beamroom.simulation.scene import AnyScene, StoredScene
 from beamroom.solvers.settings import Settings
 
 AUTO_CHANNEL_BYTES = 256_000_000
-_BUFFER_BYTES, _BUFFER_SLOTS, _CHUNK_BYTES = 8_000_000, 128, 64_000
+_BUFFER_BYTES = 8_000_000
+_BUFFER_SLOTS = 128
+_CHUNK_BYTES = 64_000
+_COMPLEX64_BYTES = 8
 _OF_A_RECORDING = ("format", "video", "viewers", "start_s", "end_s")
 _OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot"}
 
 
 def _is_result(path: Path) -> bool:
-    """A snapshot has more in it, and so has a result to which the user has added. Their own problems have less."""
+    """Whether a file holds a result and no more. A snapshot holds more, and the user's own problems less."""
     with opened(path) as file:
         return {"versions", "metrics"} <= set(file) <= _OF_A_RESULT
 
@@ -40,16 +43,19 @@ RESULT = Kind("a result", _is_result)
 
 def channel_bytes(scene: AnyScene, slots: int) -> int:
     users, antennas, elements, _ = scene.size
-    return 8 * slots * (users * antennas + elements * (users + antennas))
+    return _COMPLEX64_BYTES * slots * (users * antennas + elements * (users + antennas))
 
 
 class ResultWriter:
+    """Adds slots to an open file, a buffer at a time."""
+
     def __init__(self, file: h5py.File, settings: Settings, channels: bool) -> None:
         self.file = file
         self.channels = channels
         self._rows: list[dict[str, Any]] = []
         self._datasets: dict[str, h5py.Dataset] = {}
-        self._buffer_slots, self._written = 1, 0
+        self._buffer_slots = 1
+        self._written = 0
         file.attrs.update(format=FORMAT, version=VERSION)
         # Written once: a value that HDF5 replaces stays among the file's bytes.
         described = asdict(settings) | {"solver": printable(settings.solver_label), "ran_on": settings.runs_on}
@@ -58,7 +64,7 @@ class ResultWriter:
         file.create_group("solution").attrs["scheme"] = settings.scheme
 
     def describe(self, scene: AnyScene, folder: Path) -> None:
-        """The scenario, and the traces that drive its users: enough to play on without the dataset."""
+        """Write the scenario, and the traces that drive its users: enough to play on without the dataset."""
         if isinstance(scene, StoredScene):
             return
         self.file["scenario"] = to_toml(for_sharing(scene))
@@ -81,13 +87,15 @@ class ResultWriter:
         self._add(problem, {"solution": solution, "metrics": metrics})
 
     def add_frame(self, frame: Frame, problem: Problem) -> None:
-        """With channels left out, `problem` may be any slot's."""
+        """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
         parts = {name: getattr(frame, name) for name in ("solution", "metrics", "poses", "links")}
         self._add(problem, parts, {"slot": frame.slot, "problem/requests": frame.requests})
 
     def _add(self, problem: Problem, parts: dict[str, Any], extra: dict[str, Any] | None = None) -> None:
         row = {f"{group}/{name}": getattr(part, name) for group, part in parts.items() for name in GROUPS[group]}
-        row |= {f"problem/{name}": getattr(problem, name) for name in ("requests", *CHANNELS * self.channels)}
+        row["problem/requests"] = problem.requests
+        if self.channels:
+            row |= {f"problem/{name}": getattr(problem, name) for name in CHANNELS}
         if (split := parts["solution"].common_split) is not None:
             row["solution/common_split"] = split
         if self.channels and problem.has_margin:
@@ -101,18 +109,22 @@ class ResultWriter:
             self.flush()
 
     def _lay_out(self, problem: Problem, row: dict[str, np.ndarray]) -> None:
-        self._buffer_slots = min(_BUFFER_BYTES // sum(value.nbytes for value in row.values()) + 1, _BUFFER_SLOTS)
+        """Make the datasets, to suit the first slot, and write what all slots share."""
+        row_bytes = sum(value.nbytes for value in row.values())
+        self._buffer_slots = min(_BUFFER_BYTES // row_bytes + 1, _BUFFER_SLOTS)
         for path, value in row.items():
             group, _, name = path.rpartition("/")
-            slots = min(_CHUNK_BYTES // (value.nbytes + 1) + 1, _BUFFER_SLOTS)
-            self._datasets[path] = node = self.file.create_dataset(
+            chunk_slots = min(_CHUNK_BYTES // (value.nbytes + 1) + 1, _BUFFER_SLOTS)
+            node = self.file.create_dataset(
                 path,
                 (0, *value.shape),
                 value.dtype,
                 maxshape=(None, *(size or None for size in value.shape)),
-                chunks=(slots, *(size or 1 for size in value.shape)),
+                chunks=(chunk_slots, *(size or 1 for size in value.shape)),
             )
-            label(node, f"T {(GROUPS[group] | OPTIONAL)[name] if group else ''}".strip())
+            axes = (GROUPS[group] | OPTIONAL)[name] if group else ""
+            label(node, f"T {axes}".strip())
+            self._datasets[path] = node
         self.file["problem"].attrs.update(
             {name: getattr(problem, name) for name in (*NUMBERS, "bitrates_mbps", "rate_cap")}
         )
@@ -121,9 +133,11 @@ class ResultWriter:
             label(self.file["problem/phase_bits"], "L")
 
     def flush(self) -> None:
-        """Safe to call again after an interruption: it rewrites the same rows."""
+        """Write the buffered rows. After an interruption it can be called again, and rewrites the same ones."""
+        if not self._rows:
+            return
         end = self._written + len(self._rows)
-        for path, node in self._datasets.items() if self._rows else ():
+        for path, node in self._datasets.items():
             node.resize(end, 0)
             if node.size:
                 node[self._written : end] = np.array([row[path] for row in self._rows])
@@ -133,7 +147,7 @@ class ResultWriter:
 
 @contextmanager
 def writing_result(path: Path, settings: Settings, channels: bool) -> Iterator[ResultWriter]:
-    """`path` is replaced only once the new file is whole."""
+    """A writer for a new result, which replaces `path` only once it is whole."""
     if path.suffix.lower() in (".mat", ".npz", ".csv", ".png", ".pdf", ".svg", ".gif", ".html"):
         raise InputError(f"{path}: a result is HDF5; write it as .h5, and then use `beamroom export`")
     # Through a Python file, a full disk is a plain OSError, which `replacing` reports.

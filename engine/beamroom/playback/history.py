@@ -4,6 +4,7 @@ import numpy as np
 
 from beamroom.channels.links import decibels
 from beamroom.model.evaluate import Metrics, headset_mbps
+from beamroom.model.metrics.quantities import CURVE_TITLES, QUANTITIES
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import AnyScene, StoredScene
 from beamroom.solvers.settings import Settings
@@ -12,8 +13,11 @@ from beamroom.video.tiles import requested_tiles
 MAX_SLOTS = 36_000
 _FRAME_BYTES = 128_000_000
 _OVERHEAD_BYTES = 8000  # of one frame's objects and small arrays
-USER_CURVES = ("common_sinr_db", "private_sinr_db", "headset_mbps", "bitrate_mbps", "common_mbps")
-SLOT_CURVES = ("utility", "common_rate", "limiter")
+_IDLE_RATE = 1e-3  # in bit/s/Hz; a common stream that carries less is idle
+_ALL_COMMON = 0.98  # a user who gets this share of a tile from the common stream has an idle private one
+_CURVES = (*CURVE_TITLES, "limiter")
+USER_CURVES = tuple(name for name in _CURVES if QUANTITIES[name].is_by_user)
+SLOT_CURVES = tuple(name for name in _CURVES if not QUANTITIES[name].is_by_user)
 
 
 def frames_kept(scene: AnyScene) -> int:
@@ -26,16 +30,17 @@ def frames_kept(scene: AnyScene) -> int:
     return max(_FRAME_BYTES // frame_bytes, 1)
 
 
+def _sinr_db(sinr: np.ndarray, is_in_use: np.ndarray) -> np.ndarray:
+    return np.where(is_in_use, decibels(sinr) / 2, np.nan)  # `decibels` takes an amplitude
+
+
 def curve_values(metrics: Metrics) -> dict[str, np.ndarray | float]:
-    """Of one slot, or with an axis of slots in front. An idle stream leaves a gap in its SINR."""
-    private = metrics.common_mbps < 0.98 * metrics.bitrate_mbps
+    """The curves' values in one slot, or with an axis of slots in front. An idle stream leaves a gap in its SINR."""
+    uses_common = metrics.served & (np.asarray(metrics.common_rate)[..., None] > _IDLE_RATE)
+    uses_private = metrics.common_mbps < _ALL_COMMON * metrics.bitrate_mbps
     return {
-        "common_sinr_db": np.where(
-            metrics.served & (np.asarray(metrics.common_rate)[..., None] > 1e-3),
-            decibels(metrics.common_sinr) / 2,
-            np.nan,
-        ),
-        "private_sinr_db": np.where(private, decibels(metrics.private_sinr) / 2, np.nan),
+        "common_sinr_db": _sinr_db(metrics.common_sinr, uses_common),
+        "private_sinr_db": _sinr_db(metrics.private_sinr, uses_private),
         "headset_mbps": metrics.headset_mbps,
         "bitrate_mbps": metrics.bitrate_mbps,
         "common_mbps": metrics.common_mbps,
@@ -57,7 +62,7 @@ def _timeline_of(scene: AnyScene) -> tuple[object, float]:
 
 
 class History:
-    """A slot's numbers stay after an edit, marked as stale, until that slot is played again."""
+    """The curves and recent frames. After an edit a slot's numbers stay, as stale, until it is played again."""
 
     def __init__(self, scene: AnyScene, settings: Settings) -> None:
         self.scene = scene
@@ -90,11 +95,13 @@ class History:
     @property
     def slots(self) -> int:
         """The length of the timeline. A stored run may go on past the end of its traces."""
-        played = len(self.fresh) - int(self.fresh[::-1].argmax()) if self.fresh.any() else 0
+        played = 0
+        if self.fresh.any():
+            played = len(self.fresh) - int(self.fresh[::-1].argmax())
         return max(min(self.scene.slots, MAX_SLOTS), played)
 
     def rebase(self, scene: AnyScene, settings: Settings, slot: int) -> None:
-        """The scene or the settings changed while `slot` was showing."""
+        """Take the scene and settings as they are after a change, made while `slot` was showing."""
         if (scene, settings) == (self.scene, self.settings):
             return
         before = self.scene
@@ -110,17 +117,22 @@ class History:
         self.outdate(slot)
 
     def outdate(self, slot: int) -> None:
-        self.frames, self.fresh, self.revision = {}, np.zeros_like(self.fresh), self.revision + 1
+        """Mark every slot's numbers as stale, by an edit at `slot`."""
+        self.frames = {}
+        self.fresh = np.zeros_like(self.fresh)
+        self.revision += 1
         self.edits.add(slot)
         self.extend(self.slots)
 
     def complete_headset_curve(self) -> None:
         """Derive the totals that a stored history lacks. A stale slot keeps its gap, since its scene is gone."""
-        totals, of_a_tile = self.curves["headset_mbps"], self.curves["bitrate_mbps"]
+        totals = self.curves["headset_mbps"]
+        of_a_tile = self.curves["bitrate_mbps"]
         for slot in np.flatnonzero(self.fresh & np.isnan(totals).any(1)).tolist():
             totals[slot] = headset_mbps(of_a_tile[slot], _tiles_in_view(self.scene, slot))
 
     def record(self, frame: Frame) -> None:
+        """Keep a frame and its numbers, unless it belongs to an earlier scene or settings."""
         if frame.slot >= MAX_SLOTS or (frame.scene, frame.settings) != (self.scene, self.settings):
             return
         if frame.slot >= len(self.fresh):

@@ -25,12 +25,20 @@ class Snapshot:
 
     @classmethod
     def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> "Snapshot":
-        frames = [history.frames[slot] for slot in sorted(history.frames)]
-        curves = {name: curve.copy() for name, curve in history.curves.items()}
-        edits = tuple(sorted(history.edits))
-        return cls(history.scene, history.settings, frames, slot, curves, history.fresh.copy(), edits, camera)
+        """A copy of the history, which later playing leaves alone."""
+        return cls(
+            scene=history.scene,
+            settings=history.settings,
+            frames=[history.frames[number] for number in sorted(history.frames)],
+            slot=slot,
+            curves={name: curve.copy() for name, curve in history.curves.items()},
+            fresh=history.fresh.copy(),
+            edits=tuple(sorted(history.edits)),
+            camera=camera,
+        )
 
     def history(self) -> History:
+        """A history to play on from."""
         history = History(self.scene, self.settings)
         history.extend(len(self.fresh))
         for name, curve in self.curves.items():

@@ -276,7 +276,9 @@ def cut(name):
 def test_a_cut_foreign_or_hostile_file_is_refused_with_its_name(command, tmp_path, name, write, words):
     write(tmp_path / name)
     status, _, err = command("solve", tmp_path / name)
-    assert (status, name in err, words in err) == (2, True, True), err
+    assert status == 2
+    assert name in err
+    assert words in err
 
 
 @pytest.mark.parametrize("suffix", [".h5", ".mat", ".npz", ".csv", ".svg", ".gif", ".html"])
@@ -289,7 +291,10 @@ def test_a_full_disk_leaves_the_earlier_file_whole(result, tmp_path, monkeypatch
     before = out.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="no space left on device; the earlier file is unchanged"):
-        run("paper", 1, out=out) if suffix == ".h5" else export(result, out, "tiles")
+        if suffix == ".h5":
+            run("paper", 1, out=out)
+        else:
+            export(result, out, "tiles")
     assert list(tmp_path.iterdir()) == [out]
     assert out.read_bytes() == before
 

@@ -80,7 +80,8 @@ def spoilt_array(chance, array):
 def spoilt_json(chance, value):
     if not (isinstance(value, dict | list) and value) or chance.random() < 0.1:
         return chance.choice(VALUES)
-    value, key = value.copy(), chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
+    value = value.copy()
+    key = chance.choice(list(value) if isinstance(value, dict) else range(len(value)))
     if chance.random() < 0.1:
         del value[key]
     else:
@@ -200,7 +201,10 @@ def test_channels_from_other_programs(tmp_path, suffix):
 
     def spoil(chance):
         arrays = whole | {(name := chance.choice(list(whole))): spoilt_array(chance, whole[name])}
-        np.savez(path, **arrays) if suffix == ".npz" else scipy.io.savemat(path, arrays)
+        if suffix == ".npz":
+            np.savez(path, **arrays)
+        else:
+            scipy.io.savemat(path, arrays)
         return name, arrays[name]
 
     fuzz(
@@ -215,7 +219,8 @@ def test_channels_from_other_programs(tmp_path, suffix):
 def test_models(tmp_path, name):
     path = tmp_path / "spoilt.safetensors"
     with safetensors.safe_open(resources.files("beamroom_models") / f"{name}.safetensors", "pt") as file:
-        about, tensors = json.loads(file.metadata()["beamroom"]), {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+        about = json.loads(file.metadata()["beamroom"])
+        tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
 
     def spoil(chance):
         changed = spoilt_json(chance, about)
