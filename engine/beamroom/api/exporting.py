@@ -1,7 +1,11 @@
-"""`beamroom.export`: a result in another form, chosen by the ending of its name."""
+"""`beamroom.export`: a result in another form, chosen by the ending of its name.
 
+The command reads its choices from here, so h5py and matplotlib are imported only when they are needed.
+"""
+
+import math
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import ARRAYS, PAGE, PICTURE, claim
@@ -12,13 +16,50 @@ SUFFIXES = (".mat", ".npz", ".csv", ".png", ".pdf", ".svg", ".gif", ".html")
 MOST_FRAMES = 600
 
 
+class _Widths(NamedTuple):
+    """In pixels."""
+
+    usual: int
+    most: int
+    least: int = 200
+
+
+_STILL = _Widths(usual=3000, most=10_000)
+_ANIMATED = _Widths(usual=960, most=1920)
+
+
 def claim_export(out: Path, source: Path, force: bool) -> None:
+    """Raise an InputError unless an export of `source` may be written at `out`."""
     from beamroom.io.exchange import METRICS_TABLE
 
-    kinds = {".mat": ARRAYS, ".npz": ARRAYS, ".csv": METRICS_TABLE, ".html": PAGE}
-    if out.suffix.lower() not in SUFFIXES:
+    suffix = out.suffix.lower()
+    if suffix not in SUFFIXES:
         raise InputError(f"{out}: the name should end in one of {', '.join(SUFFIXES)}")
-    claim(out, kinds.get(out.suffix.lower(), PICTURE), [source], force)
+    kinds = {".mat": ARRAYS, ".npz": ARRAYS, ".csv": METRICS_TABLE, ".html": PAGE}
+    claim(out, kinds.get(suffix, PICTURE), [source], force)
+
+
+def _check_picture(view: View, shade: TileShade, is_animated: bool) -> None:
+    if view not in get_args(View) or shade not in get_args(TileShade) or (is_animated and view == "plots"):
+        raise InputError(
+            "the view is window, room, tiles or (unless animated) plots, and the shade viewers, bitrate or common-share"
+        )
+
+
+def _checked_width(width: int | None, frames: int, is_animated: bool) -> int:
+    widths = _ANIMATED if is_animated else _STILL
+    width = width or widths.usual
+    if not (widths.least <= width <= widths.most and 1 <= frames <= MOST_FRAMES):
+        allowed = f"from {widths.least} to {widths.most:,} pixels"
+        raise InputError(f"the width must be {allowed}, and the frames from 1 to {MOST_FRAMES}")
+    return width
+
+
+def _animated_rows(count: int, first: int | None, frames: int) -> range:
+    """At most `frames` of a result's rows: from `first` on, or without it spread over them all."""
+    if first is None:
+        return range(0, count, math.ceil(count / frames))
+    return range(first, count)[:frames]
 
 
 def export(
@@ -33,39 +74,41 @@ def export(
     title: str | None = None,
     force: bool = False,
 ) -> list[str]:
-    """Returns notes on anything that was left out.
+    """Write a result as data, a picture, an animation or a web page, and return notes on anything left out.
 
     view: by default the whole window for PNG and GIF, and the plots for PDF and SVG.
     slot: the one that is pictured, or at which an animation starts.
     frames: of an animation. Without a `slot`, they are spread over the whole result.
     width: in pixels.
+    title: of a page, by default the result's name.
     force: replace `out` even if it is not an earlier export of its kind.
     """
     from beamroom.io import exchange
 
-    source, out, suffix = Path(result), Path(out), Path(out).suffix.lower()
+    source = Path(result)
+    out = Path(out)
+    suffix = out.suffix.lower()
     claim_export(out, source, force)
-    if writer := {".mat": exchange.export_mat, ".npz": exchange.export_npz, ".csv": exchange.export_csv}.get(suffix):
-        return writer(source, out)
+    data_writers = {".mat": exchange.export_mat, ".npz": exchange.export_npz, ".csv": exchange.export_csv}
+    if suffix in data_writers:
+        return data_writers[suffix](source, out)
 
-    from beamroom.plotting import pictures
+    from beamroom.io.result_file import ResultFile
+    from beamroom.plotting import pictures, result_page
 
+    is_animated = suffix == ".gif"
     view = view or ("window" if suffix in (".png", ".gif") else "plots")
-    width, widest = (width or 960, 1920) if suffix == ".gif" else (width or 3000, 10_000)
-    if view not in get_args(View) or shade not in get_args(TileShade) or (view, suffix) == ("plots", ".gif"):
-        raise InputError(
-            "the view is window, room, tiles or (unless animated) plots, and the shade viewers, bitrate or common-share"
-        )
-    if not (200 <= width <= widest and 1 <= frames <= MOST_FRAMES):
-        raise InputError(f"the width must be from 200 to {widest:,} pixels, and the frames from 1 to {MOST_FRAMES}")
-    shown = pictures.Result(source, slot, shade.replace("-", " ").capitalize())
+    _check_picture(view, shade, is_animated)
+    width = _checked_width(width, frames, is_animated)
+    tile_mode = shade.replace("-", " ").capitalize()
+    stored = ResultFile(source, slot)
     if suffix == ".html":
-        pictures.save_page(shown, out, title or source.stem)
-    elif suffix == ".gif":
-        rows = range(len(shown.slots))
-        rows = rows[:: -(-len(rows) // frames)] if slot is None else rows[shown.row :][:frames]
-        pictures.save_animation(shown, view, out, width, rows)
-        return [f"The animation has one slot in {rows.step}, to stay within {frames} frames."] * (rows.step > 1)
+        result_page.save_page(stored, tile_mode, out, title or source.stem)
+    elif is_animated:
+        rows = _animated_rows(len(stored.slots), None if slot is None else stored.row, frames)
+        pictures.save_animation(stored, view, tile_mode, out, width, rows)
+        if rows.step > 1:
+            return [f"The animation has one slot in {rows.step}, to stay within {frames} frames."]
     else:
-        pictures.save_picture(shown, view, out, width)
+        pictures.save_picture(stored, view, tile_mode, out, width)
     return []

@@ -40,17 +40,24 @@ class Chart(NamedTuple):
     @property
     def flag_keys(self) -> list[str]:
         """What the marks mean, for those that are used."""
-        keys = ("† saturated", "‡ outage") if self.is_one_bar_each else ("hollow: saturated", "×: outage")
-        flags = [point[2:] for points in self.series.values() for point in points]
-        return [key for key, used in zip(keys, zip(*flags, strict=True), strict=True) if any(used)]
+        points = [point for points in self.series.values() for point in points]
+        keys = []
+        if any(point.saturated for point in points):
+            keys.append("† saturated" if self.is_one_bar_each else "hollow: saturated")
+        if any(point.outage for point in points):
+            keys.append("‡ outage" if self.is_one_bar_each else "×: outage")
+        return keys
 
     def rows(self) -> Iterator[dict[str, Any]]:
+        """The chart's numbers as a table, with a row for each point."""
         for name, points in self.series.items():
-            for x, estimate, saturated, outage in points:
-                place = {"series": name} | ({self.x_label: x} if self.x_label else {})
-                yield (
-                    place | estimate.as_dict() | {"replicates": estimate.size, "saturated": saturated, "outage": outage}
-                )
+            for point in points:
+                row: dict[str, Any] = {"series": name}
+                if self.x_label:
+                    row[self.x_label] = point.x
+                row |= point.estimate.as_dict()
+                row |= {"replicates": point.estimate.size, "saturated": point.saturated, "outage": point.outage}
+                yield row
 
 
 def error_bars(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
@@ -61,6 +68,6 @@ def error_bars(points: Sequence[Point]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def curve_chart(x_label: str, y_label: str, curves: Mapping[str, Mapping[Any, float]]) -> Chart:
-    """Of single figures, which have no interval."""
+    """A chart of single figures, which have no interval."""
     series = {name: [Point(x, Estimate(y, math.nan, 1)) for x, y in curve.items()] for name, curve in curves.items()}
     return Chart(x_label, y_label, series)

@@ -1,0 +1,73 @@
+"""A result as a web page."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+
+from beamroom.common.outputs import PAGE, save_sealed
+from beamroom.io import pages
+from beamroom.io.result_file import ResultFile
+from beamroom.io.trace_location import for_sharing
+from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.model.metrics import FIGURES, FRACTION
+from beamroom.model.metrics.quantities import QUANTITIES
+from beamroom.plotting.figures import inline_svg, styled
+from beamroom.plotting.pictures import Picture, scene_and_solver
+from beamroom.plotting.sketch import as_drawn
+from beamroom.scenario import to_toml
+from beamroom.simulation.scene import Scene
+
+# Each is a field of the evaluator's `Metrics`.
+_OVERALL = ("headset_mbps", "utility", "served", "sum_rate", "common_rate", "saturated")
+_BY_USER = ("headset_mbps", "bitrate_mbps", "common_mbps")
+
+
+def _overall_table(result: ResultFile) -> pages.Html:
+    means = {}
+    for name in _OVERALL:
+        metric = FIGURES[name]
+        values = getattr(result.metrics, name)
+        if metric.range == FRACTION:
+            means[f"{metric.title} (%)"] = np.mean(100 * values)
+        else:
+            means[metric.label] = np.mean(values)
+    return pages.table_html([list(means), [f"{mean:.1f}" for mean in means.values()]])
+
+
+def _user_table(result: ResultFile) -> pages.Html:
+    columns = {QUANTITIES[name].label: getattr(result.metrics, name).mean(0) for name in _BY_USER}
+    columns[f"{QUANTITIES['served'].label} (%)"] = (100 * result.metrics.served).mean(0)
+    rows = [[str(user + 1), *(f"{means[user]:.1f}" for means in columns.values())] for user in range(result.users)]
+    return pages.table_html([["User", *columns], *rows])
+
+
+def _blocks(result: ResultFile, tile_mode: str) -> Iterator[pages.Html]:
+    frame = result.shown.frames[0]
+    scene = frame.scene
+    with styled(sans=True):
+        drawings = {view: inline_svg(Picture(result, view, tile_mode).still()) for view in ("room", "tiles", "plots")}
+
+    yield pages.heading_html(f"Means over {len(result.slots):,} slots")
+    for words in (scene_and_solver(frame), as_drawn(scene).scenario.notes, *scene.notes(int(result.slots[-1]))):
+        if words:
+            yield pages.paragraph_html(words)
+    yield _overall_table(result)
+    yield _user_table(result)
+    yield drawings["plots"]
+
+    yield pages.subheading_html("One slot")
+    yield drawings["room"]
+    yield drawings["tiles"]
+    if isinstance(scene, Scene):
+        yield pages.list_html(
+            f"User {user + 1}: {what_limits(frame, user)} {what_the_irs_does(frame, user)}"
+            for user in range(result.users)
+        )
+        yield pages.folded_html("The scenario", to_toml(for_sharing(scene)))
+
+
+def save_page(result: ResultFile, tile_mode: str, out: Path, title: str) -> None:
+    footer = f"Simulated with Beamroom {version('beamroom')}."
+    save_sealed(pages.page(title, _blocks(result, tile_mode), footer), out, PAGE)
