@@ -42,7 +42,8 @@ def test_intervals_are_students_and_differences_are_paired():
     first = np.random.default_rng(0).normal(100, 20, 7)
     estimate = Estimate.of(first).as_dict()
     expected = scipy.stats.ttest_1samp(first, 0).confidence_interval()
-    assert (estimate["low"], estimate["high"]) == pytest.approx(expected)
+    assert estimate["low"] == pytest.approx(expected.low)
+    assert estimate["high"] == pytest.approx(expected.high)
 
     def cell(utilities, served=1.0):
         return Cell("", None, {n: {"utility": u, "served": served} for n, u in enumerate(utilities)})
@@ -108,9 +109,15 @@ def test_an_interrupted_comparison_resumes_with_nothing_lost_or_repeated(tmp_pat
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         wait_until(lambda: len(journal_keys(tmp_path)) >= 3)
         workers = psutil.Process(process.pid).children()
-        os.killpg(process.pid, stop) if stop == signal.SIGINT else process.kill()
+        if stop == signal.SIGINT:
+            os.killpg(process.pid, stop)
+        else:
+            process.kill()
         said = process.communicate()[1]
-    assert stop == signal.SIGKILL or (process.returncode, "resume" in said, "Traceback" in said) == (130, True, False)
+    if stop == signal.SIGINT:
+        assert process.returncode == 130
+        assert "resume" in said
+        assert "Traceback" not in said
     wait_until(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
     before = journal_keys(tmp_path)
     assert 0 < load_results(tmp_path).missing == 15 - len(before)
@@ -205,7 +212,9 @@ def test_variants_as_people_type_them():
 def test_bad_experiments_are_refused_before_any_work(command, tmp_path, monkeypatch, arguments, words):
     monkeypatch.chdir(tmp_path)
     status, _, err = command(*arguments)
-    assert (status, words in err, list(tmp_path.iterdir())) == (2, True, []), err
+    assert status == 2
+    assert words in err
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path):

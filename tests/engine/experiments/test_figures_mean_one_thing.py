@@ -52,7 +52,7 @@ def test_the_worst_user_has_the_lowest_mean_and_not_the_lowest_of_each_draw():
 
 
 def test_planning_and_experiments_name_the_worst_user_as_a_run_does():
-    *_, (drawn,) = scored([Design(open_scene("arena"), Settings())], range(6), lambda: None)
+    *_, (drawn,) = scored([Design(open_scene("arena"), Settings())], range(6))
     entries = compare("arena", scheme=["rs", "unicast"], replicates=4, slots=1, workers=1).report()["results"]
     for entry in (drawn.report(["worst_user_mbps", "worst_headset_mbps"]), *entries):
         for worst, by_user in (("worst_user_mbps", "user_bitrate_mbps"), ("worst_headset_mbps", "headset_mbps")):
@@ -74,8 +74,9 @@ def test_an_interval_stops_at_the_ends_of_its_range():
 
 def test_a_tile_stops_at_the_top_of_the_ladder_and_an_outage_at_the_length_of_a_run():
     cell = cell_of(bitrate_mbps=[12, 3], top_tile_mbps=[12, 12], longest_outage_slots=[0, 7], slots=[8, 8])
-    for metric, ends in (("bitrate_mbps", (0, 12)), ("longest_outage_slots", (0, 8))):
-        assert (cell.estimate(metric).low, cell.estimate(metric).high) == ends
+    for metric, top in (("bitrate_mbps", 12), ("longest_outage_slots", 8)):
+        assert cell.estimate(metric).low == 0
+        assert cell.estimate(metric).high == top
     assert [name for name, metric in METRICS.items() if metric.range.least == -math.inf] == ["utility"]
 
 
