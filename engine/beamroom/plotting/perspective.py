@@ -92,7 +92,7 @@ class Perspective:
 
     def _background(self, shapes: list[Shape]) -> None:
         facing_us = [face for face in of_form(shapes, Face) if (self.eye - face.corners[0]) @ face.normal > 0]
-        shell: list[Face | Floor] = [*facing_us, *of_form(shapes, Floor)]
+        shell: list[Face | Floor] = [*of_form(shapes, Floor), *facing_us]
         self._polygons([each.corners for each in shell], [_colour(each) for each in shell], _SHELL_LEVEL, "white")
         areas = of_form(shapes, Area)
         tints = [to_rgba(_colour(area), _AREA_OPACITY) for area in areas]

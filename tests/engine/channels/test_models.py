@@ -52,7 +52,8 @@ def test_doubling_a_far_panel_adds_6_db_and_its_loss_is_subtracted():
 
     small = gain({"columns": 16})
     assert gain({"columns": 32}) - small == pytest.approx(6.02, abs=0.01)
-    assert gain({"columns": 16}, {"columns": 16}) - small == pytest.approx(6.02, abs=0.01)
+    side_by_side = [{"columns": 16, "position_m": (x, 0, 2)} for x in (4.98, 5.02)]
+    assert gain(*side_by_side) - small == pytest.approx(6.02, abs=0.01)
     assert gain({"columns": 16, "loss_db": 3}) - small == pytest.approx(-3, abs=1e-3)
 
 
@@ -106,7 +107,8 @@ def test_a_knife_edge_halves_the_field_and_follows_3gpp_beyond():
     assert screen(5) == pytest.approx(0.5, abs=1e-3)
     detour = 2 * np.hypot(4, 0.1) - 8
     edge = np.arctan(np.pi / 2 * np.sqrt(np.pi / 0.005 * detour)) / np.pi
-    assert (screen(5.1), screen(4.9)) == pytest.approx((0.5 - edge, 0.5 + edge), abs=1e-3)
+    assert screen(5.1) == pytest.approx(0.5 - edge, abs=1e-3)
+    assert screen(4.9) == pytest.approx(0.5 + edge, abs=1e-3)
     sweep = [screen(y) for y in np.linspace(4, 6, 400)]
     assert -0.04 < np.diff(sweep).min() <= np.diff(sweep).max() <= 0
 

@@ -106,8 +106,8 @@ def test_a_moved_user_is_there_at_that_time_and_the_zone_follows_only_when_left(
 
 
 def test_a_moved_panel_lands_whole_on_the_nearest_wall():
-    x, y, z = moved(ARENA, Item("irs", 0), (9.8, 4, 9), 0).irs[0].position_m
-    assert (x, y, z) == pytest.approx((10, 4, 3.5 - 0.08), abs=1e-3)
+    [panel] = moved(ARENA, Item("irs", 0), (9.8, 4, 9), 0).irs
+    assert panel.position_m == pytest.approx((10, 4, 3.5 - 0.08), abs=1e-3)
 
 
 def test_adding_and_removing_keep_everyone_elses_viewer():

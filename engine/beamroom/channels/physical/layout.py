@@ -35,7 +35,7 @@ def mounted_on(scenario: Scenario) -> np.ndarray:
 
 def _array_axes(scenario: Scenario) -> tuple[int, int]:
     """The axes along the antennas' rows and columns: flat on a wall that carries them, and otherwise level."""
-    mounted_across = mounted_on(scenario).any(1).tolist()
+    mounted_across = [low or high for low, high in mounted_on(scenario).tolist()]
     if mounted_across[_Z] or not any(mounted_across):
         return _X, _Y
     return (_Y, _Z) if mounted_across[_X] else (_X, _Z)

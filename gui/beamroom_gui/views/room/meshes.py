@@ -42,8 +42,8 @@ class Batch:
         self.solid = solid
         self._count = 0
         self._mesh = pv.PolyData()
-        self._points = np.zeros(0)
-        self._colours = np.zeros(0)
+        self._points: np.ndarray = np.zeros(0)
+        self._colours: np.ndarray = np.zeros(0)
         mapper = vtkPolyDataMapper()
         mapper.SetInputData(self._mesh)
         mapper.SetColorModeToDirectScalars()

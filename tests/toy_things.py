@@ -1,0 +1,41 @@
+"""A new kind of thing in each of the forms, all at one spot of the arena, for the tests of the renderers."""
+
+import numpy as np
+
+from beamroom.plotting.shapes import Area, Box, Face, Line, Marker, Person, Plate, Role, Thing, listing
+
+SPOT = np.array([8.5, 5.0, 0.0])
+EAST, NORTH, UP = np.eye(3)
+_MAT = SPOT + np.array([-EAST - NORTH, EAST - NORTH, EAST + NORTH, NORTH - EAST]) / 2
+_SCREEN = SPOT + np.array([-NORTH, NORTH, NORTH + UP, UP - NORTH]) / 2
+TOYS = {
+    "area": Area(role=Role.IRS, corners=_MAT),
+    "box": Box(role=Role.OBSTACLE, centre=SPOT + UP / 4, edges=np.array([EAST + NORTH, NORTH - EAST, UP]) / 2),
+    "face": Face(role=Role.OBSTACLE, corners=_SCREEN, normal=EAST),
+    "line": Line(role=Role.IRS, start=SPOT - NORTH / 2 + UP / 5, end=SPOT + NORTH / 2 + UP / 5, width_px=3),
+    "marker": Marker(role=Role.STATION, position=SPOT + UP / 4, noun="relay"),
+    "person": Person(role=Role.USER, head=SPOT + UP, azimuth_deg=0, elevation_deg=0, noun="guide", tag="Guide"),
+    "plate": Plate(
+        role=Role.IRS,
+        centre=SPOT + UP / 4,
+        right=NORTH,
+        normal=EAST,
+        width_m=1,
+        height_m=0.5,
+        noun="sign",
+        remark="lit",
+    ),
+}
+
+
+def add_toy(monkeypatch, shape):
+    """List one more kind of thing, as a line in `THINGS` would."""
+    toy = Thing(shapes=lambda moment: [shape], depends_on=lambda moment: None)
+    monkeypatch.setattr(listing, "THINGS", [*listing.THINGS, toy])
+
+
+def assert_drawn_at(before, after, pixel):
+    """Two pictures (rows, columns, colours) differ round that pixel, counted from the top left."""
+    rows, columns = np.nonzero((before != after).any(2))
+    assert len(rows) > 20
+    assert np.hypot(columns - pixel[0], rows - pixel[1]).min() < 12
