@@ -11,8 +11,8 @@ import typer
 from beamroom.cli import make_app, options
 from beamroom.cli.bench import bench_command
 from beamroom.common.errors import InputError, NoSuchScenario
-from beamroom_gui.app.display_check import NO_OPENGL, DisplayCheck
 from beamroom_gui.app.doctor import doctor
+from beamroom_gui.services.display_check import NO_OPENGL, DisplayCheck
 
 _BENCHMARKS = ("window", "actions", "playback")
 
@@ -38,7 +38,7 @@ def window(
     from beamroom_gui.app.application import show
 
     edited = bool(overrides or traces or video)
-    greeting = NO_OPENGL * (display.graphics == "flat" and not flat)
+    greeting = NO_OPENGL if display.graphics == "flat" and not flat else ""
     raise typer.Exit(show(opening, scenario, edited, paused, "flat" if flat else display.graphics, greeting))
 
 

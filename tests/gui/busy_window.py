@@ -18,10 +18,10 @@ def wait_until(condition):
 
 def work_and_close(work):
     window = next(widget for widget in QApplication.topLevelWidgets() if isinstance(widget, MainWindow))
-    wait_until(lambda: window.session.settled)
+    wait_until(lambda: window.session.solving.settled)
     if work == "solve":
         window.solvers.use("ao-sdr")
-        wait_until(lambda: window.session.progress and "teration" in window.session.progress.doing)
+        wait_until(lambda: window.session.solving.progress and "teration" in window.session.solving.progress.doing)
     else:
         name = {"sweep": "compare"}.get(work, work)
         window.tools.show(name)

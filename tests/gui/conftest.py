@@ -24,11 +24,13 @@ class Driver:
         """Wait for the full answer to be on screen, and return it."""
         window, session = self.window, self.session
         self.qtbot.waitUntil(
-            lambda: not window.files.tasks.pending and session.settled and window.drawn_frame is session.frame,
+            lambda: (
+                not window.file_work.busy and session.solving.settled and window.drawn_frame is session.playback.frame
+            ),
             timeout=60_000,
         )
         window.redraw()
-        return session.frame
+        return session.playback.frame
 
     def _at(self, widget, pixel):
         return widget.mapTo(self.window, QPoint(*np.round(pixel).astype(int).tolist()))

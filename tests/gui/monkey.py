@@ -13,8 +13,8 @@ import beamroom
 from beamroom.scenario import built_in_names
 from beamroom.scenario.moving import items
 from beamroom.simulation.frames import simulate
-from beamroom_gui.views.inspector.form import NumberBox
 from beamroom_gui.widgets.controls import Choice
+from beamroom_gui.widgets.form import NumberBox
 
 ROOT = Path(__file__).parents[2]
 KEYS = [
@@ -95,7 +95,7 @@ class Monkey:
 
     def drag(self):
         room = self.window.room
-        item = self.random.choice(items(self.session.scenario))
+        item = self.random.choice(items(self.session.document.scenario))
         start = room.pixel_of(item).clip(0, (room.canvas.width() - 1, room.canvas.height() - 1))
         self.user.drag(room.canvas, start, self._somewhere_in(room.canvas), release=False)
         if self.random.random() < 0.25:  # with the button still down
@@ -104,13 +104,15 @@ class Monkey:
         return item
 
     def type_a_number(self):
-        self.session.select(self.random.choice([*items(self.session.scenario), "room", "radio", "video", "audience"]))
+        self.session.selection.select(
+            self.random.choice([*items(self.session.document.scenario), "room", "radio", "video", "audience"])
+        )
         self.window.redraw()
         if boxes := self._visible(NumberBox):
             box = self.random.choice(boxes)
             near = f"{box.value() * self.random.choice([0.5, 1.5]) + self.random.choice([0, 1]):.0f}"
             self.user.enter(box, text := self.random.choice([near, near, self.random.choice(TYPED)]))
-            return self.session.selection, box.accessibleName(), text
+            return self.session.selection.subject, box.accessibleName(), text
         return None
 
     def command(self):
@@ -136,7 +138,7 @@ class Monkey:
         box = self.random.choice(self._visible(Choice) or [self.window.map_choice])
         if box.count():
             box.setCurrentIndex(self.random.randrange(box.count()))
-            box.textActivated.emit(box.currentText())
+            box.activated.emit(box.currentIndex())
         return box.toolTip()[:30], box.currentText()
 
     def open(self):
@@ -162,27 +164,31 @@ class Monkey:
     def check_the_numbers(self):
         """Once the window is at rest, its figures and a point of its curves are what a fresh solve gives."""
         session, window = self.session, self.window
-        self.user.qtbot.waitUntil(lambda: not window.files.tasks.pending, timeout=60_000)
-        session.set_playing(False)
-        if session.settings.solver == "ao-sdr" or session.settings.device == "cuda":
-            session.change_settings(solver="fast", device="auto")
-        self.user.qtbot.waitUntil(lambda: not session.solving, timeout=120_000)
+        self.user.qtbot.waitUntil(lambda: not window.file_work.busy, timeout=60_000)
+        session.playback.set_playing(False)
+        if session.solving.settings.solver == "ao-sdr" or session.solving.settings.device == "cuda":
+            session.solving.change_settings(solver="fast", device="auto")
+        self.user.qtbot.waitUntil(lambda: not session.solving.busy, timeout=120_000)
         window.redraw()
-        if not session.settled:  # the solver refused, and the window must say so
+        if not session.solving.settled:  # the solver refused, and the window must say so
             assert self._marked_as_not_current()
-        elif session.solver.is_quick and session.has_room and not session.document.name.endswith(".h5"):
-            fresh = np.flatnonzero(session.history.fresh).tolist()
-            for slot in {session.slot, *self.random.sample(fresh, min(len(fresh), 1))}:
-                utility = simulate(session.scene, slot, session.settings).metrics.utility
-                assert session.history.curves["utility"][slot] == pytest.approx(utility), (
+        elif (
+            session.solving.solver.is_quick and session.document.has_room and not session.document.name.endswith(".h5")
+        ):
+            fresh = np.flatnonzero(session.playback.history.fresh).tolist()
+            for slot in {session.playback.slot, *self.random.sample(fresh, min(len(fresh), 1))}:
+                utility = simulate(session.document.scene, slot, session.solving.settings).metrics.utility
+                assert session.playback.history.curves["utility"][slot] == pytest.approx(utility), (
                     slot,
                     utility,
-                    session.in_gesture,
+                    session.document.in_gesture,
                     session.document.name,
-                    session.settings,
-                    session.history.curves["utility"][slot],
+                    session.solving.settings,
+                    session.playback.history.curves["utility"][slot],
                 )
-                assert slot != session.slot or window.status.figures["utility"].text == f"Utility {utility:.1f}"
+                assert (
+                    slot != session.playback.slot or window.status.figures["utility"].text == f"Utility {utility:.1f}"
+                )
             self.checked += 1
 
     def _marked_as_not_current(self):
@@ -208,10 +214,10 @@ class Monkey:
             self.user.qtbot.wait(self.random.choice([1, 1, 10, 40]))
             self._tidy_up()
             self.window.redraw()
-            frame = session.frame
+            frame = session.playback.frame
             current = frame and (frame.scene, frame.slot, frame.settings) == (
-                session.scene,
-                session.slot,
-                session.settings,
+                session.document.scene,
+                session.playback.slot,
+                session.solving.settings,
             )
             assert current or self._marked_as_not_current()

@@ -5,7 +5,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from beamroom import open_scene, save_scenario
-from beamroom_gui.views.audience.import_dialog import ImportDialog
+from beamroom_gui.services.import_dialog import ImportDialog
 from trace_files import FILES, write_all
 
 
@@ -24,9 +24,9 @@ def test_each_format_replays(user, tmp_path):
     write_all(tmp_path)
     for name in FILES:
         user.drop(tmp_path / name)
-        user.session.step(2)
+        user.session.playback.step(2)
         assert user.settle().poses.gaze_deg[0] == pytest.approx((60, 30), abs=0.01), name
-        assert user.session.scene.recording.format == name
+        assert user.session.document.scene.recording.format == name
 
 
 def test_the_panel_lists_videos_and_a_click_loads_one(user, panel):
@@ -65,7 +65,7 @@ def test_an_ambiguous_table_is_asked_about_and_the_answer_is_saved(user, tmp_pat
     before = user.drop(tmp_path / "mine.csv")
     dialog = user.window.findChild(ImportDialog)
     user.qtbot.waitUntil(lambda: "radians" in dialog.verdict.text())
-    assert user.session.frame == before
+    assert user.session.playback.frame == before
     assert not dialog.open_button.isEnabled()
     user.choose(dialog.choices["angle_unit"], "radians")
     dialog.flips["flip_yaw"].click()
@@ -73,7 +73,7 @@ def test_an_ambiguous_table_is_asked_about_and_the_answer_is_saved(user, tmp_pat
     assert dialog.path.getData()[0] == pytest.approx(np.degrees([-1, -2]))
     QTest.mouseClick(dialog.open_button, Qt.LeftButton)
     assert user.settle().poses.gaze_deg[0] == pytest.approx(np.degrees([-1, 0.5]))
-    save_scenario(user.session.scenario, tmp_path / "room.toml")
+    save_scenario(user.session.document.scenario, tmp_path / "room.toml")
     assert open_scene(tmp_path / "room.toml").poses(0).gaze_deg[0] == pytest.approx(np.degrees([-1, 0.5]))
 
 
@@ -107,6 +107,6 @@ def test_columns_and_a_frame_rate_are_asked_for_and_the_notes_are_shown(user, tm
     QTest.mouseClick(dialog.open_button, Qt.LeftButton)
     user.settle()
     user.window.tabs.setCurrentWidget(user.window.audience)
-    user.session.seek(20)
+    user.session.playback.seek(20)
     assert user.settle().poses.gaze_deg[0] == pytest.approx((42, -5))
     assert "gap, of up to 2.8 s" in user.window.audience.caveat.text()

@@ -8,7 +8,7 @@ from beamroom.scenario.moving import Item
 
 
 def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
-    before = user.session.frame
+    before = user.session.playback.frame
     status = user.window.status
     shown = status.figures["utility"].text
     user.drag_to(Item("users", 2), (8.5, 9, 1.7))
@@ -16,7 +16,7 @@ def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
     np.testing.assert_allclose(after.poses.head_m[2], (8.5, 9, 1.7), atol=0.1)
     assert after.links.direct_db[2] != pytest.approx(before.links.direct_db[2], abs=1)
     assert status.figures["utility"].text == f"Utility {after.metrics.utility:.1f}" != shown
-    assert after.metrics.utility == next(play(user.session.scene, 1)).metrics.utility
+    assert after.metrics.utility == next(play(user.session.document.scene, 1)).metrics.utility
 
     user.key(Qt.Key_Z, Qt.ControlModifier)
     assert user.settle().metrics.utility == before.metrics.utility
@@ -26,10 +26,10 @@ def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
 
 
 def test_dragging_a_panel_round_a_corner_changes_the_numbers(user):
-    before = user.session.frame
+    before = user.session.playback.frame
     user.drag_to(Item("irs", 0), (0.5, 0, 2.5), (0, 7, 2))
     after = user.settle()
-    assert user.session.scenario.irs[0].position_m == pytest.approx((0, 7, 2), abs=0.1)
+    assert user.session.document.scenario.irs[0].position_m == pytest.approx((0, 7, 2), abs=0.1)
     assert np.abs(after.links.irs_db - before.links.irs_db).max() > 3
     assert after.metrics.utility != before.metrics.utility
     np.testing.assert_array_equal(after.links.direct_db, before.links.direct_db)
@@ -41,18 +41,18 @@ def test_dragging_from_above(user):
     user.drag_to(Item("base_station"), (6, 6, 3.5))
     user.drag_to(Item("irs", 0), (9.6, 5, 2.8))
     user.drag_to(Item("obstacles", 0), (3, 9, 1.75))
-    scenario = user.session.scenario
+    scenario = user.session.document.scenario
     assert scenario.base_station.position_m == pytest.approx((6, 6, 3.5), abs=0.1)
     assert scenario.irs[0].position_m == pytest.approx((10, 5, 2.8), abs=0.1)
     assert scenario.obstacles[0].centre_m == pytest.approx((3, 9, 1.75), abs=0.2)
 
 
 def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
-    monkeypatch.setattr("beamroom_gui.state.session._REST_S", 1e6)
-    before = user.session.frame
+    monkeypatch.setattr("beamroom_gui.state.solving._REST_S", 1e6)
+    before = user.session.playback.frame
     user.drag_to(Item("users", 3), (4, 9, 1.7), release=False)
     user.qtbot.waitUntil(lambda: user.window.status.words.text.startswith("Preview"))
-    assert user.session.frame.metrics.sum_rate != before.metrics.sum_rate
+    assert user.session.playback.frame.metrics.sum_rate != before.metrics.sum_rate
     user.key(Qt.Key_Escape)
     user.move(user.window.room.canvas, (50, 50))
     user.release()
@@ -61,13 +61,13 @@ def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
 
 
 def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
-    user.session.set_playing(True)
-    user.qtbot.waitUntil(lambda: user.session.slot > 0)
+    user.session.playback.set_playing(True)
+    user.qtbot.waitUntil(lambda: user.session.playback.slot > 0)
     user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
-    held = user.session.poses.head_m[2]
-    slot = user.session.slot
-    user.qtbot.waitUntil(lambda: user.session.slot > slot + 4)
-    np.testing.assert_array_equal(user.session.poses.head_m[2], held)
+    held = user.session.playback.poses.head_m[2]
+    slot = user.session.playback.slot
+    user.qtbot.waitUntil(lambda: user.session.playback.slot > slot + 4)
+    np.testing.assert_array_equal(user.session.playback.poses.head_m[2], held)
     user.release()
     assert len(user.session.document.past) == 1
 
@@ -75,7 +75,10 @@ def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
 def test_a_click_selects_and_arrows_nudge(user):
     room = user.window.room
     user.click(room.canvas, room.pixel_of(Item("users", 3)))
-    assert (user.session.selection, room.hovered, user.session.document.modified) == (*[Item("users", 3)] * 2, False)
+    assert (user.session.selection.subject, room.hovered, user.session.document.modified) == (
+        *[Item("users", 3)] * 2,
+        False,
+    )
     user.key(Qt.Key_T)
     for key in (Qt.Key_Right, Qt.Key_Right, Qt.Key_Up):
         user.key(key)
@@ -92,7 +95,7 @@ def test_dragging_the_floor_turns_the_room(user):
 
 def test_dragging_a_viewport_turns_that_head(user):
     tiles = user.window.tiles
-    user.drag(tiles, tiles.pixels(user.session.poses.gaze_deg[1]), tiles.pixels(np.array([-150.0, -60])))
+    user.drag(tiles, tiles.pixels(user.session.playback.poses.gaze_deg[1]), tiles.pixels(np.array([-150.0, -60])))
     frame = user.settle()
     assert frame.poses.gaze_deg[1] == pytest.approx((-150, -60), abs=2)
     assert frame.requests[1, 18]
@@ -102,7 +105,7 @@ def test_an_answer_that_arrives_before_the_release_is_recorded(user):
     user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
     resting = user.settle()
     user.release()
-    assert user.session.history.frames == {0: resting}
+    assert user.session.playback.history.frames == {0: resting}
 
 
 def test_a_dialog_in_the_middle_of_a_drag_ends_it(user):
@@ -111,19 +114,19 @@ def test_a_dialog_in_the_middle_of_a_drag_ends_it(user):
     dialog.open()
     user.release()
     dialog.reject()
-    left_at = user.session.scenario
+    left_at = user.session.document.scenario
     user.move(user.window.room.canvas, (200, 200))
-    assert not user.session.in_gesture
-    assert user.session.scenario == left_at
-    assert user.settle().scene == user.session.history.scene
+    assert not user.session.document.in_gesture
+    assert user.session.document.scenario == left_at
+    assert user.settle().scene == user.session.playback.history.scene
 
 
 def test_what_is_deleted_under_the_pressed_button_is_not_dragged(user):
     room = user.window.room
     user.press(room.canvas, pixel := room.pixel_of(Item("users", 5)))
     user.key(Qt.Key_Delete)
-    left = user.session.scenario
+    left = user.session.document.scenario
     user.move(room.canvas, pixel + 30)
     user.release()
     assert len(left.users) == 5
-    assert user.session.scenario == left
+    assert user.session.document.scenario == left

@@ -20,11 +20,11 @@ def test_saving_and_opening_a_scenario(user, tmp_path, monkeypatch):
     assert user.window.windowTitle() == "arena* – Beamroom"
     answer(monkeypatch, "getSaveFileName", tmp_path / "mine")
     user.key(Qt.Key_S, Qt.ControlModifier)
-    assert load_scenario(tmp_path / "mine.toml") == user.session.scenario
+    assert load_scenario(tmp_path / "mine.toml") == user.session.document.scenario
     user.window.files.open("paper")
     user.settle()
     assert user.window.status.figures["model"].text == "paper model"
-    answer(monkeypatch, "getOpenFileName", user.window.files.recent[0])
+    answer(monkeypatch, "getOpenFileName", user.window.recent.paths[0])
     user.key(Qt.Key_O, Qt.ControlModifier)
     assert user.settle().metrics.utility == moved.metrics.utility
     assert user.window.windowTitle() == "mine.toml – Beamroom"
@@ -53,9 +53,9 @@ def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
     user.choose(transport.video, "10")
     assert user.settle().poses.gaze_deg[0, 1] == pytest.approx(-30)
     assert transport.traces.text() == "nasrabadi2019"
-    assert user.session.slots == 81
+    assert user.session.playback.slots == 81
     assert "Viewers are reused" in user.window.status.words.text
-    user.session.undo()
+    user.session.document.undo()
     user.settle()
     assert transport.video.currentText() == "2"
 
@@ -67,10 +67,10 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
         if step == 2:
             user.drag_to(Item("irs", 0), (7, 0, 2))
             user.settle()
-        session.step(1)
+        session.playback.step(1)
         last = user.settle()
     user.window.room.camera.orbit(10, 5)
-    curves = dict(session.history.curves)
+    curves = dict(session.playback.history.curves)
     camera = user.window.room.camera.state
     answer(monkeypatch, "getSaveFileName", tmp_path / "shot.h5")
     user.key(Qt.Key_E, Qt.ControlModifier)
@@ -80,7 +80,7 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
         read_problems(tmp_path / "shot.h5"), load_snapshot(tmp_path / "shot.h5").frames, strict=True
     ):
         assert_feasible(problem, frame.solution)
-    session.step(1)
+    session.playback.step(1)
     following = user.settle()
 
     shutil.rmtree(dataset)
@@ -89,11 +89,11 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     user.settle()
     again = user.drop(tmp_path / "shot.h5")
     assert (again.slot, again.solution.solve_seconds) == (4, last.solution.solve_seconds)  # stored, not solved again
-    np.testing.assert_array_equal(session.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
+    np.testing.assert_array_equal(session.playback.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
     np.testing.assert_array_equal(user.window.room.camera.state, camera)
-    assert session.history.edits == {2}
-    assert session.history.fresh[:6].tolist() == [False, False, True, True, True, False]
-    session.step(1)
+    assert session.playback.history.edits == {2}
+    assert session.playback.history.fresh[:6].tolist() == [False, False, True, True, True, False]
+    session.playback.step(1)
     assert user.settle().metrics.utility == following.metrics.utility
 
 
@@ -121,8 +121,8 @@ def test_a_bad_file_is_explained_and_the_scene_is_untouched(user, tmp_path, name
 
 
 def test_a_snapshot_taken_before_the_answer_arrives_holds_that_answer(user, tmp_path):
-    user.session.change_settings(scheme="unicast")
-    user.window.exports.export_snapshot(tmp_path / "early.h5")
+    user.session.solving.change_settings(scheme="unicast")
+    user.window.snapshots.save(tmp_path / "early.h5")
     shown = user.settle()
     assert [frame.metrics.utility for frame in load_snapshot(tmp_path / "early.h5").frames] == [shown.metrics.utility]
 
@@ -175,11 +175,11 @@ def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
     user.key(Qt.Key_S, Qt.ControlModifier)
     user.settle()
     assert path.read_text() == outside
-    assert session.scenario.radio.power_dbm == 17
-    assert len(session.scenario.users) == 7
+    assert session.document.scenario.radio.power_dbm == 17
+    assert len(session.document.scenario.users) == 7
     assert not session.document.modified
 
-    session.undo()
+    session.document.undo()
     path.write_text("half an edit [")
     click(monkeypatch, "Overwrite")
     user.key(Qt.Key_S, Qt.ControlModifier)
@@ -208,4 +208,6 @@ def test_the_window_solves_again_when_a_solvers_weights_change(user, tmp_path, q
     user.window.solvers.use(f"{tmp_path / 'mine.py'}:solve")
     assert user.settle().metrics.served.all()
     weights.write_text("0")
-    qtbot.waitUntil(lambda: user.session.settled and not user.session.frame.metrics.served.any(), timeout=30_000)
+    qtbot.waitUntil(
+        lambda: user.session.solving.settled and not user.session.playback.frame.metrics.served.any(), timeout=30_000
+    )

@@ -19,8 +19,8 @@ def stacked(tmp_path):
 
 def mend(user):
     user.qtbot.waitUntil(lambda: "IRS 1 and IRS 2" in user.message, timeout=60_000)
-    assert len(user.session.scenario.irs) == 2
-    user.session.select(Item("irs", 1))
+    assert len(user.session.document.scenario.irs) == 2
+    user.session.selection.select(Item("irs", 1))
     user.window.redraw()
     user.window.menus.actions["delete"].trigger()
     assert len(user.settle().scene.scenario.irs) == 1
@@ -37,8 +37,8 @@ def test_a_result_with_overlapping_panels_shows_until_a_new_slot_is_asked_for(us
         earlier_release.setattr("beamroom.simulation.frames.refuse_overlap", lambda scenario: None)
         stored = beamroom.run(stacked, 1, out=stacked.with_suffix(".h5"))
     assert user.drop(stacked.with_suffix(".h5")).metrics.utility == stored["utility"]
-    user.session.select(Item("users", 0))
+    user.session.selection.select(Item("users", 0))
     user.window.redraw()
     assert "imited" in user.window.inspector.budget.words
-    user.session.seek(5)
+    user.session.playback.seek(5)
     mend(user)

@@ -40,8 +40,8 @@ def test_schemes_phases_and_range_are_chosen_and_said(user):
     window.menus.actions["off"].trigger()
     assert user.settle().metrics.utility == run("arena", 1, scheme="noum", phases="off")["utility"]
     assert "The IRS is switched off" in window.status.words.text
-    user.session.change_settings(solver="grail")
-    user.session.edit("", lambda scenario: scenario.model_copy(update={"users": scenario.users[:1]}))
+    user.session.solving.change_settings(solver="grail")
+    user.session.document.edit("", lambda scenario: scenario.model_copy(update={"users": scenario.users[:1]}))
     user.settle()
     assert "2 to 16 users, not 1" in window.status.words.text
 
@@ -54,10 +54,10 @@ def test_ao_sdr_shows_progress_and_cancels(user):
     window.files.open("paper")
     user.settle()
     user.choose(window.transport.choices["solver"], "ao-sdr")
-    user.qtbot.waitUntil(lambda: "feasible start" in window.solving.words.text(), timeout=60_000)
-    QTest.mouseClick(window.solving.button, Qt.LeftButton)
+    user.qtbot.waitUntil(lambda: "feasible start" in window.solving_bar.words.text(), timeout=60_000)
+    QTest.mouseClick(window.solving_bar.button, Qt.LeftButton)
     assert user.settle().settings.solver == "fast"
-    user.qtbot.waitUntil(lambda: not workers() and not window.solving.isVisible())
+    user.qtbot.waitUntil(lambda: not workers() and not window.solving_bar.isVisible())
 
 
 def test_her_own_solver_follows_its_file_and_is_not_run_by_a_snapshot(user, tmp_path, monkeypatch):
@@ -71,15 +71,16 @@ def test_her_own_solver_follows_its_file_and_is_not_run_by_a_snapshot(user, tmp_
         f"import beamroom\nopen({str(tmp_path / 'ran')!r}, 'w').close()\ndef solve(p): return beamroom.solve(p)"
     )
     user.qtbot.waitUntil(
-        lambda: bool(user.session.frame and user.session.frame.metrics.utility > first), timeout=30_000
+        lambda: bool(user.session.playback.frame and user.session.playback.frame.metrics.utility > first),
+        timeout=30_000,
     )
-    window.exports.export_snapshot(tmp_path / "hers.h5")
+    window.snapshots.save(tmp_path / "hers.h5")
     user.settle()
     window.solvers.use("fast")
     mine.write_text(mine.read_text() + "\n")
     (tmp_path / "ran").unlink()
     assert user.drop(tmp_path / "hers.h5").settings.solver.endswith("mine.py:solve (stored)")
-    user.session.step(1)
+    user.session.playback.step(1)
     assert user.settle().settings.solver == "fast"
     assert "never runs by itself" in user.message
     assert not (tmp_path / "ran").exists()
@@ -109,7 +110,9 @@ def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     QTest.mouseClick(tool.start_button, Qt.LeftButton)
     user.qtbot.waitUntil(lambda: not tool.job.running, timeout=60_000)
     assert next(tool.store.rglob("runs.jsonl")).read_text().count('"key"') == 24
-    expected = compare(user.window.session.scene, {"at 31": {"radio.power_dbm": 31}}, replicates=4, slots=8).grid[0][1]
+    expected = compare(
+        user.window.session.document.scene, {"at 31": {"radio.power_dbm": 31}}, replicates=4, slots=8
+    ).grid[0][1]
     assert tool.chart.chart.series["rs"][1].estimate == expected.estimate("utility")
     tool.save(tmp_path)
     user.qtbot.waitUntil(lambda: not tool.job.running, timeout=60_000)

@@ -15,10 +15,10 @@ from beamroom_gui.views.tile_view import describe_tile
 def test_playback_shows_what_a_run_gives(user):
     session = user.session
     user.key(Qt.Key_Space)
-    user.qtbot.waitUntil(lambda: session.slot >= 6, timeout=30_000)
+    user.qtbot.waitUntil(lambda: session.playback.slot >= 6, timeout=30_000)
     user.key(Qt.Key_Space)
     user.settle()
-    shown = session.history.frames
+    shown = session.playback.history.frames
     expected = [frame.metrics.utility for frame in play("arena", max(shown) + 1)]
     assert len(shown) > 1
     assert all(frame.metrics.utility == expected[slot] for slot, frame in shown.items())
@@ -41,16 +41,16 @@ def test_stepping_seeking_and_looping(user):
     plots = user.window.plots
     user.key(Qt.Key_Period)
     assert user.settle().slot == 1
-    middle = plots.box_of("utility").center()
+    middle = plots.sheet.box_of("utility").center()
     user.click(plots.sheet, (middle.x(), middle.y()))
     assert user.settle().slot == pytest.approx(75, abs=1)
-    session.seek(session.slots - 2)
-    session.set_playing(True)
-    user.qtbot.waitUntil(lambda: session.slot < 50, timeout=30_000)
+    session.playback.seek(session.playback.slots - 2)
+    session.playback.set_playing(True)
+    user.qtbot.waitUntil(lambda: session.playback.slot < 50, timeout=30_000)
     user.key(Qt.Key_L)
-    session.seek(session.slots - 2)
-    user.qtbot.waitUntil(lambda: not session.clock.playing, timeout=30_000)
-    assert user.settle().slot == session.slots - 1
+    session.playback.seek(session.playback.slots - 2)
+    user.qtbot.waitUntil(lambda: not session.playback.playing, timeout=30_000)
+    assert user.settle().slot == session.playback.slots - 1
 
 
 @pytest.mark.parametrize("theme", ["dark", "light"])
@@ -60,7 +60,7 @@ def test_the_room_is_drawn_in_each_users_colour_and_the_window_fits(user, theme)
     user.settle()
     picture = window.room.stage.image()
     for n in (1, 2, 3):
-        chest = window.room.camera.project(user.session.poses.head_m[n] * (1, 1, 0.45))[0]
+        chest = window.room.camera.project(user.session.playback.poses.head_m[n] * (1, 1, 0.45))[0]
         drawn = picture.pixelColor(*chest.round().astype(int).tolist())
         assert drawn.hue() == pytest.approx(QColor(window.theme.user(n)).hue(), abs=12)
     assert window.minimumSizeHint().boundedTo(window.size()) == window.minimumSizeHint()
@@ -68,7 +68,7 @@ def test_the_room_is_drawn_in_each_users_colour_and_the_window_fits(user, theme)
 
 
 def test_numbers_are_marked_stale_until_the_answer_arrives(user):
-    user.session.change_settings(scheme="unicast")
+    user.session.solving.change_settings(scheme="unicast")
     user.window.redraw()
     assert user.window.status.words.text.startswith("Out of date")
     assert user.settle().metrics.common_rate == 0
@@ -90,12 +90,12 @@ def test_the_inspector_edits_and_says_outage_and_saturation(user):
 
 
 def test_a_refused_value_is_explained_and_put_back(user):
-    before = user.session.scene
+    before = user.session.document.scene
     editors = user.window.inspector.form.editors["position_m"]
     user.enter(editors[0], "25")
     user.settle()
     assert user.message == "User 1, position_m: [25, 3, 1.7] is outside the 10 x 10 x 3.5 m room"
-    assert user.session.scene == before
+    assert user.session.document.scene == before
     assert editors[0].text() == "2"
     user.enter(editors[0], "4.25")
     assert user.settle().poses.head_m[0].tolist() == [4.25, 3, 1.7]
@@ -104,10 +104,10 @@ def test_a_refused_value_is_explained_and_put_back(user):
 
 @pytest.mark.parametrize("typed", ["1, 2.5, 4", "1 2,5 4", "1;2,5;4", "[1,2.5,4]"])
 def test_the_ladder_is_typed_in_any_usual_way(user, typed):
-    user.session.select("video")
+    user.session.selection.select("video")
     user.settle()
     user.enter(user.window.inspector.form.editors["bitrates_mbps"][0], typed)
-    assert user.session.scenario.video.bitrates_mbps == (1, 2.5, 4)
+    assert user.session.document.scenario.video.bitrates_mbps == (1, 2.5, 4)
 
 
 def test_adding_duplicating_and_deleting(user):
@@ -119,11 +119,11 @@ def test_adding_duplicating_and_deleting(user):
     assert len(frame.solution.phases) == 12288
     assert len(frame.scene.scenario.obstacles) == 2
     for item in (Item("irs", 0), Item("irs", 0), Item("irs", 0), Item("users", 6)):
-        user.session.select(item)
+        user.session.selection.select(item)
         user.settle()
         user.key(Qt.Key_Delete)
     assert user.settle().solution.beams.shape == (8, 7)
-    assert user.session.scenario.irs == ()
+    assert user.session.document.scenario.irs == ()
 
 
 def test_the_toolbar_chooses_the_scheme_and_the_tiles_give_their_figures(user):
@@ -180,9 +180,9 @@ def test_a_half_typed_value_goes_to_what_it_was_typed_for(user, other):
     editor.setFocus()
     editor.selectAll()
     user.qtbot.keyClicks(editor, "1.5")
-    user.session.select(other)
+    user.session.selection.select(other)
     user.window.redraw()
-    assert [each.zone_m for each in user.session.scenario.users[:2]] == [1.5, 2.7]
+    assert [each.zone_m for each in user.session.document.scenario.users[:2]] == [1.5, 2.7]
 
 
 def test_no_two_entries_of_a_menu_share_a_letter(user):

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
 
 from beamroom.scenario.moving import Item
-from beamroom_gui.app.display_check import DisplayCheck
+from beamroom_gui.services.display_check import DisplayCheck
 from beamroom_gui.views.room.picture import LargePicture
 
 flat = pytest.mark.parametrize("user", ["flat"], indirect=True)
@@ -69,14 +69,14 @@ def test_the_command_falls_back_by_itself_and_says_so():
     ],
 )
 def test_the_plan_drags_as_the_room_does(user, item, place, key):
-    before = user.session.frame
+    before = user.session.playback.frame
     user.drag_to(item, place)
     after = user.settle()
-    section = getattr(user.session.scenario, item.kind)
+    section = getattr(user.session.document.scenario, item.kind)
     moved = getattr(section if item.kind == "base_station" else section[item.number], key)
     np.testing.assert_allclose(moved[:2], place[:2], atol=0.06)
     assert after.metrics.sum_rate != before.metrics.sum_rate
-    user.session.undo()
+    user.session.document.undo()
     assert user.settle().metrics.utility == before.metrics.utility
 
 
@@ -89,8 +89,8 @@ def test_the_plan_paints_people_and_maps_where_they_are(user):
         return QColor(room.stage.image().pixel(*np.round(pixel).astype(int).tolist()))
 
     assert colour_at(room.pixel_of(Item("users", 2))).name() == window.theme.user(2)
-    window.maps.choose("SNR")
-    user.qtbot.waitUntil(lambda: window.maps.shown is not None and not window.maps.refiner.busy, timeout=60_000)
+    user.choose(window.map_choice, "SNR")
+    user.qtbot.waitUntil(lambda: window.maps.shown is not None and not window.maps.worker.busy, timeout=60_000)
     user.qtbot.wait(50)
     rows, columns = room.heat.values.shape
     for row, column in ((rows - 3, 2), (2, columns - 3)):
@@ -106,11 +106,12 @@ def test_a_large_picture_is_the_view_enlarged(user):
         return np.array(small.constBits(), float)
 
     view = user.window.room.picture()
-    large = LargePicture(user.window.room, 2400)
+    large = []
+    LargePicture(user.window.room, 2400, large.append)
     user.window.menus.actions["light"].trigger()  # too late to be in it
-    user.qtbot.waitUntil(large.image.done, timeout=60_000)
-    assert large.image.result().width() >= 2400
-    assert np.abs(pixels(large.image.result()) - pixels(view)).mean() < 0.6
+    user.qtbot.waitUntil(lambda: bool(large), timeout=60_000)
+    assert large[0].width() >= 2400
+    assert np.abs(pixels(large[0]) - pixels(view)).mean() < 0.6
 
 
 def test_the_doctor_reports_and_warms(command, monkeypatch, tmp_path):

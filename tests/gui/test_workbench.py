@@ -23,7 +23,7 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
     window = user.window
     sizes = []
     open_built_in(user, "shadowed-user")
-    window.maps.refiner.found.connect(lambda found: sizes.append(found.decibels.size))
+    window.maps.worker.yielded.connect(lambda found: sizes.append(found.decibels.size))
     user.choose(window.map_choice, "Gain from the IRS")
     user.key(Qt.Key_T)
     wait_for(user, lambda: len(sizes) == 3)
@@ -37,7 +37,7 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
         assert drawn.getRgb() == pytest.approx(expected.getRgb(), abs=25)
     user.drag_to(Item("obstacles", 0), (2.2, 2.2, 1.5))
     frame = user.settle()
-    wait_for(user, lambda: not window.maps.refiner.busy and sizes[-1] == max(sizes) and window.room.heat is not heat)
+    wait_for(user, lambda: not window.maps.worker.busy and sizes[-1] == max(sizes) and window.room.heat is not heat)
     shown = window.maps.shown.decibels
     assert shown[0, 0] == pytest.approx(
         probe(frame, "irs-gain", 0, 0, np.array([[3, 2.5]]) / shown.shape[::-1])[0], abs=1e-3
@@ -48,23 +48,23 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
     window, session = user.window, user.session
     user.key(Qt.Key_N, Qt.ControlModifier)
     user.settle()
-    session.select("room")
+    session.selection.select("room")
     user.settle()
     user.enter(window.inspector.form.editors["size_m"][2], "3")
     user.key(Qt.Key_U, Qt.ControlModifier)
     user.key(Qt.Key_B, Qt.ControlModifier)
-    session.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 18, "base_station.antennas": 2}))
-    assert session.scenario.base_station.position_m[2] == 3
-    assert len(session.scenario.users) == 2
+    session.document.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 18, "base_station.antennas": 2}))
+    assert session.document.scenario.base_station.position_m[2] == 3
+    assert len(session.document.scenario.users) == 2
 
     window.menus.actions["place_irs"].trigger()
     wait_for(user, lambda: window.room.heat)
     wait_for(user, window.placing.move_button.isVisible)
     QTest.mouseClick(window.placing.move_button, Qt.LeftButton)
     user.settle()
-    assert session.scenario.irs[0].position_m == window.room.heat.best
-    session.edit("", lambda scenario: edited(scenario, {"irs": []}))
-    session.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 19}))
+    assert session.document.scenario.irs[0].position_m == window.room.heat.best
+    session.document.edit("", lambda scenario: edited(scenario, {"irs": []}))
+    session.document.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 19}))
     user.settle()
     assert window.room.heat is None
 
@@ -77,8 +77,8 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
     assert tool.headline.text().startswith("Buy")
     tool.table.selectRow(3)
     QTest.mouseClick(tool.use_button, Qt.LeftButton)
-    assert session.scenario.irs[0].rows == 48
-    assert session.scenario.irs[0].phase_bits == 0
+    assert session.document.scenario.irs[0].rows == 48
+    assert session.document.scenario.irs[0].phase_bits == 0
     tool.save(tmp_path / "report.html")
     wait_for(user, lambda: not tool.job.running)
     assert tool.headline.text() in (tmp_path / "report.html").read_text("utf-8")
@@ -87,15 +87,15 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
 def test_a_pinned_scene_is_set_against_its_edit(user):
     window = user.window
     open_built_in(user, "same-gaze")
-    before = user.session.scene
+    before = user.session.document.scene
     user.key(Qt.Key_A)
     wait_for(user, lambda: "not distinguishable" in window.comparison.headline.text())
-    user.session.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 15}))
-    wait_for(user, lambda: "100 paired draws" in window.comparison.figures.text() and not window.overlay.refiner.busy)
+    user.session.document.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 15}))
+    wait_for(user, lambda: "100 paired draws" in window.comparison.figures.text() and not window.overlay.worker.busy)
     user.settle()
     assert window.comparison.headline.text() == "B is worse than A"
     curves = window.comparison.view.chart.series
-    for name, scene in (("A (pinned)", before), ("B (now)", user.session.scene)):
+    for name, scene in (("A (pinned)", before), ("B (now)", user.session.document.scene)):
         drawn = np.mean([point.estimate.mean for point in curves[name][:9]])
         assert drawn == pytest.approx(run(scene, 9)["mean_headset_mbps"])
     headset, worst, *_ = window.comparison.figures.text().splitlines()
@@ -115,19 +115,20 @@ def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):
     user.settle()
     assert not window.inspector.isVisible()
     assert window.presentation.isVisible()
-    wait_for(user, lambda: window.overlay.now(0))
-    apart = window.overlay.now(1)["utility"] / window.overlay.now(0)["utility"]
+    wait_for(user, lambda: window.overlay.now)
+    apart = window.overlay.now.shown["utility"] / window.overlay.now.reference["utility"]
     user.drag(window.tiles, *window.tiles.pixels(np.array([[-90, 10], [0, 10], [90, 10]])))
     user.settle()
     wait_for(
         user,
         lambda: (
-            window.overlay.now(0) and window.overlay.now(1)["utility"] / window.overlay.now(0)["utility"] > apart + 0.2
+            window.overlay.now
+            and window.overlay.now.shown["utility"] / window.overlay.now.reference["utility"] > apart + 0.2
         ),
     )
     user.key(Qt.Key_R, Qt.ControlModifier)
     assert user.settle().scene == opened
     user.key(Qt.Key_F5)
     assert window.inspector.isVisible()
-    session.undo()
-    assert session.scene != opened
+    session.document.undo()
+    assert session.document.scene != opened

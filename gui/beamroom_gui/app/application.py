@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from beamroom.playback.snapshot import Snapshot
 from beamroom.simulation.scene import Scene
-from beamroom_gui.app.display_check import Graphics
 from beamroom_gui.app.window import MainWindow
+from beamroom_gui.services.display_check import Graphics
 from beamroom_gui.widgets.theme import asset_icon
 
 
@@ -36,16 +36,16 @@ def open_window(opening: Scene | Snapshot, source: str, edited: bool, paused: bo
     if edited:  # saving must not write options from the command line into the file
         window.session.document.path = None
     if Path(source).is_file():
-        window.files.remember(Path(source))
+        window.recent.remember(Path(source))
     window.show()
-    window.session.set_playing(not paused and isinstance(opening, Scene))
+    window.session.playback.set_playing(not paused and isinstance(opening, Scene))
     return window
 
 
 def show(opening: Scene | Snapshot, source: str, edited: bool, paused: bool, graphics: Graphics, greeting: str) -> int:
     window = open_window(opening, source, edited, paused, graphics)
     if greeting:
-        window.banner.say(greeting, problem=False)
+        window.session.notices.inform(greeting)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda number, _: QApplication.exit(128 + number))
     QTimer.singleShot(0, window.recovery.offer)

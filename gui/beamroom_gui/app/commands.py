@@ -1,24 +1,35 @@
 """Every command, as data. The menus, the toolbar and the list of shortcuts are made from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from beamroom.model.objectives import OBJECTIVES
-from beamroom.scenario.moving import Item, Kind, added, removed
-from beamroom_gui.services.exports import EXPORTS
+from beamroom.scenario.moving import Item
+from beamroom_gui.services.datasets import Datasets
+from beamroom_gui.services.exports import EXPORTS, Exports
+from beamroom_gui.services.files import Files
+from beamroom_gui.services.pictures import Pictures
+from beamroom_gui.services.snapshots import Snapshots
+from beamroom_gui.services.solver_choice import Solvers
+from beamroom_gui.state import editing
+from beamroom_gui.state.document import Document
+from beamroom_gui.state.overlay import Mode, Overlay
+from beamroom_gui.state.playback import Playback
+from beamroom_gui.state.selection import Selection
 from beamroom_gui.state.session import Session
-from beamroom_gui.views.planning.overlay import Mode
-from beamroom_gui.views.planning.teaching import Gallery
+from beamroom_gui.state.solving import Solving
+from beamroom_gui.state.tile_look import TileLook
+from beamroom_gui.tools.windows import Tools
+from beamroom_gui.widgets.theme import THEMES
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
+Run = Callable[[], object]
 
 
 class Command(NamedTuple):
     name: str
     text: str
-    run: Callable[[], object]
+    run: Run
     keys: tuple[str, ...] = ()
     icon: str = ""
     enabled: Callable[[], bool] | None = None
@@ -26,6 +37,24 @@ class Command(NamedTuple):
     short: str = ""  # on a button
 
 
+class Separator:
+    pass
+
+
+class FileList(NamedTuple):
+    """A submenu that is filled with paths each time that it opens."""
+
+    title: str
+    paths: Callable[[], list[str]]
+    open: Callable[[str], object]
+
+
+class Menu(NamedTuple):
+    title: str
+    entries: Sequence["Command | Menu | FileList | Separator"]
+
+
+SEPARATOR = Separator()
 GESTURES = {
     "Move something": "Drag it in the room",
     "Nudge it by 10 cm": "Arrow keys in the room",
@@ -40,193 +69,183 @@ GESTURES = {
 }
 
 
-def _add(session: Session, kind: Kind, like: int | None = None) -> None:
-    item = Item(kind, len(getattr(session.scenario, kind)))
-    if session.edit(f"Add {item.name}", partial(added, kind=kind, like=like)):
-        session.select(item)
+def file_menu(
+    session: Session,
+    files: Files,
+    snapshots: Snapshots,
+    exports: Exports,
+    datasets: Datasets,
+    *,
+    recent_paths: Callable[[], list[str]],
+    show_gallery: Run,
+    keep_snapshot: Run,
+    quit_: Run,
+) -> Menu:
+    document = session.document
+    exporting = [Command(f"export_{name}", each.text, partial(exports.export, name)) for name, each in EXPORTS.items()]
+    entries: list[Command | Menu | FileList | Separator] = [
+        Command("new", "&New room", partial(files.open, "empty"), ("Ctrl+N",)),
+        Command("gallery", "&Gallery and lessons…", show_gallery, ("Ctrl+G",)),
+        Command("open", "&Open…", files.choose_and_open, ("Ctrl+O",)),
+        Command("reload", "Re&load from disk", files.reload, enabled=lambda: document.path is not None),
+        FileList("Open &recent", recent_paths, files.open),
+        Command("save", "&Save scenario", files.save, ("Ctrl+S",)),
+        Command("save_as", "Save scenario &as…", files.save_as, ("Ctrl+Shift+S",)),
+        Command("export", "Save sna&pshot…", snapshots.save, ("Ctrl+E",), enabled=lambda: bool(session.playback.frame)),
+        Menu("&Export", exporting),
+        Command("take", "&Keep a snapshot below", keep_snapshot, ("S",)),
+        SEPARATOR,
+        Command("open_dataset", "Open &dataset folder…", datasets.choose_folder, ("Ctrl+Shift+O",)),
+        Command("open_trace_file", "Open &trace file…", datasets.choose_file),
+        Command(
+            "reading", "&How traces are read…", datasets.change_reading, enabled=lambda: datasets.dataset is not None
+        ),
+        Command(
+            "synthetic",
+            "Use a s&ynthetic audience",
+            datasets.use_synthetic,
+            enabled=lambda: document.scene.recording is not None,
+        ),
+        SEPARATOR,
+        Command("quit", "&Quit", quit_, ("Ctrl+Q",)),
+    ]
+    return Menu("&File", entries)
 
 
-def _listed_selection(session: Session) -> Item | None:
-    """The selection, if it is one of a list that can grow and shrink."""
-    item = session.selection
-    return item if isinstance(item, Item) and item.kind != "base_station" else None
+def edit_menu(document: Document, selection: Selection, *, reset: Run) -> Menu:
+    add = partial(editing.add, document, selection)
+    entries: list[Command | Separator] = [
+        Command("undo", "&Undo", document.undo, ("Ctrl+Z",), icon="undo", enabled=lambda: bool(document.past)),
+        Command(
+            "redo",
+            "&Redo",
+            document.redo,
+            ("Ctrl+Shift+Z", "Ctrl+Y"),
+            icon="redo",
+            enabled=lambda: bool(document.future),
+        ),
+        Command("reset", "Reset to the &last save", reset, ("Ctrl+R",)),
+        SEPARATOR,
+        Command("add_users", "Add u&ser", partial(add, "users"), ("Ctrl+U",)),
+        Command("add_irs", "Add &IRS panel", partial(add, "irs"), ("Ctrl+I",)),
+        Command("add_obstacles", "Add &obstacle", partial(add, "obstacles"), ("Ctrl+B",)),
+        Command(
+            "duplicate",
+            "Dupli&cate",
+            partial(editing.duplicate, document, selection),
+            ("Ctrl+D",),
+            icon="duplicate",
+            enabled=partial(editing.can_duplicate, selection),
+        ),
+        Command(
+            "delete",
+            "&Delete",
+            partial(editing.delete, document, selection),
+            ("Del", "Backspace"),
+            icon="delete",
+            enabled=partial(editing.can_delete, document, selection),
+        ),
+    ]
+    return Menu("&Edit", entries)
 
 
-def _duplicate(session: Session) -> None:
-    if item := _listed_selection(session):
-        _add(session, item.kind, item.number)
+def playback_menu(playback: Playback) -> Menu:
+    entries = [
+        Command("play", "&Play or pause", playback.toggle_playing, ("Space",), icon="play"),
+        Command("back", "Step &back", partial(playback.step, -1), (",",), icon="back"),
+        Command("forward", "Step &forward", partial(playback.step, 1), (".",), icon="forward"),
+        Command("start", "Go to the &start", partial(playback.seek, 0), ("Home",), icon="start"),
+        Command("loop", "&Loop", playback.toggle_looping, ("L",), icon="loop", checked=lambda: playback.clock.looping),
+    ]
+    return Menu("&Playback", entries)
 
 
-def _delete(session: Session) -> None:
-    if item := _listed_selection(session):
-        session.edit(f"Delete {item.name}", partial(removed, item=item))
-
-
-def _can_delete(session: Session) -> bool:
-    item = _listed_selection(session)
-    return item is not None and (item.kind != "users" or len(session.scenario.users) > 1)
-
-
-def menus(window: "MainWindow") -> dict[str, list[Command | None]]:
-    """None is a separator."""
-    session, files, room = window.session, window.files, window.room
-    clock = session.clock
-    datasets = window.datasets
-
+def solver_menu(solving: Solving, solvers: Solvers) -> Menu:
     def setting(key: str, value: str, text: str) -> Command:
-        choose = partial(session.change_settings, **{key: value})
-        return Command(value, text, choose, checked=lambda: getattr(session.settings, key) == value)
+        choose = partial(solving.change_settings, **{key: value})
+        return Command(value, text, choose, checked=lambda: getattr(solving.settings, key) == value)
 
-    def against(name: str, mode: Mode, text: str, keys: tuple[str, ...], short: str) -> Command:
-        def toggle() -> None:
-            off = window.overlay.mode == mode
-            window.overlay.pin() if mode == "pinned" and not off else window.overlay.set_mode("none" if off else mode)
-            window.tabs.setCurrentWidget(window.comparison)
+    entries: list[Command | Separator] = [
+        *(setting("objective", name, f"Maximise &{name}") for name in OBJECTIVES),
+        SEPARATOR,
+        setting("effort", "live", "&Live effort"),
+        setting("effort", "thorough", "&Thorough effort"),
+        SEPARATOR,
+        setting("phases", "optimised", "&Optimised phases"),
+        setting("phases", "random", "&Random phases"),
+        setting("phases", "off", "&No IRS"),
+        SEPARATOR,
+        Command("own_solver", "&Your own solver or model…", solvers.choose_file),
+    ]
+    return Menu("&Solver", entries)
 
-        return Command(name, text, toggle, keys, checked=lambda: window.overlay.mode == mode, short=short)
 
-    def reset() -> None:
-        session.reset()
-        room.reset_view()
+def plan_menu(selection: Selection, overlay: Overlay, tools: Tools, *, place: Callable[[Item], None]) -> Menu:
+    def place_panel() -> None:
+        item = selection.item
+        place(item if item and item.kind == "irs" else Item("irs"))
 
+    def against(name: str, mode: Mode, text: str, key: str, short: str) -> Command:
+        toggle = partial(overlay.toggle, mode)
+        return Command(name, text, toggle, (key,), checked=lambda: overlay.mode == mode, short=short)
+
+    entries: list[Command | Separator] = [
+        Command("place_irs", "Find the best place for the &IRS", place_panel),
+        Command("place_station", "Find the best place for the &base station", partial(place, Item("base_station"))),
+        _tool(tools, "decide", "&What to buy…"),
+        SEPARATOR,
+        against("pin", "pinned", "&Pin this scene as A", key="A", short="Pin as A"),
+        against("against_unicast", "unicast", "Set against &unicast", key="U", short="vs unicast"),
+        against("against_no_irs", "no-irs", "Set against &no IRS", key="I", short="vs no IRS"),
+    ]
+    return Menu("Pl&an", entries)
+
+
+def _tool(tools: Tools, name: str, text: str, keys: tuple[str, ...] = ()) -> Command:
+    return Command(name, text, partial(tools.show, name), keys)
+
+
+def tools_menu(tools: Tools) -> Menu:
+    entries = [_tool(tools, "compare", "&Compare and sweep…", ("Ctrl+K",)), _tool(tools, "train", "&Train a policy…")]
+    return Menu("&Tools", entries)
+
+
+def studies_menu(tools: Tools) -> Menu:
+    entries = [
+        _tool(tools, "powered-irs", "Self-&powered IRS…"),
+        _tool(tools, "edge-caching", "Federated &edge caching…"),
+        _tool(tools, "digital-twin", "&Digital twin…"),
+    ]
+    return Menu("St&udies", entries)
+
+
+def view_menu(
+    look: TileLook,
+    pictures: Pictures,
+    *,
+    reset_view: Callable[..., None],
+    is_flat: bool,
+    present: Run,
+    is_presenting: Callable[[], bool],
+    set_theme: Callable[[str], None],
+    theme_name: Callable[[], str],
+) -> Menu:
     def theme(name: str) -> Command:
-        return Command(
-            name,
-            f"&{name.capitalize()} theme",
-            partial(window.set_theme, name),
-            checked=lambda: window.theme.name == name,
-        )
+        text = f"&{name.capitalize()} theme"
+        return Command(name, text, partial(set_theme, name), checked=lambda: theme_name() == name)
 
-    return {
-        "&File": [
-            Command("new", "&New room", partial(files.open, "empty"), ("Ctrl+N",)),
-            Command("gallery", "&Gallery and lessons…", lambda: Gallery(window).show(), ("Ctrl+G",)),
-            Command("open", "&Open…", files.choose_and_open, ("Ctrl+O",)),
-            Command("reload", "Re&load from disk", files.reload, enabled=lambda: session.document.path is not None),
-            Command("save", "&Save scenario", files.save, ("Ctrl+S",)),
-            Command("save_as", "Save scenario &as…", files.save_as, ("Ctrl+Shift+S",)),
-            Command(
-                "export",
-                "Save sna&pshot…",
-                window.exports.export_snapshot,
-                ("Ctrl+E",),
-                enabled=lambda: session.frame is not None,
-            ),
-            Command("take", "&Keep a snapshot below", window.shelf.take, ("S",)),
-            None,
-            Command("open_dataset", "Open &dataset folder…", datasets.choose_folder, ("Ctrl+Shift+O",)),
-            Command("open_trace_file", "Open &trace file…", datasets.choose_file),
-            Command(
-                "reading",
-                "&How traces are read…",
-                datasets.change_reading,
-                enabled=lambda: datasets.dataset is not None,
-            ),
-            Command(
-                "synthetic",
-                "Use a s&ynthetic audience",
-                datasets.use_synthetic,
-                enabled=lambda: session.scene.recording is not None,
-            ),
-            None,
-            Command("quit", "&Quit", window.close, ("Ctrl+Q",)),
-        ],
-        "&Export": [
-            Command(f"export_{name}", each.text, partial(window.exports.export, name)) for name, each in EXPORTS.items()
-        ],
-        "&Edit": [
-            Command("undo", "&Undo", session.undo, ("Ctrl+Z",), "undo", lambda: bool(session.document.past)),
-            Command(
-                "redo", "&Redo", session.redo, ("Ctrl+Shift+Z", "Ctrl+Y"), "redo", lambda: bool(session.document.future)
-            ),
-            Command("reset", "Reset to the &last save", reset, ("Ctrl+R",)),
-            None,
-            Command("add_users", "Add u&ser", partial(_add, session, "users"), ("Ctrl+U",)),
-            Command("add_irs", "Add &IRS panel", partial(_add, session, "irs"), ("Ctrl+I",)),
-            Command("add_obstacles", "Add &obstacle", partial(_add, session, "obstacles"), ("Ctrl+B",)),
-            Command(
-                "duplicate",
-                "Dupli&cate",
-                partial(_duplicate, session),
-                ("Ctrl+D",),
-                "duplicate",
-                lambda: bool(_listed_selection(session)),
-            ),
-            Command(
-                "delete",
-                "&Delete",
-                partial(_delete, session),
-                ("Del", "Backspace"),
-                "delete",
-                partial(_can_delete, session),
-            ),
-        ],
-        "&Playback": [
-            Command("play", "&Play or pause", lambda: session.set_playing(not clock.playing), ("Space",), "play"),
-            Command("back", "Step &back", partial(session.step, -1), (",",), "back"),
-            Command("forward", "Step &forward", partial(session.step, 1), (".",), "forward"),
-            Command("start", "Go to the &start", partial(session.seek, 0), ("Home",), "start"),
-            Command(
-                "loop",
-                "&Loop",
-                lambda: setattr(clock, "looping", not clock.looping),
-                ("L",),
-                "loop",
-                checked=lambda: clock.looping,
-            ),
-        ],
-        "&Solver": [
-            *(setting("objective", name, f"Maximise &{name}") for name in OBJECTIVES),
-            None,
-            setting("effort", "live", "&Live effort"),
-            setting("effort", "thorough", "&Thorough effort"),
-            None,
-            setting("phases", "optimised", "&Optimised phases"),
-            setting("phases", "random", "&Random phases"),
-            setting("phases", "off", "&No IRS"),
-            None,
-            Command("own_solver", "&Your own solver or model…", window.solvers.choose_file),
-        ],
-        "Pl&an": [
-            Command("place_irs", "Find the best place for the &IRS", window.placing.search_for_panel),
-            Command(
-                "place_station",
-                "Find the best place for the &base station",
-                partial(window.placing.search, Item("base_station")),
-            ),
-            Command("decide", "&What to buy…", partial(window.tools.show, "decide")),
-            None,
-            against("pin", "pinned", "&Pin this scene as A", ("A",), "Pin as A"),
-            against("against_unicast", "unicast", "Set against &unicast", ("U",), "vs unicast"),
-            against("against_no_irs", "no-irs", "Set against &no IRS", ("I",), "vs no IRS"),
-        ],
-        "&Tools": [
-            Command("compare", "&Compare and sweep…", partial(window.tools.show, "compare"), ("Ctrl+K",)),
-            Command("train", "&Train a policy…", partial(window.tools.show, "train")),
-        ],
-        "St&udies": [
-            Command("powered-irs", "Self-&powered IRS…", partial(window.tools.show, "powered-irs")),
-            Command("edge-caching", "Federated &edge caching…", partial(window.tools.show, "edge-caching")),
-            Command("digital-twin", "&Digital twin…", partial(window.tools.show, "digital-twin")),
-        ],
-        "&View": [
-            Command("reset_view", "&Reset view", room.reset_view, ("R",)),
-            Command(
-                "top_view",
-                "&Top view",
-                partial(room.reset_view, from_above=True),
-                ("T",),
-                enabled=lambda: not room.camera.flat,
-            ),
-            Command("present", "Pr&esent", window.presentation.toggle, ("F5",), checked=window.presentation.isVisible),
-            None,
-            Command("picture", "&Picture behind the tiles…", window.pictures.choose),
-            Command(
-                "no_picture", "&No picture", window.pictures.clear, enabled=lambda: window.tiles.picture is not None
-            ),
-            None,
-            theme("dark"),
-            theme("light"),
-        ],
-        "&Help": [Command("shortcuts", "&Shortcuts", lambda: window.menus.show_shortcuts(), ("F1",))],
-    }
+    entries: list[Command | Separator] = [
+        Command("reset_view", "&Reset view", reset_view, ("R",)),
+        Command("top_view", "&Top view", partial(reset_view, from_above=True), ("T",), enabled=lambda: not is_flat),
+        Command("present", "Pr&esent", present, ("F5",), checked=is_presenting),
+        SEPARATOR,
+        Command("picture", "&Picture behind the tiles…", pictures.choose),
+        Command("no_picture", "&No picture", pictures.clear, enabled=lambda: look.backdrop is not None),
+        SEPARATOR,
+        *(theme(name) for name in THEMES),
+    ]
+    return Menu("&View", entries)
+
+
+def help_menu(*, show_shortcuts: Run) -> Menu:
+    return Menu("&Help", [Command("shortcuts", "&Shortcuts", show_shortcuts, ("F1",))])

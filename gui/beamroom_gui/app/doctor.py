@@ -12,7 +12,7 @@ from beamroom.cli.output import print_json, print_table, showing_progress
 from beamroom.common import jobs
 from beamroom.common.errors import InputError
 from beamroom.solvers.registry import BUILT_IN
-from beamroom_gui.app.display_check import NO_OPENGL, DisplayCheck
+from beamroom_gui.services.display_check import NO_OPENGL, DisplayCheck
 
 _LIBRARIES = ("numpy", "numba", "torch", "PySide6-Essentials", "vtk")
 

@@ -1,89 +1,100 @@
 """Qt's actions and menus for the commands."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QGridLayout, QMenu, QMenuBar
 
-from beamroom_gui.app.commands import GESTURES, Command
-from beamroom_gui.services.files import Files
-from beamroom_gui.state.session import Session
-from beamroom_gui.widgets.controls import Changes, finish_typing, label
+from beamroom_gui.app.commands import GESTURES, Command, FileList, Menu, Run
+from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.document import Document, Step
+from beamroom_gui.state.playback import Playback
+from beamroom_gui.widgets.controls import finish_typing, label, literal_text, plain_text
 from beamroom_gui.widgets.theme import DARK, Theme, asset_icon
 
 
-def _plain(text: str) -> str:
-    return text.replace("&", "").rstrip("…")
+def _with_last_step(text: str, steps: list[Step]) -> str:
+    return f"{text} {literal_text(steps[-1].label)}" if steps else text
 
 
-class Menus:
-    def __init__(
-        self, window: QMainWindow, session: Session, files: Files, menus: dict[str, list[Command | None]]
-    ) -> None:
-        self.session = session
-        self.files = files
-        self.theme = DARK
+class Menus(QObject):
+    command_ran = Signal()
+
+    def __init__(self, bar: QMenuBar, menus: Iterable[Menu], document: Document, playback: Playback) -> None:
+        super().__init__(bar)
+        self._bar = bar
+        self._document = document
+        self._playback = playback
+        self._theme = DARK
         self._is_new = Changes()
-        self.commands = [command for commands in menus.values() for command in commands if command]
+        self._commands: list[Command] = []
         self.actions: dict[str, QAction] = {}
-        made = {}
-        for title, commands in menus.items():
-            menu = made[title] = window.menuBar().addMenu(title)
-            for command in commands:
-                menu.addAction(self._action(window, command)) if command else menu.addSeparator()
-        window.addActions(list(self.actions.values()))  # so that shortcuts work while the menus are hidden
-        self.recent = QMenu("Open &recent", window)
-        self.recent.aboutToShow.connect(lambda: self._offer(self.recent, files.recent))
-        made["&File"].insertMenu(self.actions["save"], self.recent)
-        window.menuBar().removeAction(made["&Export"].menuAction())
-        made["&File"].insertMenu(self.actions["take"], made["&Export"])
+        for menu in menus:
+            self._fill(bar.addMenu(menu.title), menu)
+        bar.window().addActions(list(self.actions.values()))  # so that shortcuts work while the menus are hidden
 
-    def _action(self, window: QMainWindow, command: Command) -> QAction:
-        action = self.actions[command.name] = QAction(command.text, window, checkable=command.checked is not None)
+    def _fill(self, widget: QMenu, menu: Menu) -> None:
+        for entry in menu.entries:
+            if isinstance(entry, Command):
+                widget.addAction(self._action_for(entry))
+            elif isinstance(entry, Menu):
+                self._fill(widget.addMenu(entry.title), entry)
+            elif isinstance(entry, FileList):
+                submenu = widget.addMenu(entry.title)
+                submenu.aboutToShow.connect(partial(self._list_files, submenu, entry))
+            else:
+                widget.addSeparator()
+
+    def _action_for(self, command: Command) -> QAction:
+        words = plain_text(command.text)
+        action = QAction(command.text, self._bar.window(), checkable=command.checked is not None)
         action.setShortcuts([QKeySequence(keys) for keys in command.keys])
-        action.setToolTip(_plain(command.text) + "".join(f" ({keys})" for keys in command.keys[:1]))
-        action.setIconText(command.short or _plain(command.text))
+        action.setToolTip(f"{words} ({command.keys[0]})" if command.keys else words)
+        action.setIconText(command.short or words)
         action.setIconVisibleInMenu(False)
         action.triggered.connect(partial(self._run, command.run))
+        self._commands.append(command)
+        self.actions[command.name] = action
         return action
 
-    def _run(self, run: Callable[[], object], _checked: bool = False) -> None:
+    def _run(self, run: Run, _checked: bool = False) -> None:
         finish_typing()
         run()
-        self.session.changed.emit(False)
+        self.command_ran.emit()
 
-    def _offer(self, menu: QMenu, sources: list[str]) -> None:
+    def _list_files(self, menu: QMenu, files: FileList) -> None:
         menu.clear()
-        for source in sources:
-            menu.addAction(source.replace("&", "&&"), partial(self._run, partial(self.files.open, source)))
-        if not sources:
+        for path in files.paths():
+            menu.addAction(literal_text(path), partial(self._run, partial(files.open, path)))
+        if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
     def restyle(self, theme: Theme) -> None:
-        self.theme = theme
+        self._theme = theme
 
     def redraw(self) -> None:
-        playing = self.session.clock.playing
-        document = self.session.document
-        new_icons = self._is_new("icons", self.theme, playing)
-        for command in self.commands:
-            action = self.actions[command.name]
+        for command in self._commands:
             if command.enabled:
-                action.setEnabled(command.enabled())
+                self.actions[command.name].setEnabled(command.enabled())
             if command.checked:
-                action.setChecked(command.checked())
-            if command.icon and new_icons:
-                action.setIcon(
-                    asset_icon("pause" if command.name == "play" and playing else command.icon, self.theme.text)
-                )
-        for name, text, steps in (("undo", "&Undo", document.past), ("redo", "&Redo", document.future)):
-            self.actions[name].setText(f"{text} {steps[-1].label.replace('&', '&&')}" if steps else text)
+                self.actions[command.name].setChecked(command.checked())
+        if self._is_new("icons", self._theme, self._playback.playing):
+            self._set_icons()
+        self.actions["undo"].setText(_with_last_step("&Undo", self._document.past))
+        self.actions["redo"].setText(_with_last_step("&Redo", self._document.future))
+
+    def _set_icons(self) -> None:
+        icons = {command.name: command.icon for command in self._commands if command.icon}
+        if self._playback.playing:
+            icons["play"] = "pause"
+        for name, icon in icons.items():
+            self.actions[name].setIcon(asset_icon(icon, self._theme.text))
 
     def show_shortcuts(self) -> None:
-        keys = {_plain(command.text): " or ".join(command.keys) for command in self.commands if command.keys}
-        dialog = QDialog(self.recent.parentWidget())
+        keys = {plain_text(command.text): " or ".join(command.keys) for command in self._commands if command.keys}
+        dialog = QDialog(self._bar.window())
         dialog.setWindowTitle("Shortcuts")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         grid = QGridLayout(dialog)

@@ -1,44 +1,48 @@
-"""The main window: it lays the views out, and redraws them all from one timer."""
+"""The main window. It makes the state, the services and the views, and gives each just what it uses."""
 
-import time
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
 
-from beamroom.io.foreign import is_foreign
-from beamroom.io.layout import is_hdf5
 from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.looks import TILE_MODES
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import Scene
-from beamroom.solvers.registry import DEFAULT
 from beamroom_gui.app import commands
 from beamroom_gui.app.collector import Collector
-from beamroom_gui.app.display_check import Graphics
 from beamroom_gui.app.menus import Menus
+from beamroom_gui.app.presenting import Presenting
+from beamroom_gui.app.redrawing import Redrawing
 from beamroom_gui.app.tab_order import move_focus
-from beamroom_gui.services.background import ProgressBar
 from beamroom_gui.services.datasets import Datasets
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.display_check import Graphics
 from beamroom_gui.services.exports import Exports
-from beamroom_gui.services.files import Files
+from beamroom_gui.services.file_work import FileWork
+from beamroom_gui.services.files import Files, is_document
 from beamroom_gui.services.pictures import Pictures, is_picture
+from beamroom_gui.services.recent import RecentFiles
 from beamroom_gui.services.recovery import Recovery
+from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
-from beamroom_gui.state.document import Document
-from beamroom_gui.state.session import Session
+from beamroom_gui.state.overlay import Overlay
+from beamroom_gui.state.session import Opening, Session
 from beamroom_gui.tools.windows import Tools
 from beamroom_gui.views.audience.panel import AudiencePanel
+from beamroom_gui.views.banner import Banner
 from beamroom_gui.views.convergence import Convergence
 from beamroom_gui.views.inspector.panel import Inspector
 from beamroom_gui.views.planning.comparison import Comparison
 from beamroom_gui.views.planning.floor_maps import CHOICES, FloorMaps
-from beamroom_gui.views.planning.overlay import Overlay
 from beamroom_gui.views.planning.placing import Placing
-from beamroom_gui.views.planning.teaching import LESSONS, Presentation
+from beamroom_gui.views.planning.teaching import LARGE_TYPE, LESSONS, Gallery, Presentation
 from beamroom_gui.views.plots import Plots
+from beamroom_gui.views.progress_bars import ExportBar, SolvingBar
+from beamroom_gui.views.room.picture import LargePicture
 from beamroom_gui.views.room.view import RoomView
 from beamroom_gui.views.shelf import Shelf
 from beamroom_gui.views.status import Status
@@ -46,21 +50,14 @@ from beamroom_gui.views.tile_view import TileView
 from beamroom_gui.views.transport import Transport
 from beamroom_gui.views.user_table import UserTable
 from beamroom_gui.widgets import theme
-from beamroom_gui.widgets.controls import (
-    Banner,
-    Choice,
-    Line,
-    finish_typing,
-    label,
-    row,
-    scrolling,
-    smaller,
-    tool_button,
-)
+from beamroom_gui.widgets.controls import Choice, Line, finish_typing, label, row, scrolling, smaller, tool_button
 
 _LEGEND = "Thick links are strong, dashed are blocked, violet are by the IRS."
-_TICK_MS = 16
 _SIZE = QSize(1600, 900)
+_TITLE_BAR_PX = 50
+_USUAL_START = "arena"
+_USUAL_TYPE = 0.9
+_REPAINT_DELAY_MS = 10
 
 
 class View(Protocol):
@@ -68,12 +65,12 @@ class View(Protocol):
     def restyle(self, theme: theme.Theme) -> None: ...
 
 
-def _split(orientation: Qt.Orientation, parts: dict[QWidget, int], stretching: int) -> QSplitter:
+def _split(orientation: Qt.Orientation, sizes: dict[QWidget, int], stretching: int) -> QSplitter:
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
-    for part in parts:
+    for part in sizes:
         splitter.addWidget(part)
     splitter.setStretchFactor(stretching, 1)
-    splitter.setSizes(list(parts.values()))
+    splitter.setSizes(list(sizes.values()))
     return splitter
 
 
@@ -88,89 +85,176 @@ def _panel() -> tuple[QFrame, QVBoxLayout]:
 
 class MainWindow(QMainWindow):
     def __init__(
-        self,
-        opening: Scene | Snapshot,
-        source: str,
-        preferences: QSettings,
-        data: Path,
-        graphics: Graphics = "software",
+        self, opening: Opening, source: str, preferences: QSettings, data: Path, graphics: Graphics = "software"
     ) -> None:
         """`data` is the folder for snapshots taken while working, and for unsaved edits."""
         super().__init__()
-        self.preferences, self._collector = preferences, Collector(self)
+        self._is_open = False
+        self._preferences = preferences
+        self._collector = Collector(self)
         self.theme = theme.THEMES.get(str(preferences.value("theme")), theme.DARK)
         theme.apply(self.theme)
-        session = self.session = Session(opening, source)
-        self.banner = Banner()
-        self.room = RoomView(session, graphics)
-        self.files = Files(self, session, self.room.camera, self.banner, preferences)
-        self.tiles, self.datasets = TileView(session), Datasets(self.files)
-        self.pictures = Pictures(self.files, self.tiles)
-        self.solvers, self.tools = Solvers(self.files), Tools(self)
-        self.solving = ProgressBar(session.cancel_solving)
-        self.solving.setObjectName("banner")
-        self.solving.hide()
-        self.plots, self.placing, self.maps = Plots(session), Placing(session, self.room), FloorMaps(session, self.room)
-        self.overlay = Overlay(session, self.plots)
-        self.presentation = Presentation(self)
-        self.exports, self.shelf = Exports(self), Shelf(self, data / "snapshots")
-        self.recovery = Recovery(self.files, data / "unsaved")
-        self.menus = Menus(self, session, self.files, commands.menus(self))
+        self.drawn_frame: Frame | None = None
+        self._greeted_opening = 0
+
+        self.session = Session(opening, source)
+        self.overlay = Overlay(self.session)
+        self.room = RoomView(self.session, graphics)
+        if isinstance(opening, Snapshot) and opening.camera is not None:
+            self.room.camera.restore(opening.camera)
+        self._make_services(data)
+        self._make_views(data)
+        self._lay_out()
+        self._restyle()
+        self._redrawing = Redrawing(self, self.session.tick, self.redraw)
+        self._connect()
+        self._is_open = True
+        self.setAcceptDrops(True)
+        self.room.setFocus()
+
+    def _make_services(self, data: Path) -> None:
+        session = self.session
+        camera = self.room.camera
+        self.recent = RecentFiles(self._preferences)
+        self.file_work = file_work = FileWork(session.notices)
+        dialogs = Dialogs(self, self.recent)
+        self.files = Files(session, camera, dialogs, file_work, self.recent)
+        self.datasets = Datasets(session, dialogs, file_work)
+        self.pictures = Pictures(session.tile_look, dialogs, file_work)
+        self.solvers = Solvers(session, dialogs)
+        self.snapshots = Snapshots(session, camera, self.room.picture, dialogs, file_work, self.recent)
+        self.exports = Exports(session, self.snapshots, dialogs, self._picture, partial(LargePicture, self.room))
+        self.recovery = Recovery(
+            data / "unsaved", session.document, session.notices, dialogs, file_work, self.files.open_unsaved
+        )
+        self.tools = Tools(session, dialogs, file_work, self.solvers)
+        self.maps = FloorMaps(session)
+
+    def _make_views(self, data: Path) -> None:
+        session = self.session
+        self.banner = Banner(session.notices)
+        self.solving_bar = SolvingBar(session.solving)
+        self.export_bar = ExportBar(self.exports)
+        self.placing = Placing(session)
+        self.tiles = TileView(session)
+        self.users = UserTable(session)
+        self.plots = Plots(session)
+        self.presentation = Presentation(session, self.overlay)
+        self.shelf = Shelf(data / "snapshots", session.document, self.snapshots, self.overlay, self.file_work)
+        self.audience = AudiencePanel(session, self.datasets, self.file_work)
+        self.convergence = Convergence(session.playback, session.solving)
+        self.status = Status(session, self.room.camera.flat)
+        self.menus = Menus(self.menuBar(), self._commands(), session.document, session.playback)
         self.transport = Transport(session, self.menus.actions, self.datasets, self.solvers)
         self.inspector = Inspector(session, self.menus.actions)
-        self.users, self.status = UserTable(session), Status(session, self.room.camera.flat)
-        self.comparison = Comparison(self.overlay, self.menus.actions)
-        self.audience = AudiencePanel(self.datasets)
-        self.convergence = Convergence(session)
+        self.comparison = Comparison(session, self.overlay, self.menus.actions)
         self._views: list[View] = [
             self.menus,
             self.transport,
             self.inspector,
-            self.placing,
-            self.maps,
             self.room,
+            self.banner,
             self.tiles,
             self.users,
             self.plots,
             self.audience,
             self.convergence,
-            self.overlay,
             self.comparison,
             self.presentation,
-            self.shelf,
-            self.recovery,
             self.status,
         ]
-        self._lay_out()
-        self._restyle()
-        if isinstance(opening, Snapshot) and opening.camera is not None:
-            self.room.camera.restore(opening.camera)
 
-        self.drawn_frame: Frame | None = None
-        self._document: Document | None = None
-        self._deadline = 0.0
-        self._dirty = True
-        self._open = True
-        self._shown_scene = session.scene
-        self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._tick)
-        self._timer.start()
-        session.changed.connect(self._invalidate)
-        session.failed.connect(self._say)
-        session.noticed.connect(lambda notice: self._say(notice, problem=False))
-        self.room.view_changed.connect(self._invalidate)
-        self.setAcceptDrops(True)
-        self.room.setFocus()
+    def _commands(self) -> Iterable[commands.Menu]:
+        session = self.session
+        yield commands.file_menu(
+            session,
+            self.files,
+            self.snapshots,
+            self.exports,
+            self.datasets,
+            recent_paths=lambda: self.recent.paths,
+            show_gallery=lambda: Gallery(self, self.files.open).show(),
+            keep_snapshot=self._keep_snapshot,
+            quit_=self.close,
+        )
+        yield commands.edit_menu(session.document, session.selection, reset=self._reset)
+        yield commands.playback_menu(session.playback)
+        yield commands.solver_menu(session.solving, self.solvers)
+        yield commands.plan_menu(session.selection, self.overlay, self.tools, place=self.placing.search)
+        yield commands.tools_menu(self.tools)
+        yield commands.studies_menu(self.tools)
+        yield commands.view_menu(
+            session.tile_look,
+            self.pictures,
+            reset_view=self.room.reset_view,
+            is_flat=self.room.camera.flat,
+            present=lambda: self._presenting.toggle(),
+            is_presenting=self.presentation.isVisible,
+            set_theme=self.set_theme,
+            theme_name=lambda: self.theme.name,
+        )
+        yield commands.help_menu(show_shortcuts=lambda: self.menus.show_shortcuts())
+
+    def _connect(self) -> None:
+        session = self.session
+        for signal in (session.document.edited, session.playback.sought, session.solving.settings_changed):
+            signal.connect(self._redraw_with_answer)
+        for signal in (
+            session.document.saved,
+            session.notices.changed,
+            session.selection.changed,
+            session.playback.frame_changed,
+            session.playback.stopped,
+            session.solving.progressed,
+            session.time_axis.zoomed,
+            session.tile_look.changed,
+            self.overlay.mode_changed,
+            self.maps.chosen,
+            self.datasets.listed,
+            self.room.view_changed,
+            self.transport.solver_picked,
+            self.tabs.currentChanged,
+        ):
+            signal.connect(self._redrawing.at_once)
+        for signal in (self.overlay.pair_changed, self.datasets.glanced, self.menus.command_ran):
+            signal.connect(self._redrawing.within_a_tick)
+        self.overlay.mode_changed.connect(self._show_comparison)
+        self.maps.heat_changed.connect(self.room.show_floor_heat)
+        self.placing.heat_changed.connect(self.room.show_placement_heat)
+        self._presenting.toggled.connect(self._follow_presenting)
 
     def _lay_out(self) -> None:
+        centre = self._room_panel()
+        right = self._tiles_panel()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.setAutoFillBackground(True)
+        self.tabs.addTab(self.plots, "Plots")
+        self.tabs.addTab(self.comparison, "Compare")
+        self.tabs.addTab(self.shelf, "Snapshots")
+        self.tabs.addTab(self.audience, "Dataset")
+        self.tabs.addTab(self.convergence, "Convergence")
+        top = _split(Qt.Orientation.Horizontal, {centre: 740, right: 350}, stretching=0)
+        work = _split(Qt.Orientation.Vertical, {top: 430, self.tabs: 245}, stretching=0)
+        self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, stretching=1))
+        self.addToolBar(self.transport)
+        self.setStatusBar(self.status)
+        self._panels = self.transport, self.inspector, centre, right, self.tabs
+        making_way = self.menuBar(), self.transport, self.inspector, self.tabs, self.user_list
+        self._presenting = Presenting(top, self.presentation, making_way)
+        screen = QGuiApplication.primaryScreen().availableSize()
+        self.resize(screen.boundedTo(_SIZE))
+        if screen.height() < _SIZE.height() + _TITLE_BAR_PX:  # the status bar would be off the screen
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def _room_panel(self) -> QFrame:
         actions = self.menus.actions
-        centre, column = _panel()
+        panel, column = _panel()
         self._legend = Line()
         self._legend.setFont(smaller(self.font()))
         self._legend.setToolTip(_LEGEND)
-        self.map_choice = Choice(
-            CHOICES, self.maps.choose, "What the selected user would get at each spot, facing as they do now"
-        )
+        tip = "What the selected user would get at each spot, facing as they do now"
+        self.map_choice = Choice(CHOICES, self.maps.choose, tip)
         buttons = self.map_choice, tool_button(actions["top_view"]), tool_button(actions["reset_view"])
         column.addLayout(row(label("Room", "heading"), self._legend, *buttons, margins=(10, 3, 6, 3), spacing=8))
         column.addWidget(self.room, 1)
@@ -180,11 +264,13 @@ class MainWindow(QMainWindow):
         over.setContentsMargins(8, 8, 8, 8)
         over.addStretch()
         over.addWidget(self.banner)
-        over.addWidget(self.solving)
-        over.addWidget(self.exports)
+        over.addWidget(self.solving_bar)
+        over.addWidget(self.export_bar)
+        return panel
 
-        right, column = _panel()
-        self.tile_mode = Choice(TILE_MODES, self.tiles.set_mode, "What the tiles' shade shows")
+    def _tiles_panel(self) -> QFrame:
+        panel, column = _panel()
+        self.tile_mode = Choice(TILE_MODES, self.session.tile_look.set_mode, "What the tiles' shade shows")
         column.addLayout(row(label("360° tiles", "heading"), None, self.tile_mode, margins=(10, 5, 8, 3)))
         column.addWidget(self.tiles)
         self.user_list = scrolling(self.users)
@@ -194,96 +280,77 @@ class MainWindow(QMainWindow):
         self.user_list.setViewportMargins(6, 2, 4, 0)
         column.addWidget(self.user_list, 1)
         column.addWidget(self.presentation, 1)
-
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.tabBar().setDrawBase(False)
-        self.tabs.setAutoFillBackground(True)
-        self.tabs.addTab(self.plots, "Plots")
-        self.tabs.addTab(self.comparison, "Compare")
-        self.tabs.addTab(self.shelf, "Snapshots")
-        self.tabs.addTab(self.audience, "Dataset")
-        self.tabs.addTab(self.convergence, "Convergence")
-        self.tabs.currentChanged.connect(lambda _: self._invalidate())
-        self.top = _split(Qt.Orientation.Horizontal, {centre: 740, right: 350}, 0)
-        work = _split(Qt.Orientation.Vertical, {self.top: 430, self.tabs: 245}, 0)
-        self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, 1))
-        self._panels = self.transport, self.inspector, centre, right, self.tabs
-        self.addToolBar(self.transport)
-        self.setStatusBar(self.status)
-        screen = QGuiApplication.primaryScreen().availableSize()
-        self.resize(screen.boundedTo(_SIZE))
-        if screen.height() < _SIZE.height() + 50:  # the title bar would push the status bar off the screen
-            self.setWindowState(Qt.WindowState.WindowMaximized)
+        return panel
 
     def set_theme(self, name: str) -> None:
         self.theme = theme.THEMES[name]
-        self.preferences.setValue("theme", name)
+        self._preferences.setValue("theme", name)
         self.setUpdatesEnabled(False)  # restyling and repainting in one go would hold the window for too long
-        QTimer.singleShot(10, self, lambda: self.setUpdatesEnabled(True))
+        QTimer.singleShot(_REPAINT_DELAY_MS, self, lambda: self.setUpdatesEnabled(True))
         theme.apply(self.theme)
         self._restyle()
-        self._invalidate()
+        self._redrawing.at_once()
 
     def _restyle(self) -> None:
-        self.banner.restyle(self.theme)
         self._legend.show_text(_LEGEND, self.theme.muted)
         self.tools.restyle(self.theme)
         for view in self._views:
             view.restyle(self.theme)
 
-    def _say(self, message: str, problem: bool = True) -> None:
-        self._shown_scene = self.session.scene
-        self.banner.say(message, problem)
-
-    def _invalidate(self, at_once: bool = True) -> None:
-        """One redraw serves many changes. If an answer is on its way, the redraw gives it a moment to arrive."""
-        if not self._dirty:
-            self._dirty, self._deadline = True, time.perf_counter() + _TICK_MS / 1e3
-        if self._open:
-            self._timer.start(0 if at_once else max(round(1e3 * (self._deadline - time.perf_counter())), 0))
-
-    def _tick(self) -> None:
-        self.session.tick()
-        if self._timer.interval() != _TICK_MS:
-            self._timer.start(_TICK_MS)
-        if self._dirty:
-            self.redraw()
+    def _redraw_with_answer(self) -> None:
+        if self.session.solving.busy:
+            self._redrawing.within_a_tick()
+        else:
+            self._redrawing.at_once()
 
     def redraw(self) -> None:
-        self._dirty, session, self.drawn_frame = False, self.session, self.session.frame
-        self.solving.setVisible(session.progress is not None)
-        if session.progress:
-            self.solving.show_progress(session.progress)
-            self.solving.button.setVisible(session.settings.solver != DEFAULT.name)
-        if session.scene is not self._shown_scene:
-            self._shown_scene = session.scene
-            self.banner.withdraw()
-        if session.document is not self._document:
+        """Let the work in the background catch up with the state, and then every view."""
+        document = self.session.document
+        if document.openings != self._greeted_opening:
             self._greet()
-        self.datasets.follow_scene()
+        self.drawn_frame = self.session.playback.frame
+        self.session.time_axis.follow_playback()
+        for follower in (self.datasets, self.placing, self.maps, self.overlay, self.recovery, self.solving_bar):
+            follower.keep_up()
         for view in self._views:
             view.redraw()
-        self.setWindowTitle(f"{session.document.name}{'*' * session.document.modified} – Beamroom")
+        unsaved_mark = "*" if document.modified else ""
+        self.setWindowTitle(f"{document.name}{unsaved_mark} – Beamroom")
 
     def _greet(self) -> None:
-        """A lesson opens with its overlay on, and a scenario with its notes, except for the usual start."""
-        first = self._document is None
-        self._document = self.session.document
-        name = self._document.name
-        notes = self.session.scenario.notes
-        if self.session.backdrop:
-            self.pictures.show_stored(self.session.backdrop)
-        if name in LESSONS:
-            self.session.set_playing(False)  # heads can be turned only while paused
-            self.overlay.set_mode(LESSONS[name])
-            self.tabs.setCurrentWidget(self.comparison)
-        if notes and not (first and name == "arena") and not self.presentation.isVisible():
-            self.banner.say(notes, problem=False)
+        """Open a lesson with its overlay on, and a scenario with its notes, except at the usual start."""
+        document = self.session.document
+        is_usual_start = not self._greeted_opening and document.name == _USUAL_START
+        self._greeted_opening = document.openings
+        if document.name in LESSONS:
+            self.session.playback.set_playing(False)  # heads can be turned only while paused
+            self.overlay.set_mode(LESSONS[document.name])
+        if document.scenario.notes and not is_usual_start and not self.presentation.isVisible():
+            self.session.notices.inform(document.scenario.notes)
+
+    def _picture(self) -> QImage:
+        return self.grab().toImage()
+
+    def _reset(self) -> None:
+        self.session.reset()
+        self.room.reset_view()
+
+    def _keep_snapshot(self) -> None:
+        self.shelf.take()
+        self.tabs.setCurrentWidget(self.shelf)
+
+    def _show_comparison(self) -> None:
+        self.tabs.setCurrentWidget(self.comparison)
+
+    def _follow_presenting(self, is_on: bool) -> None:
+        self.session.notices.clear()
+        self.room.set_type_size(LARGE_TYPE if is_on else _USUAL_TYPE)
+        self.room.setFocus()
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.WindowBlocked and self._open:  # by a dialog, in the middle of a drag
-            self.session.end_gesture()
-        if event.type() == QEvent.Type.WindowActivate and self._open:
+        if event.type() == QEvent.Type.WindowBlocked and self._is_open:  # by a dialog, in the middle of a drag
+            self.session.document.end_gesture()
+        if event.type() == QEvent.Type.WindowActivate and self._is_open:
             self.files.notice_outside_change()
         return super().event(event)
 
@@ -297,8 +364,8 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) != 1:
-            self.banner.say("Drop one file at a time, or the folder that holds them.")
-        elif paths[0].suffix.lower() == ".toml" or is_hdf5(paths[0]) or is_foreign(paths[0]):
+            self.session.notices.complain("Drop one file at a time, or the folder that holds them.")
+        elif is_document(paths[0]):
             self.files.open(str(paths[0]))
         elif is_picture(paths[0]):
             self.pictures.open(paths[0])
@@ -307,23 +374,24 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()
-        if self._open and not self.files.may_discard():
+        if self._is_open and not self.files.may_discard():
             event.ignore()
         else:
             self.shut_down(keep_edits=False)
 
     def shut_down(self, keep_edits: bool = True) -> None:
-        """The order matters: nothing may draw, or deliver a frame, once the 3D view is gone."""
-        if self._open:
-            self._open = False
-            self._timer.stop()
-            self.tools.shut_down()
-            self.placing.shut_down()
-            self.maps.refiner.close()
-            self.overlay.refiner.close()
-            self.session.close()
-            self.exports.shut_down()
-            self.files.tasks.close()
-            self.recovery.close(keep_edits)
-            self.room.shut_down()
-            self._collector.close()
+        """End all work. The order matters: nothing may draw, or deliver a frame, once the 3D view is gone."""
+        if not self._is_open:
+            return
+        self._is_open = False
+        self._redrawing.stop()
+        self.tools.shut_down()
+        self.placing.worker.shut_down()
+        self.maps.worker.shut_down()
+        self.overlay.worker.shut_down()
+        self.session.solving.shut_down()
+        self.exports.shut_down()
+        self.file_work.shut_down()
+        self.recovery.shut_down(keep_edits)
+        self.room.shut_down()
+        self._collector.close()

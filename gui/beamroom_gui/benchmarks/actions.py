@@ -45,17 +45,18 @@ def _at_once() -> bool:
 
 def _editing(window: "MainWindow") -> Iterator[Action]:
     from beamroom.scenario import edited
+    from beamroom_gui.views.planning.floor_maps import MapChoice
 
     session = window.session
     actions = window.menus.actions
-    yield "type a value", lambda: session.edit("", partial(edited, changes={"radio.power_dbm": 29})), _at_once
+    yield "type a value", lambda: session.document.edit("", partial(edited, changes={"radio.power_dbm": 29})), _at_once
     yield "undo", actions["undo"].trigger, _at_once
     yield "add an obstacle", actions["add_obstacles"].trigger, _at_once
-    yield "seek", partial(session.seek, 50), _at_once
+    yield "seek", partial(session.playback.seek, 50), _at_once
     yield "change the theme", actions["light"].trigger, _at_once
-    yield "floor map, first pass", partial(window.maps.choose, "SNR"), lambda: window.maps.shown
-    window.maps.choose("No floor map")
-    yield "set against unicast", actions["against_unicast"].trigger, lambda: window.overlay.now(0)
+    yield "floor map, first pass", partial(window.maps.choose, MapChoice("snr")), lambda: window.maps.shown
+    window.maps.choose(None)
+    yield "set against unicast", actions["against_unicast"].trigger, lambda: window.overlay.now
     window.overlay.set_mode("none")
     yield "placement, first picture", actions["place_irs"].trigger, lambda: window.placing.found
     yield "cancel it", window.placing.dismiss, _at_once
@@ -68,7 +69,7 @@ def _editing(window: "MainWindow") -> Iterator[Action]:
 def _keeping(window: "MainWindow", folder: Path) -> Iterator[Action]:
     window.session.document.saved_as(folder / "room.toml")
     yield "open a result", partial(window.files.open, str(folder / "run.h5")), _at_once
-    yield "save a snapshot", partial(window.exports.export_snapshot, folder / "snapshot.h5"), _at_once
+    yield "save a snapshot", partial(window.snapshots.save, folder / "snapshot.h5"), _at_once
     for name, file in (("data", "data.mat"), ("room", "room.png"), ("plots", "plots.pdf")):
         yield f"export {file}", partial(window.exports.export, name, folder / file), lambda: not window.exports.running
 
@@ -88,7 +89,11 @@ def _actions(window: "MainWindow", folder: str, traces: str, size: str) -> Itera
 
 def _measure(window: "MainWindow", given: dict[str, str]) -> dict[str, tuple[float, float]]:
     def settled() -> bool:
-        return window.session.settled and window.drawn_frame is window.session.frame and not window.files.tasks.pending
+        return (
+            window.session.solving.settled
+            and window.drawn_frame is window.session.playback.frame
+            and not window.file_work.busy
+        )
 
     def timed(start: Callable[[], object], done: Callable[[], object]) -> tuple[float, float]:
         beats = [time.perf_counter()]

@@ -23,14 +23,14 @@ def _measure(window: "MainWindow", slots: int) -> list[dict[str, Any]]:
     session = window.session
     rows = list[dict[str, Any]]()
     started = time.perf_counter()
-    session.clock.looping = False
-    for _ in range(-(-slots // session.slots)):
-        session.edit("New seed", partial(edited, changes={"seed": session.scenario.seed + 1}))
-        session.set_playing(True)
-        run_until(lambda: not session.clock.playing, 250)
+    session.playback.clock.looping = False
+    for _ in range(-(-slots // session.playback.slots)):
+        session.document.edit("New seed", partial(edited, changes={"seed": session.document.scenario.seed + 1}))
+        session.playback.set_playing(True)
+        run_until(lambda: not session.playback.playing, 250)
         mb = psutil.Process().memory_info().rss / 1e6
         minutes = (time.perf_counter() - started) / 60
-        rows.append({"minutes": minutes, "solved": len(session.history.frames), "resident_mb": mb})
+        rows.append({"minutes": minutes, "solved": len(session.playback.history.frames), "resident_mb": mb})
         rows[-1]["over_first_lap"] = mb / rows[0]["resident_mb"]
     return rows
 

@@ -27,8 +27,8 @@ def _canvas(window: "MainWindow") -> Any:
 def _playback(window: "MainWindow") -> float:
     session = window.session
     shown = dict[int, float]()
-    watch = _canvas(window).frameSwapped.connect(lambda: shown.setdefault(session.slot, time.perf_counter()))
-    session.set_playing(True)
+    watch = _canvas(window).frameSwapped.connect(lambda: shown.setdefault(session.playback.slot, time.perf_counter()))
+    session.playback.set_playing(True)
     run_for(_SECONDS)
     _canvas(window).disconnect(watch)
     times = list(shown.values())[1:]  # the first slot was up before the watch began
@@ -45,13 +45,13 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
     session = window.session
     canvas = _canvas(window)
     left = Qt.MouseButton.LeftButton
-    session.set_playing(playing)
+    session.playback.set_playing(playing)
     origin = window.room.pixel_of(item)
     began = time.perf_counter()
     waiting: list[tuple[object, float]] = []
     delays: list[float] = []
     swaps = []
-    drawn = [session.frame]
+    drawn = [session.playback.frame]
     reports = [began]
 
     def send(kind: QEvent.Type) -> None:
@@ -62,7 +62,7 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
         # A real mouse keeps reporting while the window is busy, and those reports wait too.
         while reports[-1] + _MOUSE_MS / 1e3 <= time.perf_counter():
             reports.append(reports[-1] + _MOUSE_MS / 1e3)
-            waiting.append((session.scene, reports[-1]))
+            waiting.append((session.document.scene, reports[-1]))
 
     def swapped() -> None:
         swaps.append(time.perf_counter())
@@ -82,7 +82,7 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
     mouse.stop()
     canvas.disconnect(watch)
     send(QEvent.Type.MouseButtonRelease)
-    session.undo()
+    session.document.undo()
     median, slow = 1e3 * np.percentile(delays or [_SECONDS], (50, 95))
     return {"frames_per_s": len(swaps) / _SECONDS, "preview_ms": median, "preview_p95_ms": slow}
 
@@ -96,7 +96,7 @@ def _measure(window: "MainWindow", launched: float) -> list[dict[str, Any]]:
     _canvas(window).disconnect(watch)
     report: dict[str, Any] = {"first_frame_s": firsts[True] - launched, "slots_per_s": _playback(window)}
     drags = {"user, paused": (Item("users", 0), False), "user, playing": (Item("users", 0), True)}
-    drags |= {"panel, playing": (Item("irs", 0), True)} if window.session.scenario.irs else {}
+    drags |= {"panel, playing": (Item("irs", 0), True)} if window.session.document.scenario.irs else {}
     report["window"] = f"{window.width()}x{window.height()}"
     return [{"dragging": name} | _drag(window, *how) | report for name, how in drags.items()]
 

@@ -1,25 +1,25 @@
-"""The File menu's exports. Pictures of the window are its own; the rest are what `beamroom export` writes."""
+"""The File menu's exports. Pictures of the window are its own, and the rest are what `beamroom export` writes."""
 
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
-from PySide6.QtCore import QBuffer, QSize, Qt
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from beamroom.api.exporting import TileShade, View, export
-from beamroom.common import progress
 from beamroom.common.files import replacing
+from beamroom.common.progress import Progress
 from beamroom.io.snapshot import save_snapshot
 from beamroom.playback.snapshot import Snapshot
-from beamroom_gui.services.background import Job, Work
-from beamroom_gui.views.room.picture import LargePicture
-
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.pictures import encoded
+from beamroom_gui.services.snapshots import Snapshots
+from beamroom_gui.state.session import Session
+from beamroom_gui.widgets.controls import plain_text
+from beamroom_gui.worker import Policy, Worker
 
 _ROOM_PIXELS = 3600  # at least, along its longer side
 _VECTOR = {".pdf": "PDF", ".svg": "SVG"}
@@ -28,7 +28,7 @@ _SHADES: dict[str, TileShade] = {"Viewers": "viewers", "Bitrate": "bitrate", "Co
 
 class Export(NamedTuple):
     text: str
-    kinds: dict[str, str]
+    kinds: dict[str, str]  # by suffix
     view: View | None = None
 
 
@@ -43,105 +43,106 @@ EXPORTS = {
 }
 
 
-def encoded(image: QImage, kind: str = "PNG") -> bytes:
-    buffer = QBuffer()
-    image.save(buffer, kind, 70 if kind == "PNG" else 90)  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
+class Drawing(Protocol):
+    """A picture that takes a while to draw."""
+
+    def cancel(self) -> None: ...
 
 
-class Exports(Job):
-    def __init__(self, main: "MainWindow") -> None:
-        super().__init__("")
-        self.main = main
-        self.setObjectName("banner")
-        self.running_changed.connect(self._show_while_running)
-        self.hide()
+DrawRoom = Callable[[int, Callable[[QImage], None]], Drawing]  # given its size in pixels, and who gets it
 
-    def _show_while_running(self, running: bool) -> None:
-        self.setVisible(running)
-        if not running and self.words.text():
-            self.main.banner.say(self.words.text())
 
-    def snapshot(self) -> Callable[[], Snapshot]:
-        """The present state. Its pictures are encoded when this is called, which can be off the GUI thread."""
-        main = self.main
-        session = self.main.session
-        session.end_gesture()
-        state = Snapshot.of(session.history, session.slot, main.room.camera.state)
-        room = main.room.picture()
-        behind = main.tiles.picture
-        small = room.scaled(
-            QSize(640, 400), Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        )
-        return lambda: replace(
-            state.with_slot_on_show(), picture=encoded(small), backdrop=encoded(behind, "JPEG") if behind else None
-        )
+def _write_picture(image: QImage, target: Path) -> list[str]:
+    with replacing(target) as scratch:
+        scratch.write_bytes(encoded(image))
+    return []
 
-    def export_snapshot(self, path: Path | None = None) -> None:
-        files = self.main.files
-        snapshot = self.snapshot()
-        if (target := path or files.ask_where("Save snapshot", {".h5": "Snapshot"})) is None:
-            return
 
-        def report(with_channels: bool) -> None:
-            files.remember(target)
-            omitted = (
-                "" if with_channels else " For size, it has only this slot's channels; the scenario rebuilds the rest."
-            )
-            files.banner.say(f"Exported {target}.{omitted}", problem=False)
+def _write_as_the_command(
+    snapshot: Callable[[], Snapshot], target: Path, view: View | None, shade: TileShade, title: str
+) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "snapshot.h5")
+        save_snapshot(snapshot(), source, channels=False)
+        return export(source, target, view, shade=shade, title=title, force=True)  # the save dialog has asked
 
-        files.in_background(f"Exporting {target.name}…", lambda: save_snapshot(snapshot(), target), report)
+
+class Exports(QObject):
+    """One export runs at a time."""
+
+    progressed = Signal(Progress)
+    running_changed = Signal(bool)
+
+    def __init__(
+        self,
+        session: Session,
+        snapshots: Snapshots,
+        dialogs: Dialogs,
+        picture_of_window: Callable[[], QImage],
+        draw_room: DrawRoom,
+    ) -> None:
+        super().__init__()
+        self._session = session
+        self._snapshots = snapshots
+        self._dialogs = dialogs
+        self._picture_of_window = picture_of_window
+        self._draw_room = draw_room
+        self._drawing: Drawing | None = None
+        self._worker = Worker("exports", Policy.NEWEST_WINS)
+        self._worker.progressed.connect(self.progressed)
+        self._worker.busy_changed.connect(self.running_changed)
+        self._worker.failed.connect(session.notices.complain)
+
+    @property
+    def running(self) -> bool:
+        return self._drawing is not None or self._worker.busy
 
     def export(self, name: str, path: Path | None = None) -> None:
-        main = self.main
-        (text, kinds, view) = EXPORTS[name]
+        session = self._session
         if self.running:
-            main.banner.say("One export is still being written.")
+            session.notices.complain("One export is still being written.")
             return
-        main.session.set_playing(False)
-        ending = f"-{name}" * (view is not None)
-        if (target := path or main.files.ask_where(text.replace("&", "").rstrip("…"), kinds, ending)) is None:
+        session.playback.set_playing(False)
+        target = path or self._choose_target(name)
+        if target is None:
             return
-        is_picture = target.suffix.lower() == ".png" and view in ("window", "room")
-        self._start_writing(
-            target, self._own_picture(view, target) if is_picture else self._as_the_command(view, target)
-        )
-
-    def _own_picture(self, view: View | None, target: Path) -> Work:
-        self.main.banner.hide()
-        image: Future[QImage] = Future()
-        if view == "window":
-            image.set_result(self.main.grab().toImage())
+        view = EXPORTS[name].view
+        is_png = target.suffix.lower() == ".png"
+        if is_png and view == "window":
+            session.notices.clear()
+            self._save_picture(target, self._picture_of_window())
+        elif is_png and view == "room":
+            session.notices.clear()
+            self._drawing = self._draw_room(_ROOM_PIXELS, partial(self._save_picture, target))
+            self.running_changed.emit(True)
         else:
-            image = LargePicture(self.main.room, _ROOM_PIXELS).image
+            shade = _SHADES[session.tile_look.mode]
+            snapshot = self._snapshots.capture()
+            self._write(target, partial(_write_as_the_command, snapshot, target, view, shade, session.document.stem))
+        self.progressed.emit(Progress(0, f"Exporting {target.name}"))
 
-        def work() -> list[str]:
-            try:
-                while not wait([image], 0.05).done:
-                    progress.checkpoint()
-            finally:
-                image.cancel()
-            with replacing(target) as scratch:
-                scratch.write_bytes(encoded(image.result()))
-            return []
+    def cancel(self) -> None:
+        self._worker.cancel()
+        if self._drawing:
+            self._drawing.cancel()
+            self._drawing = None
+            self.running_changed.emit(False)
 
-        return work
+    def shut_down(self) -> None:
+        self.cancel()
+        self._worker.shut_down()
 
-    def _as_the_command(self, view: View | None, target: Path) -> Work:
-        snapshot = self.snapshot()
-        shade = _SHADES[self.main.tiles.mode]
-        title = Path(self.main.session.document.name).stem
+    def _choose_target(self, name: str) -> Path | None:
+        chosen = EXPORTS[name]
+        stem = self._session.document.stem
+        if chosen.view:
+            stem += f"-{name}"
+        return self._dialogs.choose_target(plain_text(chosen.text), chosen.kinds, stem)
 
-        def work() -> list[str]:
-            with tempfile.TemporaryDirectory() as folder:
-                save_snapshot(snapshot(), source := Path(folder, "snapshot.h5"), channels=False)
-                return export(source, target, view, shade=shade, title=title, force=True)  # the save dialog has asked
+    def _save_picture(self, target: Path, image: QImage) -> None:
+        self._drawing = None
+        self._write(target, partial(_write_picture, image, target))
 
-        return work
-
-    def _start_writing(self, target: Path, work: Work) -> None:
-        self.start(
-            f"Exporting {target.name}",
-            work,
-            lambda notes: self.main.banner.say(" ".join([f"Exported {target}.", *notes]), problem=False),
-        )
+    def _write(self, target: Path, work: Callable[[], list[str]]) -> None:
+        """`work` writes the file, and returns notes on it."""
+        self._worker.submit(work, lambda notes: self._session.notices.inform(" ".join([f"Exported {target}.", *notes])))

@@ -1,28 +1,35 @@
-"""An equirectangular picture behind the tile grid."""
+"""Opening a picture to go behind the tiles, and encoding pictures."""
 
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QBuffer
 from PySide6.QtGui import QImage, QImageReader
-from PySide6.QtWidgets import QFileDialog
 
 from beamroom.common.errors import InputError
-from beamroom_gui.services.files import Files
-from beamroom_gui.views.tile_view import TileView
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.file_work import FileWork
+from beamroom_gui.state.tile_look import BACKDROP_SIZE, TileLook
 
 _SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff")
-_SIZE = QSize(1024, 512)
+_QUALITY = {"PNG": 70, "JPEG": 90}  # for PNG it trades size for speed, and loses nothing
 
 
 def is_picture(path: Path) -> bool:
     return path.suffix.lower() in _SUFFIXES
 
 
+def encoded(image: QImage, kind: Literal["PNG", "JPEG"] = "PNG") -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, kind, _QUALITY[kind])  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
 def _read(path: Path) -> QImage:
     reader = QImageReader(str(path))
     reader.setDecideFormatFromContent(True)
-    reader.setScaledSize(_SIZE)
+    reader.setScaledSize(BACKDROP_SIZE)
     picture = reader.read()
     if picture.isNull():
         raise InputError(f"{path}: cannot read the picture: {reader.errorString().lower()}")
@@ -30,27 +37,18 @@ def _read(path: Path) -> QImage:
 
 
 class Pictures:
-    def __init__(self, files: Files, tiles: TileView) -> None:
-        self.files = files
-        self.tiles = tiles
+    def __init__(self, look: TileLook, dialogs: Dialogs, file_work: FileWork) -> None:
+        self._look = look
+        self._dialogs = dialogs
+        self._file_work = file_work
 
     def choose(self) -> None:
-        kinds = f"Pictures ({' '.join(f'*{suffix}' for suffix in _SUFFIXES)})"
-        if path := QFileDialog.getOpenFileName(self.files.parent, "Open a 360° picture", str(self.files.folder), kinds)[
-            0
-        ]:
-            self.open(Path(path))
+        patterns = " ".join(f"*{suffix}" for suffix in _SUFFIXES)
+        if path := self._dialogs.choose_file("Open a 360° picture", f"Pictures ({patterns})"):
+            self.open(path)
 
     def open(self, path: Path) -> None:
-        self.files.in_background(f"Opening {path.name}…", partial(_read, path), self._show)
-
-    def show_stored(self, jpeg: bytes) -> None:
-        self._show(None if (picture := QImage.fromData(jpeg)).isNull() else picture.scaled(_SIZE))
+        self._file_work.submit_aloud(f"Opening {path.name}…", partial(_read, path), self._look.set_backdrop)
 
     def clear(self) -> None:
-        self._show(None)
-
-    def _show(self, picture: QImage | None) -> None:
-        self.tiles.picture = picture
-        self.tiles.update()
-        self.files.session.changed.emit(True)
+        self._look.set_backdrop(None)

@@ -2,57 +2,50 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QInputDialog
-
 from beamroom.common.errors import InputError
 from beamroom.solvers.registry import BUILT_IN, solver_named
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.user.own_code import functions_in
-from beamroom_gui.services.files import Files
-
-ANOTHER = "a file…"
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
 
 
 class Solvers:
-    def __init__(self, files: Files) -> None:
-        self.files = files
-        self.session = files.session
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
+        self._session = session
+        self._dialogs = dialogs
         self.named = {name: name for name in BUILT_IN}  # by label
 
     def label(self, solver: str) -> str:
+        """The solver's short name, unless another has it."""
         short = Settings(solver).solver_label.removesuffix(".safetensors")
         return short if self.named.get(short, solver) == solver else solver
 
     def use(self, solver: str) -> None:
+        session = self._session
         self.named[self.label(solver)] = solver
         if solver_named(solver).is_own_code:
-            self.session.reload_solver()
-        self.files.banner.withdraw()
+            session.solving.reload_solver()
+        session.notices.withdraw_problem()
         if solver_named(solver).runs_apart:  # a slot takes minutes
-            self.session.set_playing(False)
-        self.session.change_settings(solver=solver)
-
-    def pick(self, label: str) -> None:
-        if label == ANOTHER:
-            self.choose_file()
-        elif label in self.named:
-            self.use(self.named[label])
-        self.session.changed.emit(True)
+            session.playback.set_playing(False)
+        session.solving.change_settings(solver=solver)
 
     def choose_file(self) -> None:
-        parent = self.files.parent
-        kinds = "Python solvers and trained models (*.py *.safetensors)"
-        chosen = QFileDialog.getOpenFileName(parent, "Your own solver or model", str(self.files.folder), kinds)[0]
+        filters = "Python solvers and trained models (*.py *.safetensors)"
+        path = self._dialogs.choose_file("Your own solver or model", filters)
+        if path is None:
+            return
         try:
-            if chosen.lower().endswith(".py"):
-                names = functions_in(Path(chosen))
-                name, agreed = (
-                    (names[0], True)
-                    if len(names) == 1
-                    else QInputDialog.getItem(parent, "Your own solver", "Function", names, 0, False)
-                )
-                chosen = f"{chosen}:{name}" if agreed else ""
-            if chosen:
-                self.use(chosen)
+            if path.suffix.lower() != ".py":
+                self.use(str(path))
+            elif function := self._choose_function(path):
+                self.use(f"{path}:{function}")
         except InputError as error:
-            self.files.complain(error)
+            self._session.notices.complain(error)
+
+    def _choose_function(self, path: Path) -> str | None:
+        names = functions_in(path)
+        if len(names) == 1:
+            return names[0]
+        return self._dialogs.choose_among("Your own solver", "Function", names)

@@ -18,7 +18,8 @@ class Clock:
         return int(self._position)
 
     def seek(self, slot: int) -> None:
-        self._position, self._read_at = float(slot), time.perf_counter()
+        self._position = float(slot)
+        self._read_at = time.perf_counter()
 
     def advance(self, slot_s: float, slots: int) -> None:
         now = time.perf_counter()

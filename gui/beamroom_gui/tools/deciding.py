@@ -1,28 +1,31 @@
 """The decision report's window."""
 
 import textwrap
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from beamroom.common.errors import InputError
 from beamroom.planning.decision import Decision, decide
 from beamroom.planning.draws import Design
-from beamroom.planning.options import HARDWARE
+from beamroom.planning.options import ANTENNAS, HARDWARE
 from beamroom.planning.parsing import parse_counts, parse_price
 from beamroom.planning.question import Question
 from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario import Panel, edited
-from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box
-from beamroom_gui.views.inspector.form import NumberBox
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
+from beamroom_gui.tools.tool_window import Table, ToolWindow, count_box
 from beamroom_gui.widgets.chart_view import ChartView
-from beamroom_gui.widgets.controls import finish_typing, label, row, shrinkable, smaller
+from beamroom_gui.widgets.controls import button, finish_typing, label, row, shrinkable, smaller
+from beamroom_gui.widgets.form import NumberBox
 from beamroom_gui.widgets.theme import Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-
+_MOST_PRICES = 11
+_HEADER_LETTERS = 14  # on a line
 _HARDWARE = {
     "phase_bits": "Phase bits",
     "loss_db": "Reflection loss (dB)",
@@ -32,19 +35,20 @@ _HARDWARE = {
 
 
 class Deciding(ToolWindow):
-    def __init__(self, main: "MainWindow") -> None:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
         about = "Tries each option at its own best place in the open room, and says what to buy, if anything."
-        super().__init__(main, "What to buy", about, "Stopped.")
+        super().__init__(session, dialogs, "What to buy", about)
         self.decision: Decision | None = None
-        scenario = self.session.scenario
+        scenario = self.session.document.scenario
         usual = Question()
-        ladder = scenario.video.bitrates_mbps
-        self.numbers = {key: NumberBox(1, False, lambda _: None) for key in ("target_mbps", *_HARDWARE)}
-        for key, box in self.numbers.items():
-            box.show_value(getattr(usual, key) or ladder[len(ladder) // 2])
+        self.numbers = {key: NumberBox() for key in ("target_mbps", *_HARDWARE)}
+        self.numbers["target_mbps"].show_value(usual.target_for(scenario.video.bitrates_mbps))
+        for key in _HARDWARE:
+            self.numbers[key].show_value(getattr(usual, key))
         self.goal = count_box(round(100 * usual.goal), 1, 100)
         self.panels = QLineEdit(", ".join(map(str, usual.panels)), placeholderText="none")
-        self.antennas = QLineEdit(", ".join(map(str, usual.antenna_counts(scenario))), placeholderText="no more")
+        antennas = [offer.size for offer in usual.offers(scenario) if offer.kind is ANTENNAS]
+        self.antennas = QLineEdit(", ".join(map(str, antennas)), placeholderText="no more")
         self.panels.setToolTip("Elements along a side")
         self.prices: dict[str, QLineEdit] = {}
         self.form.addRow(label("Goal", "heading"))
@@ -66,10 +70,8 @@ class Deciding(ToolWindow):
         self.headline.setFont(smaller(self.font(), 1.6, bold=True))
         self.chart = ChartView("Press Start. It takes about half a minute.")
         self.table = Table()
-        self.save_button, self.use_button = (
-            button("Save &report…", self.save),
-            button("&Use the selected option", self.use),
-        )
+        self.save_button = button("Save &report…", self.save)
+        self.use_button = button("&Use the selected option", self.use)
         self._answer = QWidget()
         words = QVBoxLayout(self._answer)
         words.setContentsMargins(0, 0, 0, 0)
@@ -88,27 +90,27 @@ class Deciding(ToolWindow):
 
     def _offer_prices(self) -> None:
         try:
-            names = self._question().names(self.session.scenario)[1:12]
+            _as_it_is, *names = self._question().names(self.session.document.scenario)
         except InputError:  # still being typed
             return
         typed = {name: line.text() for name, line in self.prices.items()}
         for line in self.prices.values():
             self.form.removeRow(line)
-        self.prices = {name: QLineEdit(typed.get(name, "")) for name in names}
+        self.prices = {name: QLineEdit(typed.get(name, "")) for name in names[:_MOST_PRICES]}
         for name, line in self.prices.items():
             self.form.addRow(name.capitalize(), line)
 
     def start(self) -> None:
         finish_typing()
-        design = Design(self.session.scene, self.session.settings)
-        self._name = Path(self.session.document.name).stem
+        design = Design(self.session.document.scene, self.session.solving.settings)
+        self._name = self.session.document.stem
         try:
             prices = {name: parse_price(line.text()) for name, line in self.prices.items() if line.text().strip()}
             question = self._question(
                 prices=prices, goal=self.goal.value() / 100, **{key: box.value() for key, box in self.numbers.items()}
             )
         except InputError as error:
-            self.job.say(str(error), problem=True)
+            self.job.complain(error)
             return
 
         def work() -> tuple[Decision, list[list[str]]]:
@@ -117,7 +119,7 @@ class Deciding(ToolWindow):
             decision = decide(design, question)
             return decision, words_of(decision, self._name).table
 
-        self.session.set_playing(False)
+        self.session.playback.set_playing(False)
         self._answer.hide()
         self.chart.show_chart(None, "Placing and scoring each option…")
         self.job.start("Starting", work, lambda outcome: self._show(*outcome))
@@ -126,12 +128,12 @@ class Deciding(ToolWindow):
         self.decision = decision
         for words, text in zip((self.headline, self.reason), decision.conclusion, strict=True):
             words.setText(text)
-        self.table.show_rows([[textwrap.fill(title, 14) for title in table[0]], *table[1:]])
+        self.table.show_rows([[textwrap.fill(title, _HEADER_LETTERS) for title in table[0]], *table[1:]])
         self.table.setFixedHeight(
             self.table.horizontalHeader().sizeHint().height() + self.table.verticalHeader().length() + 12
         )
         self.table.selectRow([option is decision.choice() for option in decision.options].index(True))
-        series = {
+        series: dict[str, list[Point]] = {
             hardware: [Point(option.name, option.figure(hardware, "time_at_target")) for option in decision.options]
             for hardware in HARDWARE[::-1]
         }
@@ -142,30 +144,27 @@ class Deciding(ToolWindow):
         self.job.say("* meets the goal on realistic hardware. The saved report states its assumptions and its limits.")
 
     def use(self) -> None:
-        """Only what is bought and where it goes: the room keeps its own hardware settings."""
+        """Put the selected option in the room. That is what is bought and where, and no hardware settings."""
         if self.decision and self.table.currentRow() >= 0:
             option = self.decision.options[self.table.currentRow()]
             asked = self.decision.design.scenario
             flaws = (asked.irs[0] if asked.irs else Panel()).model_dump(include={"phase_bits", "loss_db"})
-            panels = (
-                [panel.model_dump() | flaws for panel in option.scenario.irs]
-                if option.placed and option.placed.kind == "irs"
-                else asked.irs
-            )
+            panels: Sequence[object] = asked.irs
+            if option.placed and option.placed.kind == "irs":
+                panels = [panel.model_dump() | flaws for panel in option.scenario.irs]
             changes = {"base_station": option.scenario.base_station, "irs": panels}
-            self.session.edit(f"Use “{option.name}”", lambda scenario: edited(scenario, changes))
-            self.main.activateWindow()
+            self.session.document.edit(f"Use “{option.name}”", lambda scenario: edited(scenario, changes))
+            self._go_to_main_window()
 
     def save(self, path: Path | None = None) -> None:
         from beamroom.planning.report import save_report
 
         kinds = {".pdf": "PDF", ".html": "Web page"}
-        if (decision := self.decision) and (
-            target := path or self.main.files.ask_where("Save the report", kinds, "-report", self)
-        ):
-            asked = path is None  # `ask_where` has had the user's word on replacing that file
-            self.job.start(
-                "Saving",
-                lambda: save_report(decision, self._name, target, force=asked),
-                lambda _: self.job.say(f"Saved {target}."),
-            )
+        decision = self.decision
+        if decision is None:
+            return
+        target = path or self.dialogs.choose_target("Save the report", kinds, f"{self.session.document.stem}-report")
+        if target:
+            has_asked = path is None  # the dialog has had the user's word on replacing that file
+            work = partial(save_report, decision, self._name, target, force=has_asked)
+            self.job.start("Saving", work, lambda _: self.job.say(f"Saved {target}."))

@@ -1,7 +1,6 @@
 """What the tool windows share: a form on the left, a result on the right, and a job underneath."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
@@ -10,7 +9,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
     QGridLayout,
-    QPushButton,
     QSpinBox,
     QTableWidget,
     QTableWidgetItem,
@@ -18,19 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom_gui.services.background import Job
-from beamroom_gui.widgets.controls import label, row, scrolling
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
+from beamroom_gui.widgets.controls import button, label, row, scrolling
+from beamroom_gui.widgets.job_bar import JobBar
 from beamroom_gui.widgets.theme import Theme
-
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-
-
-def button(text: str, pressed: Callable[[], object], main: bool = False) -> QPushButton:
-    widget = QPushButton(text)
-    widget.setObjectName("main" if main else "")
-    widget.clicked.connect(lambda: pressed())
-    return widget
 
 
 def count_box(value: int, least: int, most: int, tip: str = "") -> QSpinBox:
@@ -54,7 +44,7 @@ class Table(QTableWidget):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
 
     def show_rows(self, rows: Iterable[Iterable[str]]) -> None:
-        """The first row is the header."""
+        """Fill the table. The first row is the header."""
         header, *body = map(list, rows)
         self.setColumnCount(len(header))
         self.setRowCount(len(body))
@@ -66,19 +56,21 @@ class Table(QTableWidget):
 
 
 class ToolWindow(QWidget):
-    """Closing it stops its job."""
+    """A window above the one that `dialogs` has. Closing it stops its job."""
 
-    def __init__(self, main: "MainWindow", title: str, about: str, stopped: str) -> None:
-        super().__init__(main, Qt.WindowType.Window)
-        self.main = main
-        self.session = main.session
-        self.job = Job(stopped)
+    def __init__(
+        self, session: Session, dialogs: Dialogs, title: str, about: str, when_stopped: str = "Stopped."
+    ) -> None:
+        super().__init__(dialogs.parent, Qt.WindowType.Window)
+        self.session = session
+        self.dialogs = dialogs.over(self)
+        self.job = JobBar(style="panel", when_stopped=when_stopped)
         self.setWindowTitle(f"{title} – Beamroom")
         self.fields = QFrame()
         self.right = QVBoxLayout()
         side = QFrame()
         result = QFrame()
-        for frame in (self.fields, side, result, self.job):
+        for frame in (self.fields, side, result):
             frame.setObjectName("panel")
         self.form = QFormLayout(self.fields)
         self.form.setContentsMargins(12, 10, 12, 4)
@@ -99,12 +91,16 @@ class ToolWindow(QWidget):
         grid.addWidget(result, 0, 1)
         grid.addWidget(self.job, 1, 0, 1, 2)
         grid.setRowStretch(0, 1)
-        self.job.running_changed.connect(self._lock)
+        self.job.worker.busy_changed.connect(self._lock)
         self.resize(1160, 660)
 
     def _lock(self, running: bool) -> None:
         self.fields.setEnabled(not running)
         self.start_button.setEnabled(not running)
+
+    def _go_to_main_window(self) -> None:
+        if parent := self.parentWidget():
+            parent.activateWindow()
 
     def start(self) -> None:
         raise NotImplementedError
@@ -113,4 +109,8 @@ class ToolWindow(QWidget):
         raise NotImplementedError
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.job.cancel()
+        self.job.worker.cancel()
+
+    def shut_down(self) -> None:
+        self.job.worker.shut_down()
+        self.close()

@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import get_args
 
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
@@ -10,25 +10,26 @@ from beamroom.common import jobs
 from beamroom.common.outputs import WouldReplace
 from beamroom.plotting.chart import curve_chart
 from beamroom.solvers.policies.recipe import Check, Method, recipe_from
-from beamroom.training.policies import Training, run_training
-from beamroom_gui.tools.tool_window import Table, ToolWindow, button, count_box
+from beamroom.training.policies import Training, TrainingReport, run_training
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.solver_choice import Solvers
+from beamroom_gui.state.session import Session
+from beamroom_gui.tools.tool_window import Table, ToolWindow, count_box
 from beamroom_gui.widgets.chart_view import ChartView
-from beamroom_gui.widgets.controls import Choice, row
+from beamroom_gui.widgets.controls import Choice, button, row
 from beamroom_gui.widgets.theme import Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
+
+def _cell(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
 class TrainingWindow(ToolWindow):
-    def __init__(self, main: "MainWindow") -> None:
+    def __init__(self, session: Session, dialogs: Dialogs, solvers: Solvers) -> None:
         about = "Trains on random rooms, and keeps the network that scores best on slots that it never trains on."
-        super().__init__(
-            main,
-            "Train a policy",
-            about,
-            "Stopped. The best so far is saved, and Start goes on from the last checkpoint.",
-        )
+        when_stopped = "Stopped. The best so far is saved, and Start goes on from the last checkpoint."
+        super().__init__(session, dialogs, "Train a policy", about, when_stopped)
+        self._solvers = solvers
         self.curve: list[Check] = []
         self.trained: Path | None = None
         self.method = Choice(get_args(Method), self._choose_method)
@@ -49,7 +50,7 @@ class TrainingWindow(ToolWindow):
         self.right.addWidget(self.table, 2)
         self.table.hide()
         self.job.button.setText("Stop")
-        self.job.news.connect(self._show)
+        self.job.worker.yielded.connect(self._show)
 
     def restyle(self, theme: Theme) -> None:
         self.chart.restyle(theme)
@@ -57,44 +58,44 @@ class TrainingWindow(ToolWindow):
     def _choose_method(self, method: str) -> None:
         self.episodes.setValue(recipe_from(method=method).episodes)
         if not self.file.isModified():
-            self.file.setText(str(self.main.files.folder / f"my-{method}.safetensors"))
+            self.file.setText(str(self.dialogs.folder / f"my-{method}.safetensors"))
 
     def _choose_file(self) -> None:
         keep = QFileDialog.Option.DontConfirmOverwrite  # an unfinished training there is resumed
-        if chosen := QFileDialog.getSaveFileName(
-            self, "Save the model as", self.file.text(), "Model (*.safetensors)", options=keep
-        )[0]:
+        filters = "Model (*.safetensors)"
+        chosen, _ = QFileDialog.getSaveFileName(self, "Save the model as", self.file.text(), filters, options=keep)
+        if chosen:
             self.file.setText(chosen)
             self.file.setModified(True)
 
     def start(self) -> None:
-        recipe = recipe_from(method=self.method.currentText(), seed=self.seed.value(), episodes=self.episodes.value())
+        recipe = recipe_from(method=self.method.value, seed=self.seed.value(), episodes=self.episodes.value())
         self._out = Path(self.file.text().strip().removesuffix(".safetensors") + ".safetensors").expanduser().resolve()
-        training = Training(recipe, self._out, self.session.settings.device)
+        training = Training(recipe, self._out, self.session.solving.settings.device)
         try:
             training.checked()
         except WouldReplace as refusal:
-            if not self.main.files.may_replace(refusal, self):
+            if not self.dialogs.may_replace(refusal):
                 return
             training = training._replace(force=True)
         self.table.hide()
         self.job.start("Starting", partial(jobs.run_apart, run_training, training), self._finish)
 
     def _show(self, curve: list[Check]) -> None:
-        self.curve, self.trained = curve, self._out
+        self.curve = curve
+        self.trained = self._out
         scores = {"utility, rounded down": "utility", "reward": "reward"}
         series = {name: {check.episode: getattr(check, field) for check in curve} for name, field in scores.items()}
         self.chart.show_chart(curve_chart("Episode", "Held-out score (1 is every tile at the top)", series))
         self.use_button.setEnabled(True)
 
-    def _finish(self, report: dict[str, Any]) -> None:
+    def _finish(self, report: TrainingReport) -> None:
         rows = report["held_out"]
-        self.table.show_rows(
-            [rows[0], *([f"{v:.3g}" if isinstance(v, float) else v for v in row.values()] for row in rows)]
-        )
+        header = list(rows[0])
+        self.table.show_rows([header, *(map(_cell, each.values()) for each in rows)])
         self.table.show()
         self.job.say(f"Done. The table gives utility as a share of fast's, and the card is {report['card']}.")
 
     def use(self) -> None:
-        self.main.solvers.use(str(self.trained))
-        self.main.activateWindow()
+        self._solvers.use(str(self.trained))
+        self._go_to_main_window()

@@ -1,54 +1,69 @@
-"""The tool windows. Each loads when it is first asked for."""
+"""The tool windows. Each loads when it is first asked for, since its libraries may take a second or two."""
 
 import pkgutil
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer
 
 from beamroom.numeric import torch_library
-from beamroom.papers.studies.catalogue import NAMES
-from beamroom_gui.widgets.theme import Theme
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.file_work import FileWork
+from beamroom_gui.services.solver_choice import Solvers
+from beamroom_gui.state.session import Session
+from beamroom_gui.tools.tool_window import ToolWindow
+from beamroom_gui.widgets.theme import DARK, Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-    from beamroom_gui.tools.tool_window import ToolWindow
 
-_WINDOWS = {
-    "compare": "beamroom_gui.tools.comparing:Comparing",
-    "decide": "beamroom_gui.tools.deciding:Deciding",
-    "train": "beamroom_gui.tools.training:TrainingWindow",
-    "powered-irs": "beamroom_gui.tools.studies.powered_irs:PoweredIrsWindow",
-    "edge-caching": "beamroom_gui.tools.studies.edge_caching:EdgeCachingWindow",
-    "digital-twin": "beamroom_gui.tools.studies.digital_twin:DigitalTwinWindow",
+class _Tool(NamedTuple):
+    window: str  # its class, within this package
+    takes_solvers: bool = False
+    needs_torch: bool = False
+
+
+_TOOLS = {
+    "compare": _Tool("comparing:Comparing", takes_solvers=True),
+    "decide": _Tool("deciding:Deciding"),
+    "train": _Tool("training:TrainingWindow", takes_solvers=True),
+    "powered-irs": _Tool("studies.powered_irs:PoweredIrsWindow", needs_torch=True),
+    "edge-caching": _Tool("studies.edge_caching:EdgeCachingWindow", needs_torch=True),
+    "digital-twin": _Tool("studies.digital_twin:DigitalTwinWindow", needs_torch=True),
 }
 
 
+def _load(tool: _Tool) -> Callable[..., ToolWindow]:
+    if tool.needs_torch:
+        torch_library.preload()
+    return pkgutil.resolve_name(f"{__package__}.{tool.window}")
+
+
 class Tools:
-    def __init__(self, main: "MainWindow") -> None:
-        self.main = main
-        self._closed = False
+    def __init__(self, session: Session, dialogs: Dialogs, file_work: FileWork, solvers: Solvers) -> None:
+        self._session = session
+        self._dialogs = dialogs
+        self._file_work = file_work
+        self._solvers = solvers
+        self._theme = DARK
+        self._is_shut_down = False
         self.windows: dict[str, ToolWindow] = {}
 
     def show(self, name: str) -> None:
-        def load() -> Any:
-            if name in NAMES:
-                torch_library.preload()
-            return pkgutil.resolve_name(_WINDOWS[name])
-
         if name in self.windows:
             self._raise(name)
-        else:  # its libraries may take a second or two
-            self.main.files.in_background("Loading…", load, partial(self._make, name))
+        else:
+            self._file_work.submit_aloud("Loading…", partial(_load, _TOOLS[name]), partial(self._make, name))
 
-    def _make(self, name: str, kind: Any) -> None:
+    def _make(self, name: str, window_class: Callable[..., ToolWindow]) -> None:
         if name not in self.windows:
-            self.windows[name] = kind(self.main)
-            self.windows[name].restyle(self.main.theme)
-        QTimer.singleShot(1, self.main, partial(self._raise, name))  # lets a frame through
+            if _TOOLS[name].takes_solvers:
+                window_class = partial(window_class, solvers=self._solvers)
+            self.windows[name] = window_class(self._session, self._dialogs)
+            self.windows[name].restyle(self._theme)
+        QTimer.singleShot(1, self.windows[name], partial(self._raise, name))  # lets a frame through
 
     def _raise(self, name: str) -> None:
-        if not self._closed:
+        if not self._is_shut_down:
             self.windows[name].show()
             self.windows[name].raise_()
             self.windows[name].activateWindow()
@@ -57,11 +72,11 @@ class Tools:
         return name in self.windows and self.windows[name].isVisible()
 
     def restyle(self, theme: Theme) -> None:
+        self._theme = theme
         for window in self.windows.values():
             window.restyle(theme)
 
     def shut_down(self) -> None:
-        self._closed = True
+        self._is_shut_down = True
         for window in self.windows.values():
-            window.job.shut_down()
-            window.close()
+            window.shut_down()

@@ -1,26 +1,25 @@
 """The present slot's utility against the solver's iterations or decision epochs."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from beamroom.plotting.chart import curve_chart
 from beamroom.simulation.frames import Frame
 from beamroom.solvers.registry import BUILT_IN
 from beamroom.solvers.settings import solver_of
-from beamroom_gui.state.session import Session
-from beamroom_gui.widgets.controls import Changes
+from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.playback import Playback
+from beamroom_gui.state.solving import Solving
+from beamroom_gui.widgets.chart_view import ChartView
 from beamroom_gui.widgets.theme import DARK, Theme
-
-if TYPE_CHECKING:
-    from beamroom_gui.widgets.chart_view import ChartView
 
 
 class Convergence(QWidget):
-    """The chart is made when it is first shown, which keeps its libraries out of the window's start."""
+    """The chart is made when it is first shown, so that the window starts sooner."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, playback: Playback, solving: Solving) -> None:
         super().__init__()
-        self.session = session
+        self._playback = playback
+        self._solving = solving
         self.theme = DARK
         self._is_new = Changes()
         self.view: ChartView | None = None
@@ -32,26 +31,23 @@ class Convergence(QWidget):
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        from beamroom.plotting.chart import curve_chart
-        from beamroom_gui.widgets.chart_view import ChartView
-
         if self.view is None:
-            self._layout.addWidget(view := ChartView())
-            self.view = view
+            self.view = ChartView()
+            self._layout.addWidget(self.view)
         if self._is_new("theme", self.theme):
             self.view.restyle(self.theme)
-        frame = None if self.session.stale else self.session.frame
+        frame = None if self._solving.stale else self._playback.frame
         if not self._is_new("curve", frame):
             return
-        if frame and (progress := frame.solution.progress):
+        if frame and frame.solution.progress:
             step = solver_of(frame.settings).step or "Step"
-            curve = {"utility": dict(enumerate(progress, 1))}
+            curve = {"utility": dict(enumerate(frame.solution.progress, 1))}
             self.view.show_chart(curve_chart(f"{step} (0 until everyone fits; the best is kept)", "Utility", curve))
         else:
-            self.view.show_chart(None, _why_not(frame))
+            self.view.show_chart(None, _why_no_curve(frame))
 
 
-def _why_not(frame: Frame | None) -> str:
+def _why_no_curve(frame: Frame | None) -> str:
     if frame is None:
         return "Solving…"
     if solver_of(frame.settings).step is None:

@@ -1,24 +1,29 @@
 """What is painted over the plots' curves."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
-from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
-from beamroom_gui.widgets.theme import see_through
-
-if TYPE_CHECKING:
-    from beamroom_gui.views.plots import Plots
+from beamroom_gui.state.session import Session
+from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed, smaller, wheel_notches
+from beamroom_gui.widgets.theme import DARK, see_through
 
 LONGEST_GAP = 20  # slots that playback skipped are bridged, and a longer seek leaves a gap
+_ZOOM_PER_NOTCH = 0.8
+_STRIP_PX = 5
+_DOT_RADIUS_PX = 2.8
+_VEIL_OPACITY = 0.55
+
+Values = dict[str, np.ndarray | float]  # of one slot, by curve
 
 
-def runs(mask: np.ndarray) -> list[tuple[int, int]]:
+def _stretches(mask: np.ndarray) -> list[tuple[int, int]]:
     """The start and end of each stretch of True."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
@@ -27,95 +32,119 @@ def runs(mask: np.ndarray) -> list[tuple[int, int]]:
 class Sheet(QWidget):
     """Titles, the cursor, edit marks, the veil over stale numbers, and the present values. A click seeks."""
 
-    def __init__(self, plots: "Plots") -> None:
-        super().__init__(plots)
-        self.plots = plots
-        self.session = plots.session
+    def __init__(self, parent: QWidget, session: Session, view_boxes: Mapping[str, pg.ViewBox]) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.theme = DARK
+        self._axis = session.time_axis
+        self._view_boxes = view_boxes
         self.setFont(smaller(self.font(), 0.9))
         self.setToolTip("Click or drag to seek, and scroll to zoom. Faded stretches were solved before an edit (▾).")
 
+    def box_of(self, name: str) -> QRectF:
+        view = self._view_boxes[name]
+        return view.mapRectToScene(view.rect())
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        plots = self.plots
+        axis = self._axis
         x = event.position().x()
-        box = min((plots.box_of(name) for name in CURVE_TITLES), key=lambda box: abs(box.center().x() - x))
-        self.session.seek(plots.first + min(max(round((x - box.left()) / box.width() * plots.span), 0), plots.span - 1))
+        box = min(map(self.box_of, CURVE_TITLES), key=lambda box: abs(box.center().x() - x))
+        offset = round((x - box.left()) / box.width() * axis.span)
+        self.session.playback.seek(axis.first + min(max(offset, 0), axis.span - 1))
 
     mouseMoveEvent = mousePressEvent
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        plots = self.plots
-        plots.zoom = max(round(plots.span * 0.8 ** (event.angleDelta().y() / 120)), 20)
-        plots.first = max(self.session.slot - plots.zoom // 2, 0)
-        plots.redraw()
+        self._axis.zoom(_ZOOM_PER_NOTCH ** wheel_notches(event))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        plots, session = self.plots, self.session
-        theme = plots.theme
-        history = session.history
-        frame = session.fitting_frame
-        in_view = np.arange(plots.first, min(plots.first + plots.span + 1, len(history.fresh)))
-        latest = np.maximum.accumulate(np.where(history.recorded[in_view], in_view, -1))
-        bridged = (latest >= 0) & (in_view - latest < LONGEST_GAP) & (in_view <= latest.max(initial=0))
-        outdated = bridged & ~(history.fresh[latest] & (history.scene == session.scene))
-        now = curve_values(frame.metrics) if frame else {}
+        playback = self.session.playback
+        frame = playback.fitting_frame
+        now = curve_values(frame.metrics) if frame and not self.session.solving.stale else {}
+        outdated, limiter = self._slots_in_view()
         with QPainter(self) as painter:
             for name, title in CURVE_TITLES.items():
-                box = plots.box_of(name)
-                pitch = box.width() / plots.span
-                above = QRectF(
-                    box.left(), box.top() - self.fontMetrics().height() - 5, box.width(), self.fontMetrics().height()
-                )
-                painter.setPen(theme.text)
-                painter.drawText(above, LEFT, title)
-                painter.setPen(theme.muted)
-                room = box.width() - self.fontMetrics().horizontalAdvance(title) - 8
-                note = next(
-                    (n for n in self._readouts(name, now) if self.fontMetrics().horizontalAdvance(n) < room), ""
-                )
-                painter.drawText(above, RIGHT, note)
-
+                box = self.box_of(name)
+                self._paint_title(painter, box, title, self._readouts(name, now))
                 painter.setClipRect(box.adjusted(-3, -4, 3, 3))
                 if name == "common_rate":
-                    limiter = np.where(bridged, history.curves["limiter"][latest], -1)
-                    for n in np.unique(limiter[limiter >= 0]).astype(int).tolist():
-                        for start, end in runs(limiter == n):
-                            strip = QRectF(
-                                box.left() + (start - 0.5) * pitch, box.bottom() - 5, (end - start) * pitch, 5
-                            )
-                            painter.fillRect(strip.intersected(box), theme.user(n))
-                for start, end in runs(outdated):
-                    veil = QRectF(box.left() + (start - 0.5) * pitch, box.top(), (end - start) * pitch, box.height())
-                    painter.fillRect(veil.intersected(box), see_through(theme.panel, 0.55))
-                for slot in history.edits:
-                    x = box.left() + (slot - plots.first) * pitch
-                    painter.setPen(QPen(QColor(theme.warning), 1, Qt.PenStyle.DotLine))
-                    painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
-                    painter.drawText(QRectF(x - 8, box.top() - 8, 16, 16), Qt.AlignmentFlag.AlignCenter, "▾")
-                x = box.left() + (session.slot - plots.first) * pitch
-                painter.setPen(theme.muted)
+                    self._paint_limiters(painter, box, limiter)
+                self._fill_stretches(painter, box, outdated, see_through(self.theme.panel, _VEIL_OPACITY))
+                self._paint_edit_marks(painter, box)
+                x = self._x_of(playback.slot, box)
+                painter.setPen(self.theme.muted)
                 painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
-                if now and not session.stale and name in plots.ranges:
+                if now:
                     self._paint_dots(painter, name, np.atleast_1d(now[name]), x, box)
                 painter.setClipping(False)
 
-    def _readouts(self, name: str, now: dict) -> list[str]:
-        """From the longest to the shortest."""
-        user = self.session.selected_user
-        if not now or self.session.stale or (name in USER_CURVES and user is None):
+    def _slots_in_view(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each slot in view, whether its curves are outdated, and who limits the common rate (or -1)."""
+        history = self.session.playback.history
+        slots = np.arange(self._axis.first, min(self._axis.first + self._axis.span + 1, len(history.fresh)))
+        last_recorded = np.maximum.accumulate(np.where(history.recorded[slots], slots, -1))
+        has_curve = (last_recorded >= 0) & (slots - last_recorded < LONGEST_GAP)
+        has_curve &= slots <= last_recorded.max(initial=0)
+        is_fresh = history.fresh[last_recorded] & (history.scene == self.session.document.scene)
+        return has_curve & ~is_fresh, np.where(has_curve, history.curves["limiter"][last_recorded], -1)
+
+    def _x_of(self, slot: float, box: QRectF) -> float:
+        return box.left() + (slot - self._axis.first) * box.width() / self._axis.span
+
+    def _paint_title(self, painter: QPainter, box: QRectF, title: str, readouts: list[str]) -> None:
+        """The title, and the longest of the readouts that fits beside it."""
+        metrics = self.fontMetrics()
+        above = QRectF(box.left(), box.top() - metrics.height() - 5, box.width(), metrics.height())
+        free = box.width() - metrics.horizontalAdvance(title) - 8
+        painter.setPen(self.theme.text)
+        painter.drawText(above, LEFT, title)
+        painter.setPen(self.theme.muted)
+        painter.drawText(above, RIGHT, next((text for text in readouts if metrics.horizontalAdvance(text) < free), ""))
+
+    def _fill_stretches(self, painter: QPainter, band: QRectF, mask: np.ndarray, colour: QColor | str) -> None:
+        pitch = band.width() / self._axis.span
+        for start, end in _stretches(mask):
+            stretch = QRectF(band.left() + (start - 0.5) * pitch, band.top(), (end - start) * pitch, band.height())
+            painter.fillRect(stretch.intersected(band), colour)
+
+    def _paint_limiters(self, painter: QPainter, box: QRectF, limiter: np.ndarray) -> None:
+        strip = QRectF(box.left(), box.bottom() - _STRIP_PX, box.width(), _STRIP_PX)
+        for user in np.unique(limiter[limiter >= 0]).astype(int).tolist():
+            self._fill_stretches(painter, strip, limiter == user, self.theme.user(user))
+
+    def _paint_edit_marks(self, painter: QPainter, box: QRectF) -> None:
+        for slot in self.session.playback.history.edits:
+            x = self._x_of(slot, box)
+            painter.setPen(QPen(QColor(self.theme.warning), 1, Qt.PenStyle.DotLine))
+            painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
+            painter.drawText(QRectF(x - 8, box.top() - 8, 16, 16), CENTRE, "▾")
+
+    def _readouts(self, name: str, now: Values) -> list[str]:
+        """Wordings of a curve's present value, from the longest to the shortest."""
+        user = self.session.selection.user
+        if not now:
             return []
-        value = now[name][user] if name in USER_CURVES else now[name]
-        figure = "none" if np.isnan(value) else signed(value)
+        if name in USER_CURVES:
+            if user is None:
+                return []
+            figure = _figure(np.asarray(now[name])[user])
+            return [f"user {user + 1}: {figure}", figure]
+        figure = _figure(float(now[name]))
         if name == "common_rate" and now["limiter"] >= 0:
             limiter = now["limiter"] + 1
             return [f"{figure}, limited by user {limiter}", f"{figure}, set by #{limiter}", figure]
-        return [f"user {user + 1}: {figure}", figure] if name in USER_CURVES and user is not None else [figure]
+        return [figure]
 
     def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, x: float, box: QRectF) -> None:
-        theme = self.plots.theme
-        (low, high) = self.plots.plots[name].getViewBox().viewRange()[1]
+        _, (low, high) = self._view_boxes[name].viewRange()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        for n in np.flatnonzero(np.isfinite(values)).tolist():
-            painter.setBrush(QColor(theme.user(n) if name in USER_CURVES else theme.text))
-            painter.drawEllipse(QPointF(x, box.bottom() - (values[n] - low) / (high - low) * box.height()), 2.8, 2.8)
+        for user in np.flatnonzero(np.isfinite(values)).tolist():
+            y = box.bottom() - (values[user] - low) / (high - low) * box.height()
+            painter.setBrush(QColor(self.theme.user(user) if name in USER_CURVES else self.theme.text))
+            painter.drawEllipse(QPointF(x, y), _DOT_RADIUS_PX, _DOT_RADIUS_PX)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def _figure(value: float) -> str:
+    return "none" if np.isnan(value) else signed(value)

@@ -1,26 +1,29 @@
 """The plots, on one time axis."""
 
 import time
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.plot_sheet import LONGEST_GAP, Sheet
-from beamroom_gui.widgets.controls import Changes, smaller
+from beamroom_gui.widgets.controls import smaller
 from beamroom_gui.widgets.theme import DARK, Theme, blend
+from beamroom_gui.widgets.ticks import round_values
 
-_SLOTS_IN_VIEW = 150
+_PREVIEWS_PER_S = 8  # that reach the plots during a drag, which leaves the time to the room
+_UNSELECTED_FADE = 0.5
 _OF_A_TILE = ("bitrate_mbps", "common_mbps")
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
-# The vertical range grows in these.
+# The steps in which each vertical range grows.
 _STEPS = dict.fromkeys(CURVE_TITLES, 1) | {
     "headset_mbps": 10,
     "private_sinr_db": 10,
@@ -45,10 +48,9 @@ class Plots(pg.GraphicsLayoutWidget):
         super().__init__()
         self.session = session
         self.theme = DARK
-        self.first, self.span = 0, _SLOTS_IN_VIEW  # slots
-        self.zoom = _SLOTS_IN_VIEW  # the span that was asked for, which a short trace may not fill
-        self.plots: dict[str, Any] = {}
-        self.curves: dict[str, list[Any]] = {name: [] for name in CURVE_TITLES}
+        self._axis = session.time_axis
+        self.plots: dict[str, pg.PlotItem] = {}
+        self.curves: dict[str, list[pg.PlotCurveItem]] = {name: [] for name in CURVE_TITLES}
         self.ranges: dict[str, tuple[float, float]] = {}
         self._is_new = Changes()
         font = smaller(self.font(), 0.82)
@@ -70,12 +72,13 @@ class Plots(pg.GraphicsLayoutWidget):
             plot.getAxis("bottom").setHeight(18 if at_foot else 0)
         self.ci.layout.setRowStretchFactor(0, 10)
         self.ci.layout.setRowStretchFactor(1, 11)
-        self.sheet = Sheet(self)
+        self.sheet = Sheet(self, session, {name: plot.getViewBox() for name, plot in self.plots.items()})
         self.setMinimumHeight(170)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
+        self.sheet.theme = theme
         self.setBackground(theme.panel)
         for plot in self.plots.values():
             plot.getViewBox().setBackgroundColor(blend(theme.panel, theme.field, 0.45))
@@ -84,47 +87,45 @@ class Plots(pg.GraphicsLayoutWidget):
                 plot.getAxis(name).setTextPen(theme.muted)
 
     def redraw(self) -> None:
-        session = self.session
-        history = self.session.history
-        slot_s = session.scenario.video.slot_s
-        users = history.scene.size.users
-        # The axis turns a page at a time, so that it is easy to read and seldom drawn.
-        self.span = min(self.zoom, max(session.slots, 20))
-        if not self.first <= session.slot < self.first + self.span:
-            self.first = max(session.slot - self.span // 2, 0)
         if not self.isVisible():
             return
-        if self._is_new("pens", self.theme, users, session.selected_user):
+        session = self.session
+        history = session.playback.history
+        frame = session.playback.frame
+        slot_s = session.document.scenario.video.slot_s
+        users = history.scene.size.users
+        page = self._axis.first, self._axis.span
+        if self._is_new("pens", self.theme, users, session.selection.user):
             self._choose_pens(users)
-        if self._is_new("time", self.first, self.span, slot_s):
+        if self._is_new("time", page, slot_s):
             self._set_time_axis(slot_s)
-        if self._is_new("curves", history, history.revision, self.first, self.span, users, slot_s):
-            slots = self.first + np.flatnonzero(history.recorded[self.first : self.first + self.span + 1])
-            joined = np.diff(slots, append=slots[-1:]) <= LONGEST_GAP
-            for name, curves in self.curves.items():
-                values = history.curves[name][slots].reshape(-1, len(curves))
-                for curve, column in zip(curves, values.T, strict=True):
-                    known = np.isfinite(column)
-                    curve.setData(slots * slot_s, np.nan_to_num(column), connect=joined & known & np.roll(known, -1))
+        if self._is_new("curves", history, history.revision, page, users, slot_s):
+            self._set_curves(slot_s)
         self._fit_ranges()
-        # A drag's previews reach the plots eight times a second, which leaves the time to the room.
-        present = int(8 * time.monotonic()) if session.frame and session.frame.preview else session.frame
-        if self._is_new(
-            "sheet",
-            present,
-            session.stale,
-            session.slot,
-            self.theme,
-            session.selection,
-            history.revision,
-            self.first,
-            self.span,
-        ):
+        present = int(_PREVIEWS_PER_S * time.monotonic()) if frame and frame.preview else frame
+        marks = session.solving.stale, session.playback.slot, session.selection.subject
+        if self._is_new("sheet", present, marks, self.theme, history.revision, page):
             self.sheet.update()
+
+    @property
+    def _in_view(self) -> slice:
+        """The slots in view, and one more, so that the curves reach the right edge."""
+        return slice(self._axis.first, self._axis.first + self._axis.span + 1)
+
+    def _set_curves(self, slot_s: float) -> None:
+        history = self.session.playback.history
+        slots = self._axis.first + np.flatnonzero(history.recorded[self._in_view])
+        is_near_next = np.diff(slots, append=slots[-1:]) <= LONGEST_GAP
+        for name, curves in self.curves.items():
+            values = history.curves[name][slots].reshape(-1, len(curves))
+            for curve, column in zip(curves, values.T, strict=True):
+                is_known = np.isfinite(column)
+                joins_next = is_near_next & is_known & np.roll(is_known, -1)
+                curve.setData(slots * slot_s, np.nan_to_num(column), connect=joins_next)
 
     def _choose_pens(self, users: int) -> None:
         theme = self.theme
-        selected = self.session.selected_user
+        selected = self.session.selection.user
         for name, curves in self.curves.items():
             wanted = users if name in USER_CURVES else 1
             while len(curves) > wanted:
@@ -133,14 +134,14 @@ class Plots(pg.GraphicsLayoutWidget):
                 curves.append(pg.PlotCurveItem(antialias=True))
                 self.plots[name].addItem(curves[-1])
             for n, curve in enumerate(curves):
-                fade = 0.0 if selected in (None, n) else 0.5
+                fade = 0.0 if selected in (None, n) else _UNSELECTED_FADE
                 colour = blend(theme.user(n), theme.panel, fade) if name in USER_CURVES else theme.text
                 curve.setPen(colour, width=self.devicePixelRatioF())  # pyqtgraph counts the screen's own pixels
                 curve.setZValue(n == selected)
 
     def _set_time_axis(self, slot_s: float) -> None:
-        start = self.first * slot_s
-        end = (self.first + self.span) * slot_s
+        start = self._axis.first * slot_s
+        end = (self._axis.first + self._axis.span) * slot_s
         ticks = [(value, f"{value:g} s") for value in round_values(start, end - 0.03 * (end - start), 5)]
         for plot in self.plots.values():
             plot.setXRange(start, end, padding=0)
@@ -148,10 +149,10 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def _fit_ranges(self) -> None:
         session = self.session
-        now = curve_values(session.frame.metrics) if session.frame else {}
-        top_mbps = session.scenario.video.bitrates_mbps[-1]
+        now = curve_values(session.playback.frame.metrics) if session.playback.frame else {}
+        top_mbps = session.document.scenario.video.bitrates_mbps[-1]
         for name, step in _STEPS.items():
-            values = np.append(session.history.curves[name][self.first : self.first + self.span + 1], now.get(name, 0))
+            values = np.append(session.playback.history.curves[name][self._in_view], now.get(name, 0))
             values = values[np.isfinite(values)]
             low = np.floor(values.min(initial=0) / step) * step
             high = np.ceil(values.max(initial=step) / step) * step
@@ -160,21 +161,10 @@ class Plots(pg.GraphicsLayoutWidget):
             if (low, high) != self.ranges.get(name):
                 self.ranges[name] = low, high
                 self.plots[name].setYRange(low, high, padding=0.04)
-                self.plots[name].getAxis("left").setTicks(
-                    [[(v, f"{v:g}".replace("-", "−")) for v in round_values(low, high, 4)]]
-                )
+                ticks = [(value, f"{value:g}".replace("-", "−")) for value in round_values(low, high, 4)]
+                self.plots[name].getAxis("left").setTicks([ticks])
 
-    def box_of(self, name: str) -> QRectF:
-        view = self.plots[name].getViewBox()
-        return view.mapRectToScene(view.rect())
-
-    def resizeEvent(self, event: Any) -> None:
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if "sheet" in vars(self):
+        if "sheet" in vars(self):  # pyqtgraph calls this from its constructor
             self.sheet.resize(self.size())
-
-
-def round_values(low: float, high: float, most: int) -> list[float]:
-    decade = 10 ** np.floor(np.log10((high - low) / most))
-    step = next(decade * factor for factor in (1, 2, 5, 10) if (high - low) / (decade * factor) <= most)
-    return (np.arange(np.ceil(low / step - 1e-9), high / step + 1e-9) * step + 0.0).round(9).tolist()

@@ -1,25 +1,46 @@
 """The 360-degree frame: its tiles, and each user's viewport."""
 
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QMargins, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from beamroom.plotting.looks import TILE_MODES, Shading, shading
+from beamroom.plotting.looks import Shading, shading
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import edited
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
 from beamroom.video.tiles import viewport_outlines
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
-from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, Changes, signed, smaller
-from beamroom_gui.widgets.theme import DARK, ON_USER, Theme, blend, see_through
+from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, paint_user_chip, signed, smaller
+from beamroom_gui.widgets.theme import DARK, Theme, blend, see_through
 
-_MARGINS = (32, 6, 8, 40)  # left, top, right, bottom
-_HANDLE_PX = 8.0
+_MARGINS = QMargins(32, 6, 8, 40)
+_HANDLE_PX = 8.0  # the radius of a user's number
+_GRIP_PX = 13.0
+_SMALLEST_NUMBERED = QSizeF(26, 18)
+_OUTLINE_POINTS = 12  # along each side of a viewport
+_MOST_VIEWERS_LISTED = 12
+
+
+class _Turn(NamedTuple):
+    user: int
+    offset_deg: np.ndarray  # of their gaze from the pointer
+
+
+def _describe_viewer(frame: Frame, tile: int, user: int) -> str:
+    bitrate = frame.on_grid(frame.solution.bitrate_mbps)[user, tile]
+    if not bitrate:
+        return f"User {user + 1}: in outage"
+    pictures = as_drawn(frame.scene).scenario.pictures
+    has_own_picture = len(pictures) > 1 and pictures.count(pictures[user]) == 1
+    whose = ", of their own picture" if has_own_picture else ""
+    return f"User {user + 1}: {bitrate:g} Mbps{whose}"
 
 
 def describe_tile(frame: Frame, tile: int) -> str:
@@ -27,12 +48,10 @@ def describe_tile(frame: Frame, tile: int) -> str:
     if not len(viewers):
         return f"Tile {tile + 1}: nobody is looking at it"
     lines = [f"Tile {tile + 1}: {frame.on_grid(frame.solution.common_share)[tile]:.0%} of the common stream"]
-    scenario = as_drawn(frame.scene).scenario
-    for n in viewers[:12]:
-        bitrate = frame.on_grid(frame.solution.bitrate_mbps)[n, tile]
-        own = ", of their own picture" * (scenario.pictures.count(scenario.pictures[n]) == 1 < len(scenario.users))
-        lines.append(f"User {n + 1}: {f'{bitrate:g} Mbps{own}' if bitrate else 'in outage'}")
-    return "\n".join(lines + [f"and {len(viewers) - 12} more"] * (len(viewers) > 12))
+    lines += [_describe_viewer(frame, tile, user) for user in viewers[:_MOST_VIEWERS_LISTED]]
+    if len(viewers) > _MOST_VIEWERS_LISTED:
+        lines.append(f"and {len(viewers) - _MOST_VIEWERS_LISTED} more")
+    return "\n".join(lines)
 
 
 class TileView(QWidget):
@@ -40,9 +59,9 @@ class TileView(QWidget):
         super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.session = session
         self.theme = DARK
-        self.mode = TILE_MODES[0]
-        self.picture: QImage | None = None
-        self._turning: tuple[int, np.ndarray] | None = None  # the user, and their gaze's offset from the pointer
+        self._look = session.tile_look
+        self._look.changed.connect(self.update)
+        self._turn: _Turn | None = None
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.82))
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -51,27 +70,28 @@ class TileView(QWidget):
         self.setMinimumSize(260, 150)
 
     def heightForWidth(self, width: int) -> int:
-        return (width - _MARGINS[0] - _MARGINS[2]) // 2 + _MARGINS[1] + _MARGINS[3]
+        return (width - _MARGINS.left() - _MARGINS.right()) // 2 + _MARGINS.top() + _MARGINS.bottom()
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
 
-    def set_mode(self, mode: str) -> None:
-        self.mode = mode
-        self.update()
-
     def redraw(self) -> None:
         session = self.session
-        frame = self.session.fitting_frame
-        shown = session.poses.gaze_deg.tolist(), frame and shading(frame, self.mode).values.tolist(), session.stale
-        if self._is_new("all", shown, session.selected_user, session.scenario.video, self.theme):
+        shades = self._shading()
+        shown = session.playback.poses.gaze_deg.tolist(), shades and shades.values.tolist(), session.solving.stale
+        if self._is_new("all", shown, session.selection.user, session.document.scenario.video, self.theme):
             self.update()
+
+    def _shading(self) -> Shading | None:
+        frame = self.session.playback.fitting_frame
+        return shading(frame, self._look.mode) if frame else None
 
     @property
     def area(self) -> QRectF:
-        left, top, right, bottom = _MARGINS
-        width = min(self.width() - left - right, 2 * (self.height() - top - bottom))
-        return QRectF((self.width() + left - right - width) / 2, top, width, width / 2)
+        """Where the frame is drawn, twice as wide as it is high."""
+        inner = self.rect().marginsRemoved(_MARGINS)
+        width = min(inner.width(), 2 * inner.height())
+        return QRectF(inner.left() + (inner.width() - width) / 2, inner.top(), width, width / 2)
 
     def pixels(self, degrees: np.ndarray) -> np.ndarray:
         centre = self.area.center()
@@ -82,37 +102,35 @@ class TileView(QWidget):
         return np.array([offset.x(), -offset.y()]) * 360 / self.area.width()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        frame = self.session.fitting_frame
-        shades = shading(frame, self.mode) if frame else None
+        shades = self._shading()
         with QPainter(self) as painter:
             self._paint_tiles(painter, shades)
             self._paint_scales(painter, shades)
             self._paint_viewports(painter)
 
     def _ink(self, fraction: float) -> QColor:
-        """Neutral, so that colour always means a user."""
-        if self.picture is not None:
+        """A tile's shade. It is neutral, so that colour always means a user."""
+        if self._look.backdrop is not None:
             return see_through(self.theme.panel, 0.75 * (1 - fraction))
-        return blend(
-            self.theme.field,
-            self.theme.muted,
-            (0.72 if self.theme is DARK else 0.4) * fraction * (0.4 if self.session.stale else 1),
-        )
+        strength = 0.72 if self.theme is DARK else 0.4
+        if self.session.solving.stale:
+            strength *= 0.4
+        return blend(self.theme.field, self.theme.muted, strength * fraction)
 
     def _paint_tiles(self, painter: QPainter, shades: Shading | None) -> None:
         area = self.area
-        video = self.session.scenario.video
+        video = self.session.document.scenario.video
         width = area.width() / video.tile_columns
         height = area.height() / video.tile_rows
-        if self.picture is not None:
+        if self._look.backdrop is not None:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, self.picture)
+            painter.drawImage(area, self._look.backdrop)
         painter.setPen(see_through(self.theme.text, 0.55))
         for tile in range(video.tiles):
             row, column = divmod(tile, video.tile_columns)
             box = QRectF(area.left() + column * width, area.top() + row * height, width, height)
             painter.fillRect(box.adjusted(0, 0, -1, -1), self._ink(shades.values[tile] / shades.top if shades else 0))
-            if width > 26 and height > 18:
+            if width > _SMALLEST_NUMBERED.width() and height > _SMALLEST_NUMBERED.height():
                 painter.drawText(box.adjusted(3, 1, 0, 0), Qt.AlignmentFlag.AlignTop, str(tile + 1))
 
     def _paint_scales(self, painter: QPainter, shades: Shading | None) -> None:
@@ -135,70 +153,80 @@ class TileView(QWidget):
             painter.drawText(QRectF(bar.right() + 5, bar.top() - 6, 110, 20), LEFT, f"{shades.top:g} {shades.unit}")
 
     def _paint_viewports(self, painter: QPainter) -> None:
-        session, area = self.session, self.area
-        gaze = session.poses.gaze_deg
-        selected = session.selected_user
-        outlines = self.pixels(viewport_outlines(gaze, session.scenario.video, 12))
-        order = sorted(range(len(gaze)), key=lambda n: n == selected)
+        gaze = self.session.playback.poses.gaze_deg
+        selected = self.session.selection.user
+        selected_last = sorted(range(len(gaze)), key=lambda user: user == selected)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setClipRect(area)
-        for n in order if session.has_room else ():  # a file says which tiles, and not where the view ends
-            painter.setPen(QPen(QColor(self.theme.user(n)), 2 if n == selected else 1))
-            for shift in (-area.width(), 0, area.width()):
-                x = outlines[n, :, 0] + shift
-                if x.max() > area.left() and x.min() < area.right():
-                    painter.drawPolyline(arrayToQPolygonF(x, outlines[n, :, 1]))
-        painter.setClipping(False)
-        for n, (x, y) in zip(order, self.pixels(gaze[order]).tolist(), strict=True):
+        if self.session.document.has_room:  # a file says which tiles, and not where the view ends
+            outlines = self.pixels(viewport_outlines(gaze, self.session.document.scenario.video, _OUTLINE_POINTS))
+            painter.setClipRect(self.area)
+            for user in selected_last:
+                painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1))
+                self._paint_outline(painter, outlines[user])
+            painter.setClipping(False)
+        centres = self.pixels(gaze).tolist()
+        for user in selected_last:
+            x, y = centres[user]
             box = QRectF(x - _HANDLE_PX, y - _HANDLE_PX, 2 * _HANDLE_PX, 2 * _HANDLE_PX)
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(self.theme.user(n)))
-            painter.drawEllipse(box)
-            painter.setPen(ON_USER)
-            painter.drawText(box, CENTRE, str(n + 1))
+            paint_user_chip(painter, box, user, self.theme)
+
+    def _paint_outline(self, painter: QPainter, outline: np.ndarray) -> None:
+        """Paint an outline (points, 2), and again wherever it wraps round the frame's edge."""
+        area = self.area
+        for shift in (-area.width(), 0, area.width()):
+            x = outline[:, 0] + shift
+            if x.max() > area.left() and x.min() < area.right():
+                painter.drawPolyline(arrayToQPolygonF(x, outline[:, 1]))
 
     def _user_at(self, point: QPointF) -> int | None:
-        distance = np.linalg.norm(self.pixels(self.session.poses.gaze_deg) - (point.x(), point.y()), axis=1)
-        return int(distance.argmin()) if distance.min() <= _HANDLE_PX + 5 else None
+        distance = np.linalg.norm(self.pixels(self.session.playback.poses.gaze_deg) - (point.x(), point.y()), axis=1)
+        return int(distance.argmin()) if distance.min() <= _GRIP_PX else None
 
     def tile_at(self, point: QPointF) -> int | None:
         area = self.area
-        video = self.session.scenario.video
+        video = self.session.document.scenario.video
         row = int((point.y() - area.top()) // (area.height() / video.tile_rows))
         column = int((point.x() - area.left()) // (area.width() / video.tile_columns))
-        return (
-            row * video.tile_columns + column
-            if 0 <= row < video.tile_rows and 0 <= column < video.tile_columns
-            else None
-        )
+        if 0 <= row < video.tile_rows and 0 <= column < video.tile_columns:
+            return row * video.tile_columns + column
+        return None
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        playback = self.session.playback
         user = self._user_at(event.position())
-        if user is not None and event.button() == Qt.MouseButton.LeftButton:
-            self.session.select(Item("users", user))
-            if not self.session.clock.playing:
-                self._turning = user, self.session.poses.gaze_deg[user] - self._degrees(event.position())
-                self.session.begin_gesture(f"Turn User {user + 1}")
+        if user is None or event.button() != Qt.MouseButton.LeftButton:
+            return
+        self.session.selection.select(Item("users", user))
+        if not playback.playing:
+            self._turn = _Turn(user, playback.poses.gaze_deg[user] - self._degrees(event.position()))
+            self.session.document.begin_gesture(f"Turn User {user + 1}")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        session = self.session
         if not event.buttons():  # a dialog may have swallowed the release
             self._end_turn(keep=True)
-        if self._turning:
-            user, offset = self._turning
-            longitude, latitude = (self._degrees(event.position()) + offset).round(1).tolist()
-            gaze = round((longitude + 180) % 360 - 180, 1), min(max(latitude, -90), 90)
-            session.continue_gesture(partial(edited, changes={f"users.{user}.gaze_deg": gaze}))
-            return
-        on_handle = self._user_at(event.position()) is not None
+        if self._turn:
+            self._turn_towards(self._turn, event.position())
+        else:
+            self._hover(event)
+
+    def _turn_towards(self, turn: _Turn, point: QPointF) -> None:
+        longitude, latitude = (self._degrees(point) + turn.offset_deg).round(1).tolist()
+        gaze = round((longitude + 180) % 360 - 180, 1), min(max(latitude, -90), 90)
+        self.session.document.continue_gesture(partial(edited, changes={f"users.{turn.user}.gaze_deg": gaze}))
+
+    def _hover(self, event: QMouseEvent) -> None:
+        playback = self.session.playback
+        frame = playback.fitting_frame
         tile = self.tile_at(event.position())
-        frame = session.fitting_frame
-        self.setCursor(
-            Qt.CursorShape.OpenHandCursor if on_handle and not session.clock.playing else Qt.CursorShape.ArrowCursor
-        )
-        tip = describe_tile(frame, tile) if frame and tile is not None else ""
-        if on_handle:
-            tip = "Pause, then drag to turn this head" if session.clock.playing else "Drag to turn this head"
+        cursor = Qt.CursorShape.ArrowCursor
+        if self._user_at(event.position()) is None:
+            tip = describe_tile(frame, tile) if frame and tile is not None else ""
+        elif playback.playing:
+            tip = "Pause, then drag to turn this head"
+        else:
+            tip = "Drag to turn this head"
+            cursor = Qt.CursorShape.OpenHandCursor
+        self.setCursor(cursor)
         QToolTip.showText(event.globalPosition().toPoint(), tip, self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -209,6 +237,6 @@ class TileView(QWidget):
             self._end_turn(keep=False)
 
     def _end_turn(self, keep: bool) -> None:
-        if self._turning:
-            self._turning = None
-            self.session.end_gesture(keep)
+        if self._turn:
+            self._turn = None
+            self.session.document.end_gesture(keep)

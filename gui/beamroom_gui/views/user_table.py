@@ -1,5 +1,7 @@
 """The present slot's figures for each user. It is the plots' legend too."""
 
+from typing import NamedTuple
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
@@ -8,111 +10,145 @@ from PySide6.QtWidgets import QWidget
 from beamroom.playback.history import curve_values
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
-from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, Changes, signed, smaller
-from beamroom_gui.widgets.theme import DARK, ON_USER, Theme, blend
+from beamroom_gui.widgets.controls import LEFT, RIGHT, paint_user_chip, signed, smaller
+from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme, blend
+
+_BAR_LEFT_PX = 28
+_CHIP_PX = 16
+_COMMON_PALENESS = 0.55
+
+
+class _Columns(NamedTuple):
+    """The left edge of each column of figures, and their one width, in pixels."""
+
+    headset: int
+    tile: int
+    common: int
+    private: int
+    width: int
+
+
+def _sinr_text(decibels: float, is_limiter: bool = False) -> str:
+    if np.isnan(decibels):
+        return "–"
+    return f"▸ {signed(decibels)}" if is_limiter else signed(decibels)
 
 
 class UserTable(QWidget):
+    """It paints itself, because it changes with every frame, and a QTableView would call Python for each cell."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
         self.theme = DARK
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.92))
-        self._pitch = self.fontMetrics().height() + 5
-        self._head = 2 * self.fontMetrics().height() + 2
+        self._row_px = self.fontMetrics().height() + 5
+        self._header_px = 2 * self.fontMetrics().height() + 2
         self.setToolTip(
             "A headset's bitrate is that of all its tiles together, and a tile's is their mean. The pale part of a\n"
             "bar comes by the common stream, and the solid part by the private one. Its track ends where every\n"
             "tile has the top bitrate. ▸ marks the user who limits the common rate."
         )
 
+    @property
+    def _users(self) -> int:
+        return len(self.session.document.scenario.users)
+
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
 
     def redraw(self) -> None:
         session = self.session
-        if self._is_new(
-            "all", session.frame, session.stale, session.selected_user, len(session.scenario.users), self.theme
-        ):
-            self.setMinimumHeight(self._head + self._pitch * len(session.scenario.users))
+        shown = session.playback.frame, session.solving.stale, session.selection.user
+        if self._is_new("all", shown, self._users, self.theme):
+            self.setMinimumHeight(self._header_px + self._row_px * self._users)
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        user = int((event.position().y() - self._head) // self._pitch)
-        if 0 <= user < len(self.session.scenario.users):
-            self.session.select(Item("users", user))
+        user = int((event.position().y() - self._header_px) // self._row_px)
+        if 0 <= user < self._users:
+            self.session.selection.select(Item("users", user))
 
-    def _paint_bar(self, painter: QPainter, bar: QRectF, frame: Frame, user: int) -> None:
-        """All the users' bars share one scale."""
+    def paintEvent(self, event: QPaintEvent) -> None:
+        frame = self.session.playback.fitting_frame
+        columns = self._columns()
+        rows = [QRectF(0, self._header_px + n * self._row_px, self.width(), self._row_px) for n in range(self._users)]
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._paint_header(painter, columns)
+            for user, row in enumerate(rows):
+                self._paint_user(painter, row, user)
+            if frame:
+                painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
+                self._paint_figures(painter, rows, columns, frame)
+
+    def _columns(self) -> _Columns:
+        width = self.fontMetrics().horizontalAdvance("common") + 6
+        private = self.width() - width - 6
+        common = private - width
+        tile = common - width
+        return _Columns(headset=tile - width + 10, tile=tile, common=common, private=private, width=width)
+
+    def _paint_header(self, painter: QPainter, columns: _Columns) -> None:
+        theme = self.theme
+        line = self._header_px / 2 - 1
+        painter.setPen(theme.muted)
+        painter.drawText(QRectF(0, 0, columns.common, line), RIGHT, "Bitrate (Mbps)")
+        painter.drawText(QRectF(columns.common, 0, 2 * columns.width, line), RIGHT, "SINR (dB)")
+        titles = {
+            "headset": columns.headset,
+            "a tile": columns.tile,
+            "common": columns.common,
+            "private": columns.private,
+        }
+        for title, x in titles.items():
+            painter.drawText(QRectF(x, line, columns.width, line), RIGHT, title)
+        for y, stream, paleness in ((0, "common", _COMMON_PALENESS), (line, "private", 0.0)):
+            swatch = QRectF(_BAR_LEFT_PX, y + line / 2 - 4, 9, 9)
+            painter.fillRect(swatch, blend(theme.muted, theme.panel, paleness))
+            painter.drawText(QRectF(swatch.right() + 4, y, columns.width, line), LEFT, stream)
+
+    def _paint_user(self, painter: QPainter, row: QRectF, user: int) -> None:
+        if user == self.session.selection.user:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(self.theme.field))
+            painter.drawRoundedRect(row, 4, 4)
+        paint_user_chip(painter, QRectF(4, row.center().y() - _CHIP_PX / 2, _CHIP_PX, _CHIP_PX), user, self.theme)
+
+    def _paint_figures(self, painter: QPainter, rows: list[QRectF], columns: _Columns, frame: Frame) -> None:
+        theme = self.theme
+        metrics = frame.metrics
+        values = curve_values(metrics)
+        common_db = np.asarray(values["common_sinr_db"])
+        private_db = np.asarray(values["private_sinr_db"])
+        for user, row in enumerate(rows):
+            if not metrics.served[user]:
+                painter.setPen(theme.danger)
+                painter.drawText(row.adjusted(_BAR_LEFT_PX, 0, 0, 0), LEFT, "In outage")
+                continue
+            track = QRectF(_BAR_LEFT_PX, row.top() + 4.5, max(columns.headset - 24, 0), row.height() - 9)
+            self._paint_bar(painter, track, frame, user)
+            for x, text, colour in (
+                (columns.tile, f"{metrics.bitrate_mbps[user]:.1f}", theme.muted),
+                (columns.headset, f"{metrics.headset_mbps[user]:.1f}", theme.text),
+                (columns.common, _sinr_text(common_db[user], is_limiter=metrics.limiter == user), theme.text),
+                (columns.private, _sinr_text(private_db[user]), theme.text),
+            ):
+                painter.setPen(colour)
+                painter.drawText(QRectF(x, row.top(), columns.width, row.height()), RIGHT, text)
+
+    def _paint_bar(self, painter: QPainter, track: QRectF, frame: Frame, user: int) -> None:
+        """Paint the user's most, whole and common bitrates. All the users' bars share one scale."""
         theme = self.theme
         tiles = frame.requests.sum(1)
         top_mbps = frame.scene.video.bitrates_mbps[-1]
         for tile_mbps, colour in (
             (top_mbps, theme.border),
             (frame.metrics.bitrate_mbps[user], theme.user(user)),
-            (frame.metrics.common_mbps[user], blend(theme.user(user), theme.panel, 0.55)),
+            (frame.metrics.common_mbps[user], blend(theme.user(user), theme.panel, _COMMON_PALENESS)),
         ):
             share = tile_mbps * tiles[user] / (top_mbps * max(tiles.max(), 1))
-            painter.fillRect(QRectF(bar.left(), bar.top(), share * bar.width(), bar.height()), colour)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        session = self.session
-        theme = self.theme
-        frame = self.session.fitting_frame
-        column = self.fontMetrics().horizontalAdvance("common") + 6
-        private_x = self.width() - column - 6
-        common_x = self.width() - 2 * column - 6
-        tile_x = common_x - column
-        headset_x = tile_x - column + 10
-        bar = QRectF(28, 0, max(headset_x - 24, 0), self._pitch - 9)
-        values = curve_values(frame.metrics) if frame else {}
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            line = self._head / 2 - 1
-            painter.setPen(theme.muted)
-            painter.drawText(QRectF(0, 0, common_x, line), RIGHT, "Bitrate (Mbps)")
-            painter.drawText(QRectF(headset_x, line, column, line), RIGHT, "headset")
-            painter.drawText(QRectF(tile_x, line, column, line), RIGHT, "a tile")
-            painter.drawText(QRectF(common_x, 0, 2 * column, line), RIGHT, "SINR (dB)")
-            painter.drawText(QRectF(common_x, line, column, line), RIGHT, "common")
-            painter.drawText(QRectF(private_x, line, column, line), RIGHT, "private")
-            for y, text, paleness in ((0, "common", 0.55), (line, "private", 0.0)):
-                painter.fillRect(QRectF(28, y + line / 2 - 4, 9, 9), blend(theme.muted, theme.panel, paleness))
-                painter.drawText(QRectF(41, y, column, line), LEFT, text)
-            for n in range(len(session.scenario.users)):
-                box = QRectF(0, self._head + n * self._pitch, self.width(), self._pitch)
-                painter.setOpacity(1)
-                painter.setPen(Qt.PenStyle.NoPen)
-                if n == session.selected_user:
-                    painter.setBrush(QColor(theme.field))
-                    painter.drawRoundedRect(box, 4, 4)
-                chip = QRectF(4, box.center().y() - 8, 16, 16)
-                painter.setBrush(QColor(theme.user(n)))
-                painter.drawEllipse(chip)
-                painter.setPen(ON_USER)
-                painter.drawText(chip.adjusted(-4, 0, 4, 0), CENTRE, str(n + 1))
-                if frame is None:
-                    continue
-                painter.setOpacity(0.35 if session.stale else 1)
-                if not frame.metrics.served[n]:
-                    painter.setPen(theme.danger)
-                    painter.drawText(box.adjusted(28, 0, 0, 0), LEFT, "In outage")
-                    continue
-                bar.moveTop(box.top() + 4.5)
-                self._paint_bar(painter, bar, frame, n)
-                for x, mbps, ink in (
-                    (tile_x, frame.metrics.bitrate_mbps[n], theme.muted),
-                    (headset_x, frame.metrics.headset_mbps[n], theme.text),
-                ):
-                    painter.setPen(ink)
-                    painter.drawText(QRectF(x, box.top(), column, box.height()), RIGHT, f"{mbps:.1f}")
-                for x, name in ((common_x, "common_sinr_db"), (private_x, "private_sinr_db")):
-                    sinr = np.asarray(values[name])[n]
-                    mark = "▸ " * (name == "common_sinr_db" and frame.metrics.limiter == n)
-                    painter.drawText(
-                        QRectF(x, box.top(), column, box.height()),
-                        RIGHT,
-                        "–" if np.isnan(sinr) else mark + signed(sinr),
-                    )
+            painter.fillRect(QRectF(track.left(), track.top(), share * track.width(), track.height()), colour)

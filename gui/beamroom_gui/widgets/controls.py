@@ -1,33 +1,36 @@
 """Small widgets that several panels use."""
 
 import html
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QFont, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QFont, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QComboBox,
-    QFrame,
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QPushButton,
     QScrollArea,
     QSizePolicy,
     QToolButton,
     QWidget,
 )
 
-from beamroom_gui.widgets.theme import Theme, asset_icon
+from beamroom_gui.widgets.theme import ON_USER, Theme
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+Choices = Mapping[str, Any] | Iterable[str]
+_WHEEL_NOTCH = 120  # in Qt's eighths of a degree
 
 
 def label(text: str = "", style: str = "", wrap: bool = False) -> QLabel:
-    """Plain text always, since names of files and videos are the user's."""
+    """A label of plain text, since names of files and videos are the user's."""
     widget = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setText(text)
     widget.setObjectName(style)
@@ -43,13 +46,23 @@ def shrinkable(words: QLabel) -> QLabel:
 
 
 def finish_typing() -> None:
-    """A field takes its value when it loses the focus, and a command must see that value."""
+    """Make a field that is being typed in give up its value, so that a command sees it."""
     if isinstance(editor := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
         editor.clearFocus()
 
 
+def plain_text(menu_text: str) -> str:
+    """A menu's text without its mnemonic and its ellipsis."""
+    return menu_text.replace("&", "").rstrip("…")
+
+
+def literal_text(text: str) -> str:
+    """The user's text for a menu or a button, where & would mark a mnemonic."""
+    return text.replace("&", "&&")
+
+
 def plain_tip(text: str) -> str:
-    """A tooltip would read the user's text as HTML."""
+    """The user's text for a tooltip, which would read it as HTML."""
     return f"<p style='white-space: pre'>{html.escape(text)}</p>"
 
 
@@ -64,30 +77,57 @@ def signed(value: float, decimals: int = 1) -> str:
     return f"{round(value, decimals) + 0.0:.{decimals}f}".replace("-", "−")
 
 
+def button(text: str, pressed: Callable[[], object], main: bool = False) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setObjectName("main" if main else "")
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
 def tool_button(action: QAction, framed: bool = False) -> QToolButton:
-    button = QToolButton()
-    button.setObjectName("framed" if framed else "")
-    button.setDefaultAction(action)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button
+    widget = QToolButton()
+    widget.setObjectName("framed" if framed else "")
+    widget.setDefaultAction(action)
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return widget
 
 
 def row(*parts: QWidget | None, margins: tuple[int, int, int, int] = (0, 0, 0, 0), spacing: int = 4) -> QHBoxLayout:
-    """None is a stretch."""
+    """The parts side by side. None is a stretch."""
     layout = QHBoxLayout()
     layout.setContentsMargins(*margins)
     layout.setSpacing(spacing)
     for part in parts:
-        layout.addWidget(part) if part else layout.addStretch()
+        if part is None:
+            layout.addStretch()
+        else:
+            layout.addWidget(part)
     return layout
 
 
 def menu_button(text: str, actions: list[QAction]) -> QToolButton:
-    button = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setText(text)
-    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.addActions(actions)
-    return button
+    widget = QToolButton(toolButtonStyle=Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    widget.setText(text)
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    widget.addActions(actions)
+    return widget
+
+
+def paint_user_chip(painter: QPainter, box: QRectF, user: int, theme: Theme) -> None:
+    """Paint a disc in the user's colour, with their number."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.user(user)))
+    painter.drawEllipse(box)
+    painter.setPen(ON_USER)
+    painter.drawText(box.adjusted(-box.width(), 0, box.width(), 0), CENTRE, str(user + 1))
+
+
+def wheel_notches(event: QWheelEvent) -> float:
+    return event.angleDelta().y() / _WHEEL_NOTCH
+
+
+def _by_label(choices: Choices) -> dict[str, Any]:
+    return dict(choices) if isinstance(choices, Mapping) else {text: text for text in choices}
 
 
 def scrolling(content: QWidget) -> QScrollArea:
@@ -98,37 +138,46 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class Changes:
-    """Remembers what each layer of a view was last drawn from, so that it is drawn only when that changes."""
-
-    def __init__(self) -> None:
-        self._drawn: dict[str, tuple] = {}
-
-    def __call__(self, layer: str, *inputs: object) -> bool:
-        new = self._drawn.get(layer) != inputs
-        self._drawn[layer] = inputs
-        return new
-
-
 class Choice(QComboBox):
-    """Reports only what a person picks, and ignores a wheel that is passing by."""
+    """A choice among values, each under a label. Labels that are given alone are their own values.
 
-    def __init__(self, choices: Iterable[str], picked: Callable[[str], object], tip: str = "") -> None:
+    It reports only what a person picks, and ignores a wheel that is passing by.
+    """
+
+    def __init__(self, choices: Choices, picked: Callable[[Any], object] | None = None, tip: str = "") -> None:
         super().__init__()
+        self._choices = _by_label(choices)
         self.setToolTip(tip)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.addItems(list(choices))
-        self.textActivated.connect(picked)
+        self.addItems(list(self._choices))
+        if picked:
+            self.activated.connect(lambda _: picked(self.value))
 
-    def offer(self, choices: list[str], current: str) -> None:
-        if choices != [self.itemText(i) for i in range(self.count())]:
+    @property
+    def value(self) -> Any:
+        """The value on show, or None if there is nothing to choose. Setting one that is not on offer does nothing."""
+        return list(self._choices.values())[self.currentIndex()] if self._choices else None
+
+    @value.setter
+    def value(self, value: Any) -> None:
+        values = list(self._choices.values())
+        if value in values:
+            self.setCurrentIndex(values.index(value))
+
+    def offer(self, choices: Choices, value: Any) -> None:
+        offered = _by_label(choices)
+        if list(offered) != list(self._choices):
             self.clear()
-            self.addItems(choices)
+            self.addItems(list(offered))
             self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 8)
-        self.setCurrentText(current)
+        self._choices = offered
+        self.value = value
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class Line(QWidget):
@@ -158,34 +207,3 @@ class Line(QWidget):
         with QPainter(self) as painter:
             painter.setPen(self._colour)
             painter.drawText(self.rect(), self._alignment, fitted)
-
-
-class Banner(QFrame):
-    """A message that does not stop the work, as a dialog would."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("banner")
-        self.message = shrinkable(label(wrap=True))
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._close = QToolButton()
-        self._close.setToolTip("Dismiss")
-        self._close.clicked.connect(self.hide)
-        layout = row(self.message, self._close, margins=(10, 4, 4, 4))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
-        self.hide()
-
-    def say(self, message: str, problem: bool = True) -> None:
-        self.message.setText(message)
-        self.setProperty("problem", problem)
-        self.style().polish(self)
-        self.show()
-
-    def withdraw(self, message: str | None = None) -> None:
-        """Hide `message` if it is showing. With None, hide any problem."""
-        if self.property("problem") if message is None else self.message.text() == message:
-            self.hide()
-
-    def restyle(self, theme: Theme) -> None:
-        self._close.setIcon(asset_icon("close", theme.text))

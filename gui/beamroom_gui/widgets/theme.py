@@ -13,6 +13,7 @@ from beamroom.plotting.looks import IRS_COLOUR, USER_COLOURS
 
 _ICONS = resources.files("beamroom_assets") / "icons"
 ON_USER = "#10141b"  # the number on a user's colour, in either theme
+STALE_OPACITY = 0.35  # of figures that are out of date
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,12 @@
-import queue
-
 import numpy as np
 import pytest
 
 from beamroom import open_scene, play
-from beamroom.playback import engine, history
-from beamroom.playback.engine import Engine, Request
+from beamroom.common.errors import InputError
+from beamroom.playback import history
+from beamroom.playback.request import Request
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
-
-
-@pytest.fixture
-def running():
-    answers = queue.Queue()
-    worker = Engine(lambda *answer: answers.put(answer))
-    yield worker, answers
-    worker.close()
 
 
 @pytest.mark.parametrize("name", ["arena", "paper"])
@@ -39,24 +30,13 @@ def test_in_the_arena_everyone_is_served_and_both_the_irs_and_rate_splitting_hel
     assert full > 1.1 * utility({}, scheme="unicast")
 
 
-def test_the_newest_request_wins(running):
-    worker, answers = running
-    scene = open_scene("arena")
-    for slot in range(30):
-        worker.submit(Request(scene, slot, Settings(effort="thorough")))
-    request, frame = answers.get(timeout=60)
-    assert request.slot == frame.slot == 29
-
-
-def test_a_failure_becomes_a_message_and_the_worker_lives_on(running, monkeypatch):
-    worker, answers = running
+def test_any_failure_of_a_request_becomes_a_message(monkeypatch):
     request = Request(open_scene("paper"), 0, Settings())
     with monkeypatch.context() as patch:
-        patch.setattr(engine, "simulate", lambda *_: 1 / 0)
-        worker.submit(request)
-        assert "failed on slot 0: ZeroDivisionError" in answers.get(timeout=60)[1]
-    worker.submit(request)
-    assert answers.get(timeout=60)[1].metrics.served.all()
+        patch.setattr("beamroom.playback.request.simulate", lambda *_: 1 / 0)
+        with pytest.raises(InputError, match="failed on slot 0: ZeroDivisionError"):
+            request.answer()
+    assert request.is_answered_by(request.answer())
 
 
 def test_history_is_bounded_and_marks_edits(monkeypatch):

@@ -1,7 +1,7 @@
 """Drag the users and the RIS, step to a new scene, and watch each user's latency and QoE."""
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
@@ -20,29 +20,28 @@ from beamroom.papers.studies.digital_twin.methods import (
 from beamroom.papers.studies.digital_twin.optimiser import optimised
 from beamroom.papers.studies.digital_twin.study import STUDY
 from beamroom.plotting.chart import Chart, curve_chart
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
 from beamroom_gui.tools.studies.plan import Place
 from beamroom_gui.tools.studies.twin_views import RIS, CellPlan, UserBars
 from beamroom_gui.tools.studies.workspace import Workspace
-from beamroom_gui.tools.tool_window import Table, button
-from beamroom_gui.widgets.controls import Choice, label, row, shrinkable, signed
-
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
+from beamroom_gui.tools.tool_window import Table
+from beamroom_gui.widgets.controls import Choice, button, label, row, shrinkable, signed
 
 
 class DigitalTwinWindow(Workspace):
-    def __init__(self, main: "MainWindow") -> None:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
         about = "Each user uploads, the server renders, and the reply must be back in time. Drag the users and the RIS."
-        super().__init__(main, STUDY, about)
+        super().__init__(session, dialogs, STUDY, about)
         self.number = 0
-        self.outcomes = dict[str, Outcome]()
-        self._moved = dict[int, Place]()
+        self.outcomes: dict[str, Outcome] = {}
+        self._moved: dict[int, Place] = {}
         self.plan = CellPlan()
         self.bars = UserBars()
         self.totals = Table()
         self.plan.moved.connect(self._move)
         self.method = Choice(SHOWN, lambda _: self._draw(), "Whose decisions the bars show")
-        self.method.setCurrentText("pg-zfo")
+        self.method.value = "pg-zfo"
         self.back_button = button("P&revious scene", lambda: self.step(-1))
         self.next_button = button("&New scene", lambda: self.step(1))
         self.title = label()
@@ -68,8 +67,13 @@ class DigitalTwinWindow(Workspace):
             scene.places_m[user] = self._moved[user]
         return scene
 
+    @property
+    def _caption(self) -> str:
+        name = f"Scene {self.number + 1}"
+        return f"{name}, with users moved" if self._moved else name
+
     def step(self, by: int) -> None:
-        self.number = self.number + by
+        self.number += by
         self._moved = {}
         self.refresh()
 
@@ -82,7 +86,10 @@ class DigitalTwinWindow(Workspace):
         self.plan.update()
 
     def live_work(self) -> Callable[[], Any]:
-        system, model, scene, key = self.system, self.model, self.scene, self._key
+        system = self.system
+        model = self.model
+        scene = self.scene
+        key = self._key
 
         def work() -> tuple[dict[str, Outcome], float, str]:
             slots = slots_of(system, [(scene, key)])
@@ -99,7 +106,7 @@ class DigitalTwinWindow(Workspace):
     def show_live(self, outcome: Any) -> None:
         self.outcomes, self.bars.deadline_s, remark = outcome
         self.remark.setText(remark)
-        chosen = self.method.currentText()
+        chosen = self.method.value
         self.method.offer(list(self.outcomes), chosen if chosen in self.outcomes else SHOWN[0])
         totals = {name: {k: float(v[0]) for k, v in figures_of(each).items()} for name, each in self.outcomes.items()}
         rows = [[name, signed(t["score"], 2), signed(t["qoe"], 2), f"{t['late']:.1%}"] for name, t in totals.items()]
@@ -107,12 +114,12 @@ class DigitalTwinWindow(Workspace):
         self._draw()
 
     def _draw(self) -> None:
-        self.bars.outcome = self.outcomes.get(self.method.currentText())
+        self.bars.outcome = self.outcomes.get(self.method.value)
         self.bars.update()
 
     def show_waiting(self, waiting: bool) -> None:
         self.plan.show_scene(self.system, self.scene)
-        self.title.setText(f"Scene {self.number + 1}" + ", with users moved" * bool(self._moved))
+        self.title.setText(self._caption)
         self.back_button.setEnabled(self.number > 0)
         self.totals.setEnabled(not waiting)
         self.bars.stale = waiting
@@ -122,6 +129,6 @@ class DigitalTwinWindow(Workspace):
         def chart(figure: str, words: str) -> Chart:
             means = {name: getattr(each, figure)[0].mean(0).tolist() for name, each in self.outcomes.items()}
             curves = {name: dict(enumerate(each, 1)) for name, each in means.items()}
-            return curve_chart("User", words, curves)._replace(bars=True, caption=self.title.text())
+            return curve_chart("User", words, curves)._replace(bars=True, caption=self._caption)
 
         return {"latency": chart("latency_s", LABELS["latency_s"]), "qoe": chart("qoe", "QoE")} if self.outcomes else {}

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
@@ -18,43 +18,44 @@ from beamroom.papers.studies.edge_caching.stream import Policy, Served, Stream
 from beamroom.papers.studies.edge_caching.study import STUDY
 from beamroom.papers.studies.running import Scoring
 from beamroom.plotting.chart import Chart, curve_chart
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
 from beamroom_gui.tools.studies.cluster_view import ClusterView
 from beamroom_gui.tools.studies.workspace import Workspace, mark
-from beamroom_gui.tools.tool_window import button
 from beamroom_gui.widgets.chart_view import ChartView
-from beamroom_gui.widgets.controls import Choice, Line, label, row
+from beamroom_gui.widgets.controls import Choice, Line, button, label, row
 from beamroom_gui.widgets.theme import Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-
 _SPEEDS = {"10 requests/s": 1, "100 requests/s": 10, "500 requests/s": 50}  # in a tick
-_TICK_MS, _POINT_REQUESTS, _POINTS, _REFILL = 100, 150, 40, 2400
+_TICK_MS = 100
+_POINT_REQUESTS = 150  # averaged in one point of a plot
+_POINTS = 40
+_REFILL = 2400  # requests that fill the caches after an edit
 _PLOTTED = ("hit_rate", "qoe", "stall_s")
 
 
 class EdgeCachingWindow(Workspace):
-    def __init__(self, main: "MainWindow") -> None:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
         about = "Edge nodes share their caches, and each learns what to store and which bitrate to send."
-        super().__init__(main, STUDY, about)
+        super().__init__(session, dialogs, STUDY, about)
         self.players: dict[str, tuple[Stream, Policy]] = {}
         self.points: deque[tuple[int, dict[str, dict[str, float]]]] = deque(maxlen=_POINTS)
         self.served = 0
-        self._edits = list[int]()
-        self._recent = dict[str, list[Served]]()
+        self._edits: list[int] = []
+        self._recent: dict[str, list[Served]] = {}
         self.method = Choice(METHODS, self._choose, "The method whose caches are drawn")
         self.rival = Choice(METHODS, self._choose, "It gets the same requests")
-        self.speed = Choice(_SPEEDS, lambda _: None)
-        self.method.setCurrentText("fdrl-cba")
-        self.speed.setCurrentIndex(2)
+        self.speed = Choice(_SPEEDS)
+        self.method.value = "fdrl-cba"
+        self.speed.value = max(_SPEEDS.values())
         self.timer = QTimer(self, interval=_TICK_MS)
-        self.timer.timeout.connect(lambda: self.advance(_SPEEDS[self.speed.currentText()]))
+        self.timer.timeout.connect(lambda: self.advance(self.speed.value))
         self.play_button = button("&Play", lambda: self.set_playing(not self.timer.isActive()))
         self.step_button = button("S&tep", self._step)
         self.view = ClusterView()
         self.words = Line()
         self.key = Line()
-        self.charts = {figure: ChartView("Waiting for requests." * (figure == "qoe")) for figure in _PLOTTED}
+        self.charts = {figure: ChartView("Waiting for requests." if figure == "qoe" else "") for figure in _PLOTTED}
         plots = QVBoxLayout()
         middle = QHBoxLayout()
         for view in self.charts.values():
@@ -72,10 +73,10 @@ class EdgeCachingWindow(Workspace):
         )
         self.add_live((row(*controls, spacing=8), 0), (middle, 1), (self.words, 0), (self.key, 0))
         self._recording = self.scoring().recording
-        self.session.changed.connect(self._follow_traces)
+        self.session.document.scene_replaced.connect(self._follow_traces)
 
     def scoring(self) -> Scoring:
-        recording = self.session.scene.recording if self.system.viewing == "traces" else None
+        recording = self.session.document.scene.recording if self.system.viewing == "traces" else None
         return super().scoring()._replace(recording=recording)
 
     def _follow_traces(self) -> None:
@@ -85,19 +86,19 @@ class EdgeCachingWindow(Workspace):
 
     def edit(self, **changes: Any) -> None:
         chooses_traces = changes.get("viewing") == "traces" and self.system.sharp_tiles == TILES
-        super().edit(**WITH_TRACES if chooses_traces else changes)
+        super().edit(**(WITH_TRACES if chooses_traces else changes))
 
     def _choose(self, _: str) -> None:
         self.points.clear()
         self.refresh()
 
     def live_work(self) -> Callable[[], Any]:
-        """After an edit the caches are filled at once, so that the plots show its effect and not a cold start."""
+        """Set up both streams. After an edit their caches are filled, so that the plots show no cold start."""
         system = self.system
         model = self.model
         recording = self.scoring().recording
-        warm_up = _REFILL * bool(self.served)
-        names = self.method.currentText(), self.rival.currentText()
+        warm_up = _REFILL if self.served else 0
+        names = self.method.value, self.rival.value
 
         def work() -> tuple[dict[str, tuple[Stream, Policy]], str]:
             region = region_of(system)
@@ -120,7 +121,8 @@ class EdgeCachingWindow(Workspace):
         self.players, note = outcome
         self.served -= self.served % _POINT_REQUESTS
         self._recent = {name: [] for name in self.players}
-        self._edits += [self.served] * bool(self.served)
+        if self.served:
+            self._edits.append(self.served)
         self.view.stream = next(iter(self.players.values()))[0]
         self.view.last = None
         if note and not self.job.running:
@@ -128,7 +130,10 @@ class EdgeCachingWindow(Workspace):
         self._draw()
 
     def set_playing(self, playing: bool) -> None:
-        self.timer.start() if playing else self.timer.stop()
+        if playing:
+            self.timer.start()
+        else:
+            self.timer.stop()
         self.play_button.setText("&Pause" if playing else "&Play")
 
     def _step(self) -> None:
@@ -140,7 +145,7 @@ class EdgeCachingWindow(Workspace):
             return
         for _ in range(count):
             request = self.view.stream.request
-            self.served = self.served + 1
+            self.served += 1
             for name, (stream, policy) in self.players.items():
                 self._recent[name] += stream.play(policy, 1)
             last = self.view.last = next(iter(self._recent.values()))[-1]
@@ -151,7 +156,7 @@ class EdgeCachingWindow(Workspace):
         video, chunk = divmod(request.chunk, self.view.stream.system.chunks)
         source = "the CDN" if last.source is None else f"node {last.source + 1}"
         asked = f"user {request.user + 1} at node {last.node + 1} gets chunk {chunk + 1} of video {video + 1}"
-        stall = f", and stalls for {last.stall_s:.1f} s" * (last.stall_s > 0)
+        stall = f", and stalls for {last.stall_s:.1f} s" if last.stall_s > 0 else ""
         self.words.show_text(
             f"Request {self.served:,}: {asked} from {source} at {last.bitrate_mbps:g} Mbps{stall}.", self.theme.text
         )

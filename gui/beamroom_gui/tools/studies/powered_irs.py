@@ -1,7 +1,7 @@
 """Drag the IRS between the access point and the receiver, and watch the power and the splitting ratio."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -14,21 +14,21 @@ from beamroom.papers.studies.powered_irs.study import STUDY
 from beamroom.papers.studies.scores import Scores, sweep_chart
 from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
 from beamroom_gui.tools.studies.plan import Plan, around, fill, link, write
 from beamroom_gui.tools.studies.workspace import Workspace, mark
 from beamroom_gui.widgets.chart_view import ChartView
 from beamroom_gui.widgets.controls import CENTRE, Line, row, signed
 from beamroom_gui.widgets.theme import Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-
 _LIVE_SLOTS = 24
 
 
 class LinkPlan(Plan):
     def show_link(self, system: System) -> None:
-        (x, y), self.length = system.irs_m, system.receiver_m
+        x, y = system.irs_m
+        self.length = system.receiver_m
         if not self.dragging:
             usual = QRectF(-0.08 * self.length, -0.06 * self.length, 1.16 * self.length, 0.24 * self.length)
             self.area = usual.united(QRectF(x, y, 1e-9, 1e-9))
@@ -50,9 +50,9 @@ class LinkPlan(Plan):
 
 
 class PoweredIrsWindow(Workspace):
-    def __init__(self, main: "MainWindow") -> None:
+    def __init__(self, session: Session, dialogs: Dialogs) -> None:
         about = "The IRS reflects with amplitude rho, the splitting ratio, and runs on the rest. Drag it."
-        super().__init__(main, STUDY, about)
+        super().__init__(session, dialogs, STUDY, about)
         self.here: Scores | None = None
         self._sweep: dict[float, Scores] = {}
         self._shown: dict[str, tuple[System, Model]] = {}
@@ -70,7 +70,7 @@ class PoweredIrsWindow(Workspace):
         return {"here": (system, self.model), "along": (changed(system, irs_m=(0, system.irs_m[1])), self.model)}
 
     def _due(self) -> str | None:
-        """The curves take ten times as long as one place, so they wait for it, and for the end of a drag."""
+        """The part to work out next. The curves take ten times as long, so they come last, and never in a drag."""
         parts = ("here",) if self.plan.dragging else ("here", "along")
         return next((part for part in parts if self._shown.get(part) != self._wanted()[part]), None)
 
@@ -83,7 +83,10 @@ class PoweredIrsWindow(Workspace):
     def show_live(self, outcome: Any) -> None:
         part, inputs, found = outcome
         self._shown[part] = inputs
-        self.here, self._sweep = (found, self._sweep) if part == "here" else (self.here, found)
+        if part == "here":
+            self.here = found
+        else:
+            self._sweep = found
         self._draw()
         if self._due():
             self.refresh()
@@ -107,13 +110,13 @@ class PoweredIrsWindow(Workspace):
             dbm = {name: f"{signed(each.mean)} dBm" if each.size else "infeasible" for name, each in power.items()}
             rho = {name: f"{here.estimate(name, 'rho').mean:.2f}" for name in SWEPT}
             learned = f"od-ddpg: {dbm['od-ddpg']} with rho {rho['od-ddpg']}"
-            lines = (
-                f"{learned}      search: {dbm['search']} with rho {rho['search']}",
-                f"Ideal IRS: {dbm['ideal-irs']}      No IRS: {dbm['no-irs']}      Means of {_LIVE_SLOTS} slots",
-            )
-            stale = self._due() == "here"
-            self.readouts[0].show_text(lines[0], self.theme.muted if stale else self.theme.text)
-            self.readouts[1].show_text(lines[1] + "; updating" * waiting, self.theme.muted)
+            searched = f"search: {dbm['search']} with rho {rho['search']}"
+            bounds = f"Ideal IRS: {dbm['ideal-irs']}      No IRS: {dbm['no-irs']}      Means of {_LIVE_SLOTS} slots"
+            if waiting:
+                bounds += "; updating"
+            is_stale = self._due() == "here"
+            self.readouts[0].show_text(f"{learned}      {searched}", self.theme.muted if is_stale else self.theme.text)
+            self.readouts[1].show_text(bounds, self.theme.muted)
 
     def restyle(self, theme: Theme) -> None:
         super().restyle(theme)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QFileDialog, QLayout, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLayout, QTabWidget, QVBoxLayout, QWidget
 
 from beamroom.common import jobs
 from beamroom.common.errors import InputError
@@ -19,35 +19,44 @@ from beamroom.papers.studies.running import Scoring, run_scoring
 from beamroom.papers.studies.scores import Scores
 from beamroom.papers.studies.trained import Model
 from beamroom.plotting.chart import Chart
-from beamroom_gui.services.tasks import Tasks
+from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.state.session import Session
 from beamroom_gui.tools.studies.plan import Drawing
-from beamroom_gui.tools.tool_window import Table, ToolWindow, button
-from beamroom_gui.views.inspector.form import Form
+from beamroom_gui.tools.tool_window import Table, ToolWindow
 from beamroom_gui.widgets.chart_view import ChartView
-from beamroom_gui.widgets.controls import Choice, finish_typing, label, shrinkable
+from beamroom_gui.widgets.controls import Choice, button, finish_typing, label, shrinkable
+from beamroom_gui.widgets.form import Form
 from beamroom_gui.widgets.theme import DARK, Theme
+from beamroom_gui.worker import Policy, Worker
 
-if TYPE_CHECKING:
-    from beamroom_gui.app.window import MainWindow
-
-_EDITED = "edited"
+_SCORES_TAB = 1
 
 
 def mark(view: ChartView, x: float) -> None:
-    """A dashed upright line, until the chart is next drawn."""
+    """Draw a dashed upright line, until the chart is next drawn."""
     pen = pg.mkPen(view.theme.muted, style=Qt.PenStyle.DashLine)
     view.plot.addItem(pg.InfiniteLine(x, pen=pen), ignoreBounds=True)
+
+
+def _unused_folder(parent: Path, name: str) -> Path:
+    folder = parent / name
+    numbers = count(2)
+    while folder.exists():
+        folder = parent / f"{name}-{next(numbers)}"
+    return folder
 
 
 class Workspace(ToolWindow):
     """A subclass fills `live`, and says how its content is worked out and shown."""
 
-    def __init__(self, main: "MainWindow", study: Study, about: str) -> None:
-        super().__init__(main, study.title, about, "Stopped.")
+    def __init__(self, session: Session, dialogs: Dialogs, study: Study, about: str) -> None:
+        super().__init__(session, dialogs, study.title, about)
         self.study = study
         self.theme = DARK
-        self.tasks = Tasks()
-        self._outdated = False
+        self._live_worker = Worker("study", Policy.NEWEST_WINS)
+        self._live_worker.returned.connect(self._receive_live)
+        self._live_worker.failed.connect(self._receive_failure)
+        self._is_outdated = False  # the settings have changed since the live work began
         self.system: Any = study.system()
         self.model: Model = load_model(study)
         self.model_path: Path | None = None
@@ -65,14 +74,15 @@ class Workspace(ToolWindow):
         for each, tip in zip(self._actions, ("Scores, charts and their numbers", "From beamroom train"), strict=True):
             each.setToolTip(tip)
             self.buttons.addWidget(each)
-            self.job.running_changed.connect(each.setDisabled)
+            self.job.worker.busy_changed.connect(each.setDisabled)
 
         self.tabs = QTabWidget()
         self.table = Table()
         self.note = shrinkable(label(style="muted", wrap=True))
         self.score_chart = ChartView("Press Score all to set every method beside the others.")
         self.training = ChartView()
-        self.live, scored = self._page("Live"), self._page("All methods")
+        self.live = self._page("Live")
+        scored = self._page("All methods")
         for part, stretch in ((self.score_chart, 1), (self.table, 1), (self.note, 0)):
             scored.addWidget(part, stretch)
         self.table.hide()
@@ -83,14 +93,18 @@ class Workspace(ToolWindow):
         self._show_settings()
 
     def _page(self, title: str) -> QVBoxLayout:
-        self.tabs.addTab(page := QWidget(), title)
+        page = QWidget()
+        self.tabs.addTab(page, title)
         layout = QVBoxLayout(page)
         layout.setContentsMargins(0, 8, 0, 0)
         return layout
 
     def add_live(self, *parts: tuple[QWidget | QLayout, int]) -> None:
         for part, stretch in parts:
-            self.live.addLayout(part, stretch) if isinstance(part, QLayout) else self.live.addWidget(part, stretch)
+            if isinstance(part, QLayout):
+                self.live.addLayout(part, stretch)
+            else:
+                self.live.addWidget(part, stretch)
 
     def live_work(self) -> Callable[[], Any]:
         """What to work out, off the GUI thread, for the present settings."""
@@ -107,49 +121,55 @@ class Workspace(ToolWindow):
 
     @property
     def settled(self) -> bool:
-        return not self.tasks.pending
+        return not self._live_worker.busy
 
     def refresh(self) -> None:
-        """One piece of work runs at a time, and the newest settings follow it."""
-        self._outdated = not self.settled
+        """Work out the live view again. Work that is under way is let finish, or a drag would show nothing."""
+        self._is_outdated = not self.settled
         if self.settled and self.isVisible():
-            self.tasks.start(
-                self.live_work(), partial(self._arrived, self.show_live), partial(self._arrived, self._refuse)
-            )
+            self._live_worker.submit(self.live_work())
         self.show_waiting(True)
         self._show_note()
 
-    def _arrived(self, show: Callable[[Any], None], outcome: Any) -> None:
-        show(outcome)
-        if self._outdated:
+    def _receive_live(self, outcome: Any) -> None:
+        self.show_live(outcome)
+        self._catch_up()
+
+    def _receive_failure(self, error: InputError) -> None:
+        self.job.complain(error)
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        if self._is_outdated:
             self.refresh()
         self.show_waiting(not self.settled)
-
-    def _refuse(self, error: InputError) -> None:
-        self.job.say(str(error), problem=True)
 
     def edit(self, **changes: Any) -> None:
         try:
             self._use(changed(self.system, **changes))
         except InputError as error:
-            self._refuse(error)
+            self.job.complain(error)
             self._show_settings()
 
-    def use_preset(self, name: str) -> None:
-        if name != _EDITED:
+    def use_preset(self, name: str | None) -> None:
+        if name is not None:
             self._use(self.study.settings(name, {})[0])
 
     def _use(self, system: Any) -> None:
         self.system = system
         if not self.job.running:
-            self.job.say("")
+            self.job.clear()
         self._show_settings()
         self.refresh()
 
     def _show_settings(self) -> None:
-        names = [name for name in self.study.presets if self.study.settings(name, {})[0] == self.system]
-        current = self.presets.currentText() if self.presets.currentText() in names else [*names, _EDITED][0]
-        self.presets.offer([*self.study.presets, *[_EDITED] * (not names)], current)
+        """Show the settings, and the name of a preset that they match."""
+        presets: dict[str, str | None] = {name: name for name in self.study.presets}
+        matching = [name for name in presets if self.study.settings(name, {})[0] == self.system]
+        if not matching:
+            self.presets.offer({**presets, "edited": None}, None)
+        else:
+            self.presets.offer(presets, self.presets.value if self.presets.value in matching else matching[0])
         self.settings.show_values(self.system, {})
 
     def scoring(self) -> Scoring:
@@ -168,26 +188,25 @@ class Workspace(ToolWindow):
             self._show_note()
             then()
 
-        self.session.set_playing(False)  # it would only take a core from the worker
-        self.tabs.setCurrentIndex(1)
+        self.session.playback.set_playing(False)  # it would only take a core from the worker
+        self.tabs.setCurrentIndex(_SCORES_TAB)
         self.job.start("Starting", partial(jobs.run_apart, run_scoring, scoring), show)
 
     def _show_note(self) -> None:
         if self.scores:
-            stale = self._scored != self.scoring()
-            self.tabs.setTabText(1, "All methods" + " (older settings)" * stale)
+            is_current = self._scored == self.scoring()
+            self.tabs.setTabText(_SCORES_TAB, "All methods" if is_current else "All methods (older settings)")
             self.note.setText(" ".join([f"{self.scores.caption}.", *self.scores.notes]))
 
     def export(self, parent: Path | None = None) -> None:
-        """Into a new folder, after scoring if the scores are not those of the present settings."""
+        """Save the results in a new folder, after scoring if the scores are not those of the present settings."""
         finish_typing()
-        title = "A folder to make the results' folder in"
-        name = self.study.name
-        if not (chosen := parent or QFileDialog.getExistingDirectory(self, title, str(self.main.files.folder))):
+        chosen = parent or self.dialogs.choose_folder("A folder to make the results' folder in")
+        if chosen is None:
             return
 
         def save() -> None:
-            folder = next(p for n in count(1) if not (p := Path(chosen, name + f"-{n}" * (n > 1))).exists())
+            folder = _unused_folder(chosen, self.study.name)
             scores = self.scores
             charts = self.live_charts() | {"training": self.study.training_chart(self.model)}
             assert scores
@@ -197,19 +216,25 @@ class Workspace(ToolWindow):
                 lambda _: self.job.say(f"The results are in {folder}."),
             )
 
-        save() if self._scored == self.scoring() else self.start(save)
+        if self._scored == self.scoring():
+            save()
+        else:
+            self.start(then=save)
 
     def open_model(self, path: Path | None = None) -> None:
-        folder = str(self.main.files.folder)
-        if chosen := path or QFileDialog.getOpenFileName(self, "Open weights", folder, "Model (*.safetensors)")[0]:
-            try:
-                self.model, self.model_path, self._scored = load_model(self.study, chosen), Path(chosen), None
-            except InputError as error:
-                self._refuse(error)
-                return
-            self.training.show_chart(self.study.training_chart(self.model))
-            self.setWindowTitle(f"{self.study.title}, {Path(chosen).name} – Beamroom")
-            self._use(self.model.system)
+        chosen = path or self.dialogs.choose_file("Open weights", "Model (*.safetensors)")
+        if chosen is None:
+            return
+        try:
+            self.model = load_model(self.study, chosen)
+        except InputError as error:
+            self.job.complain(error)
+            return
+        self.model_path = chosen
+        self._scored = None
+        self.training.show_chart(self.study.training_chart(self.model))
+        self.setWindowTitle(f"{self.study.title}, {chosen.name} – Beamroom")
+        self._use(self.model.system)
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
@@ -219,9 +244,12 @@ class Workspace(ToolWindow):
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self.tasks = Tasks()
             self.refresh()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         super().closeEvent(event)
-        self.tasks.close()
+        self._live_worker.abandon()
+
+    def shut_down(self) -> None:
+        self._live_worker.shut_down()
+        super().shut_down()

@@ -1,1 +1,1 @@
-"""Head traces in the window: opening them, assigning their viewers, and seeing where they look."""
+"""The Dataset tab: assigning the viewers of head traces, and seeing where they look."""

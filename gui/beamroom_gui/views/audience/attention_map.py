@@ -9,11 +9,12 @@ from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.video.attention import viewers_per_tile
-from beamroom_gui.services.tasks import Tasks
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
-from beamroom_gui.views.plots import round_values
-from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, Changes, smaller
+from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, smaller
 from beamroom_gui.widgets.theme import DARK, Theme
+from beamroom_gui.widgets.ticks import round_values
+from beamroom_gui.worker import Worker
 
 _COLUMNS = 600
 
@@ -24,16 +25,16 @@ def _picture(fractions: np.ndarray) -> QImage:
 
 
 class AttentionMap(QWidget):
-    def __init__(self, session: Session, tasks: Tasks) -> None:
+    def __init__(self, session: Session, file_work: Worker) -> None:
         super().__init__()
         self.session = session
         self.theme = DARK
-        self._tasks = tasks
+        self._file_work = file_work
         self._is_new = Changes()
         self.counts: np.ndarray | None = None  # (tiles, times)
         self._image = QImage()
         self._scale = _picture(np.linspace(1, 0, 64)[:, None])
-        self._wanted: object = None
+        self._version = 0  # of what is counted, so that a late count is not shown
         self.setMouseTracking(True)
         self.setFont(smaller(self.font(), 0.88))
         self.setMinimumWidth(200)
@@ -49,21 +50,24 @@ class AttentionMap(QWidget):
 
     def redraw(self) -> None:
         session = self.session
-        scene = self.session.drawn_scene
-        recording, video = scene.recording, scene.video
-        if self._is_new("counts", recording, video, scene.trace_time_s(0), session.slots):
-            self.counts, self._wanted = None, object()
+        scene = self.session.document.drawn_scene
+        recording = scene.recording
+        video = scene.video
+        if self._is_new("counts", recording, video, scene.trace_time_s(0), session.playback.slots):
+            self.counts = None
+            self._version += 1
             if recording:
-                ends = scene.trace_time_s(0), scene.trace_time_s(session.slots - 1)
-                times = np.linspace(*ends, min(session.slots, _COLUMNS))
-                show = partial(self._show, self._wanted)
-                self._tasks.start(partial(viewers_per_tile, recording, video, times), show, lambda _: None)
-        if self._is_new("cursor", session.slot, self._wanted, self.theme):
+                ends = scene.trace_time_s(0), scene.trace_time_s(session.playback.slots - 1)
+                times = np.linspace(*ends, min(session.playback.slots, _COLUMNS))
+                show = partial(self._show, self._version)
+                self._file_work.submit(partial(viewers_per_tile, recording, video, times), show)
+        if self._is_new("cursor", session.playback.slot, self._version, self.theme):
             self.update()
 
-    def _show(self, wanted: object, counts: np.ndarray) -> None:
-        if wanted is self._wanted:
-            self.counts, self._image = counts, _picture(counts / max(counts.max(), 1))
+    def _show(self, version: int, counts: np.ndarray) -> None:
+        if version == self._version:
+            self.counts = counts
+            self._image = _picture(counts / max(counts.max(), 1))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -76,12 +80,15 @@ class AttentionMap(QWidget):
             painter.setPen(self.theme.muted)
             if self.counts is None:
                 painter.fillRect(area, self.theme.field)
-                painter.drawText(area, CENTRE, "" if session.scene.recording else "Open head traces to see this.")
+                painter.drawText(
+                    area, CENTRE, "" if session.document.scene.recording else "Open head traces to see this."
+                )
                 return
             painter.drawImage(area, self._image)
             tiles = len(self.counts)
-            duration = max(session.scene.time_s(session.slots - 1), 1e-3)
-            for tile in {1, *map(int, round_values(1, max(tiles, 5), 4))} & set(range(1, tiles + 1)):
+            duration = max(session.document.scene.time_s(session.playback.slots - 1), 1e-3)
+            round_tiles = {1, *map(int, round_values(1, max(tiles, 5), 4))}
+            for tile in round_tiles.intersection(range(1, tiles + 1)):
                 y = area.top() + (tile - 0.5) / tiles * area.height()
                 painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, str(tile))
             for time_s in round_values(0, duration, 6):
@@ -91,24 +98,25 @@ class AttentionMap(QWidget):
             painter.drawImage(scale, self._scale)
             for y, text in ((scale.top(), str(self.counts.max())), (scale.bottom() - line, "0")):
                 painter.drawText(QRectF(scale.right() + 3, y, 30, line), LEFT, text)
-            x = area.left() + session.time_s / duration * area.width()
+            x = area.left() + session.playback.time_s / duration * area.width()
             painter.setPen("#ffffff")
             painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
 
     def _fractions(self, event: QMouseEvent) -> tuple[float, float]:
-        offset = event.position() - self.area.topLeft()
+        """How far across and down the map the pointer is, from 0 to 1."""
         area = self.area
-        return min(max(offset.x() / area.width(), 0), 1), min(max(offset.y() / area.height(), 0), 0.9999)
+        offset = event.position() - area.topLeft()
+        return min(max(offset.x() / area.width(), 0), 1), min(max(offset.y() / area.height(), 0), 1)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.session.seek(round(self._fractions(event)[0] * (self.session.slots - 1)))
+        self.session.playback.seek(round(self._fractions(event)[0] * (self.session.playback.slots - 1)))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons():
             self.mousePressEvent(event)
         elif self.counts is not None:
             across, down = self._fractions(event)
-            tile = int(down * len(self.counts))
+            tile = min(int(down * len(self.counts)), len(self.counts) - 1)
             column = round(across * (self.counts.shape[1] - 1))
             tip = f"Tile {tile + 1}: {self.counts[tile, column]} viewers. Click to seek."
             QToolTip.showText(event.globalPosition().toPoint(), tip, self)

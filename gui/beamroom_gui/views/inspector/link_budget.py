@@ -9,12 +9,15 @@ from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.numeric.warm_up import is_compiled
 from beamroom.planning.floor import LOWEST_DB
 from beamroom.simulation.frames import compiled_parts
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
-from beamroom_gui.widgets.controls import LEFT, RIGHT, Changes, signed, smaller
-from beamroom_gui.widgets.theme import DARK, Theme
+from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
+from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme
 
 _BAR_RANGE_DB = 50.0
-_ROWS, _USUAL_LINES = 5, 6  # of figures, and of words under them
+_LOWEST_GAIN_DB = -300  # the bars' scale when there is no path at all
+_ROWS = 5  # of figures
+_USUAL_LINES = 6  # of words under them
 
 
 class LinkBudget(QWidget):
@@ -36,31 +39,33 @@ class LinkBudget(QWidget):
 
     def redraw(self) -> None:
         session = self.session
-        self.setVisible(session.selected_user is not None)
-        if self._is_new("all", session.frame, session.stale, session.selection, self.theme, self.width()):
+        self.setVisible(session.selection.user is not None)
+        if self._is_new(
+            "all", session.playback.frame, session.solving.stale, session.selection.subject, self.theme, self.width()
+        ):
             self.words = self._explanation()
             self._grow_for_words()
             self.update()
 
     def _explanation(self) -> str:
-        frame, user = self.session.fitting_frame, self.session.selected_user
+        frame = self.session.playback.fitting_frame
+        user = self.session.selection.user
         if frame is None or user is None:
             return ""
-        if not (
-            self.session.started or is_compiled(*compiled_parts())
-        ):  # a stored result is on show, and compiling would freeze it
+        can_solve_at_once = self.session.solving.has_answered or is_compiled(*compiled_parts())
+        if not can_solve_at_once:  # a stored result is on show, and compiling would freeze it
             return what_the_irs_does(frame, user)
         return f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
 
     def _grow_for_words(self) -> None:
-        """It never shrinks, or the form below would jump about during play."""
+        """Make room for the words. It never shrinks, or the form below would jump about during play."""
         text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
         self.setFixedHeight(max(self.height(), _ROWS * self._pitch + text.height() + 4))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.theme
-        frame = self.session.fitting_frame
-        user = self.session.selected_user
+        frame = self.session.playback.fitting_frame
+        user = self.session.selection.user
         with QPainter(self) as painter:
             box = QRectF(0, 0, self.width(), self._pitch)
             painter.setPen(theme.muted)
@@ -68,10 +73,10 @@ class LinkBudget(QWidget):
             painter.drawText(box, RIGHT, "path gain (dB)")
             if frame is None or user is None:
                 return
-            painter.setOpacity(0.35 if self.session.stale else 1)
+            painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
             links = frame.links
             margin = self.fontMetrics().horizontalAdvance("−000.00") + 4
-            top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), -300) / 10)
+            top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), _LOWEST_GAIN_DB) / 10)
             for name, gains, colour in (
                 ("Direct", links.direct_db, theme.user(user)),
                 ("Walls", links.walls_db, theme.obstacle),

@@ -16,25 +16,28 @@ from PySide6.QtWidgets import (
 
 from beamroom.scenario import Audience, Scenario, edited
 from beamroom.scenario.moving import Item, items, resized
+from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.selection import Subject
 from beamroom_gui.state.session import Session
-from beamroom_gui.views.inspector.form import Form
 from beamroom_gui.views.inspector.link_budget import LinkBudget
-from beamroom_gui.widgets.controls import Changes, finish_typing, label, menu_button, row, scrolling, tool_button
+from beamroom_gui.widgets.controls import finish_typing, label, menu_button, row, scrolling, tool_button
+from beamroom_gui.widgets.form import Form
 from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
 
 _SECTIONS = ("room", "radio", "video", "audience")
+_MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
 _HIDDEN = {*Audience().trace_keys, "at_s", "draws"}
 
 
-def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
+def _section(scenario: Scenario, selection: Subject) -> BaseModel:
     if isinstance(selection, str):
         return getattr(scenario, selection)
     found = getattr(scenario, selection.kind)
     return found[selection.number] if isinstance(found, tuple) else found
 
 
-def _name(selection: Item | str) -> str:
+def _name(selection: Subject) -> str:
     return selection.capitalize() if isinstance(selection, str) else selection.name
 
 
@@ -45,9 +48,9 @@ class Inspector(QFrame):
         self.session = session
         self.theme = DARK
         self._is_new = Changes()
-        self._entries: list[Item | str] = []
-        self._shown = session.selection
-        self._subjects: dict[type, Item | str] = {}  # what each form last showed
+        self._entries: list[Subject] = []
+        self._shown = session.selection.subject
+        self._subjects: dict[type, Subject] = {}  # what each form last showed
         self._forms: dict[type, Form] = {}
 
         self._add = menu_button("Add", [actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
@@ -57,7 +60,7 @@ class Inspector(QFrame):
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setIconSize(QSize(14, 14))
         self.list.setAccessibleName("Scene")
-        self.list.currentRowChanged.connect(lambda index: session.select(self._entries[index]))
+        self.list.currentRowChanged.connect(lambda index: session.selection.select(self._entries[index]))
         self._title = label(style="heading")
         self.budget = LinkBudget(session)
         self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
@@ -80,12 +83,11 @@ class Inspector(QFrame):
 
     @property
     def form(self) -> Form:
-        """Forms are made on first use, and one serves all things of a kind."""
-        kind = type(_section(self.session.scenario, self.session.selection))
+        """The selection's form. Forms are made on first use, and one serves all things of a kind."""
+        kind = type(_section(self.session.document.scenario, self.session.selection.subject))
         if kind not in self._forms:
-            self._forms[kind] = Form(
-                kind, [key for key in kind.model_fields if key not in _HIDDEN], partial(self._change, kind)
-            )
+            keys = [key for key in kind.model_fields if key not in _HIDDEN]
+            self._forms[kind] = Form(kind, keys, partial(self._change, kind))
             self._page.insertWidget(1, self._forms[kind])
         return self._forms[kind]
 
@@ -95,62 +97,73 @@ class Inspector(QFrame):
         self._add.setIcon(asset_icon("add", theme.text))
 
     def _change(self, kind: type, key: str, value: Any) -> None:
-        """For what the form shows, which may no longer be selected when a field gives up its value."""
+        """Change what the form shows, which may no longer be selected when a field gives up its value."""
         session = self.session
         selection = self._subjects[kind]
-        if isinstance(selection, Item) and selection not in items(session.scenario):
+        if isinstance(selection, Item) and selection not in items(session.document.scenario):
             return
-        section = _section(session.scenario, selection)
+        section = _section(session.document.scenario, selection)
         changes = {key: value}
         if key == "position_m" and isinstance(selection, Item) and selection.kind == "users":
-            changes["at_s"] = round(session.time_s, 6)
+            changes["at_s"] = round(session.playback.time_s, 6)
         prefix = selection if isinstance(selection, str) else selection.key
         title = type(section).model_fields[key].title
         if (selection, key) == ("room", "size_m"):
-            session.edit("Resize the room", partial(resized, size=value), repeats=True)
-            self._is_new("values")
+            session.document.edit("Resize the room", partial(resized, size=value), repeats=True)
+            self._is_new.forget("values")
             return
         self._apply(f"Change {title} of {_name(selection)}", {f"{prefix}.{name}": new for name, new in changes.items()})
 
     def _apply(self, title: str, changes: dict[str, Any]) -> None:
-        self.session.edit(title, partial(edited, changes=changes), repeats=True)
-        self._is_new("values")  # a refused value must go back to what it was
+        self.session.document.edit(title, partial(edited, changes=changes), repeats=True)
+        self._is_new.forget("values")  # a refused value must go back to what it was
 
     def redraw(self) -> None:
-        if self.session.selection != self._shown:
-            finish_typing()
-            self._shown = self.session.selection
         session = self.session
-        scenario = self.session.scenario
-        selection = self.session.selection
-        entries: list[Item | str] = [*_SECTIONS, *items(scenario)]
+        if session.selection.subject != self._shown:
+            finish_typing()
+            self._shown = session.selection.subject
+        scenario = session.document.scenario
+        subject = session.selection.subject
+        entries: list[Subject] = [*_SECTIONS, *items(scenario)]
         if self._is_new("list", entries, self.theme, self.width()):
             self._fill_list(entries)
-        if self._is_new("selection", selection, entries, self.theme, self.width()):
-            with QSignalBlocker(self.list):
-                self.list.setCurrentRow(entries.index(selection))
-            self._title.setText(_name(selection))
-            shown = self.form
-            for form in self._forms.values():
-                form.setVisible(form is shown)
-            self._seed.setVisible(selection == "audience")
-        user = session.selected_user
-        if self._is_new("values", selection, scenario, user is not None and session.poses):
-            effective = {}
-            if user is not None:
-                effective = {
-                    "position_m": session.poses.head_m[user].round(3).tolist(),
-                    "zone_centre_m": [round(value, 3) for value in scenario.users[user].zone_centre],
-                    "gaze_deg": session.poses.gaze_deg[user].round(1).tolist(),
-                    "viewer": scenario.viewers[user],
-                    "content": scenario.users[user].content or scenario.video.content,
-                }
-            self._subjects[type(_section(scenario, selection))] = selection
-            self.form.show_values(_section(scenario, selection), effective)
+        if self._is_new("selection", subject, entries, self.theme, self.width()):
+            self._show_form_of(subject)
+        poses = None if session.selection.user is None else session.playback.poses
+        if self._is_new("values", subject, scenario, poses):
+            section = _section(scenario, subject)
+            self._subjects[type(section)] = subject
+            self.form.show_values(section, self._effective_values())
             self._seed.show_values(scenario, {})
         self.budget.redraw()
 
-    def _fill_list(self, entries: list[Item | str]) -> None:
+    def _show_form_of(self, subject: Subject) -> None:
+        with QSignalBlocker(self.list):
+            self.list.setCurrentRow(self._entries.index(subject))
+        self._title.setText(_name(subject))
+        shown = self.form
+        for form in self._forms.values():
+            form.setVisible(form is shown)
+        self._seed.setVisible(subject == "audience")
+
+    def _effective_values(self) -> dict[str, Any]:
+        """The selected user's values at the present time, with those that the scenario leaves unset."""
+        number = self.session.selection.user
+        if number is None:
+            return {}
+        scenario = self.session.document.scenario
+        poses = self.session.playback.poses
+        user = scenario.users[number]
+        return {
+            "position_m": poses.head_m[number].round(3).tolist(),
+            "zone_centre_m": [round(value, 3) for value in user.zone_centre],
+            "gaze_deg": poses.gaze_deg[number].round(1).tolist(),
+            "viewer": scenario.viewers[number],
+            "content": user.content or scenario.video.content,
+        }
+
+    def _fill_list(self, entries: list[Subject]) -> None:
         theme = self.theme
         self._entries = entries
         cell = QSize((self.width() - 20) // 2, self.fontMetrics().height() + 7)
@@ -164,4 +177,4 @@ class Inspector(QFrame):
                     icon = dot_icon(shades.get(entry.kind) or theme.user(entry.number), entry.kind == "users")
                 item = QListWidgetItem(icon, _name(entry), self.list)
                 item.setSizeHint(cell)
-        self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, 8) + 2)
+        self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, _MOST_LIST_ROWS) + 2)

@@ -1,1 +1,1 @@
-"""Maps, placement, comparing two designs live, the decision report, and teaching."""
+"""Floor maps, placement, comparing two designs live, and teaching."""

@@ -1,80 +1,85 @@
 """The Compare tab: both designs' curves, their bitrates now, and the paired difference with its interval."""
 
 import time
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from beamroom.experiments.results import Cell, Verdict
 from beamroom.model.metrics import METRICS
+from beamroom.plotting.chart import Chart, curve_chart
+from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.overlay import Overlay, Sides
+from beamroom_gui.state.session import Session
 from beamroom_gui.views.planning.board import Board
-from beamroom_gui.views.planning.overlay import Overlay
-from beamroom_gui.widgets.controls import Changes, label, row, scrolling, shrinkable, tool_button
+from beamroom_gui.widgets.chart_view import ChartView
+from beamroom_gui.widgets.controls import CENTRE, label, row, scrolling, shrinkable, tool_button
 from beamroom_gui.widgets.theme import DARK, Theme
 
-if TYPE_CHECKING:
-    from beamroom_gui.widgets.chart_view import ChartView
-
 _ADVICE = "Pin this scene as A, and then change anything to see what that is worth."
-_REDRAW_S = 0.25
+_REDRAW_S = 0.25  # at most this often during playback
+_FEWEST_DRAWS = 5  # for an interval
+_HEADLINES = {
+    Verdict.SERVES_MORE: "{shown} serves more users than {reference}",
+    Verdict.SERVES_FEWER: "{shown} serves fewer users than {reference}",
+    Verdict.BETTER: "{shown} is better than {reference}",
+    Verdict.WORSE: "{shown} is worse than {reference}",
+    Verdict.NOT_DISTINGUISHABLE: "{shown} and {reference} are not distinguishable",
+}
 
 
-def difference_in_words(overlay: Overlay) -> tuple[str, str]:
-    """A headline and its figures."""
-    if not overlay.session.has_room:
-        return "", "A file's channels have no independent draws, and so no interval."
-    if overlay.pair is None or overlay.pair.cells[1].difference(overlay.pair.cells[0], "utility").size < 5:
-        return "Let go to measure the difference." if overlay.session.in_gesture else "Drawing audiences…", ""
-    (reference, shown) = overlay.pair.cells
-    (other, own) = (name.partition(" (")[0] for name in overlay.names)
-    verdict = shown.verdict(reference)
+class _Difference(NamedTuple):
+    headline: str
+    figures: str = ""
+
+
+def _figures_in_words(cells: Sides[Cell], borrows_fast: bool) -> str:
+    reference, shown = cells
+    lines = []
+    for name in ("mean_headset_mbps", "worst_headset_mbps"):
+        metric = METRICS[name]
+        lines.append(f"{metric.title} {shown.difference(reference, name).signed()} {metric.unit}")
     gain = shown.difference(reference, "utility")
     base = reference.estimate("utility").mean
-    headline = {
-        "better": f"{own} is better than {other}",
-        "worse": f"{own} is worse than {other}",
-        "not distinguishable": f"{own} and {other} are not distinguishable",
-    }.get(verdict, f"{own} {verdict} than {other}")
-    lines = [
-        f"{METRICS[metric].title} {shown.difference(reference, metric).signed()} Mbps"
-        for metric in ("mean_headset_mbps", "worst_headset_mbps")
-    ]
-    lines.append(f"Utility {gain.signed()}" + (f" ({gain.mean / base:+.0%})" if base > 0 else ""))
-    if (served := shown.difference(reference, "served")).mean:
+    share = f" ({gain.mean / base:+.0%})" if base > 0 else ""
+    lines.append(f"{METRICS['utility'].title} {gain.signed()}{share}")
+    served = shown.difference(reference, "served")
+    if served.mean:
         lines.append(f"Users served (%) {served.in_percent().signed()}")
-    lines += [f"95% intervals, {gain.size} paired draws" + ", solved by fast" * overlay.borrows_fast]
-    lines += ["Saturated, so the difference is understated"] * (shown.saturated or reference.saturated)
-    return headline, "\n".join(lines).replace("-", "−")
+    solver = ", solved by fast" if borrows_fast else ""
+    lines.append(f"95% intervals, {gain.size} paired draws{solver}")
+    if shown.saturated or reference.saturated:
+        lines.append("Saturated, so the difference is understated")
+    return "\n".join(lines).replace("-", "−")
 
 
 class Comparison(QWidget):
-    def __init__(self, overlay: Overlay, actions: dict[str, QAction]) -> None:
+    def __init__(self, session: Session, overlay: Overlay, actions: dict[str, QAction]) -> None:
         super().__init__()
-        self.overlay = overlay
+        self.session = session
+        self._overlay = overlay
         self.theme = DARK
         self._is_new = Changes()
         self._drawn_at = 0.0
-        self.view: ChartView | None = None
-        self.board = Board(overlay)
+        self._pairs_seen = 0
+        overlay.pair_changed.connect(self._count_pair)
+        self.view: ChartView | None = None  # made when it is first needed
+        self.board = Board(session, overlay)
+        self._bars = scrolling(self.board)
         self.headline = shrinkable(label(style="heading", wrap=True))
         self.figures = shrinkable(label(wrap=True))
         self.advice = label(_ADVICE, "muted", wrap=True)
-        self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._bars = scrolling(self.board)
+        self.advice.setAlignment(CENTRE)
+        buttons = [tool_button(actions[name], framed=True) for name in ("pin", "against_unicast", "against_no_irs")]
         words = QFrame()
         words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 38)
         column = QVBoxLayout(words)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
-        column.addLayout(
-            row(
-                *(tool_button(actions[name], framed=True) for name in ("pin", "against_unicast", "against_no_irs")),
-                None,
-            )
-        )
-        for part in (self.headline, self.figures):
-            column.addWidget(part)
+        column.addLayout(row(*buttons, None))
+        column.addWidget(self.headline)
+        column.addWidget(self.figures)
         column.addStretch()
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 4, 10, 4)
@@ -83,47 +88,64 @@ class Comparison(QWidget):
         self._row.addWidget(self.advice, 5)
         self._row.addWidget(self._bars, 2)
 
+    def _count_pair(self) -> None:
+        self._pairs_seen += 1
+
     def restyle(self, theme: Theme) -> None:
-        self.theme = self.board.theme = theme
+        self.theme = theme
+        self.board.theme = theme
 
     def redraw(self) -> None:
         if not self.isVisible():
             return
-        overlay = self.overlay
-        on = self.overlay.mode != "none"
-        if on and self.view is None:
-            from beamroom_gui.widgets.chart_view import ChartView
-
-            self._row.insertWidget(1, view := ChartView("Solving…"), 3)
-            self.view = view
+        is_on = self._overlay.mode != "none"
+        if is_on and self.view is None:
+            self.view = ChartView("Solving…")
+            self._row.insertWidget(1, self.view, 3)
         for part in filter(None, (self.view, self._bars, self.headline, self.figures)):
-            part.setVisible(on)
-        self.advice.setVisible(not on)
-        if not (on and self.view):
-            return
-        self.board.redraw()
+            part.setVisible(is_on)
+        self.advice.setVisible(not is_on)
+        if is_on and self.view:
+            self.board.redraw()
+            self._redraw_pair(self.view)
+
+    def _redraw_pair(self, view: ChartView) -> None:
+        overlay = self._overlay
         if self._is_new("theme", self.theme):
-            self.view.restyle(self.theme)
-        soon = overlay.session.clock.playing and overlay.pair and time.perf_counter() - self._drawn_at < _REDRAW_S
-        if not soon and self._is_new("pair", id(overlay.pair), overlay.names):
-            self._drawn_at, self._held = time.perf_counter(), overlay.pair  # held, so that its id is not used again
-            for part, text in zip((self.headline, self.figures), difference_in_words(overlay), strict=True):
-                part.setText(text)
-            self._draw_curves(self.view)
-
-    def _draw_curves(self, view: "ChartView") -> None:
-        from beamroom.plotting.chart import curve_chart
-
-        overlay = self.overlay
-        plots = self.overlay.plots
-        sides = overlay.pair.slots if overlay.pair else ({},)
-        slots = [s for s in range(plots.first, plots.first + plots.span) if all(s in side for side in sides)]
-        if len(slots) < 2:
-            view.show_chart(None)
+            view.restyle(self.theme)
+        is_too_soon = self.session.playback.playing and time.perf_counter() - self._drawn_at < _REDRAW_S
+        if overlay.pair and is_too_soon:
             return
-        time_s = overlay.session.scene.time_s
+        if self._is_new("pair", self._pairs_seen, overlay.pair is None, overlay.names):
+            self._drawn_at = time.perf_counter()
+            difference = self._difference()
+            self.headline.setText(difference.headline)
+            self.figures.setText(difference.figures)
+            view.show_chart(self._chart())
+
+    def _difference(self) -> _Difference:
+        overlay = self._overlay
+        document = self.session.document
+        if not document.has_room:
+            return _Difference("", "A file's channels have no independent draws, and so no interval.")
+        cells = Sides(*overlay.pair.cells) if overlay.pair else None
+        if cells is None or cells.shown.difference(cells.reference, "utility").size < _FEWEST_DRAWS:
+            return _Difference("Let go to measure the difference." if document.in_gesture else "Drawing audiences…")
+        headline = _HEADLINES[cells.shown.verdict(cells.reference)].format(**overlay.names._asdict())
+        return _Difference(headline, _figures_in_words(cells, overlay.borrows_fast))
+
+    def _chart(self) -> Chart | None:
+        """Both designs' mean headset bitrate, over the slots in view that both have solved."""
+        overlay = self._overlay
+        if overlay.pair is None:
+            return None
+        reference, shown = overlay.pair.slots
+        slots = [slot for slot in self.session.time_axis.slots if slot in reference and slot in shown]
+        if len(slots) < 2:
+            return None
+        time_s = self.session.document.scene.time_s
         curves = {
-            name: {time_s(s): side[s]["mean_headset_mbps"] for s in slots}
-            for name, side in zip(overlay.names[::-1], sides[::-1], strict=True)
+            name: {time_s(slot): figures[slot]["mean_headset_mbps"] for slot in slots}
+            for name, figures in ((overlay.labels.shown, shown), (overlay.labels.reference, reference))
         }
-        view.show_chart(curve_chart("Time (s)", "Headset (Mbps)", curves)._replace(neutral=True))
+        return curve_chart("Time (s)", "Headset (Mbps)", curves)._replace(neutral=True)

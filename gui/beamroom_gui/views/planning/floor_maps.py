@@ -1,77 +1,99 @@
-"""The floor map that the View menu chooses, kept up with the frame on show."""
+"""The chosen floor map, kept up with the frame on show."""
 
 import time
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QObject, Signal
 
 from beamroom.planning.floor import FloorMap, Kind, floor_maps
 from beamroom.plotting.sketch import as_drawn
-from beamroom_gui.services.refiner import Refiner
+from beamroom.simulation.frames import Frame
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.room.heat import Heat
-from beamroom_gui.views.room.view import RoomView
-from beamroom_gui.widgets.controls import Changes
-from beamroom_gui.widgets.theme import Theme
+from beamroom_gui.worker import Policy, Worker, report_each
 
-CHOICES: dict[str, tuple[Kind, bool] | None] = {  # the kind, and whether its beam is the user's own
+
+class MapChoice(NamedTuple):
+    kind: Kind
+    is_private: bool = False  # the beam is the user's own
+
+
+CHOICES = {
     "No floor map": None,
-    "SNR": ("snr", False),
-    "Gain from the IRS": ("irs-gain", False),
-    "Common beam": ("beam", False),
-    "Private beam": ("beam", True),
+    "SNR": MapChoice("snr"),
+    "Gain from the IRS": MapChoice("irs-gain"),
+    "Common beam": MapChoice("beam"),
+    "Private beam": MapChoice("beam", is_private=True),
 }
 _WHILE_MOVING_S = 0.15  # between coarse maps, during a drag or playback
 _SPAN_DB = 40
+_TOP_PERCENTILE = 98  # so that a few hot cells do not set the scale
 
 
-class FloorMaps:
-    """The probe is the user who was selected last."""
+def _heat_of(found: FloorMap) -> Heat:
+    high = max(10 * np.ceil(np.percentile(found.decibels, _TOP_PERCENTILE) / 10), 10)
+    low = 0 if found.kind == "irs-gain" else high - _SPAN_DB
+    return Heat(found.title, found.decibels, low, high)
 
-    def __init__(self, session: Session, room: RoomView) -> None:
-        self.session = session
-        self.room = room
-        self.refiner = Refiner()
-        self.choice = next(iter(CHOICES))
-        self.user = 0
+
+class FloorMaps(QObject):
+    """The map is of what the user who was selected last would get."""
+
+    chosen = Signal()
+    heat_changed = Signal(object)  # a Heat, or None
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._choice: MapChoice | None = None
+        self._user = 0
         self.shown: FloorMap | None = None
         self._is_new = Changes()
         self._asked_at = 0.0
-        self._coarse = False
-        self.refiner.found.connect(self._show)
-        self.refiner.failed.connect(session.failed)
+        self._is_coarse = False
+        self.worker = Worker("floor-maps", Policy.NEWEST_WINS)
+        self.worker.yielded.connect(self._show)
+        self.worker.failed.connect(session.notices.complain)
 
-    def choose(self, choice: str) -> None:
-        self.choice, self._is_new = choice, Changes()
-        self.refiner.submit(None)
+    def choose(self, choice: MapChoice | None) -> None:
+        self._choice = choice
+        self._clear()
+        self.chosen.emit()
+
+    def keep_up(self) -> None:
+        session = self._session
+        scenario = session.document.scenario
+        if session.selection.user is not None:
+            self._user = session.selection.user
+        self._user = min(self._user, len(scenario.users) - 1)
+        if self._choice is None:
+            return
+        frame = session.playback.fitting_frame
+        if frame is None or as_drawn(frame.scene).scenario.room != scenario.room:
+            self._clear()
+            return
+        is_moving = session.playback.playing or frame.preview
+        is_too_soon = (self.worker.busy and self._is_coarse) or time.perf_counter() - self._asked_at < _WHILE_MOVING_S
+        if not (is_moving and is_too_soon) and self._is_new("map", frame, self._user, is_moving):
+            self._ask(frame, self._choice, is_coarse=is_moving)
+
+    def _ask(self, frame: Frame, choice: MapChoice, is_coarse: bool) -> None:
+        beam = self._user + 1 if choice.is_private else 0
+        maps = floor_maps(frame, choice.kind, self._user, beam)
+        if is_coarse:
+            maps = islice(filter(None, maps), 1)
+        self._asked_at = time.perf_counter()
+        self._is_coarse = is_coarse
+        self.worker.submit(lambda: report_each(maps))
+
+    def _clear(self) -> None:
+        self._is_new.forget("map")
+        self.worker.abandon()
         self._show(None)
-        self.session.changed.emit(True)
-
-    def restyle(self, theme: Theme) -> None:
-        pass
-
-    def redraw(self) -> None:
-        session = self.session
-        chosen = CHOICES[self.choice]
-        frame = self.session.fitting_frame
-        selected = session.selected_user
-        self.user = min(self.user if selected is None else selected, len(session.scenario.users) - 1)
-        moving = session.clock.playing or bool(frame and frame.preview)
-        waiting = (self.refiner.busy and self._coarse) or time.perf_counter() - self._asked_at < _WHILE_MOVING_S
-        if chosen is None or frame is None or as_drawn(frame.scene).scenario.room != session.scenario.room:
-            if self._is_new("map", None):
-                self.refiner.submit(None)
-                self._show(None)
-        elif not (moving and waiting) and self._is_new("map", frame, chosen, self.user, moving):
-            maps = floor_maps(frame, chosen[0], self.user, (self.user + 1) * chosen[1])
-            self.refiner.submit(islice(filter(None, maps), 1) if moving else maps)
-            self._asked_at = time.perf_counter()
-            self._coarse = moving
 
     def _show(self, found: FloorMap | None) -> None:
         self.shown = found
-        heat = None
-        if found:
-            high = max(10 * np.ceil(np.percentile(found.decibels, 98) / 10), 10)
-            heat = Heat(found.title, found.decibels, 0 if found.kind == "irs-gain" else high - _SPAN_DB, high)
-        self.room.show_heat("floor", heat)
+        self.heat_changed.emit(_heat_of(found) if found else None)

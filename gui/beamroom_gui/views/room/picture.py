@@ -1,64 +1,75 @@
-"""A picture of the room at any size. It is drawn a tile at a time, so that the window keeps answering."""
+"""A picture of the room at any size."""
 
 import copy
 import math
-from concurrent.futures import Future
+from collections.abc import Callable
 
-from PySide6.QtCore import QObject, QPoint, QRect, QTimer
+from PySide6.QtCore import QPoint, QRect, QTimer
 from PySide6.QtGui import QImage, QPainter, QPicture
 
 from beamroom_gui.views.room.view import RoomView
 
+_PAUSE_MS = 10  # between tiles
 
-class LargePicture(QObject):
-    """Of the room as it is now, with at least `pixels` along its longer side. Cancelling `image` stops the work."""
 
-    def __init__(self, room: RoomView, pixels: int) -> None:
-        super().__init__(room)
-        self.room = room
-        self.pixels = pixels
-        self.image: Future[QImage] = Future()
+class LargePicture:
+    """The room as it is now, with at least `pixels` along its longer side. `deliver` gets it.
+
+    OpenGL draws only on the GUI thread, so this draws a tile at a time, and the window keeps answering.
+    """
+
+    def __init__(self, room: RoomView, pixels: int, deliver: Callable[[QImage], None]) -> None:
+        self._room = room
+        self._pixels = pixels
+        self._deliver = deliver
+        self._is_cancelled = False
         self._begin()
-        self._draw_next_soon()
+        self._go_on_soon()
+
+    def cancel(self) -> None:
+        self._is_cancelled = True
 
     def _begin(self) -> None:
-        room = self.room
+        room = self._room
         room.redraw()
-        self._sight, self._camera = room.sight._replace(still=True), copy.copy(room.camera)
-        self._size = room.canvas.size()
-        self._done = 0
-        self._tile = self._size * room.devicePixelRatioF()
-        self._across = math.ceil(self.pixels / max(self._tile.toTuple()))
-        self._whole, self._labels = QImage(self._tile * self._across, QImage.Format.Format_RGB32), QPicture()
+        self._sight = room.sight._replace(still=True)
+        self._camera = copy.copy(room.camera)
+        self._canvas_size = room.canvas.size()
+        self._tile_size = self._canvas_size * room.devicePixelRatioF()
+        self._tiles_across = math.ceil(self._pixels / max(self._tile_size.toTuple()))
+        self._tiles_done = 0
+        self._whole = QImage(self._tile_size * self._tiles_across, QImage.Format.Format_RGB32)
+        self._labels = QPicture()
         with QPainter(self._labels) as painter:
             room.labels.paint(painter)
 
-    def _draw_next_soon(self) -> None:
-        QTimer.singleShot(10, self, self._draw_next)
+    def _go_on_soon(self) -> None:
+        QTimer.singleShot(_PAUSE_MS, self._room, lambda: self._go_on())
 
-    def _draw_next(self) -> None:
-        room = self.room
-        if room.closed or self.image.cancelled():
-            self.deleteLater()
-        elif self._done < self._across**2:
-            if room.canvas.size() != self._size:
-                self._begin()
-            self._draw_tile(*divmod(self._done, self._across))
-            self._done += 1
-            self._draw_next_soon()
-        else:
-            with QPainter(self._whole) as painter:
-                painter.scale(*[self._whole.width() / self._size.width()] * 2)
-                self._labels.play(painter)
-            room.stage.draw(room.sight, room.camera)
-            self.deleteLater()
-            if self.image.set_running_or_notify_cancel():
-                self.image.set_result(self._whole)
+    def _go_on(self) -> None:
+        if self._is_cancelled or self._room.closed:
+            return
+        if self._tiles_done == self._tiles_across**2:
+            self._finish()
+            return
+        if self._room.canvas.size() != self._canvas_size:
+            self._begin()
+        self._draw_tile(*divmod(self._tiles_done, self._tiles_across))
+        self._tiles_done += 1
+        self._go_on_soon()
 
     def _draw_tile(self, row: int, column: int) -> None:
-        room = self.room
-        corner = QPoint(column * self._tile.width(), row * self._tile.height())
+        room = self._room
+        corner = QPoint(column * self._tile_size.width(), row * self._tile_size.height())
         room.stage.draw(self._sight, self._camera)
         with QPainter(self._whole) as painter:
-            painter.drawImage(QRect(corner, self._tile), room.stage.image(self._across, row, column))
+            painter.drawImage(QRect(corner, self._tile_size), room.stage.image(self._tiles_across, row, column))
         room.stage.draw(room.sight._replace(still=False), room.camera)
+
+    def _finish(self) -> None:
+        scale = self._whole.width() / self._canvas_size.width()
+        with QPainter(self._whole) as painter:
+            painter.scale(scale, scale)
+            self._labels.play(painter)
+        self._room.stage.draw(self._room.sight, self._room.camera)
+        self._deliver(self._whole)

@@ -7,9 +7,9 @@ import numpy as np
 from beamroom.geometry import UP
 from beamroom.plotting.shapes import Area, Box, Face, Floor, Marker, Plate, Shape, of_form
 from beamroom.plotting.shapes.forms import SQUARE_CORNERS
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, ribbons, turned
 from beamroom_gui.views.room.palette import Palette, mixed, rgba
-from beamroom_gui.widgets.controls import Changes
 
 _MARKER = turned([(0, -0.14), (0.13, -0.125), (0.23, -0.07), (0.26, 0), (0.26, 0.03), (0, 0.03)], 16)
 _MARKER_SCALE = 1.25

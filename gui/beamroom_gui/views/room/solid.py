@@ -9,12 +9,12 @@ from pyvistaqt import QtInteractor
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.shapes import Line, Marker, Person, Shape, ShapeMaker, of_form
 from beamroom.plotting.shapes.shell import grid_spacing_m
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.views.room.heat_layer import HeatLayer
 from beamroom_gui.views.room.lines import Lines
 from beamroom_gui.views.room.people import People
 from beamroom_gui.views.room.scenery import Scenery
 from beamroom_gui.views.room.stage import Sight
-from beamroom_gui.widgets.controls import Changes
 
 _SAMPLES = 8  # for each pixel
 _SOFTWARE_SAMPLES = 4

@@ -10,20 +10,28 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 from beamroom.plotting.camera import Camera, hit_plane
 from beamroom.scenario import Scenario
 from beamroom.scenario.moving import Item, items, moved
-from beamroom_gui.app.display_check import Graphics
+from beamroom_gui.services.display_check import Graphics
+from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.room.flat import FlatStage
-from beamroom_gui.views.room.handles import Drag, pick, position_of
+from beamroom_gui.views.room.handles import Drag, Pick, pick, position_of
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.labels import Labels, Tag, tags_for
 from beamroom_gui.views.room.stage import Sight, Stage
-from beamroom_gui.widgets.controls import Changes, signed, smaller
+from beamroom_gui.widgets.controls import signed, smaller, wheel_notches
 from beamroom_gui.widgets.theme import DARK, ON_USER, Theme
 
-_NUDGES = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
-_ZOOMS = {Qt.Key.Key_Plus: 1.15, Qt.Key.Key_Equal: 1.15, Qt.Key.Key_Minus: 1 / 1.15}
+_ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
+_ZOOM_STEP = 1.15
+_ZOOMS = {Qt.Key.Key_Plus: _ZOOM_STEP, Qt.Key.Key_Equal: _ZOOM_STEP, Qt.Key.Key_Minus: 1 / _ZOOM_STEP}
 _TABBING = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
-_CLICK_PX = 3
+_CLICK_PX = 3  # a press that moves less is a click
+_AZIMUTH_DEG_PER_PX = -0.35
+_ELEVATION_DEG_PER_PX = 0.3
+_KEY_ORBIT_DEG = 10
+_KEY_PAN_PX = 30
+_NUDGE_M = 0.1
+_FINE_NUDGE_M = 0.01
 
 
 def _pixel(event: QMouseEvent) -> np.ndarray:
@@ -52,7 +60,8 @@ class RoomView(QWidget):
         self._dragging = False  # the press has moved far enough to be more than a click
         self._turning_from: np.ndarray | None = None
         self._is_new = Changes()
-        self._heats: dict[str, Heat | None] = {"placement": None, "floor": None}  # the first that is set shows
+        self._placement_heat: Heat | None = None
+        self._floor_heat: Heat | None = None
         self.closed = False
         self._pointed_at = ""  # the floor map's value under the pointer
 
@@ -81,63 +90,99 @@ class RoomView(QWidget):
 
     @property
     def heat(self) -> Heat | None:
-        return next(filter(None, self._heats.values()), None)
+        return self._placement_heat or self._floor_heat
 
-    def show_heat(self, layer: str, heat: Heat | None) -> None:
-        if self._heats[layer] is not heat:
-            self._heats[layer] = heat
-            self._pointed_at = ""
-            self.view_changed.emit()
+    def show_placement_heat(self, heat: Heat | None) -> None:
+        if heat is not self._placement_heat:
+            self._placement_heat = heat
+            self._follow_heat()
+
+    def show_floor_heat(self, heat: Heat | None) -> None:
+        if heat is not self._floor_heat:
+            self._floor_heat = heat
+            self._follow_heat()
+
+    def _follow_heat(self) -> None:
+        self._pointed_at = ""
+        self.view_changed.emit()
 
     def set_type_size(self, factor: float) -> None:
         self.labels.setFont(smaller(self.font(), factor))
-        self._is_new("all")
+        self._is_new.forget("all")
 
     def picture(self) -> QImage:
         """The view with its labels, but no messages."""
         self.redraw()
-        (image := self.stage.image()).setDevicePixelRatio(self.devicePixelRatioF())
+        image = self.stage.image()
+        image.setDevicePixelRatio(self.devicePixelRatioF())
         with QPainter(image) as painter:
             self.labels.paint(painter)
         return image
 
     def pixel_of(self, item: Item) -> np.ndarray:
-        return self.camera.project(position_of(self.session.scenario, self.session.poses.head_m, item))[0]
+        return self.camera.project(self._position_of(item))[0]
+
+    def _position_of(self, item: Item) -> np.ndarray:
+        return position_of(self.session.document.scenario, self.session.playback.poses.head_m, item)
 
     def redraw(self) -> None:
-        session, theme, camera = self.session, self.theme, self.camera
-        scene, scenario, poses, frame = session.drawn_scene, session.scenario, session.poses, session.fitting_frame
-        camera.fit(scenario.geometry, self.canvas.width(), self.canvas.height())
-        if self.hovered and self.hovered not in items(scenario):
+        session = self.session
+        scene = session.document.drawn_scene
+        self.camera.fit(scene.scenario.geometry, self.canvas.width(), self.canvas.height())
+        if self.hovered and self.hovered not in items(scene.scenario):
             self.hovered = None
-        active = {item for item in (self.hovered, session.selection) if isinstance(item, Item)}
-        still = not (session.clock.playing or self._drag or self._turning_from is not None) and session.settled
-        heat = self.heat
-        view = (camera.state.tolist(), self.canvas.size(), self._pointed_at)
-        if not self._is_new("all", still, scene, poses, frame, theme, active, heat, view):
-            return
-        sight = self.sight = Sight(scene, poses, frame, theme, active, session.selected_user, heat, still)
-        self.stage.draw(sight, camera)
-        tags = tags_for(self.stage.shapes, sight, camera)
+        is_moving = session.playback.playing or self._is_pressed
+        sight = Sight(
+            scene=scene,
+            poses=session.playback.poses,
+            frame=session.playback.fitting_frame,
+            theme=self.theme,
+            active={item for item in (self.hovered, session.selection.item) if item},
+            selected_user=session.selection.user,
+            heat=self.heat,
+            still=not is_moving and session.solving.settled,
+        )
+        if self._is_new("all", sight, self.camera.state.tolist(), self.canvas.size(), self._pointed_at):
+            self.sight = sight
+            self.stage.draw(sight, self.camera)
+            self._arrange_labels(sight)
+
+    @property
+    def _is_pressed(self) -> bool:
+        return self._drag is not None or self._turning_from is not None
+
+    def _arrange_labels(self, sight: Sight) -> None:
+        theme = sight.theme
+        heat = sight.heat
+        tags = tags_for(self.stage.shapes, sight, self.camera)
         if heat and heat.best:
             tags.insert(0, Tag("Best", heat.best, ON_USER, QColor(theme.warning), 0))
-        readout = ""
         self.labels.heat = (heat, theme) if heat else None
-        if shown := self.hovered or (session.selection if isinstance(session.selection, Item) else None):
-            x, y, z = position_of(scenario, poses.head_m, shown)
-            readout = f"{shown.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
-            if frame and shown.kind == "users" and not session.stale:
-                readout += f"\nheadset {frame.metrics.headset_mbps[shown.number]:.1f} Mbps"
-        readout = readout if self.hovered else self._pointed_at or readout
         self.labels.resize(self.canvas.size())
-        self.labels.arrange(tags, camera, (readout, theme.text if self.hovered or self._pointed_at else theme.muted))
+        self.labels.arrange(tags, self.camera, self._readout(sight))
+
+    def _readout(self, sight: Sight) -> tuple[str, str]:
+        """The words in the corner, and their colour: of what is under the pointer, or else of the selection."""
+        if self.hovered:
+            return self._describe(self.hovered, sight), sight.theme.text
+        if self._pointed_at:
+            return self._pointed_at, sight.theme.text
+        selected = self.session.selection.item
+        return self._describe(selected, sight) if selected else "", sight.theme.muted
+
+    def _describe(self, item: Item, sight: Sight) -> str:
+        x, y, z = self._position_of(item)
+        words = f"{item.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
+        if sight.frame and item.kind == "users" and not self.session.solving.stale:
+            words += f"\nheadset {sight.frame.metrics.headset_mbps[item.number]:.1f} Mbps"
+        return words
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """No input reaches VTK, whose own keys would turn on wireframes and stereo."""
+        """Take all input, so that none reaches VTK, whose own keys would turn on wireframes and stereo."""
         kind = event.type()
         if isinstance(event, QMouseEvent):
             if kind == QEvent.Type.MouseMove:
-                if not event.buttons() and (self._drag or self._turning_from is not None):
+                if not event.buttons() and self._is_pressed:
                     self._release()  # a dialog that opened meanwhile has swallowed the release
                 self._move(event)
             elif kind == QEvent.Type.MouseButtonRelease:
@@ -145,7 +190,7 @@ class RoomView(QWidget):
             else:
                 self._press(event)
         elif isinstance(event, QWheelEvent):
-            self.camera.magnify(1.15 ** (event.angleDelta().y() / 120))
+            self.camera.magnify(_ZOOM_STEP ** wheel_notches(event))
             self.view_changed.emit()
         elif isinstance(event, QKeyEvent) and kind != QEvent.Type.ShortcutOverride:
             if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
@@ -169,59 +214,74 @@ class RoomView(QWidget):
             self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if item else Qt.CursorShape.ArrowCursor)
             self.view_changed.emit()
 
+    def _pick(self, pixel: np.ndarray) -> Pick | None:
+        return pick(self.camera, self.session.document.scenario, self.session.playback.poses.head_m, pixel)
+
     def _press(self, event: QMouseEvent) -> None:
         if self._drag:
             return
-        session = self.session
         pixel = _pixel(event)
         self.canvas.setFocus()
-        hit = pick(self.camera, session.scenario, session.poses.head_m, pixel)
+        hit = self._pick(pixel)
         if hit and event.button() == Qt.MouseButton.LeftButton:
-            self._drag = Drag(hit[0], position_of(session.scenario, session.poses.head_m, hit[0]), hit[1], pixel)
-            self._hover(hit[0])
-            session.select(hit[0])
+            self._drag = Drag(hit.item, self._position_of(hit.item), hit.held_at, pixel)
+            self._hover(hit.item)
+            self.session.selection.select(hit.item)
         else:
             self._turning_from = pixel
 
     def _move(self, event: QMouseEvent) -> None:
-        session = self.session
         pixel = _pixel(event)
-        drag = self._drag
-        if drag and drag.item not in items(session.scenario):  # it went between the press and the first move
-            self._release()
-        elif drag:
-            if not self._dragging and np.abs(pixel - drag.pixel).max() >= _CLICK_PX:
-                self._dragging = True
-                self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
-                session.begin_gesture(f"Move {drag.item.name}")
-            if session.in_gesture and (target := drag.target(self.camera, session.scenario, pixel)) is not None:
-                session.continue_gesture(partial(self._moved, drag.item, target))
+        if self._drag:
+            self._drag_to(self._drag, pixel)
         elif self._turning_from is not None:
-            travel = pixel - self._turning_from
+            self._turn_view(pixel - self._turning_from, event)
             self._turning_from = pixel
-            if event.buttons() == Qt.MouseButton.LeftButton and not (event.modifiers() or self.camera.flat):
-                self.camera.orbit(-0.35 * travel[0], 0.3 * travel[1])
-            else:
-                self.camera.pan(travel)
-            self.view_changed.emit()
         else:
-            hit = pick(self.camera, session.scenario, session.poses.head_m, pixel)
-            self._hover(hit[0] if hit else None)
+            hit = self._pick(pixel)
+            self._hover(hit.item if hit else None)
             self._read_floor(pixel)
 
+    def _drag_to(self, drag: Drag, pixel: np.ndarray) -> None:
+        document = self.session.document
+        if drag.item not in items(document.scenario):  # it went between the press and the first move
+            self._release()
+            return
+        if not self._dragging and np.abs(pixel - drag.pixel).max() >= _CLICK_PX:
+            self._dragging = True
+            self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
+            document.begin_gesture(f"Move {drag.item.name}")
+        if document.in_gesture and (target := drag.target(self.camera, document.scenario, pixel)) is not None:
+            document.continue_gesture(partial(self._moved, drag.item, target))
+
+    def _turn_view(self, travel_px: np.ndarray, event: QMouseEvent) -> None:
+        if event.buttons() == Qt.MouseButton.LeftButton and not (event.modifiers() or self.camera.flat):
+            self.camera.orbit(_AZIMUTH_DEG_PER_PX * travel_px[0], _ELEVATION_DEG_PER_PX * travel_px[1])
+        else:
+            self.camera.pan(travel_px)
+        self.view_changed.emit()
+
     def _read_floor(self, pixel: np.ndarray) -> None:
-        heat = self.heat
-        spot = hit_plane(self.camera.ray(pixel), 2, 0)
-        words = ""
-        if heat and heat.cells is None and spot is not None and ((spot > 0) & (spot < self.camera.room))[:2].all():
-            row, column = (spot[1::-1] / self.camera.room[1::-1] * heat.values.shape).astype(int)
-            words = f"{signed(heat.values[row, column])} dB\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
+        words = self._floor_value_at(pixel)
         if words != self._pointed_at:
             self._pointed_at = words
             self.view_changed.emit()
 
+    def _floor_value_at(self, pixel: np.ndarray) -> str:
+        heat = self.heat
+        spot = hit_plane(self.camera.ray(pixel), 2, 0)
+        if heat is None or heat.cells is not None or spot is None:
+            return ""
+        geometry = self.session.document.scenario.geometry
+        across, along, _ = (spot - geometry.bounds.low_m) / geometry.size_m
+        if not (0 < across < 1 and 0 < along < 1):
+            return ""
+        rows, columns = heat.values.shape
+        value = heat.values[int(along * rows), int(across * columns)]
+        return f"{signed(value)} dB\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
+
     def _moved(self, item: Item, target: np.ndarray, scenario: Scenario) -> Scenario:
-        return moved(scenario, item, tuple(target.tolist()), self.session.time_s)
+        return moved(scenario, item, tuple(target.tolist()), self.session.playback.time_s)
 
     def _release(self, keep: bool = True) -> None:
         dragged = self._dragging
@@ -229,36 +289,38 @@ class RoomView(QWidget):
         self._dragging = False
         self._turning_from = None
         if dragged:
-            self.session.end_gesture(keep)
+            self.session.document.end_gesture(keep)
             self.canvas.setCursor(Qt.CursorShape.OpenHandCursor)
         self.view_changed.emit()
 
     def _key(self, event: QKeyEvent) -> None:
-        session = self.session
-        item = self.session.selection
         key = Qt.Key(event.key())
+        item = self.session.selection.item
         if key == Qt.Key.Key_Escape:
             self._release(keep=False)
         elif key in _ZOOMS:
             self.camera.magnify(_ZOOMS[key])
             self.view_changed.emit()
-        elif key in _NUDGES and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            travel = np.array(_NUDGES[key]) * (1, -1)
-            self.camera.pan(-30 * travel) if self.camera.flat else self.camera.orbit(*(10 * travel * (1, -1)))
-            self.view_changed.emit()
-        elif key in _NUDGES and isinstance(item, Item) and not self._drag:
-            step_m = 0.01 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 0.1
-            target = position_of(session.scenario, session.poses.head_m, item) + step_m * self._heading(
-                item, *_NUDGES[key]
-            )
-            session.edit(f"Move {item.name}", partial(self._moved, item, target), repeats=True)
+        elif key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self._step_view(*_ARROWS[key])
+        elif key in _ARROWS and item and not self._drag:
+            step_m = _FINE_NUDGE_M if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _NUDGE_M
+            target = self._position_of(item) + step_m * self._heading(item, *_ARROWS[key])
+            self.session.document.edit(f"Move {item.name}", partial(self._moved, item, target), repeats=True)
+
+    def _step_view(self, rightwards: int, upwards: int) -> None:
+        if self.camera.flat:
+            self.camera.pan(_KEY_PAN_PX * np.array([-rightwards, upwards]))
+        else:
+            self.camera.orbit(_KEY_ORBIT_DEG * rightwards, _KEY_ORBIT_DEG * upwards)
+        self.view_changed.emit()
 
     def _heading(self, item: Item, rightwards: int, upwards: int) -> np.ndarray:
         """The room's axis that looks most like that arrow, among those along which the item can move."""
         right, up, _ = self.camera.frame()[1]
         seen = rightwards * right + upwards * up
         if item.kind == "irs":
-            scenario = self.session.scenario
+            scenario = self.session.document.scenario
             seen[scenario.geometry.nearest_wall(scenario.irs[item.number].position_m).axis] = 0
         else:
             seen[2] = 0

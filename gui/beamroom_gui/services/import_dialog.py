@@ -17,8 +17,8 @@ from beamroom.video.formats import FORMATS
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom.video.text_table import number_in
 from beamroom.video.traces import Recording
-from beamroom_gui.services.tasks import Tasks
 from beamroom_gui.widgets.controls import Choice, label
+from beamroom_gui.worker import Worker
 
 _UNSET = "as the file says"
 _CHOICES = {
@@ -47,22 +47,35 @@ def _read(audience: Audience) -> Recording:
 
 
 class ImportDialog(QDialog):
-    def __init__(self, parent: QWidget, audience: Audience, tasks: Tasks) -> None:
+    def __init__(self, parent: QWidget, audience: Audience, file_work: Worker) -> None:
         super().__init__(parent)
         self.audience = audience
-        self._tasks = tasks
+        self._file_work = file_work
         self._showing = True
         self.setWindowTitle(f"How to read {printable(Path(audience.traces or '').name)}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.finished.connect(lambda _: setattr(self, "_showing", False))
+        self.finished.connect(self._stop_showing)
+        self.verdict = label(wrap=True)
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.verdict.setMinimumHeight(6 * self.fontMetrics().height())
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        grid = QGridLayout(self)
+        grid.addWidget(self.verdict, 0, 0, 1, 2)
+        grid.addLayout(self._make_form(), 1, 0)
+        grid.addWidget(self._make_preview(), 1, 1)
+        grid.addWidget(buttons, 2, 0, 1, 2)
+        self._try()
 
+    def _make_form(self) -> QFormLayout:
+        audience = self.audience
         form = QFormLayout()
         self.choices: dict[str, Choice] = {}
         for key, options in _CHOICES.items():
-            self.choices[key] = Choice([_UNSET, *options], partial(self._pick, key))
-            self.choices[key].setCurrentIndex(
-                [None, *options.values(), getattr(audience, key)].index(getattr(audience, key))
-            )
+            self.choices[key] = Choice({_UNSET: None, **options}, partial(self._set, key))
+            self.choices[key].value = getattr(audience, key)
             form.addRow(str(Audience.model_fields[key].title), self.choices[key])
         self.typed = {key: QLineEdit(str(getattr(audience, key) or "")) for key in _TYPED}
         for key, line in self.typed.items():
@@ -75,7 +88,9 @@ class ImportDialog(QDialog):
             box.setChecked(getattr(audience, key))
             box.toggled.connect(partial(self._set, key))
             form.addRow("", box)
+        return form
 
+    def _make_preview(self) -> pg.PlotWidget:
         colours = self.palette()
         plot = pg.PlotWidget(background=colours.base().color(), enableMenu=False)
         plot.setMinimumSize(440, 250)
@@ -88,24 +103,10 @@ class ImportDialog(QDialog):
             plot.setLabel(side, title)
         self.path = plot.plot(pen=colours.highlight().color(), antialias=True)
         self._start = plot.plot(symbol="o", symbolSize=8, symbolBrush=colours.text().color())
-        self.verdict = label(wrap=True)
-        self.verdict.setTextFormat(Qt.TextFormat.PlainText)
-        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.verdict.setMinimumHeight(6 * self.fontMetrics().height())
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Open | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.open_button = buttons.button(QDialogButtonBox.StandardButton.Open)
+        return plot
 
-        grid = QGridLayout(self)
-        grid.addWidget(self.verdict, 0, 0, 1, 2)
-        grid.addLayout(form, 1, 0)
-        grid.addWidget(plot, 1, 1)
-        grid.addWidget(buttons, 2, 0, 1, 2)
-        self._try()
-
-    def _pick(self, key: str, text: str) -> None:
-        self._set(key, _CHOICES[key].get(text))
+    def _stop_showing(self) -> None:
+        self._showing = False
 
     def _type(self, key: str, text: str) -> None:
         if not text.strip():
@@ -124,10 +125,10 @@ class ImportDialog(QDialog):
         audience = self.audience
         self.open_button.setEnabled(False)
         report = partial(self._report, audience)
-        self._tasks.start(partial(_read, audience), report, report)
+        self._file_work.submit(partial(_read, audience), report, report)
 
     def _offer_table_choices(self, offered: bool) -> None:
-        """Naming the columns stays open, since it makes any file a table."""
+        """Enable or disable what only a table needs. Naming the columns stays open, since it makes any file a table."""
         for key, widget in {**self.choices, **self.typed}.items():
             widget.setEnabled(offered or key in ("format", "columns"))
 

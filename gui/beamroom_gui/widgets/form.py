@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -36,7 +37,7 @@ def _number(text: str) -> float | None:
 class NumberBox(QDoubleSpinBox):
     """Takes any number: the scenario does the refusing, and says why. A decimal comma is a decimal point."""
 
-    def __init__(self, step: float, whole: bool, entered: Callable[[Any], object]) -> None:
+    def __init__(self, step: float = 1, whole: bool = False, entered: Callable[[Any], object] = lambda _: None) -> None:
         super().__init__(decimals=9, singleStep=step, minimum=-1e15, maximum=1e15)
         self._entered = entered
         self.setKeyboardTracking(False)
@@ -77,7 +78,10 @@ class NumberBox(QDoubleSpinBox):
         return text
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def show_value(self, value: float) -> None:
         if value != self.value() and not (self.hasFocus() and self.lineEdit().isModified()):
@@ -91,7 +95,7 @@ class Form(QWidget):
         self.editors: dict[str, list[Any]] = {}
         self.switches: dict[str, QCheckBox] = {}
         self._change = change
-        self._values = dict[str, Any]()
+        self._values: dict[str, Any] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
@@ -127,9 +131,9 @@ class Form(QWidget):
     def _editors(self, key: str, kind: Any, step: float) -> list[Any]:
         parts = get_args(kind)
         if get_origin(kind) is Literal:
-            return [Choice(parts, lambda value: self._change(key, value))]
+            return [Choice(parts, partial(self._change, key))]
         if get_origin(kind) is not tuple:
-            return [NumberBox(step, kind is int, lambda value: self._change(key, value))]
+            return [NumberBox(step, whole=kind is int, entered=partial(self._change, key))]
         if parts[-1] is Ellipsis:
             line = QLineEdit()
             line.editingFinished.connect(lambda: self._enter_list(key, line))
@@ -139,10 +143,10 @@ class Form(QWidget):
         def enter(index: int, value: float) -> None:
             self._change(key, [*self._values[key][:index], value, *self._values[key][index + 1 :]])
 
-        return [NumberBox(step, False, lambda value, i=i: enter(i, value)) for i in range(len(parts))]  # type: ignore[misc]
+        return [NumberBox(step, entered=partial(enter, index)) for index in range(len(parts))]
 
     def _enter_list(self, key: str, line: QLineEdit) -> None:
-        """Commas separate, unless spaces or semicolons already do and the comma stands between digits."""
+        """Enter a list of numbers. Commas separate, unless spaces or semicolons do and the comma is between digits."""
         text = line.text().strip(" []")
         edited = line.isModified()
         line.setModified(False)
@@ -151,7 +155,7 @@ class Form(QWidget):
             self._change(key, [word if _number(word) is None else _number(word) for word in words if word])
 
     def show_values(self, section: BaseModel, effective: dict[str, Any]) -> None:
-        """`effective` overrides the section's values, and stands in for those that are unset."""
+        """Show the section's values. `effective` overrides them, and stands in for those that are unset."""
         for key, editors in self.editors.items():
             stored = getattr(section, key)
             value = self._values[key] = effective.get(key, stored)
@@ -160,7 +164,7 @@ class Form(QWidget):
             for index, editor in enumerate(editors):
                 editor.setEnabled(stored is not None)
                 if isinstance(editor, Choice):
-                    editor.setCurrentText(value)
+                    editor.value = value
                 elif isinstance(editor, NumberBox):
                     editor.show_value(value[index] if len(editors) > 1 else value)
                 elif not editor.isModified() and editor.text() != (text := " ".join(f"{v:g}" for v in value)):
