@@ -28,7 +28,7 @@ class Question:
     pilot_us: float = 0.5
     rate_cap: float = 8.0
 
-    def _antenna_counts(self, scenario: Scenario) -> list[int]:
+    def antenna_counts(self, scenario: Scenario) -> list[int]:
         if self.antennas is not None:
             return sorted(set(self.antennas))
         now = scenario.base_station.antennas
@@ -41,7 +41,7 @@ class Question:
         if scenario.irs:
             offers.append(Offer(PANEL_MOVED))
         offers.append(Offer(STATION_MOVED))
-        offers += [Offer(ANTENNAS, count) for count in self._antenna_counts(scenario)]
+        offers += [Offer(ANTENNAS, count) for count in self.antenna_counts(scenario)]
         offers += [Offer(PANEL, side) for side in sorted(set(self.panels))]
         return offers
 
