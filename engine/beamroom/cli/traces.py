@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 def _print_csv(chosen: "dict[int, Trace]") -> None:
     print("viewer,time_s,longitude_deg,latitude_deg")
     for number, trace in chosen.items():
-        longitude, latitude = trace.degrees.round(4).T + 0.0
+        longitude, latitude = trace.degrees.round(4).T + 0.0  # adding zero turns -0 into 0
         longitude[longitude == 180] = -180
         rows = zip(trace.time_s.tolist(), longitude.tolist(), latitude.tolist(), strict=True)
-        sys.stdout.write("".join(map(f"{number},%.6f,%.4f,%.4f\n".__mod__, rows)))
+        row_format = f"{number},%.6f,%.4f,%.4f\n"
+        sys.stdout.write("".join([row_format % row for row in rows]))
 
 
 def traces(

@@ -9,6 +9,11 @@ from beamroom.common.errors import InputError, counted
 from beamroom.common.files import printable
 from beamroom.video.traces import LONGEST_S, Trace
 
+_SHUFFLED_SHARE = 0.3  # of the steps go back in time
+_GLITCH_SHARE = 0.05  # of the samples; if more would be dropped, the later ones may be the glitch
+_MOST_DROPPED_SHARE = 0.25
+_ALWAYS_DROPPABLE = 20  # samples
+_SHORTEST_VECTOR = 1e-6
 ADD_A_VIEWER = "if the file holds several viewers or videos, add a column named viewer or video"
 
 
@@ -43,7 +48,7 @@ def _longest_run(time_s: np.ndarray) -> np.ndarray:
 def is_shuffled(time_s: np.ndarray) -> bool:
     """Whether the time goes back too often for a clock that has only restarted."""
     back = np.diff(time_s) < 0
-    return bool(back.sum() > 0.3 * len(back))
+    return bool(back.sum() > _SHUFFLED_SHARE * len(back))
 
 
 def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.ndarray:
@@ -53,10 +58,12 @@ def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.nda
         return np.argsort(time_s)
     # After a stale or restarted clock, the later samples are the true ones, unless they are a glitch themselves.
     kept = np.flatnonzero(time_s <= np.minimum.accumulate(time_s[::-1])[::-1])
-    if len(kept) < 0.95 * len(time_s) and len(longest := _longest_run(time_s)) > 1.05 * len(kept):
-        kept = longest
+    if len(kept) < (1 - _GLITCH_SHARE) * len(time_s):
+        longest = _longest_run(time_s)
+        if len(longest) > (1 + _GLITCH_SHARE) * len(kept):
+            kept = longest
     dropped = len(time_s) - len(kept)
-    if dropped > max(0.25 * len(time_s), 20):
+    if dropped > max(_MOST_DROPPED_SHARE * len(time_s), _ALWAYS_DROPPABLE):
         jump = int(np.diff(time_s).argmin())
         raise InputError(
             f"line {lines[jump + 1]}: the time goes back from {time_s[jump]:g} to {time_s[jump + 1]:g} s, and stays "
@@ -68,9 +75,10 @@ def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.nda
 
 
 def cleaned(samples: Samples) -> Trace:
+    """Drop the samples that lack a value, or are out of order or repeated, with a note on each change."""
     notes = list(samples.notes)
     length = np.sqrt(np.einsum("ij,ij->i", samples.direction, samples.direction))
-    usable = np.isfinite(samples.time_s) & np.isfinite(length) & (length > 1e-6)
+    usable = np.isfinite(samples.time_s) & np.isfinite(length) & (length > _SHORTEST_VECTOR)
     if not usable.any():
         raise InputError(f"viewer {samples.name} has no sample with both a time and a direction")
     if not usable.all():

@@ -1,6 +1,5 @@
-"""A file or folder of head traces: recognising it, listing its videos, and loading one."""
+"""A file or folder of head traces: listing its videos, and loading one."""
 
-import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,14 +11,14 @@ from beamroom.common.files import printable
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import cleaned
 from beamroom.video.formats import FORMATS
-from beamroom.video.formats.format import MAX_VIDEO_BYTES, AmbiguousTraces, Format, TraceFile
+from beamroom.video.formats.format import MAX_VIDEO_BYTES, Format, TraceFile
 from beamroom.video.formats.table import traces_among
-from beamroom.video.text_table import find_data
+from beamroom.video.recognition import files_under, has_numbers, laid_out_as, recognise
 from beamroom.video.traces import Recording, Trace
 
-MAX_FILES = 50_000
 _GLANCE_BYTES = 4_000_000
-_LOOKS = 8  # files of a folder that are opened to recognise each format
+_MOST_VIDEOS_NAMED = 40
+_MOST_ALIKE_NAMED = 10
 _MOST_NAMED = 5  # of the skipped files, in a note
 
 
@@ -60,8 +59,10 @@ class Dataset:
 
     def find(self, video: str | None) -> str:
         """The video's name as the dataset spells it. With None, the first."""
-        if video is None or video in self.videos:
-            return next(iter(self.videos)) if video is None else video
+        if video is None:
+            return next(iter(self.videos))
+        if video in self.videos:
+            return video
         names = list(self.videos)
         wanted = natural(video.strip())
         for spellings in zip(*map(_short_names, names), strict=True):
@@ -69,12 +70,14 @@ class Dataset:
             if len(alike) == 1:
                 return alike[0]
             if alike:
-                raise InputError(f"{self.path}: video {video!r} could be {' or '.join(alike[:10])}")
-        listed = ", ".join(names[:40]) + ", ..." * (len(names) > 40)
+                raise InputError(f"{self.path}: video {video!r} could be {' or '.join(alike[:_MOST_ALIKE_NAMED])}")
+        listed = ", ".join(names[:_MOST_VIDEOS_NAMED])
+        if len(names) > _MOST_VIDEOS_NAMED:
+            listed += ", ..."
         raise InputError(f"{self.path}: it has no video {video!r}; its videos are {listed}")
 
     def load(self, video: str | int | None = None) -> Recording:
-        """Viewers are numbered from 0, in the natural order of their files and names."""
+        """Read and clean a video's traces. Viewers count from 0, in the natural order of their files and names."""
         video = self.find(None if video is None else printable(str(video)))
         if (size := sum(map(_size, self.videos[video]))) > MAX_VIDEO_BYTES:
             limit = f"{MAX_VIDEO_BYTES / 1e6:.0f} MB"
@@ -95,82 +98,17 @@ class Dataset:
     def glance(self, video: str) -> tuple[int, float] | None:
         """A video's number of viewers and its duration, judged from its first file, if that is small and sound."""
         files = self.videos[video]
+        if _size(files[0]) >= _GLANCE_BYTES:
+            return None
         try:
-            first = replace(self, videos={video: files[:1]}).load(video) if _size(files[0]) < _GLANCE_BYTES else None
+            first = replace(self, videos={video: files[:1]}).load(video)
         except InputError:
             return None
-        return (first.viewers * len(files), first.duration_s) if first else None
+        return first.viewers * len(files), first.duration_s
 
 
 def _size(file: TraceFile) -> int:
     return file.path.stat().st_size if file.path.exists() else 0
-
-
-def _files_under(folder: Path) -> list[str]:
-    found: list[str] = []
-    seen = 0
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
-        found += [f"{parent}/{name}".replace(os.sep, "/") for name in names if not name.startswith((".", "~$"))]
-        if (seen := seen + len(names) + 1) > MAX_FILES:
-            raise InputError(f"{folder}: it holds over {MAX_FILES:,} files; open the folder of one dataset")
-    return found
-
-
-def _laid_out_as(format: Format, paths: list[str]) -> list[str]:
-    pattern = re.compile(f"(?:{format.layout})$", re.IGNORECASE)
-    return [path for path in paths if pattern.search(path)]
-
-
-def _recognised(format: Format, file: TraceFile) -> bool:
-    try:
-        return file.path.is_file() and format.recognises(file)
-    except InputError:
-        return False
-
-
-def _has_numbers(file: TraceFile) -> bool:
-    try:
-        return file.path.is_file() and find_data(file.head()) is not None
-    except InputError:
-        return False
-
-
-def _recognise(path: Path, paths: list[str], options: Audience) -> Format:
-    """By content and layout together. A single file that has been moved or renamed goes by its content."""
-    alone = path.is_file()
-
-    def some_of(candidates: list[str]) -> list[TraceFile]:
-        return [TraceFile(Path(name), options, alone) for name in candidates[:: len(candidates) // _LOOKS + 1]]
-
-    def among(format: Format, candidates: list[str]) -> bool:
-        return any(_recognised(format, file) for file in some_of(candidates))
-
-    table = FORMATS["table"]
-    published = [format for format in FORMATS.values() if format.name != "table"]
-    if options.columns:
-        return table
-    found = [format for format in published if among(format, _laid_out_as(format, paths))]
-    moved = [format for format in published if alone and not found and among(format, paths)]
-    found = found or [format for format in moved if format.distinctive(TraceFile(path, options, alone))]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise AmbiguousTraces("format", "it fits more than one format", [format.name for format in found])
-    tables = paths if alone else _laid_out_as(table, paths)
-    if among(table, tables):
-        return table
-    if moved:
-        question = "its columns are unnamed, or could mean several things"
-        raise AmbiguousTraces("format", question, [format.name for format in (*moved, table)])
-    # Nothing fits. A table of numbers needs its columns named, and of anything else, the reader that the
-    # names suggest can say what is wrong.
-    if any(map(_has_numbers, some_of(tables))):
-        return table
-    suggested = [format for format in published if _laid_out_as(format, paths)]
-    if not (alone or len(suggested) == 1):
-        raise InputError(f"found no head traces in this folder; the formats are {', '.join(FORMATS)}")
-    return suggested[0] if len(suggested) == 1 else table
 
 
 def open_dataset(path: str | Path, options: Audience | None = None) -> Dataset:
@@ -183,13 +121,13 @@ def open_dataset(path: str | Path, options: Audience | None = None) -> Dataset:
         if options.format is not None and options.format not in FORMATS:
             raise InputError(f"there is no format {options.format!r}; the formats are {', '.join(FORMATS)}")
         alone = path.is_file()
-        paths = [path.absolute().as_posix()] if alone else _files_under(path.absolute())
-        format = FORMATS[options.format] if options.format else _recognise(path, paths, options)
-        names = paths if alone else sorted(_laid_out_as(format, paths), key=natural)
+        paths = [path.absolute().as_posix()] if alone else files_under(path.absolute())
+        format = FORMATS[options.format] if options.format else recognise(path, paths, options)
+        names = paths if alone else sorted(laid_out_as(format, paths), key=natural)
         files = [TraceFile(path if alone else Path(name), options, alone) for name in names]
         if format.name == "table" and not alone:
             # If none is a trace, one of numbers is kept, to say what it lacks.
-            files = traces_among(files) or [file for file in files if _has_numbers(file)][:1]
+            files = traces_among(files) or [file for file in files if has_numbers(file)][:1]
         kept = {file.path for file in files}
         skipped = () if alone else tuple(Path(name) for name in names if Path(name) not in kept)
         if not files:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 
 def to_vectors(longitude_deg: ArrayLike, latitude_deg: ArrayLike) -> np.ndarray:
-    """(..., 3) unit vectors. A latitude past a pole comes down on the other side."""
+    """Turn angles into unit vectors (..., 3). A latitude past a pole comes down on the other side."""
     longitude = np.radians(longitude_deg)
     latitude = np.radians(latitude_deg)
     level = np.cos(latitude)
@@ -16,19 +16,22 @@ def to_vectors(longitude_deg: ArrayLike, latitude_deg: ArrayLike) -> np.ndarray:
 
 
 def to_degrees(vectors: np.ndarray) -> np.ndarray:
-    """(..., 2) longitudes in [-180, 180) and latitudes. The vectors may have any length."""
+    """Turn vectors of any length into longitudes in [-180, 180) and latitudes, as (..., 2)."""
     forward, right, up = vectors[..., 0], vectors[..., 1], vectors[..., 2]
     angles = np.degrees(np.stack((np.arctan2(right, forward), np.arctan2(up, np.hypot(forward, right))), -1))
     return np.where(angles >= 180, -180.0, angles)
 
 
 def angle_between_deg(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """For unit vectors."""
+    """The angle between unit vectors (..., 3), as 2 atan(|a - b| / |a + b|), which is exact near 0 and 180."""
     return np.degrees(2 * np.arctan2(np.linalg.norm(a - b, axis=-1), np.linalg.norm(a + b, axis=-1)))
 
 
 def slerp(a: np.ndarray, b: np.ndarray, fraction: np.ndarray) -> np.ndarray:
-    """Move along the great circles from unit vectors `a` to `b` at a steady speed."""
+    """Move along the great circles from unit vectors `a` to `b` (..., 3) at a steady speed.
+
+    At the fraction t of the angle W, the point is along sin((1 - t) W) a + sin(t W) b. With sinc, W may be 0.
+    """
     turns = angle_between_deg(a, b)[..., None] / 180
     part = fraction[..., None]
     between = (1 - part) * np.sinc((1 - part) * turns) * a + part * np.sinc(part * turns) * b
@@ -38,7 +41,10 @@ def slerp(a: np.ndarray, b: np.ndarray, fraction: np.ndarray) -> np.ndarray:
 
 
 def rotated(quaternion: np.ndarray, vector: tuple[float, float, float]) -> np.ndarray:
-    """`vector` turned by each of the (n, 4) quaternions (x, y, z, w), at the quaternion's squared length."""
+    """Turn a vector v by each of the (n, 4) quaternions (u, w), where u is (x, y, z).
+
+    The result (n, 3) is (w^2 - |u|^2) v + 2 (u . v) u + 2 w (u x v), which grows with the quaternion's squared length.
+    """
     axis, w = quaternion[:, :3], quaternion[:, 3:]
     along = (axis * vector).sum(1, keepdims=True)
     return (w * w - (axis * axis).sum(1, keepdims=True)) * vector + 2 * along * axis + 2 * w * np.cross(axis, vector)

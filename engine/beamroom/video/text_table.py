@@ -6,13 +6,19 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from beamroom.common.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 SEPARATORS = ("\t", ";", "|", ",", " ")
 _TITLE_LINES = 50
+_TOP_CHARACTERS = 200_000  # in which the table's start is looked for
+_LONGEST_LINE = 100_000
 LARGEST = 1e20  # past a wall clock's nanoseconds, a number is damage
 _MISSING = ("", "nan", "NaN", "NAN", "-nan", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None")
 _TOTALS = re.compile(r'(?i)[\s,;|"]*((grand |sub)?totals?|sum|mean|average):?["\t,;| ]')
@@ -40,7 +46,7 @@ class Rows:
 
 
 def number_in(cell: str) -> float:
-    """NaN if there is none."""
+    """Read a cell's number, or NaN if it has none."""
     try:
         return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
@@ -50,15 +56,18 @@ def number_in(cell: str) -> float:
 def _cells(line: str, separator: str) -> list[str]:
     if separator == " ":  # neither a header's comment sign nor a unit in brackets is a column
         line = re.sub(r"\s+(?=[(\[])", "", line.strip().lstrip("#% "))
-    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line[:_LONGEST_LINE]], delimiter=separator, skipinitialspace=True), [])
+    ]
 
 
 def find_line(text: str, accepts: Callable[[list[str]], bool], header: bool) -> Layout | None:
     """The first line near the top that `accepts` takes, under any separator. What stands above it is a title."""
-    for number, line in enumerate(text[:200_000].split("\n", _TITLE_LINES)[:_TITLE_LINES]):
+    for number, line in enumerate(text[:_TOP_CHARACTERS].split("\n", _TITLE_LINES)[:_TITLE_LINES]):
         for separator in SEPARATORS:
             if separator in line and accepts(cells := _cells(line, separator)):
-                return Layout(separator, number + header, cells)
+                return Layout(separator, number + 1 if header else number, cells)
     return None
 
 
@@ -77,7 +86,7 @@ def titles_above(text: str, accepts: Callable[[list[str]], bool]) -> Layout | No
     data = find_data(text)
     if data is None:
         return None
-    lines = text[:200_000].split("\n", data.first_line)[: data.first_line]
+    lines = text[:_TOP_CHARACTERS].split("\n", data.first_line)[: data.first_line]
     for number, line in reversed(list(enumerate(lines))):
         for separator in (data.separator, *SEPARATORS):
             if len(cells := _cells(line, separator)) == len(data.cells) and accepts(cells):
@@ -87,7 +96,7 @@ def titles_above(text: str, accepts: Callable[[list[str]], bool]) -> Layout | No
 
 def first_rows(text: str, layout: Layout) -> list[list[str]]:
     """The cells of the table's first few lines, leaving out comments."""
-    lines = text[:200_000].split("\n")[layout.first_line : layout.first_line + _TITLE_LINES]
+    lines = text[:_TOP_CHARACTERS].split("\n")[layout.first_line : layout.first_line + _TITLE_LINES]
     return [_cells(line, layout.separator) for line in lines if not _COMMENT.match(line)]
 
 
@@ -96,12 +105,14 @@ def find_numbers(text: str, width: int) -> Layout | None:
 
     def columns(cells: list[str]) -> tuple[int, ...]:
         filled = tuple(i for i, cell in enumerate(cells) if cell)
-        return (
-            filled if len(filled) == width else tuple(range(width)) * (len(cells) >= width and not any(cells[width:]))
-        )
+        if len(filled) == width:
+            return filled
+        if len(cells) >= width and not any(cells[width:]):
+            return tuple(range(width))
+        return ()
 
     def accepts(cells: list[str]) -> bool:
-        """One bad cell does not make a row a title: that would drop it unannounced."""
+        """Whether all cells but one are numbers. One bad cell does not make a row a title, to be dropped."""
         return sum(math.isfinite(number_in(cells[i])) for i in columns(cells)) >= width - 1
 
     layout = find_line(text, accepts, header=False)
@@ -109,7 +120,7 @@ def find_numbers(text: str, width: int) -> Layout | None:
 
 
 def cells_of_line(text: str, layout: Layout, number: int) -> list[str]:
-    lines = text[:200_000].split("\n", number + 1)
+    lines = text[:_TOP_CHARACTERS].split("\n", number + 1)
     return _cells(lines[number], layout.separator) if 0 <= number < len(lines) else []
 
 
@@ -121,25 +132,30 @@ def _too_many_cells(text: str, layout: Layout, line: int) -> InputError:
     return InputError(f"line {line}: {cause}")
 
 
-def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence[int] = ()) -> Rows:
-    """Read the numeric columns `names` (index: what to call it in a message), and the text columns `labels`."""
-    import pandas as pd  # a quarter of a second, which most starts need not pay
-
-    separator = layout.separator
-    width = len(layout.cells)
+def _body(text: str, layout: Layout) -> str:
+    """The text of the data's rows, with decimal points, and with no comment, repeated header or last row of totals."""
     body = [*text.split("\n", layout.first_line), ""][layout.first_line].replace("−", "-")
     if layout.first_line and not layout.columns:  # files that were joined end to end repeat their header
         body = body.replace("\n" + text.split("\n", layout.first_line)[layout.first_line - 1] + "\n", "\n\n")
-    if separator != ",":
+    if layout.separator != ",":
         body = body.replace(",", ".")
     above, _, last = body.rstrip().rpartition("\n")
     if above and _TOTALS.match(last):
         body = above + "\n"
     if "#" in body:
         body = _COMMENT.sub("", body)
+    return body
+
+
+def _parsed(text: str, body: str, layout: Layout, labels: Sequence[int]) -> "pd.DataFrame":
+    """Split the body into cells, with a row for each line."""
+    import pandas as pd  # a quarter of a second, which most starts need not pay
+
+    separator = layout.separator
+    width = len(layout.cells)
     try:
         # One spare column shows a row that is too long, and a full first row stops pandas from guessing an index.
-        table = pd.read_csv(
+        return pd.read_csv(
             io.StringIO(separator.join(["nan"] * (width + 1)) + "\n" + body),
             sep=r"\s+" if separator == " " else separator,
             header=None,
@@ -152,10 +168,24 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
         ).iloc[1:]
     except pd.errors.ParserError as error:
         place = re.search(r"(line|row) (\d+)", str(error))
-        line = int(place[2]) + layout.first_line - (place[1] == "line") if place else layout.first_line + 1
+        line = layout.first_line + 1
+        if place:  # pandas counts lines from 1 and rows from 0, and both take in the row that was added
+            line = layout.first_line + int(place[2])
+            if place[1] == "line":
+                line -= 1
         if "EOF" in str(error):
             raise InputError(f"line {line}: a quotation mark is never closed") from None
         raise _too_many_cells(text, layout, line) from None
+
+
+def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence[int] = ()) -> Rows:
+    """Read the numeric columns `names` (index: what to call it in a message), and the text columns `labels`."""
+    import pandas as pd
+
+    separator = layout.separator
+    width = len(layout.cells)
+    body = _body(text, layout)
+    table = _parsed(text, body, layout, labels)
     lines = np.arange(len(table)) + layout.first_line + 1
     if (spare := table[width].notna().to_numpy()).any():
         raise _too_many_cells(text, layout, lines[spare][0])
@@ -163,9 +193,10 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
     numbers = np.empty((len(table), len(names)))
     notes = []
     cut = len(table) > 1 and not body.endswith("\n") and len(_cells(body.rpartition("\n")[2], separator)) < width
+    whole_rows = slice(-1 if cut else None)
     if separator == " ":  # an empty cell would move the others along
         written = body.split("\n")
-        for row in np.flatnonzero(table[width - 1].isna())[: -1 if cut else None]:
+        for row in np.flatnonzero(table[width - 1].isna())[whole_rows]:
             if 0 < (count := len(_cells(written[row], " "))) < width:
                 raise InputError(f"line {lines[row]}: it has {count} cells between spaces, where {width} are expected")
     for position, (column, name) in enumerate(names.items()):
@@ -174,7 +205,7 @@ def read_rows(text: str, layout: Layout, names: dict[int, str], labels: Sequence
             cells = cells.astype("string").str.strip().replace("", None)
         numbers[:, position] = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
         bad = ~(np.abs(numbers[:, position]) < LARGEST) & cells.notna().to_numpy()
-        if bad[: len(bad) - cut].any():
+        if bad[whole_rows].any():
             raise InputError(f"line {lines[bad][0]}: {name} should be a number, not {str(cells[bad].iloc[0])!r:.40}")
     kept = np.isfinite(numbers).sum(1) > 0
     if cut and kept[-1]:

@@ -46,4 +46,5 @@ def test_the_frustum_agrees_with_dense_rays(seed):
 
 def test_an_outline_does_not_jump_at_the_seam():
     (outline,) = viewport_outlines(np.array([[175.0, 0]]), Video())
-    assert (outline[:, 0].min(), outline[:, 0].max()) == pytest.approx((120, 230), abs=1e-3)
+    assert outline[:, 0].min() == pytest.approx(120, abs=1e-3)
+    assert outline[:, 0].max() == pytest.approx(230, abs=1e-3)

@@ -183,7 +183,8 @@ def test_real_samples_match_their_expected_values(datasets, command):
         table = np.loadtxt(out.splitlines()[1:], delimiter=",")
         _, time_s, *angles = table[np.abs(table[:, 1] - float(row["time_s"])).argmin()]
         expected = to_vectors(float(row["longitude_deg"]), float(row["latitude_deg"]))
-        assert (status, time_s) == (0, pytest.approx(float(row["time_s"]), abs=1e-4)), row
+        assert status == 0, row
+        assert time_s == pytest.approx(float(row["time_s"]), abs=1e-4), row
         assert angle_between_deg(to_vectors(*angles), expected) < 0.2, row
 
 

@@ -25,7 +25,7 @@ def _parsed(text: str) -> Any:
 
 
 def _videos(file: TraceFile) -> list[str]:
-    """A search, so that listing a dataset does not parse every file."""
+    """Find the videos' names by a search, so that listing a dataset does not parse every file."""
     text = file.text()
     names = [_parsed(name) for name in dict.fromkeys(re.findall(r'"filename"\s*:\s*("(?:[^"\\]|\\.)*")', text))]
     if not names:
@@ -37,7 +37,7 @@ def _videos(file: TraceFile) -> list[str]:
 
 
 def _viewings(node: Any) -> Iterator[dict]:
-    """At any depth, since the merged file nests its viewers a level further down."""
+    """Find the viewings at any depth, since the merged file nests its viewers a level further down."""
     if isinstance(node, dict) and "filename" in node:
         yield node
     elif isinstance(node, dict | list):
@@ -57,7 +57,7 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
         except (KeyError, TypeError, ValueError) as error:
             cause = f"each pose in {_POSES} should have numbers for sec, yaw and pitch ({error})"
             raise InputError(f"line {line}: in video {video}, {cause}") from None
-        name = file.path.stem + f" {n}" * (len(viewings) > 1)
+        name = f"{file.path.stem} {n}" if len(viewings) > 1 else file.path.stem
         viewers.append(Samples(name, time_s, to_vectors(yaw, -pitch), np.full(len(yaw), line)))
     return viewers
 

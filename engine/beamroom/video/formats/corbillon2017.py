@@ -30,20 +30,24 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     start_s = _start_s(file)
     # Right-handed with z up. The head looks along its own -x, and the frame's centre is at +x.
     direction = rotated(rows.numbers[:, 1:], (-1, 0, 0)) * (1, -1, 1)
-    return one_viewer(
-        file.folder(3),
-        rows,
-        rows.numbers[:, 0] + (start_s or 0),
-        direction,
-        "dropped the recorder's dummy first pose" * bool(dummies),
-        "found no .ini with its start offset, so it starts at 0" * (start_s is None),
-    )
+    notes = []
+    if dummies:
+        notes.append("dropped the recorder's dummy first pose")
+    if start_s is None:
+        notes.append("found no .ini with its start offset, so it starts at 0")
+    return one_viewer(file.folder(3), rows, rows.numbers[:, 0] + (start_s or 0), direction, *notes)
+
+
+def _recognises(file: TraceFile) -> bool:
+    row = first_numbers(file.head(), 6)
+    frame, quaternion = row[1], row[2:]
+    return is_unit(quaternion) and frame.is_integer()
 
 
 FORMAT = Format(
     name="corbillon2017",
     layout=r"/[^/]+_0\.txt",
-    recognises=lambda file: is_unit((row := first_numbers(file.head(), 6))[2:]) and row[1].is_integer(),
+    recognises=_recognises,
     videos=lambda file: [_video(file)],
     read=_read,
     distinctive=lambda file: np.allclose(first_numbers(file.head(), 6)[[3, 4, 5, 2]], _DUMMY_POSE, atol=1e-4),

@@ -25,6 +25,8 @@ from beamroom.video.text_table import (
 )
 
 MAX_VIDEO_BYTES = 256_000_000  # of the files that hold one video
+_HEAD_BYTES = 16_384
+_UNIT_ERROR = 0.02  # of a unit vector's length
 
 
 class AmbiguousTraces(InputError):
@@ -55,8 +57,8 @@ class TraceFile:
         return read_text(self.path, MAX_VIDEO_BYTES)
 
     def head(self) -> str:
-        """Enough to recognise the file by."""
-        return read_text(self.path, MAX_VIDEO_BYTES, 16_384)
+        """Read the start of the file, which is enough to recognise it by."""
+        return read_text(self.path, MAX_VIDEO_BYTES, _HEAD_BYTES)
 
     def folder(self, up: int = 1) -> str:
         """The name of a folder above the file."""
@@ -91,7 +93,7 @@ def first_numbers(head: str, width: int) -> np.ndarray:
 
 
 def is_unit(vector: np.ndarray) -> bool:
-    return abs(math.hypot(*vector) - 1) < 0.02
+    return abs(math.hypot(*vector) - 1) < _UNIT_ERROR
 
 
 def numeric_rows(file: TraceFile, columns: str, wanted: str) -> Rows:

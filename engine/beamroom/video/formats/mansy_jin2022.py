@@ -10,7 +10,7 @@ from beamroom.video.sphere import to_vectors
 
 
 def _videos(file: TraceFile) -> list[str]:
-    """The resampled copies of a video are listed apart from it, so that no viewer counts twice."""
+    """Name the file's video. Its resampled copies are listed apart, so that no viewer counts twice."""
     return [f"{file.folder(2)} {file.folder()}" if re.fullmatch(r"(?i)\d+Hz", file.folder()) else file.folder()]
 
 

@@ -13,7 +13,7 @@ def _viewer_and_video(file: TraceFile) -> tuple[str, str]:
 
 
 def _recognises(file: TraceFile) -> bool:
-    """Many trackers also write eight numbers: the time, a position, and then a quaternion."""
+    """Tell this from the eight numbers that many trackers write: the time, a position, and then a quaternion."""
     row = first_numbers(file.head(), 8)
     quaternion, vector = row[1:5], row[5:]
     if not (is_unit(quaternion) and is_unit(vector)):

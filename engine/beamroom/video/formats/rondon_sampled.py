@@ -18,12 +18,12 @@ _FAN_FILES = re.compile(r"(coaster2?|diving|drive|game|landscape|pacman|panel|ri
 
 
 def _videos(file: TraceFile) -> list[str]:
-    """Sources reuse the names of videos."""
+    """Name the file's video with its source, since sources reuse names."""
     return [f"{file.folder(3)}/{file.folder()}" if file.folder(2) == "sampled_dataset" else file.folder()]
 
 
 def _source(file: TraceFile) -> str | None:
-    """Going by the folders above the video's, or by Fan's own names for videos and viewers."""
+    """Tell the source by the folders above the video's, or by Fan's own names for videos and viewers."""
     for folder in (file.folder(2), file.folder(3)):
         for source in _SIGNS:
             if source in folder.casefold():

@@ -14,13 +14,14 @@ def _read(file: TraceFile, video: str) -> list[Samples]:
     index, milliseconds, x, y = rows.numbers.T
     direction = to_vectors(360 * x - 180, 90 - 180 * y)
     viewers = np.split(np.arange(len(index)), np.flatnonzero(index[1:] == 0) + 1)
-    eyes = ("this is eye gaze, not head movement",) * ("HE" in (file.folder(2), file.folder(3)))
-    return [
-        Samples(
-            str(n), milliseconds[own] / 1e3, direction[own], rows.lines[own], eyes + rows.notes * (own is viewers[-1])
-        )
-        for n, own in enumerate(viewers)
-    ]
+    is_eye_gaze = "HE" in (file.folder(2), file.folder(3))
+    found = []
+    for number, own in enumerate(viewers):
+        notes = ["this is eye gaze, not head movement"] if is_eye_gaze else []
+        if own is viewers[-1]:  # the rows' notes are about the end of the file
+            notes += rows.notes
+        found.append(Samples(str(number), milliseconds[own] / 1e3, direction[own], rows.lines[own], tuple(notes)))
+    return found
 
 
 FORMAT = Format(

@@ -2,6 +2,7 @@
 pitches and then a line of yaws, in radians. Each source dataset kept its own conventions."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +12,17 @@ from beamroom.video.formats.format import Format, TraceFile
 from beamroom.video.sphere import to_vectors
 from beamroom.video.text_table import LARGEST, number_in
 
-# Up to which file number: the yaw's sign, its offset in degrees, and the pitch's sign.
-_BLOCKS = ((6, -1, 0, 1), (32, 1, 0, 1), (41, 1, 90, 1), (59, 1, 0, -1), (87, 1, 0, 1))
+
+class _Block(NamedTuple):
+    """The conventions of the files from one source."""
+
+    last_file: int
+    yaw_sign: int = 1
+    yaw_offset_deg: int = 0
+    pitch_sign: int = 1
+
+
+_BLOCKS = (_Block(6, yaw_sign=-1), _Block(32), _Block(41, yaw_offset_deg=90), _Block(59, pitch_sign=-1), _Block(87))
 _UNCHECKED = range(17, 33)
 
 
@@ -36,9 +46,9 @@ def _series(line: str, number: int) -> np.ndarray:
 
 def _read(file: TraceFile, video: str) -> list[Samples]:
     digits = re.match(r"\d+", file.path.stem)
-    if digits is None or int(digits[0]) > _BLOCKS[-1][0]:
+    if digits is None or int(digits[0]) > _BLOCKS[-1].last_file:
         raise InputError("its conventions go by its number, so give it back its name from the dataset, such as 75.txt")
-    _, yaw_sign, offset, pitch_sign = next(block for block in _BLOCKS if int(digits[0]) <= block[0])
+    _, yaw_sign, offset, pitch_sign = next(block for block in _BLOCKS if int(digits[0]) <= block.last_file)
     text = file.text()
     # The last number of a file that stops in mid-line may be cut.
     whole = text if text[-1:].isspace() else re.sub(r"[-+.e]+$", "", text)

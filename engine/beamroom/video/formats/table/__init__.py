@@ -1,6 +1,7 @@
 """Anyone's own table or pose log, with its columns found by name."""
 
 from contextlib import nullcontext
+from enum import IntEnum, auto
 
 import numpy as np
 
@@ -18,6 +19,15 @@ from beamroom.video.text_table import read_rows
 _POSITIONS = (("px", "py", "pz"), ("x", "y", "z"))
 
 
+class _Sureness(IntEnum):
+    """How surely a file is a head trace."""
+
+    NO_POSE = auto()
+    BARE_XYZ = auto()  # it may be a position
+    POSE = auto()  # with no clock, it may be a calibration
+    TIMED_POSE = auto()
+
+
 def _top(file: TraceFile) -> str:
     """Enough of the file to hold its header. JSON cannot be read in part."""
     head = file.head()
@@ -30,23 +40,23 @@ def _recognises(file: TraceFile) -> bool:
     return names_a_pose(_top(file))
 
 
-def _sureness(file: TraceFile) -> int:
-    """How surely a file is a head trace. One without a clock may be a calibration, and bare x, y, z a position."""
+def _sureness(file: TraceFile) -> _Sureness:
     try:
         if not (file.path.is_file() and _recognises(file)):
-            return 0
+            return _Sureness.NO_POSE
         header = find_header(_top(file), file.options.columns)
     except InputError:
-        return 0
+        return _Sureness.NO_POSE
     if header.poses == [("x", "y", "z")]:
-        return 1
-    return 3 if any(role in header for role in CLOCKS) else 2
+        return _Sureness.BARE_XYZ
+    has_clock = any(role in header for role in CLOCKS)
+    return _Sureness.TIMED_POSE if has_clock else _Sureness.POSE
 
 
 def traces_among(files: list[TraceFile]) -> list[TraceFile]:
     """Those of a folder's tables that are head traces, where others may hold notes or settings."""
     sureness = [_sureness(file) for file in files]
-    best = max([1, *sureness])
+    best = max([_Sureness.BARE_XYZ, *sureness])
     return [file for file, own in zip(files, sureness, strict=True) if own == best]
 
 
@@ -77,7 +87,9 @@ def _position_notes(header: Header, poses: list[Pose]) -> tuple[str, ...]:
 def _from_own_starts(time_s: np.ndarray, viewers: list[np.ndarray]) -> tuple[str, ...]:
     """Viewers who were recorded one after another on one clock are moved to start together. Returns a note if so."""
     spans = np.array([(np.fmin.reduce(time_s[own]), np.fmax.reduce(time_s[own])) for own in viewers])
-    if not spans[:, 0].max() > spans[:, 1].min() > spans[spans[:, 1].argmin(), 0]:
+    starts, ends = spans.T
+    first_to_end = ends.argmin()
+    if not starts.max() > ends[first_to_end] > starts[first_to_end]:
         return ()
     for own, (first, _) in zip(viewers, spans, strict=True):
         time_s[own] -= first

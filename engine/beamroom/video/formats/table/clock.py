@@ -82,7 +82,7 @@ class Clock:
 
 
 def _seconds_and_nanoseconds(candidates: list[Column]) -> list[Column] | None:
-    """ROS keeps a stamp in two columns."""
+    """Find a stamp that is kept in two columns, as ROS does."""
     best = [column for column in candidates if column.rank == candidates[0].rank]
     whole = [column for column in best if column.unit == "s"]
     part = [column for column in best if re.search(r"(?i)n(ano)?secs?$", column.title)]
@@ -131,7 +131,8 @@ def _from_writing(cells: np.ndarray, lines: np.ndarray, viewers: list[np.ndarray
     if written[~missing].str.fullmatch(_ISO_DATE).all():
         moments = pd.to_datetime(written, format="ISO8601", utc=True, errors="coerce")
         time_s = (moments - moments.min()).dt.total_seconds().to_numpy(float, copy=True)
-        is_wall_clock, period_s = True, None
+        is_wall_clock = True
+        period_s = None
     else:
         parts = written.str.upper().str.extract(_TIME_OF_DAY)
         hour, minute, second = (parts[name].to_numpy(float) for name in ("hour", "minute", "second"))

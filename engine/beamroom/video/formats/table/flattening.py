@@ -21,7 +21,7 @@ def is_json(text: str) -> bool:
 
 
 def _part_titles(title: str, count: int) -> list[str]:
-    """Three parts are x, y and z. The order of four is in the title, or is left open by numbering them."""
+    """Title a tuple's parts. Three are x, y and z. Four go in the order that the title gives, or else by number."""
     stated = re.search(r"(?i)[\W_]*(wxyz|xyzw|xyz)[\W_]*$", title)
     if stated and len(stated[1]) == count:
         return [f"{title[: stated.start()]}.{part}" for part in stated[1]]
@@ -97,7 +97,7 @@ def _from_json(text: str) -> str:
     return table.getvalue().encode(errors="backslashreplace").decode()
 
 
-def _with_tuples_spread(text: str, first: re.Match[str]) -> str:
+def _with_tuples_split(text: str, first: re.Match[str]) -> str:
     """Give each part of a tuple a column, and a title unless the header already has one for each."""
     start = text.rfind("\n", 0, first.start()) + 1
     row = _TUPLE.sub(lambda found: f"({found[1].count(',') + 1})", text[start:].partition("\n")[0])
@@ -117,4 +117,4 @@ def flattened(text: str) -> str:
     if is_json(text):
         return _from_json(text)
     first = _TUPLE.search(text, 0, _HEAD_CHARACTERS)
-    return _with_tuples_spread(text, first) if first else text
+    return _with_tuples_split(text, first) if first else text

@@ -95,7 +95,7 @@ def _find_titled(text: str) -> Layout | None:
 
 
 def _are_names(cells: list[str]) -> bool:
-    """And not a row of units."""
+    """Whether the cells are names, and not a row of units."""
     names = [name_and_unit(cell)[0] for cell in cells]
     return sum(name[:1].isalpha() and name_and_unit(name)[1] is None for name in names) > len(cells) / 2
 
@@ -136,7 +136,7 @@ def _known(name: str) -> str:
 
 
 def _position(title: str, cells: list[str]) -> int:
-    """Of the column with that title, or that number from 1."""
+    """Find the column with that title, or that number from 1."""
     for spelt in (str, plain):
         if (spellings := [spelt(cell) for cell in cells]).count(spelt(title)) == 1:
             return spellings.index(spelt(title))

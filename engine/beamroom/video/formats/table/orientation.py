@@ -59,7 +59,7 @@ class Reading(NamedTuple):
 
     @property
     def lengths(self) -> np.ndarray:
-        """NaN where a value is missing, or all are 0, as trackers write while they are lost."""
+        """Each row's length. It is NaN where a value is missing, or all are 0, as trackers write while lost."""
         lengths = np.linalg.norm(self.values, axis=1)
         return np.where(lengths > 0, lengths, np.nan)
 
@@ -93,7 +93,7 @@ def _degrees(reading: Reading, options: Audience) -> np.ndarray:
 
 
 def _from_angles(yaw: np.ndarray, pitch: np.ndarray, title: str, options: Audience, sign: int = 1) -> Directions:
-    """`sign` is -1 where the pitch is known to grow downwards."""
+    """Read yaw and pitch in degrees. `sign` is -1 where the pitch is known to grow downwards."""
     if options.pitch_from == "top":
         return Directions(to_vectors(yaw, 90 - pitch))
     if options.pitch_from == "bottom":
@@ -122,12 +122,12 @@ def _from_yaw_and_pitch(reading: Reading, options: Audience) -> Directions:
 
 
 def _from_euler(reading: Reading, options: Audience) -> Directions:
-    """The head turns about the vertical, then nods, and then rolls."""
+    """Read Euler angles: the head turns about the vertical, then nods, and then rolls."""
     axes = _axes(reading, options, "Euler angles")
     if axes.euler_signs is None:
         raise InputError(f"the axes {options.axes} are for quaternions, and {reading.titles} are Euler angles")
     degrees = _degrees(reading, options)
-    (yaw_sign, pitch_sign) = axes.euler_signs
+    yaw_sign, pitch_sign = axes.euler_signs
     up = int(np.abs(axes.up).argmax())
     right = int(np.abs(axes.right).argmax())
     return _from_angles(yaw_sign * degrees[:, up], degrees[:, right], reading.columns[right].title, options, pitch_sign)

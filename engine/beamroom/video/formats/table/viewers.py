@@ -17,7 +17,7 @@ _SAMPLES_COMPARED = 2000
 
 
 def _label(cell: str) -> str:
-    """Spreadsheets turn 3 into 3.0, and people add full stops and vary their capitals."""
+    """Tidy a label, since spreadsheets turn 3 into 3.0, and people add full stops."""
     return re.sub(r"(?<=\d)\.0+$|(?<=.)\.$", "", unicodedata.normalize("NFKC", cell))
 
 
