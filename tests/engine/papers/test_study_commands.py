@@ -94,7 +94,8 @@ def test_bad_input_is_refused_and_nothing_is_lost(command, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     (tmp_path / "mine.safetensors").write_text("mine")
     status, _, complaint = command(*arguments)
-    assert (status, message in complaint) == (2, True), complaint
+    assert status == 2
+    assert message in complaint
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 

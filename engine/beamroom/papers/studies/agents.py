@@ -11,14 +11,19 @@ from torch import Tensor, nn
 
 from beamroom.training.replay import soft_update
 
+TARGET_RATE = 0.01  # of a soft update
+_ACTOR_LEARNING_RATE = 3e-4
+_CRITIC_LEARNING_RATE = 1e-3
+
 Layers = Sequence[tuple[Any, Any]]  # weights and biases, as tensors or as arrays
 
 
 def respond(layers: Layers, inputs: Any) -> Any:
-    """ReLU between the layers. On arrays one decision takes a tenth of the time that it does on tensors."""
+    """Run a perceptron, with ReLU between its layers. On arrays that is ten times as quick as on tensors."""
     for weight, bias in layers[:-1]:
         inputs = (inputs @ weight + bias).clip(0)
-    return inputs @ layers[-1][0] + layers[-1][1]
+    weight, bias = layers[-1]
+    return inputs @ weight + bias
 
 
 def layers_of(tensors: Mapping[str, Tensor], member: int = 0) -> Layers:
@@ -62,12 +67,13 @@ class Memory:
     def __init__(self, capacity: int, states: int, actions: int, members: int = 1) -> None:
         self._widths = [states, actions, 1, states, 1]
         self._rows = np.zeros((members, capacity, sum(self._widths)), np.float32)
-        self.added = [0] * members
+        self.added = [0 for _ in range(members)]
 
     def add(
         self, state: Any, action: Any, reward: float, following: Any, floor: float = -np.inf, member: int = 0
     ) -> None:
-        self._rows[member, self.added[member] % self._rows.shape[1]] = (*state, *action, reward, *following, floor)
+        capacity = self._rows.shape[1]
+        self._rows[member, self.added[member] % capacity] = (*state, *action, reward, *following, floor)
         self.added[member] += 1
 
     def sample(self, random: np.random.Generator, size: int) -> Batch:
@@ -77,7 +83,7 @@ class Memory:
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: Tensor, pace: float = 1.0) -> float:
-    """One step, at `pace` times the optimiser's first learning rate."""
+    """Take one step, and return the loss. It is at `pace` times the optimiser's first learning rate."""
     [group] = optimiser.param_groups
     group["lr"] = pace * optimiser.defaults["lr"]
     for parameter, slope in zip(group["params"], torch.autograd.grad(loss, group["params"]), strict=True):
@@ -87,6 +93,7 @@ def descend(optimiser: torch.optim.Optimizer, loss: Tensor, pace: float = 1.0) -
 
 
 def falling(first: float, last: float, fraction: float) -> float:
+    """Go in a line from `first` to `last` as `fraction` goes from 0 to 1, and then stay there."""
     return first + (last - first) * min(max(fraction, 0), 1)
 
 
@@ -106,12 +113,13 @@ class Ddpg:
         self.network = Perceptrons((states, *hidden, actions), random)
         self.discount = discount
         self._critic = Perceptrons((states + actions, *hidden, 1), random)
-        self._target_actor, self._target_critic = frozen_copy(self.network), frozen_copy(self._critic)
-        self._actor_optimiser = torch.optim.Adam(self.network.parameters(), 3e-4, fused=True)
-        self._critic_optimiser = torch.optim.Adam(self._critic.parameters(), 1e-3, fused=True)
+        self._target_actor = frozen_copy(self.network)
+        self._target_critic = frozen_copy(self._critic)
+        self._actor_optimiser = torch.optim.Adam(self.network.parameters(), _ACTOR_LEARNING_RATE, fused=True)
+        self._critic_optimiser = torch.optim.Adam(self._critic.parameters(), _CRITIC_LEARNING_RATE, fused=True)
 
     def target(self, reward: Tensor, following: Tensor) -> Tensor:
-        """y = r + c Q'(s', actor'(s'))."""
+        """The critic's target: y = r + discount Q'(s', actor'(s')), for the target networks and the next state s'."""
         onward = self._target_critic(torch.cat((following, self._target_actor(following).tanh()), -1))
         return reward + self.discount * onward
 
@@ -121,13 +129,16 @@ class Ddpg:
         loss = descend(self._critic_optimiser, error.square().mean(), pace)
         value = self._critic(torch.cat((batch.state, self.network(batch.state).tanh()), -1))
         descend(self._actor_optimiser, -value.mean(), pace)
-        soft_update(self._target_actor, self.network, 0.01)
-        soft_update(self._target_critic, self._critic, 0.01)
+        soft_update(self._target_actor, self.network, TARGET_RATE)
+        soft_update(self._target_critic, self._critic, TARGET_RATE)
         return loss
 
 
 class Dqn:
-    """Each member learns from its own part of a batch alone. `plain` is SGD on squared error, not Adam on Huber's."""
+    """Deep Q-learning, where each member learns from its own part of a batch alone.
+
+    `plain` is SGD on the squared error, in place of Adam on Huber's loss.
+    """
 
     def __init__(self, network: Perceptrons, discount: float, rate: float, plain: bool = False) -> None:
         self.network = network
@@ -137,7 +148,7 @@ class Dqn:
         self._loss = nn.functional.mse_loss if plain else nn.functional.huber_loss
 
     def learn(self, batch: Batch, pace: float = 1.0) -> float:
-        """The members' mean loss."""
+        """Step Q(s, a) towards r + discount max_a' Q'(s', a'), and return the members' mean loss."""
         target = batch.reward + self.discount * self.target_network(batch.following).amax(-1, keepdim=True)
         loss = self._loss(self.network(batch.state).gather(-1, batch.action.long()), target)
         return descend(self._optimiser, loss * len(target), pace) / len(target)

@@ -46,16 +46,16 @@ class Scores:
     notes: list[str] = field(default_factory=list)
 
     def add(self, method: str, seeds: Iterable[Figures]) -> None:
-        """A method that is not learned has one seed."""
+        """Record a method's figures from each training seed. One that is not learned counts as one seed."""
         found = list(seeds)
         self.samples[method] = {name: np.array([each[name] for each in found], float) for name in self.labels}
 
     def estimate(self, method: str, figure: str = "score") -> Estimate:
-        """Over the draws where the figure exists, after the mean over seeds."""
+        """The mean over seeds, and then over the draws where the figure exists."""
         return _estimate(self.samples[method][figure].mean(0), range_of(figure))
 
     def difference(self, method: str, other: str, figure: str = "score") -> Estimate:
-        """Draw by draw, on those that both were given."""
+        """One method less another, draw by draw, on the draws that both were given."""
         first, second = (self.samples[name][figure].mean(0) for name in (method, other))
         return _estimate(first[: len(second)] - second[: len(first)], range_of(figure).less(range_of(figure)))
 
@@ -80,16 +80,13 @@ class Scores:
         score, *others = self.labels.values()
         rows = [["Method", score, f"Less {self.reference}", *others]]
         for method in self.samples:
-            gap = self.difference(method, self.reference)
-            cells = [str(self.estimate(method)), "" if method == self.reference else gap.signed()]
-            means = [self.estimate(method, name).mean for name in list(self.labels)[1:]]
-            rows.append(
-                [method, *cells, *(f"{round(mean, 3):#.3g}".rstrip(".") if np.isfinite(mean) else "" for mean in means)]
-            )
+            gap = "" if method == self.reference else self.difference(method, self.reference).signed()
+            means = [_three_digits(self.estimate(method, figure).mean) for figure in list(self.labels)[1:]]
+            rows.append([method, str(self.estimate(method)), gap, *means])
         return rows
 
     def chart(self, figure: str = "score", methods: Iterable[str] | None = None) -> Chart:
-        """By default, of the methods that were given every draw."""
+        """A bar for each method: by default, for those that were given every draw."""
         draws = {method: figures[figure].shape[1] for method, figures in self.samples.items()}
         shown = methods or [method for method in draws if draws[method] == draws[self.reference]]
         series = {method: [Point(None, self.estimate(method, figure))] for method in shown}
@@ -104,7 +101,7 @@ class Scores:
                 }
 
     def save(self, folder: Path, charts: Mapping[str, Chart] | None = None, force: bool = False) -> None:
-        """The report, every draw's figures, and charts, into a folder that is new or empty unless it is forced."""
+        """Write the report, every draw's figures, and charts. Unless forced, the folder must be new or empty."""
         from beamroom.plotting.figures import save_chart
 
         claim_folder(folder, force)
@@ -114,6 +111,12 @@ class Scores:
         write_csv(folder / "draws.csv", self._draw_rows())
         for name, chart in {"scores": self.chart(), **(charts or {})}.items():
             save_chart(chart, folder / name)
+
+
+def _three_digits(value: float) -> str:
+    if not np.isfinite(value):
+        return ""
+    return f"{round(value, 3):#.3g}".rstrip(".")
 
 
 def _estimate(values: np.ndarray, within: Range = UNBOUNDED) -> Estimate:

@@ -10,7 +10,9 @@ from beamroom.papers.studies.digital_twin.channels import Slots
 from beamroom.papers.studies.digital_twin.settings import System
 from beamroom.papers.studies.rician import watts
 
-_REPLY_MBIT, _RENDER_GIGACYCLES = 8.0, 0.4  # s, and xi c, for each unit of resolution
+_REPLY_MBIT = 8.0  # s, for each unit of resolution
+_RENDER_GIGACYCLES = 0.4  # xi c, likewise
+_FIXED_POINT_STEPS = 12
 _LATE_COST_PER_S = 2.0  # delta
 _SAFE = 0.9999  # of the deadline, so that rounding makes nobody late
 
@@ -49,7 +51,10 @@ class Round:
         return self.system.bandwidth_mhz / math.log(2) * snr.log1p()
 
     def outcome(self, power_shares: Tensor, resolution: Tensor | None = None) -> Outcome:
-        """The resolution is capped at what meets the deadline. Without one, each user gets the best there is."""
+        """Work out the latency and the QoE: w log2(E) + (1 - w) (1 - latency / deadline), for the resolution E.
+
+        The resolution is capped at what meets the deadline. Without one, each user gets the best there is.
+        """
         deadline_s = self.system.deadline_s
         weights = self.weights
         unit_download_s = _REPLY_MBIT / self._mbps(power_shares * self._snr)
@@ -67,7 +72,7 @@ class Round:
     def least_delay_shares(self, resolution: Tensor) -> Tensor:
         """Minimises sum (1 - w) E / Rd, by a fixed point at which every user's slope is the same."""
         shares = torch.full_like(self._snr, 1 / self.system.users)
-        for _ in range(12):
+        for _ in range(_FIXED_POINT_STEPS):
             snr = shares * self._snr
             shares = shares * ((1 - self.weights) * resolution * self._snr / (1 + snr)).sqrt() / snr.log1p()
             shares = shares / shares.sum(-1, keepdim=True)
@@ -87,7 +92,10 @@ class Round:
 
 
 def completed(system: System, slots: Slots, actions: Tensor) -> Outcome:
-    """An action is cos theta, sin theta, 2 (E - 1.5) and 3 ln(K f / C). Zero forcing and water-filling do the rest."""
+    """Complete learners' actions (..., 2 N + 2 K) by zero forcing and water-filling.
+
+    An action is cos theta, sin theta, 2 (E - 1.5) for the resolutions E, and 3 ln(K f / C) for the CPU shares f / C.
+    """
     cosines, sines, sharpness, cpu = actions.split([system.elements] * 2 + [system.users] * 2, -1)
     phases = sines.atan2(cosines)
     resolution = (1.5 + sharpness / 2).clamp(1, 2)
@@ -96,7 +104,10 @@ def completed(system: System, slots: Slots, actions: Tensor) -> Outcome:
 
 
 def action_of(outcome: Outcome) -> Tensor:
-    """Phases are taken from the first element's: their common turn follows the fading, which no learner sees."""
+    """The action that `completed` would take for an outcome's phases, resolutions and CPU shares.
+
+    Phases are taken from the first element's: their shared turn follows the fading, which no learner sees.
+    """
     phases = outcome.phases - outcome.phases[..., :1]
     cpu = 3 * (outcome.cpu_shares * outcome.cpu_shares.shape[-1]).log()
     return torch.cat((phases.cos(), phases.sin(), 2 * (outcome.resolution - 1.5), cpu), -1)

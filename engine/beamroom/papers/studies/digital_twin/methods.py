@@ -20,6 +20,7 @@ from beamroom.papers.studies.trained import Model
 from beamroom.solvers.policies.weights import restore
 
 Method = Callable[[System, Slots, Outcome], Outcome]  # it is given the optimiser's outcome, for the prompt
+_TOLERATED_LATE = 0.02  # of users
 LEARNERS = ("pg-zfo", "df-wp", "rom")
 LABELS = {
     "score": "Reward",
@@ -72,14 +73,15 @@ METHODS = ("optimiser", *LEARNERS, *list(_FIXED)[1:])
 
 
 def misfit(system: System, model: Model) -> str:
-    """Why the learners cannot be used, if so."""
-    size = model.system.users, model.system.elements
-    words = "The learners are left out: they were trained for {} users and {} elements.".format(*size)
-    return words * (size != (system.users, system.elements))
+    """Say why the learners cannot be used on this system, or nothing if they can."""
+    trained = model.system
+    if trained.users == system.users and trained.elements == system.elements:
+        return ""
+    return f"The learners are left out: they were trained for {trained.users} users and {trained.elements} elements."
 
 
 def methods_named(name: str, model: Model) -> list[Method]:
-    """One for each training seed."""
+    """The method of that name, once for each seed that it was trained from."""
     if name not in LEARNERS:
         return [_FIXED[name]]
     if name == "rom":
@@ -91,18 +93,24 @@ def methods_named(name: str, model: Model) -> list[Method]:
 
 
 def figures_of(outcome: Outcome) -> dict[str, np.ndarray]:
-    """A mean for each scene."""
-    by_user = outcome.late.float(), outcome.latency_s, outcome.resolution
-    by_slot = outcome.reward, outcome.qoe.sum(-1), *(part.mean(-1) for part in by_user)
-    return {name: part.mean(1).numpy() for name, part in zip(LABELS, by_slot, strict=True)}
+    """Each figure's mean over the slots of each scene."""
+    by_slot = {
+        "score": outcome.reward,
+        "qoe": outcome.qoe.sum(-1),
+        "late": outcome.late.float().mean(-1),
+        "latency_s": outcome.latency_s.mean(-1),
+        "resolution": outcome.resolution.mean(-1),
+    }
+    return {name: values.mean(1).numpy() for name, values in by_slot.items()}
 
 
 def infeasibility(late: float) -> str:
-    """From the share of users whom the optimiser leaves late."""
-    return (
-        f"This setting is infeasible: even the optimiser leaves {late:.0%} of users late, and may lose to others."
-        * (late > 0.02)
-    )
+    """Warn if the optimiser leaves too large a share of users late."""
+    if late > _TOLERATED_LATE:
+        return (
+            f"This setting is infeasible: even the optimiser leaves {late:.0%} of users late, and may lose to others."
+        )
+    return ""
 
 
 def score(system: System, model: Model, _: object = None, names: Sequence[str] = METHODS) -> Scores:

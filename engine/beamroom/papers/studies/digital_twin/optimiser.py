@@ -9,6 +9,10 @@ from beamroom.papers.studies.digital_twin.channels import Slots
 from beamroom.papers.studies.digital_twin.decisions import Outcome, Round
 from beamroom.papers.studies.digital_twin.settings import System
 
+_LEARNING_RATES = (0.08, 0.3)  # of the shares and of the phases, before their cosine decay
+_AIM = 0.998  # of the deadline
+_LATE_PENALTY = 10
+
 
 def optimised(system: System, slots: Slots, fixed_phases: Tensor | None = None, steps: int = 150) -> Outcome:
     """Adam on the shares of CPU and power, and on the phases unless they are given. Lateness is a penalty."""
@@ -21,16 +25,15 @@ def optimised(system: System, slots: Slots, fixed_phases: Tensor | None = None, 
         gains = slots.gains(phases) if fixed_gains is None else fixed_gains
         return Round(system, slots, phases.detach(), gains, cpu).outcome(power)
 
-    rates = (0.08, 0.3)
     adam = torch.optim.Adam([{"params": [shares]}, {"params": [phases]}], fused=True)
     for step in range(steps):
-        for group, rate in zip(adam.param_groups, rates, strict=True):
+        for group, rate in zip(adam.param_groups, _LEARNING_RATES, strict=True):
             group["lr"] = rate * (1 + math.cos(math.pi * step / steps)) / 2
         adam.zero_grad()
         found = outcome()
         # Aiming just inside the deadline keeps those at the lowest resolution from ending just outside it.
-        overdue = (found.latency_s / system.deadline_s - 0.998).relu() * (found.resolution == 1)
-        (10 * overdue - found.qoe).sum().backward()
+        overdue = (found.latency_s / system.deadline_s - _AIM).relu() * (found.resolution == 1)
+        (_LATE_PENALTY * overdue - found.qoe).sum().backward()
         adam.step()
     with torch.no_grad():
         return outcome()

@@ -17,13 +17,19 @@ from beamroom.papers.studies.digital_twin.settings import Recipe, System
 from beamroom.papers.studies.digital_twin.transformer import DecisionTransformer, Trajectory, play, returns_to_go
 from beamroom.training.schedule import is_check, learning_rate_factor
 
-_CHECKS, _VALIDATION_SCENES = 10, 20
-_ROM_SLOTS, _ROM_UPDATES = 100, 10  # played, and then learned from
+_CHECKS = 10
+_VALIDATION_SCENES = 20
+_ROM_SLOTS = 100  # that are played in a round
+_ROM_UPDATES = 10  # after them
+_ROM_HIDDEN = (128, 128)
+_ROM_MEMORY = 10_000
+_ROM_BATCH = 128
+_ROM_NOISE = (0.5, 0.15)  # first and last
 
 
 @lru_cache(maxsize=1)
 def _demonstrations(system: System, recipe: Recipe) -> Trajectory:
-    """The same for every seed. In place of the returns to go it holds the rewards."""
+    """Record the optimiser, alike for every seed. In place of the returns to go, this holds the rewards."""
     parts = []
     for numbers in batches(system, recipe.scenes * recipe.episodes):
         slots = slots_of(
@@ -65,6 +71,7 @@ def _note(curves: Curves, done: int, losses: list[float], unseen: Outcome, **mor
 
 
 def _imitate(run: Run) -> tuple[dict[str, Tensor], Curves]:
+    """Train a transformer on the squared error of its actions. Its rate rises for a tenth of the steps, then falls."""
     learner, seed, system, recipe, _ = run
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
@@ -83,15 +90,15 @@ def _imitate(run: Run) -> tuple[dict[str, Tensor], Curves]:
 
 
 def _reinforce(run: Run) -> tuple[dict[str, Tensor], Curves]:
-    """With no discount, since no action changes a later slot."""
+    """Train ROM by DDPG on one scene. There is no discount, since no action changes a later slot."""
     _, seed, system, recipe, _ = run
     random = np.random.default_rng((TRAINING, seed))
     scene = draw_scene(system, TRAINING, 0, seed)
     states = 4 * system.users
     actions = 2 * (system.elements + system.users)
     rounds = recipe.rom_steps // _ROM_UPDATES
-    agent = Ddpg(states, actions, (128, 128), 0.0, random)
-    memory = Memory(10_000, states, actions)
+    agent = Ddpg(states, actions, _ROM_HIDDEN, 0.0, random)
+    memory = Memory(_ROM_MEMORY, states, actions)
     weights = agent.network.state_dict()
     curves = Curves()
     losses = []
@@ -101,13 +108,13 @@ def _reinforce(run: Run) -> tuple[dict[str, Tensor], Curves]:
     for done in range(1, rounds + 1):
         slots = slots_of(long, [(scene, (TRAINING, seed + 1, done))])
         seen = state_of(system, slots)[0].numpy()
-        noise = falling(0.5, 0.15, done / rounds) * random.standard_normal((_ROM_SLOTS, actions), np.float32)
+        noise = falling(*_ROM_NOISE, done / rounds) * random.standard_normal((_ROM_SLOTS, actions), np.float32)
         tried = (act(layers_of(weights), seen) + noise).clip(-1, 1)
         rewards = completed(system, slots, torch.as_tensor(tried[None])).reward[0].clamp(min=-2 * system.users).numpy()
         for state, action, reward in zip(seen, tried, rewards - rewards.mean(), strict=True):
             memory.add(state, action, reward, state)
         losses += [
-            agent.learn(memory.sample(random, 128), learning_rate_factor((done - 1) / rounds))
+            agent.learn(memory.sample(random, _ROM_BATCH), learning_rate_factor((done - 1) / rounds))
             for _ in range(_ROM_UPDATES)
         ]
         if is_check(done, rounds, _CHECKS):

@@ -9,6 +9,9 @@ from beamroom.papers.studies.digital_twin.channels import Slots
 from beamroom.papers.studies.digital_twin.decisions import Outcome, action_of, completed, joined, state_of
 from beamroom.papers.studies.digital_twin.settings import Recipe, System
 
+_TOKENS = 3  # of a slot
+_HEADS = 4
+
 
 class Trajectory(NamedTuple):
     """(S, slots, ...): the three tokens of each slot."""
@@ -31,13 +34,13 @@ class DecisionTransformer(nn.Module):
         super().__init__()
         width = recipe.width
         actions = 2 * (system.elements + system.users)
-        self.prompt_slots = system.prompt_slots * prompted
+        self.prompt_slots = system.prompt_slots if prompted else 0
         self.context = recipe.context
         self.corrects = prompted and recipe.correction
         self.embeddings = nn.ModuleList(nn.Linear(size, width) for size in (1, 4 * system.users, actions))
         self.positions = nn.Parameter(0.02 * torch.randn(self.prompt_slots + recipe.context, 1, width))
         self.blocks = nn.ModuleList(
-            nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, batch_first=True, norm_first=True)
+            nn.TransformerEncoderLayer(width, _HEADS, 2 * width, dropout=0.0, batch_first=True, norm_first=True)
             for _ in range(recipe.blocks)
         )
         self.norm = nn.LayerNorm(width)
@@ -49,8 +52,9 @@ class DecisionTransformer(nn.Module):
         """The action for each recent slot, from its state and all that came before."""
         shown = prompt.during(slice(self.prompt_slots))
         to_go, states, actions = (torch.cat(pair, 1) for pair in zip(shown, recent, strict=True))
-        usual = prompt.actions.mean(1, keepdim=True) * self.corrects
+        usual: Tensor | float = 0.0
         if self.corrects:  # what differs from the prompt is all that a correction can rest on
+            usual = prompt.actions.mean(1, keepdim=True)
             states = 3 * (states - prompt.states.mean(1, keepdim=True))
             actions = actions - usual
         tokens = torch.stack([embed(x) for embed, x in zip(self.embeddings, (to_go, states, actions), strict=True)], 2)
@@ -58,18 +62,20 @@ class DecisionTransformer(nn.Module):
         mask = nn.Transformer.generate_square_subsequent_mask(tokens.shape[1])
         for block in self.blocks:
             tokens = block(tokens, mask, is_causal=True)
-        return usual + self.head(self.norm(tokens[:, 3 * shown.states.shape[1] + 1 :: 3]))
+        state_tokens = tokens[:, _TOKENS * shown.states.shape[1] + 1 :: _TOKENS]
+        return usual + self.head(self.norm(state_tokens))
 
 
 @torch.no_grad()
 def play(network: DecisionTransformer, system: System, slots: Slots, taught: Outcome) -> Outcome:
-    """The slots after the prompt. Of `taught`, the optimiser's outcome, only the prompt's slots are read."""
+    """Decide the slots after the prompt. Of `taught`, the optimiser's outcome, only the prompt's slots are read."""
     first = system.prompt_slots
     states = state_of(system, slots)
     actions = action_of(taught)
     rewards = taught.reward.clone()
     outcomes = []
-    actions[:, first:], rewards[:, first:] = 0, 0
+    actions[:, first:] = 0
+    rewards[:, first:] = 0
     for slot in range(first, system.slots):
         seen = Trajectory(returns_to_go(system, rewards), states, actions)
         recent = seen.during(slice(max(first, slot + 1 - network.context), slot + 1))

@@ -6,12 +6,14 @@ from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS
 
 FREE = -1.0  # the count of a node's victim while it has room
 TOP = len(BITRATES_MBPS) - 1
-_DECAY, _WINDOW = 0.999, 50
+_DECAY = 0.999  # of every count, at each request
+_WINDOW = 50  # requests in the recent hit rate
+_RESCALE_GAIN = 1e6
 Item = tuple[int, int]  # a chunk, and the level of its version
 
 
 class Caches:
-    """Storing evicts a node's least wanted chunks, or with `by_recency` its least recently used."""
+    """A cluster's caches. Storing evicts a node's least wanted chunks, or with `by_recency` its least recently used."""
 
     def __init__(self, capacity_chunks: dict[int, int], chunks: int, by_recency: bool = False) -> None:
         self.held: dict[int, list[Item]] = {node: [] for node in capacity_chunks}
@@ -19,9 +21,9 @@ class Caches:
         self._room = {node: count * BITRATES_MBPS[TOP] for node, count in capacity_chunks.items()}
         # Rather than every count shrinking at each request, the gain grows.
         self._gain = 1.0
-        self._counts = [0.0] * chunks
+        self._counts = [0.0 for _ in range(chunks)]
         self._clock = 0
-        self._ranks = [0.0] * chunks if by_recency else self._counts
+        self._ranks = [0.0 for _ in range(chunks)] if by_recency else self._counts
         self._victims = dict.fromkeys(capacity_chunks, FREE)  # their ranks
         self._hits: deque[bool] = deque(maxlen=_WINDOW)
 
@@ -40,12 +42,13 @@ class Caches:
         self._victims[node] = FREE if roomy else min([self._ranks[chunk] for chunk, _ in self.held[node]])
 
     def store(self, item: Item, node: int) -> float:
-        """Returns the counts that were evicted, added up, or FREE for an empty slot."""
+        """Store an item. Return the counts that were evicted, added up, or FREE for an empty slot."""
         held = self.held[node]
         evicted = min(self._victims[node], 0.0)
         self._room[node] -= BITRATES_MBPS[item[1]]
         while self._room[node] < 0:
-            held.remove(victim := min(held, key=lambda each: self._ranks[each[0]]))
+            victim = min(held, key=lambda each: self._ranks[each[0]])
+            held.remove(victim)
             del self.where[victim]
             self._room[node] += BITRATES_MBPS[victim[1]]
             evicted += self.count(victim[0])
@@ -62,7 +65,7 @@ class Caches:
         if self._ranks is not self._counts:
             self._ranks[chunk] = self._clock
         changed = {self.where[chunk, level] for level in range(TOP + 1) if (chunk, level) in self.where}
-        if self._gain > 1e6:
+        if self._gain > _RESCALE_GAIN:
             self._counts[:] = [count / self._gain for count in self._counts]
             self._gain = 1.0
             changed = set(self.held)

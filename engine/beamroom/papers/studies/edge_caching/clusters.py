@@ -10,6 +10,8 @@ from scipy.optimize import linear_sum_assignment
 
 from beamroom.papers.studies.edge_caching.settings import System
 
+_K_MEANS_ROUNDS = 10
+_K_MEANS_STARTS = 8
 _BORDER = 1.5  # a node is on a border if another cluster's centre is at most this much further than its own
 _IMBALANCE = 1.3  # a border node does not join a cluster that would then pass the mean capacity by more
 
@@ -53,7 +55,7 @@ def _by_place(places: np.ndarray, count: int, random: np.random.Generator) -> np
     """k-means in which every cluster has as many seats as the others, give or take one."""
     seats = np.arange(len(places)) % count
     cluster = random.permutation(seats)
-    for _ in range(10):
+    for _ in range(_K_MEANS_ROUNDS):
         cluster = seats[linear_sum_assignment(_distances(places, cluster)[:, seats] ** 2)[1]]
     return cluster
 
@@ -63,11 +65,11 @@ def form_clusters(places: np.ndarray, capability: np.ndarray, content: np.ndarra
 
     def cost(cluster: np.ndarray) -> float:
         """How far the nodes are from their centres, times how far the strongest cluster is over the mean."""
-        spread = np.sum(_distances(places, cluster)[np.arange(len(places)), cluster] ** 2)
-        return spread * np.bincount(cluster, capability).max() / capability.sum()
+        scatter = np.sum(_distances(places, cluster)[np.arange(len(places)), cluster] ** 2)
+        return scatter * np.bincount(cluster, capability).max() / capability.sum()
 
     random = np.random.default_rng(0)
-    cluster = min((_by_place(places, count, random) for _ in range(8 if count > 1 else 1)), key=cost)
+    cluster = min((_by_place(places, count, random) for _ in range(_K_MEANS_STARTS if count > 1 else 1)), key=cost)
     distances = _distances(places, cluster)
     unit = content / np.linalg.norm(content, axis=1, keepdims=True)
     for node, own in enumerate(cluster.tolist()):
@@ -76,7 +78,9 @@ def form_clusters(places: np.ndarray, capability: np.ndarray, content: np.ndarra
             continue
         likeness = np.array([(unit[others == number] @ unit[node]).mean() for number in range(count)])
         has_room = np.bincount(cluster, capability) + capability[node] <= _IMBALANCE * capability.sum() / count
-        likeness[(np.arange(count) != own) & ~(has_room & (distances[node] <= _BORDER * distances[node, own]))] = -1
+        is_near = distances[node] <= _BORDER * distances[node, own]
+        is_open = (has_room & is_near) | (np.arange(count) == own)
+        likeness[~is_open] = -1
         if likeness.max() > likeness[own] + 1e-9:
             cluster[node] = likeness.argmax()
     return cluster

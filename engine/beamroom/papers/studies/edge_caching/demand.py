@@ -16,7 +16,13 @@ from beamroom.video.synthetic import synthetic_gaze
 from beamroom.video.tiles import requested_tiles
 from beamroom.video.traces import Recording
 
-_SYNTHETIC_VIEWERS, _SYNTHETIC_CHUNKS, _LOOKS = 30, 12, 10  # looks are samples within a chunk
+_SYNTHETIC_VIEWERS = 30
+_SYNTHETIC_CHUNKS = 12
+_LOOKS = 10  # samples of gaze within a chunk
+# The logarithm of a link's rate is its median's plus a swing, which is a first-order autoregression.
+_MEDIAN_DEVIATION = 0.3
+_SWING_MEMORY = 0.8
+_SWING_INNOVATION = 0.24
 
 
 class Request(NamedTuple):
@@ -32,18 +38,21 @@ def requests(system: System, region: Region, *key: int) -> Iterator[Request]:
     users = system.users
     ranks = np.arange(system.videos)
     home = np.arange(users) % system.nodes
-    median = np.geomspace(*system.link_mbps, system.nodes)[home] * np.exp(0.3 * random.standard_normal(users))
+    median = np.geomspace(*system.link_mbps, system.nodes)[home] * np.exp(
+        _MEDIAN_DEVIATION * random.standard_normal(users)
+    )
     swing = np.zeros(users)
     link = median.tolist()
-    chunk = [-1] * users
+    chunk = [-1 for _ in range(users)]
     for turn in count():
-        swing = 0.8 * swing + 0.24 * random.standard_normal(users)
+        swing = _SWING_MEMORY * swing + _SWING_INNOVATION * random.standard_normal(users)
         earlier = link
         link = (median * np.exp(swing)).tolist()
         for user, (leaves, choice) in enumerate(random.random((users, 2)).tolist()):
             if (number := turn * users + user) % system.drift_requests == 0:
                 pair = random.choice(system.videos, 2, replace=False)
-                ranks[pair] = ranks[pair[::-1] if number else pair]
+                if number:  # two videos swap their ranks
+                    ranks[pair] = ranks[pair[::-1]]
                 limits = popularity(system, ranks, region.local_ranks).cumsum(1)[:, :-1].tolist()
             chunk[user] += 1
             if chunk[user] % system.chunks == 0 or leaves < system.leaving:

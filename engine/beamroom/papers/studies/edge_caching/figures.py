@@ -45,7 +45,8 @@ def cache_size(model: Model) -> Findings:
         chunks: score(changed(model.system, cache_chunks=chunks), model, names=(*_PAPERS, "lookahead"))
         for chunks in sorted({2, 5, 20, model.system.cache_chunks})
     }
-    usual, small = sweep[model.system.cache_chunks], sweep[2]
+    usual = sweep[model.system.cache_chunks]
+    small = sweep[2]
 
     def claim(where: str, words: str, rival: str, figure: str) -> Claim:
         ours, theirs = (usual.estimate(name, figure).mean for name in (_PROPOSED, rival))

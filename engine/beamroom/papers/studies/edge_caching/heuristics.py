@@ -21,6 +21,10 @@ from beamroom.papers.studies.edge_caching.stream import (
     Stream,
 )
 
+_RATE_MARGIN = 0.9  # of the last link rate, which the rate rule trusts
+_PLAN_MARGIN = 0.8  # likewise for looking ahead
+_PLAN_CHUNKS = 3
+_BUFFER_VALUE = 0.05  # of a second that is left when a plan ends
 _QUALITIES = np.array(QUALITIES)
 _STEPS = QUALITY_WEIGHT * _QUALITIES - np.abs(_QUALITIES - _QUALITIES[:, None])  # from each level to each
 _LATER_PRICE = COST_WEIGHT * (ACCESS_PRICE + BACKHAUL_PRICE / 2)  # a later chunk is taken to miss half the time
@@ -41,7 +45,7 @@ def admission(stream: Stream) -> int:
 
 
 def rate_rule(stream: Stream, _: int) -> int:
-    return max(bisect(stream.sent_mbps, 0.9 * stream.request.earlier_mbps) - 1, 0)
+    return max(bisect(stream.sent_mbps, _RATE_MARGIN * stream.request.earlier_mbps) - 1, 0)
 
 
 def buffer_rule(stream: Stream, _: int) -> int:
@@ -50,26 +54,31 @@ def buffer_rule(stream: Stream, _: int) -> int:
 
 
 def look_ahead(stream: Stream, place: int) -> int:
-    """The first step of the best of all 125 plans for three chunks, at 0.8 times the last link rate."""
+    """Try every plan of levels for the next few chunks, and take the first step of the best."""
     sent = np.array(stream.sent_mbps)
     quality = stream.share * _QUALITIES
-    sending_s = sent * (CHUNK_S / (0.8 * stream.request.earlier_mbps))
-    backhaul_s, *costs = np.array([stream.terms(place, level) for level in LEVELS]).T
-    value = QUALITY_WEIGHT * quality - np.abs(quality - stream.viewer.quality) - COST_WEIGHT * (costs[0] + costs[1])
+    sending_s = sent * (CHUNK_S / (_PLAN_MARGIN * stream.request.earlier_mbps))
+    backhaul_s, bandwidth_cost, transcoding_cost = np.array([stream.terms(place, level) for level in LEVELS]).T
+    cost = COST_WEIGHT * (bandwidth_cost + transcoding_cost)
+    value = QUALITY_WEIGHT * quality - np.abs(quality - stream.viewer.quality) - cost
     later = stream.share * _STEPS - _LATER_PRICE * sent
     later_s = sending_s + sent * CHUNK_S / stream.system.backhaul_mbps / 2
     left_s = stream.viewer.buffer_s - sending_s - backhaul_s
-    for chunk in range(3):
+    for chunk in range(_PLAN_CHUNKS):
         value = value + np.minimum(left_s, 0)
         buffer_s = np.minimum(np.maximum(left_s, 0) + CHUNK_S, MAX_BUFFER_S)
-        if chunk < 2:
+        if chunk < _PLAN_CHUNKS - 1:
             value = value[..., None] + later
             left_s = buffer_s[..., None] - later_s
-    return int((value + 0.05 * buffer_s).argmax()) // len(LEVELS) ** 2
+    return int((value + _BUFFER_VALUE * buffer_s).argmax()) // len(LEVELS) ** (_PLAN_CHUNKS - 1)
 
 
 def combined(where: Callable[[Stream], int], which: Callable[[Stream, int], int]) -> Policy:
-    return lambda stream: (place := where(stream), which(stream, place))
+    def policy(stream: Stream) -> tuple[int, int]:
+        place = where(stream)
+        return place, which(stream, place)
+
+    return policy
 
 
 def at_random(seed: int) -> Policy:

@@ -32,7 +32,7 @@ METHODS = ("lookahead", *LEARNERS, *list(_FIXED)[1:], "random")
 
 
 def methods_named(name: str, system: System, model: Model) -> tuple[Rules, list[Policy]]:
-    """A policy for each training seed."""
+    """The rules of the method of that name, and its policy from each training seed."""
     if name in LEARNERS:
         return LEARNERS[name].rules, [greedy(weights, system.nodes) for weights in model.weights(name)]
     rules, policy = (Rules(), by.at_random(system.held_out_seed)) if name == "random" else _FIXED[name]
@@ -70,6 +70,9 @@ def score(system: System, model: Model, recording: Recording | None = None, name
     for number, name in enumerate(names):
         progress.report(progress.Progress(number / len(names), f"Scoring {name}"))
         rules, policies = methods_named(name, system, model)
-        runs = [[means(Stream(system, region, shares, iter(s), rules), p, count) for s in streams] for p in policies]
-        scores.add(name, ({figure: np.array([run[figure] for run in seed]) for figure in LABELS} for seed in runs))
+        by_seed = []
+        for policy in policies:
+            runs = [means(Stream(system, region, shares, iter(each), rules), policy, count) for each in streams]
+            by_seed.append({figure: np.array([run[figure] for run in runs]) for figure in LABELS})
+        scores.add(name, by_seed)
     return scores

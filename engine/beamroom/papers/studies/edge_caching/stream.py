@@ -13,11 +13,18 @@ from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS, CHUNK_S
 LEVELS = range(len(BITRATES_MBPS))
 PASS, AT_HOME, AT_WEAKEST = range(3)  # where a missed chunk is stored
 MAX_BUFFER_S = 30.0
-LONG_HITS, HIT_WEIGHT, QUALITY_WEIGHT, COST_WEIGHT = 0.6, 1.2, 1.5, 0.1  # mu, mu1, mu2, and mu5 = mu6; the rest are 1
-ACCESS_PRICE, PEER_PRICE, BACKHAUL_PRICE = 0.1, 0.05, 0.5  # for each Mbit/s
+# The weights of (10) and (11). The rest are 1.
+LONG_HITS = 0.6  # mu
+HIT_WEIGHT = 1.2  # mu1
+QUALITY_WEIGHT = 1.5  # mu2
+COST_WEIGHT = 0.1  # mu5 and mu6
+# For each Mbit/s.
+ACCESS_PRICE = 0.1
+PEER_PRICE = 0.05
+BACKHAUL_PRICE = 0.5
 QUALITIES = tuple(math.log(mbps) for mbps in BITRATES_MBPS)
-_SIGMA = 1.2
-_CORES = (2, 4, 6, 8, 0)
+_SIGMA = 1.2  # scales the transcoding cost (6)
+_CORES = (2, 4, 6, 8, 0)  # that transcode to each level
 Policy = Callable[["Stream"], tuple[int, int]]  # a place and a level, for the waiting request
 
 
@@ -48,7 +55,7 @@ class Served(NamedTuple):
 
 
 class Stream:
-    """`request` is waiting, with its `node`, its user's `viewer`, and the `caches` of its cluster."""
+    """A stream in which `request` is waiting, with its `node`, its user's `viewer`, and its cluster's `caches`."""
 
     def __init__(
         self, system: System, region: Region, shares: list[float], coming: Iterator[Request], rules: Rules
@@ -67,14 +74,19 @@ class Stream:
         sharp = system.sharp_tiles / TILES
         self.sent_mbps = [sharp * mbps + (1 - sharp) * BITRATES_MBPS[0] for mbps in BITRATES_MBPS]
         self._transcoding_costs = [
-            _SIGMA * (BITRATES_MBPS[TOP] - mbps) * CHUNK_S * cores / system.transcoding_divisor * rules.transcoding
+            _SIGMA * (BITRATES_MBPS[TOP] - mbps) * CHUNK_S * cores / system.transcoding_divisor
+            if rules.transcoding
+            else 0.0
             for mbps, cores in zip(BITRATES_MBPS, _CORES, strict=True)
         ]
         self._take_next()
 
     def _take_next(self) -> None:
-        user, chunk, _, _ = self.request = next(self._coming)
-        self.node, self.viewer, self.share = user % self.system.nodes, self._viewers[user], self._shares[chunk]
+        self.request = next(self._coming)
+        user, chunk, _, _ = self.request
+        self.node = user % self.system.nodes
+        self.viewer = self._viewers[user]
+        self.share = self._shares[chunk]
         self.caches = self.caches_of[self.node]
         where = self.caches.where
         # For each level, the node that can serve it.
@@ -92,12 +104,19 @@ class Stream:
         source = self.sources[level]
         sent = self.sent_mbps[level]
         if source is not None:
-            return 0.0, (ACCESS_PRICE + PEER_PRICE * (source != self.node)) * sent, self._transcoding_costs[level]
+            price = ACCESS_PRICE if source == self.node else ACCESS_PRICE + PEER_PRICE
+            return 0.0, price * sent, self._transcoding_costs[level]
         fetched = sent if place == PASS else BITRATES_MBPS[self._version(level)]
         cost = ACCESS_PRICE * sent + BACKHAUL_PRICE * fetched
-        return fetched * CHUNK_S / self.system.backhaul_mbps, cost, self._transcoding_costs[level] * (place != PASS)
+        transcoding_cost = 0.0 if place == PASS else self._transcoding_costs[level]
+        return fetched * CHUNK_S / self.system.backhaul_mbps, cost, transcoding_cost
 
     def serve(self, place: int, level: int) -> Served:
+        """Serve the waiting request at a level, store a missed chunk at a place, and take the next request.
+
+        QoE (11) = mu1 (hit + mu recent hit rate) + mu2 quality - |change of quality| - stall
+        reward (10) = QoE - mu5 bandwidth cost - mu6 transcoding cost
+        """
         viewer = self.viewer
         caches = self.caches
         node = self.node

@@ -16,18 +16,22 @@ from beamroom.papers.studies.edge_caching.stream import LEVELS, Stream
 from beamroom.training.replay import soft_update
 from beamroom.training.schedule import is_check, learning_rate_factor
 
-_CHECKS, _VALIDATION_REQUESTS = 12, 1500
+_CHECKS = 12
+_VALIDATION_REQUESTS = 1500
+_EXPLORATION = (0.9, 0.05)  # the chance of a random action, at first and from half way
+_LOWEST_REWARD = -20
+_REWARD_SCALE = 5
 
 
 def average(agents: Dqn, region: Region) -> None:
-    """(12), within each cluster."""
+    """Give the agents of each cluster the mean of their weights, as in (12)."""
     for members in region.members:
         agents.share(members, members)
 
 
 def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
     learner, seed, system, recipe, recording = run
-    (rules, learns) = LEARNERS[learner]
+    rules, learns = LEARNERS[learner]
     region = region_of(system)
     shares = sharp_shares(system, recording)
     random = np.random.default_rng((TRAINING, seed))
@@ -59,10 +63,12 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
         state = observe(stream, size)
         if user in waiting:
             memory.add(*waiting[user], state, member=member)
-        exploring = random.random() < falling(0.9, 0.05, 2 * (along := (done - 1) / recipe.requests))
+        along = (done - 1) / recipe.requests
+        exploring = random.random() < falling(*_EXPLORATION, 2 * along)
         action = int(random.integers(ACTIONS)) if exploring else best_action(layers[member], state)
         served = stream.serve(*divmod(action, len(LEVELS)))
-        waiting[user] = state, [action], max(served.score + recipe.credit * served.gain, -20) / 5
+        shaped_reward = max(served.score + recipe.credit * served.gain, _LOWEST_REWARD) / _REWARD_SCALE
+        waiting[user] = state, [action], shaped_reward
         rewards.append(served.score)
         if done % members == 0:
             update(along)

@@ -35,7 +35,9 @@ def along_the_link(system: System, model: Model, names: Sequence[str] = SWEPT) -
 def _steps_to_search(model: Model, learner: str) -> float:
     """The first check from which the mean over seeds stays within 1 dB of search."""
     far = np.flatnonzero(model.curve(learner, "dbm").mean(0) > model.curve(learner, "search").mean() + 1)
-    return float(np.append(model.curve(learner, "x")[0], np.inf)[far[-1] + 1 if len(far) else 0])
+    first_near = far[-1] + 1 if len(far) else 0
+    steps = np.append(model.curve(learner, "x")[0], np.inf)
+    return float(steps[first_near])
 
 
 def learning(model: Model) -> Findings:
@@ -52,20 +54,33 @@ def learning(model: Model) -> Findings:
         return ", ".join(f"{name} {value:{form}}".replace("inf", "never") for name, value in figures.items())
 
     claims = [
-        ("Fig. 3", "the optimiser lowers the final power", power[_MERGED] < power[_FREE] - 3, "dBm", power, ".1f"),
-        ("Fig. 3", "it converges sooner", steps[_MERGED] < steps[_FREE], "steps to 1 dB of search", steps, ",.0f"),
-        ("Fig. 5a", "its reward fluctuates less", variance[_MERGED] < variance[_FREE], "variance", variance, ".3f"),
+        Claim(
+            "Fig. 3",
+            "the optimiser lowers the final power",
+            bool(power[_MERGED] < power[_FREE] - 3),
+            f"dBm: {listed(power, '.1f')}",
+        ),
+        Claim(
+            "Fig. 3",
+            "it converges sooner",
+            steps[_MERGED] < steps[_FREE],
+            f"steps to 1 dB of search: {listed(steps, ',.0f')}",
+        ),
+        Claim(
+            "Fig. 5a",
+            "its reward fluctuates less",
+            bool(variance[_MERGED] < variance[_FREE]),
+            f"variance: {listed(variance, '.3f')}",
+        ),
     ]
-    return Findings(
-        charts,
-        [Claim(at, words, bool(holds), f"{unit}: {listed(*shown)}") for at, words, holds, unit, *shown in claims],  # type: ignore[arg-type]
-    )
+    return Findings(charts, claims)
 
 
 def placement(model: Model) -> Findings:
     sweep = along_the_link(changed(model.system, held_out_slots=_SLOTS), model)
     ideal, powered = ({x: each.estimate(name).mean for x, each in sweep.items()} for name in ("ideal-irs", "search"))
-    (first, *_, last), worst = sweep, max(ideal, key=ideal.__getitem__)
+    first, *_, last = sweep
+    worst = max(ideal, key=ideal.__getitem__)
     gap, at = max((each.difference("od-ddpg", "search").mean, x) for x, each in sweep.items())
     claims = [
         Claim(

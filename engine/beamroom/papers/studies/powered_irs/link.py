@@ -63,11 +63,11 @@ class Slots:
         return beam * np.exp(-1j * np.angle(beam[:, :1]))
 
     def seen_by(self, beam: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """u^H g, and u^H G."""
+        """The paths through the beam u: the direct one u^H g (B,), and those by each element, u^H G (B, N)."""
         return np.vecdot(beam, self.direct), (beam.conj()[:, None] @ self.cascade)[:, 0]
 
     def channel(self, rho: np.ndarray, turns: np.ndarray) -> np.ndarray:
-        """h = g + rho G v."""
+        """The channel to the receiver (B, M): h = g + rho G v."""
         return self.direct + rho[:, None] * (self.cascade @ turns[..., None])[..., 0]
 
     def needs_w(self, rho: np.ndarray, channel: np.ndarray, beam: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -80,17 +80,20 @@ class Slots:
         fed = np.sqrt(np.vecdot(beam, (self.feed_gram @ beam[..., None])[..., 0]).real.clip(0))
         harvested = (1 - rho**2) * (fed - self.error * self.feed_norm).clip(0) ** 2
         with np.errstate(divide="ignore"):
-            return self.signal_w / heard.clip(0) ** 2, self.surface_w / harvested if self.surface_w else 0 * rho
+            receiver_w = self.signal_w / heard.clip(0) ** 2
+            irs_w = self.surface_w / harvested if self.surface_w else 0 * rho
+        return receiver_w, irs_w
 
     def power_w(self, decision: Decision) -> np.ndarray:
-        """What every method is charged."""
+        """The transmit power (B,) that meets both needs, which is what every method is charged."""
         rho, turns, beam = decision
         return np.maximum(*self.needs_w(rho, self.channel(rho, turns), beam))
 
 
 def draw_slots(system: System, count: int, *key: int) -> Slots:
-    """The same key gives the same fading wherever the IRS is."""
-    (x, y), antennas, elements = system.irs_m, system.antennas, system.elements
+    """Draw `count` slots. The same key gives the same fading wherever the IRS is."""
+    x, y = system.irs_m
+    antennas, elements = system.antennas, system.elements
     to_irs, onward = (max(math.hypot(along, y), _NEAREST_M) for along in (x, system.receiver_m - x))
 
     def amplitude(distance: float, exponent: float) -> np.float64:

@@ -70,7 +70,7 @@ METHODS = ("search", *RHO_ONLY, *FULL, "closed-form", "sdr", "constant-rho", *li
 
 
 def methods_named(name: str, system: System, model: Model) -> list[Method]:
-    """One for each training seed."""
+    """The method of that name, once for each seed that it was trained from."""
     if name in (*RHO_ONLY, *FULL):
         return [partial(policies.decide, name, layers_of(weights)) for weights in model.weights(name)]
     return [_best_constant(system) if name == "constant-rho" else _FIXED[name]]
@@ -103,7 +103,8 @@ def score(system: System, model: Model, _: object = None, names: Sequence[str] =
             scores.notes.append("{} is left out: it was trained for {} antennas and {} elements.".format(name, *size))
             continue
         if name == "sdr":
-            if not (given := slots[: system.held_out_sdr]):
+            given = slots[: system.held_out_sdr]
+            if not given:
                 continue
             if system.elements > _SDR_ELEMENTS:
                 scores.notes.append(f"sdr is left out: it is too slow beyond {_SDR_ELEMENTS} elements.")

@@ -8,6 +8,10 @@ from beamroom.papers.studies.powered_irs.optimiser import completed, either
 
 RHO_ONLY = ("od-ddpg", "od-dqn")
 FULL = ("od-ddpg-merged", "model-free-ddpg")
+_USUAL_MARGINS_DB = (-8, -15, 0)
+_MARGIN_SCALE_DB = 6
+_RHO_HALF_RANGE = 0.49  # about 0.5, for actions from -1 to 1
+_INFEASIBLE_DB = 40
 RHO_GRID = np.linspace(0.05, 0.95, 10)
 
 
@@ -24,10 +28,11 @@ def state_of(learner: str, slots: Slots) -> np.ndarray:
     direct, cascade = slots.seen_by(slots.feeding_beam)
     amplitudes = np.linalg.norm(slots.direct, axis=1), np.abs(direct), np.abs(cascade).sum(1)
     margins_db = 10 * np.log10(np.column_stack(amplitudes) ** 2 * (_feeding_w(slots) / slots.signal_w)[:, None])
-    parts = [np.arcsinh((margins_db - (-8, -15, 0)) / 6)]
-    for paths in (slots.direct, cascade) if learner in FULL else ():
-        scaled = paths / np.sqrt(np.mean(np.abs(paths) ** 2, 1, keepdims=True))
-        parts += [scaled.real, scaled.imag]
+    parts = [np.arcsinh((margins_db - _USUAL_MARGINS_DB) / _MARGIN_SCALE_DB)]
+    if learner in FULL:
+        for paths in (slots.direct, cascade):
+            scaled = paths / np.sqrt(np.mean(np.abs(paths) ** 2, 1, keepdims=True))
+            parts += [scaled.real, scaled.imag]
     return np.hstack(parts).astype(np.float32)
 
 
@@ -35,11 +40,11 @@ def reward_of(slots: Slots, decision: Decision) -> np.ndarray:
     """Minus the power in tens of dB, over a yardstick that no action changes. Infeasible costs 40 dB."""
     direct, cascade = slots.seen_by(slots.feeding_beam)
     yardstick = np.maximum(_feeding_w(slots), slots.signal_w / (np.abs(direct) + np.abs(cascade).sum(1)) ** 2)
-    return np.maximum(dbm(yardstick) - dbm(slots.power_w(decision)), -40) / 10
+    return np.maximum(dbm(yardstick) - dbm(slots.power_w(decision)), -_INFEASIBLE_DB) / 10
 
 
 def rho_of(actions: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.49 * actions[:, 0].astype(float)
+    return 0.5 + _RHO_HALF_RANGE * actions[:, 0].astype(float)
 
 
 def decoded(actions: np.ndarray, antennas: int) -> Decision:
@@ -51,7 +56,9 @@ def decoded(actions: np.ndarray, antennas: int) -> Decision:
 
 
 def encoded(decision: Decision) -> np.ndarray:
-    return np.column_stack(((decision.rho - 0.5) / 0.49, np.hstack((decision.beam, decision.turns)).view(float)))
+    return np.column_stack(
+        ((decision.rho - 0.5) / _RHO_HALF_RANGE, np.hstack((decision.beam, decision.turns)).view(float))
+    )
 
 
 def decide(learner: str, layers: Layers, slots: Slots) -> Decision:

@@ -6,11 +6,11 @@ import cvxpy as cp
 import numpy as np
 
 from beamroom.papers.studies.powered_irs.link import Decision, Slots, top_eigenvector
-from beamroom.papers.studies.powered_irs.optimiser import balanced, either, search
+from beamroom.papers.studies.powered_irs.optimiser import ROUNDS, balanced, either, search
 
 
 def _leading(matrix: cp.Variable, goal: cp.Minimize | cp.Maximize, constraints: list, solver: str) -> np.ndarray:
-    """Both relaxations have an optimum of rank one, so its top eigenvector needs no randomisation."""
+    """Solve a relaxation, and take the top eigenvector. The optimum has rank one, so it needs no randomisation."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # an inaccurate answer is still charged its true power
         cp.Problem(goal, [matrix >> 0, *constraints]).solve(solver=solver)
@@ -35,7 +35,9 @@ def relaxed_turns(slot: Slots, rho: np.ndarray, beam: np.ndarray) -> np.ndarray:
 def relaxed_beam(slot: Slots, rho: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """Minimise tr W, for W = w w^H, under both constraints on the nominal channels."""
     [channel] = slot.channel(rho, turns)
-    gains = np.outer(channel, channel.conj()) / slot.signal_w, slot.feed_gram[0] * (1 - rho**2) / slot.surface_w
+    to_receiver = np.outer(channel, channel.conj()) / slot.signal_w
+    to_irs = slot.feed_gram[0] * (1 - rho**2) / slot.surface_w
+    gains = (to_receiver, to_irs)
     sizes = [np.trace(gain).real for gain in gains]
     lifted = cp.Variable((len(channel),) * 2, hermitian=True)
     met = [_gain(gain / size, lifted) >= min(sizes) / size for gain, size in zip(gains, sizes, strict=True)]
@@ -45,7 +47,7 @@ def relaxed_beam(slot: Slots, rho: np.ndarray, turns: np.ndarray) -> np.ndarray:
 def _one_slot(slot: Slots) -> Decision:
     rho = search(slot).rho
     beam = slot.feeding_beam
-    for _ in range(3):
+    for _ in range(ROUNDS):
         turns = relaxed_turns(slot, rho, beam)
         beam = relaxed_beam(slot, rho, turns)
     found = Decision(rho, turns, beam)
@@ -54,5 +56,6 @@ def _one_slot(slot: Slots) -> Decision:
 
 
 def sdr(slots: Slots) -> Decision:
-    """Three rounds of phases and beam. It is given search's rho, which would cost it 14 times as long to find."""
-    return Decision(*map(np.concatenate, zip(*(_one_slot(slots[n : n + 1]) for n in range(len(slots))), strict=True)))
+    """Solve slot by slot. It is given search's rho, which would cost it 14 times as long to find."""
+    decisions = [_one_slot(slots[n : n + 1]) for n in range(len(slots))]
+    return Decision(*map(np.concatenate, zip(*decisions, strict=True)))

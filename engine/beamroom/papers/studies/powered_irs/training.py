@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from beamroom.papers.studies.agents import Ddpg, Dqn, Memory, Perceptrons, act, falling, layers_of, respond
+from beamroom.papers.studies.agents import TARGET_RATE, Ddpg, Dqn, Memory, Perceptrons, act, falling, layers_of, respond
 from beamroom.papers.studies.curves import Curves, record
 from beamroom.papers.studies.definition import TRAINING, VALIDATION, Run
 from beamroom.papers.studies.powered_irs import policies
@@ -16,7 +16,15 @@ from beamroom.training.replay import soft_update
 from beamroom.training.schedule import is_check, learning_rate_factor
 
 _BLOCK = 10  # slots that are played together, since the optimiser takes little longer for ten than for one
-_WARM_UP, _CHECKS, _VALIDATION_SLOTS = 100, 20, 100
+_WARM_UP = 100  # slots before learning begins
+_CHECKS = 20
+_VALIDATION_SLOTS = 100
+_DQN_LEARNING_RATE = 1e-3
+_EXPLORING_SHARE = 0.45  # of the training, over which these two fall
+_RANDOM_CHANCE = (0.95, 0.05)
+_ACTION_NOISE = (0.5, 0.05)
+_REWARD_MEMORY = 0.99  # of the running mean, for each slot
+_TAKEN_CHANCE = 0.9
 
 
 class Merger:
@@ -34,16 +42,16 @@ class Merger:
         optimised = completed(slots, policies.rho_of(actions))
         discount = self.agent.discount
         offered = reward_of(slots, optimised)
-        self.mean_reward += (1 - 0.99 ** len(slots)) * (offered.mean() - self.mean_reward)
+        self.mean_reward += (1 - _REWARD_MEMORY ** len(slots)) * (offered.mean() - self.mean_reward)
         bound = offered + discount * self.mean_reward / (1 - discount)
         target = self.agent.target(torch.as_tensor(rewards[:, None]), torch.as_tensor(following[None])).numpy().ravel()
-        taken = (bound > target) & (self.random.random(len(slots)) < 0.9)
+        taken = (bound > target) & (self.random.random(len(slots)) < _TAKEN_CHANCE)
         actions = np.where(taken[:, None], policies.encoded(optimised), actions)
         return actions, np.where(taken, offered, rewards), np.where(taken, bound, -np.inf)
 
 
 def _elsewhere(system: System, random: np.random.Generator) -> System:
-    """Mostly near the access point, where the best rho changes fastest."""
+    """Move the IRS to a random place: mostly near the access point, where the best rho changes fastest."""
     place = system.receiver_m * random.random() ** 2, system.receiver_m * random.uniform(0, 0.5) ** 2
     return system.model_copy(update={"irs_m": place})
 
@@ -60,7 +68,7 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
     states = policies.state_of(learner, checked).shape[1]
     width = 1 if learner in RHO_ONLY else 1 + 2 * (system.antennas + system.elements)
     agent = (
-        Dqn(Perceptrons((states, *hidden, len(RHO_GRID)), random), recipe.discount, 1e-3)
+        Dqn(Perceptrons((states, *hidden, len(RHO_GRID)), random), recipe.discount, _DQN_LEARNING_RATE)
         if learner == "od-dqn"
         else Ddpg(states, width, hidden, recipe.discount, random)
     )
@@ -77,14 +85,14 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
         slots = slots[:-1]
         along = block / blocks
         if isinstance(agent, Dqn):
-            exploring = random.random(_BLOCK) < falling(0.95, 0.05, along / 0.45)
+            exploring = random.random(_BLOCK) < falling(*_RANDOM_CHANCE, along / _EXPLORING_SHARE)
             picks = np.where(
                 exploring, random.integers(len(RHO_GRID), size=_BLOCK), respond(layers, seen[:-1]).argmax(1)
             )
             actions = picks[:, None]
             decision = completed(slots, RHO_GRID[picks])
         else:
-            noise = falling(0.5, 0.05, along / 0.45) * random.standard_normal((_BLOCK, width))
+            noise = falling(*_ACTION_NOISE, along / _EXPLORING_SHARE) * random.standard_normal((_BLOCK, width))
             actions = (act(layers, seen[:-1]) + noise).clip(-1, 1)
             if learner in RHO_ONLY:
                 decision = completed(slots, policies.rho_of(actions))
@@ -100,7 +108,7 @@ def learn(run: Run) -> tuple[dict[str, Tensor], Curves]:
         for _ in range(_BLOCK if memory.added[0] >= _WARM_UP else 0):
             agent.learn(memory.sample(random, recipe.batch), learning_rate_factor(along))
             if isinstance(agent, Dqn):
-                soft_update(agent.target_network, agent.network, 0.01)
+                soft_update(agent.target_network, agent.network, TARGET_RATE)
         if is_check(block + 1, blocks, _CHECKS):
             decision = policies.decide(learner, layers, checked)
             power = _capped_dbm(checked.power_w(decision))
