@@ -11,6 +11,7 @@ from beamroom.solvers.paper import ao
 from beamroom.solvers.policies.environment import Environment, Position
 from beamroom.solvers.policies.ravnet import Actor
 from beamroom.solvers.policies.state import State, act, arrive, by_user, observe, rollout
+from beamroom.training.random_rooms import SEED_LIMIT
 
 SLOTS = 8  # in a demonstration
 _ITERATIONS = 10  # `ao` has nearly converged by then, and its last reward stands for the epochs that are left
@@ -21,8 +22,14 @@ class Demonstration(NamedTuple):
     states: list[State]  # each one's position is what `ao` chose in the one before
 
 
+def random_start(environment: Environment, random: np.random.Generator) -> State:
+    seeds = random.integers(SEED_LIMIT, size=len(environment.slots)).tolist()
+    return arrive(environment, environment.start(seeds))
+
+
 def demonstrate(environment: Environment, random: np.random.Generator) -> Demonstration:
-    states = [arrive(environment, environment.start(random.integers(2**62, size=len(environment.slots)).tolist()))]
+    """Record the iterations of `ao` from random starts, as if an actor had chosen them."""
+    states = [random_start(environment, random)]
     starts = states[0].position.phases.cpu().numpy()
     runs = [
         ao.iterations(slot, environment.settings, phases)
@@ -46,7 +53,10 @@ def _wrapped(angles: Tensor) -> Tensor:
 
 @torch.no_grad()
 def teacher_leads(demonstration: Demonstration, epoch: int, actor: Actor, epochs: int, discount: float) -> Tensor:
-    """The filter of (29): where `ao`'s return from this epoch on (28) beats that of following the actor (27)."""
+    """Mark the slots (B,) where `ao` does better than the actor from this epoch on, which is the filter of (29).
+
+    That is where sum_t gamma^t (r_ao,t - r_actor,t) > 0: the return (28) less the return (27).
+    """
     environment, states = demonstration
     lead = torch.zeros_like(states[0].outcome.reward)
     for own in rollout(environment, actor, states[epoch], epochs - epoch):
@@ -56,7 +66,7 @@ def teacher_leads(demonstration: Demonstration, epoch: int, actor: Actor, epochs
 
 
 def distance(demonstration: Demonstration, epoch: int, actor: Actor) -> Tensor:
-    """(26), for each slot: the mean square between the actor's action and `ao`'s."""
+    """For each slot (B,), the mean square between the actor's action and `ao`'s, which is the loss (26)."""
     environment, states = demonstration
     own = act(states[epoch], actor(observe(environment, states[epoch])))
     taught = states[epoch + 1].position

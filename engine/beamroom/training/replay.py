@@ -1,5 +1,6 @@
 """The experience replay, and the targets that critics learn from it."""
 
+import math
 from collections import deque
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ from torch import Tensor, nn
 
 from beamroom.solvers.policies.state import Observation
 
-_EPISODES, _SLOTS = 32, 4  # kept, and kept of each
+_EPISODES = 32  # that are kept
+_SLOTS = 4  # that are kept of each
+_LARGEST_PART = 128  # of a minibatch, from one episode
 
 
 class Episode(NamedTuple):
@@ -21,6 +24,9 @@ class Episode(NamedTuple):
     outputs: Tensor  # (T, B, ...)
     rewards: Tensor  # (T, B)
 
+    def seen(self, epoch: Tensor, slot: Tensor) -> Observation:
+        return Observation(self.radio[epoch, slot], self.tiles[epoch, slot], self.weights[slot])
+
 
 class Transitions(NamedTuple):
     seen: Observation
@@ -31,7 +37,11 @@ class Transitions(NamedTuple):
 
 
 def q_step_returns(rewards: Tensor, steps: int, discount: float) -> tuple[Tensor, Tensor]:
-    """For rewards (T, B): the sums of (24), and for each epoch the factor on the value that comes after them."""
+    """Sum the next q = `steps` of the rewards r (T, B) from each epoch t, as in (24), with gamma = `discount`.
+
+    Return R_t = sum_{k < q} gamma^k r_{t+k} as (T, B), and as (T,) the factor on the value that comes after them:
+    gamma^q, or 0 where the episode has ended by then.
+    """
     epochs = torch.arange(len(rewards), device=rewards.device)
     ahead = epochs[None] - epochs[:, None]
     weights = torch.where((ahead >= 0) & (ahead < steps), discount ** ahead.clamp(min=0), 0)
@@ -40,7 +50,7 @@ def q_step_returns(rewards: Tensor, steps: int, discount: float) -> tuple[Tensor
 
 @torch.no_grad()
 def soft_update(target: nn.Module, source: nn.Module, rate: float) -> None:
-    """(31)."""
+    """Move the target's weights towards the source's: target = (1 - rate) target + rate source, as in (31)."""
     torch._foreach_lerp_(list(target.parameters()), list(source.parameters()), rate)
 
 
@@ -52,20 +62,20 @@ class Replay:
         def stack(parts: list[Tensor]) -> Tensor:
             return torch.stack([part.detach()[:_SLOTS] for part in parts])
 
-        radio = stack([s.radio for s in seen])
-        tiles = stack([s.tiles for s in seen])
+        radio = stack([each.radio for each in seen])
+        tiles = stack([each.tiles for each in seen])
         self.episodes.append(Episode(radio, tiles, seen[0].weights[:_SLOTS], stack(outputs), stack(rewards)))
 
     def sample(self, random: np.random.Generator, size: int, steps: int, discount: float) -> list[Transitions]:
-        """In parts, each from one episode, since episodes differ in shape."""
+        """Draw a minibatch. It comes in parts, each from one episode, since episodes differ in shape."""
         parts = []
-        for count in map(len, np.array_split(np.arange(size), -(-size // 128))):
+        for part in np.array_split(np.arange(size), math.ceil(size / _LARGEST_PART)):
             episode = self.episodes[random.integers(len(self.episodes))]
-            epoch, slot = (torch.as_tensor(random.integers(n, size=count)) for n in episode.rewards.shape)
-            seen, later = (
-                Observation(episode.radio[at, slot], episode.tiles[at, slot], episode.weights[slot])
-                for at in (epoch, (epoch + steps).clamp(max=len(episode.rewards)))
-            )
+            epochs, slots = episode.rewards.shape
+            epoch = torch.as_tensor(random.integers(epochs, size=len(part)))
+            slot = torch.as_tensor(random.integers(slots, size=len(part)))
+            seen = episode.seen(epoch, slot)
+            later = episode.seen((epoch + steps).clamp(max=epochs), slot)
             returns, onward = q_step_returns(episode.rewards, steps, discount)
             parts.append(Transitions(seen, episode.outputs[epoch, slot], returns[epoch, slot], later, onward[epoch]))
         return parts

@@ -18,16 +18,28 @@ from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.settings import Settings
 from beamroom.training import imitation
 from beamroom.training.replay import Episode, Replay, Transitions, soft_update
+from beamroom.training.schedule import learning_rate_factor
 
 Draw = Callable[[np.random.Generator, int], tuple[list[Problem], Settings]]  # so many slots of one shape
 _TRAINING, _DEMONSTRATING, _HELD_OUT = range(3)  # random streams
+_HELD_OUT_SLOTS = 8  # in a batch
+_WARM_UP_NOISE = 0.3  # the deviation of the random actions
+_LOWEST_REWARD = -1
+_SUPERVISED_BATCHES = 4  # demonstrations in one step of the supervised baseline
+_FOLLOWING_EPISODES = 4  # the target actor's rate is at least this over (this + the episodes so far)
+_MAX_GRADIENT_NORM = 0.05
+_NETWORKS = ("actor", "critics", "target_actor", "target_critics")
+_OPTIMISERS = ("actor_optimiser", "critic_optimiser")
 _STEEPEST = 0.1  # a slot far under its floor has a huge slope, which must not drown out the others
 _GAP = 0.1  # epochs this near to the best count most, or the large early gains would drown out the last percent
 _CREDIT = 0.9  # what is left of an action's credit an epoch later, since later actions correct it
 
 
 class Trainer:
-    """Each episode draws from its own seed, so training that is resumed equals training that never stopped."""
+    """The networks, their optimisers and the replay, trained an episode at a time.
+
+    Each episode draws from its own seed, so training that is resumed equals training that never stopped.
+    """
 
     def __init__(self, recipe: Recipe, draw: Draw, device: str = "cpu") -> None:
         self.recipe = recipe
@@ -38,12 +50,14 @@ class Trainer:
             self.actor = Actor(recipe.width).to(device)
             self.critics = Critics(recipe.width, recipe.critics).to(device)
         # The softly updated actor is the one that is scored and kept.
-        self.target_actor, self.target_critics = copy.deepcopy(self.actor), copy.deepcopy(self.critics)
+        self.target_actor = copy.deepcopy(self.actor)
+        self.target_critics = copy.deepcopy(self.critics)
         self.actor_optimiser = torch.optim.Adam(self.actor.parameters(), foreach=True)
         self.critic_optimiser = torch.optim.Adam(self.critics.parameters(), foreach=True)
         self.replay = Replay()
         self.episode = 0
-        self._demonstration, self._held_out = cache(self._demonstrate), cache(self._hold_out)
+        self._demonstration = cache(self._demonstrate)
+        self._held_out = cache(self._hold_out)
 
     def _environment(self, random: np.random.Generator, count: int) -> Environment:
         problems, settings = self._draw(random, count)
@@ -54,25 +68,37 @@ class Trainer:
         return imitation.demonstrate(self._environment(random, imitation.SLOTS), random)
 
     def _hold_out(self, number: int) -> Environment:
-        """The same slots for every seed."""
-        return self._environment(np.random.default_rng((0, _HELD_OUT, number)), 8)
+        """Draw a batch of slots that is the same for every seed."""
+        return self._environment(np.random.default_rng((0, _HELD_OUT, number)), _HELD_OUT_SLOTS)
 
     def train_episode(self) -> None:
         recipe = self.recipe
-        random = np.random.default_rng((self.recipe.seed, _TRAINING, self.episode))
+        random = np.random.default_rng((recipe.seed, _TRAINING, self.episode))
+        learning_rate = recipe.learning_rate * learning_rate_factor(self.episode / recipe.episodes)
         for optimiser in (self.actor_optimiser, self.critic_optimiser):
-            optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(1, 2 * (1 - self.episode / recipe.episodes))
+            optimiser.param_groups[0]["lr"] = learning_rate
         if recipe.method == "supervised":
-            for _ in range(recipe.updates):
-                self._step_actor(torch.stack([self._imitation_loss(random, False) for _ in range(4)]).mean())
+            self._imitate(random)
         else:
             self._explore(self._environment(random, recipe.slots), random)
-            for update in range(recipe.updates if self.episode >= recipe.warm_up else 0):
-                minibatch = self.replay.sample(random, recipe.minibatch, recipe.q_steps, recipe.discount)
-                self._step_critics(minibatch)
-                if (self.episode * recipe.updates + update + 1) % recipe.actor_delay == 0:
-                    self._step_actor(self._actor_loss(minibatch, random))
+            if self.episode >= recipe.warm_up:
+                self._learn_from_replay(random)
         self.episode += 1
+
+    def _imitate(self, random: np.random.Generator) -> None:
+        for _ in range(self.recipe.updates):
+            losses = [self._imitation_loss(random, filtered=False) for _ in range(_SUPERVISED_BATCHES)]
+            self._step_actor(torch.stack(losses).mean())
+
+    def _learn_from_replay(self, random: np.random.Generator) -> None:
+        """Step the critics on each minibatch, and the actor on one in every `actor_delay`."""
+        recipe = self.recipe
+        earlier_updates = self.episode * recipe.updates
+        for update in range(earlier_updates + 1, earlier_updates + recipe.updates + 1):
+            minibatch = self.replay.sample(random, recipe.minibatch, recipe.q_steps, recipe.discount)
+            self._step_critics(minibatch)
+            if update % recipe.actor_delay == 0:
+                self._step_actor(self._actor_loss(minibatch, random))
 
     def _explore(self, environment: Environment, random: np.random.Generator) -> None:
         """Play one episode into the replay. The reward's own gradient, if it is used, waits in the actor's."""
@@ -81,33 +107,39 @@ class Trainer:
         differentiate = recipe.reward_gradient_weight > 0 and not warming
         shape = (recipe.epochs, recipe.slots, environment.users, ACTIONS)
         noise = torch.as_tensor(random.standard_normal(shape, np.float32), device=self.device)
-        state = arrive(environment, environment.start(random.integers(2**62, size=recipe.slots).tolist()))
+        state = imitation.random_start(environment, random)
         seen = [observe(environment, state)]
         outputs = []
         rewards = []
         gains = []
         with torch.set_grad_enabled(differentiate):
             for epoch in range(recipe.epochs):
-                output = 0.3 * noise[epoch] if warming else self.actor(seen[-1]) + recipe.noise * noise[epoch]
+                if warming:
+                    output = _WARM_UP_NOISE * noise[epoch]
+                else:
+                    output = self.actor(seen[-1]) + recipe.noise * noise[epoch]
                 state = arrive(environment, act(state, output), state)
                 outcome = state.outcome
                 reward = outcome.reward if recipe.smooth_reward else environment.rounded(outcome.bitrate)[0]
                 seen.append(observe(environment, state))
                 outputs.append(output)
-                rewards.append(reward.nan_to_num().clamp(min=-1))
+                rewards.append(reward.nan_to_num().clamp(min=_LOWEST_REWARD))
                 if differentiate:
                     gains.append(_linearised_reward(state))
-                    state = state._replace(
-                        position=Position(*(torch.lerp(x.detach(), x, _CREDIT) for x in state.position))
-                    )
+                    state = _with_less_credit(state)
         if differentiate:
             earned = torch.stack(rewards)
             nearness = _GAP / (earned.amax(0) - earned + _GAP)
-            (-recipe.reward_gradient_weight * (nearness / nearness.mean(0) * torch.stack(gains)).mean()).backward()
+            gain = (nearness / nearness.mean(0) * torch.stack(gains)).mean()
+            (-recipe.reward_gradient_weight * gain).backward()
         self.replay.add(seen, outputs, rewards)
 
     def _step_critics(self, minibatch: list[Transitions]) -> None:
-        """(24, 25). Values are in units of the reward, for an episode without end."""
+        """Take a step on the critics' loss (25): the mean of (Q_v(s, a) - y)^2 over the critics v.
+
+        The target (24) is y = R + gamma^q min_v Q'_v(s', actor'(s')), for the q-step return R and the state s' after
+        it. Primes mark the target networks. Values are in units of the reward, for an episode without end.
+        """
         for part in minibatch:
             with torch.no_grad():
                 following = self.target_critics(part.later, self.target_actor(part.later)).amin(0)
@@ -121,13 +153,16 @@ class Trainer:
         return max(1 - self.recipe.discount, 1 / self.recipe.epochs)
 
     def _actor_loss(self, minibatch: list[Transitions], random: np.random.Generator) -> Tensor:
-        """(30), with the deterministic policy gradient (23) through the first critic."""
+        """The actor's loss (30): -omega_1 mean Q_1(s, actor(s)) + omega_2 times the filtered imitation loss.
+
+        The first term gives the deterministic policy gradient (23).
+        """
         self.critics.requires_grad_(False)
         values = torch.cat([self.critics(part.seen, self.actor(part.seen), 1)[0] for part in minibatch])
         self.critics.requires_grad_(True)
         loss = -self.recipe.critic_weight * values.mean() / self._value_unit
         if self.recipe.imitation_weight:
-            loss = loss + self.recipe.imitation_weight * self._imitation_loss(random, True)
+            loss = loss + self.recipe.imitation_weight * self._imitation_loss(random, filtered=True)
         return loss
 
     def _imitation_loss(self, random: np.random.Generator, filtered: bool) -> Tensor:
@@ -144,23 +179,26 @@ class Trainer:
         loss.backward()
         _descend(self.actor_optimiser)
         # Early on the copy follows closely, or a short training would keep mostly its initial weights.
-        soft_update(self.target_actor, self.actor, max(self.recipe.soft_update, 4 / (self.episode + 4)))
+        early_rate = _FOLLOWING_EPISODES / (self.episode + _FOLLOWING_EPISODES)
+        soft_update(self.target_actor, self.actor, max(self.recipe.soft_update, early_rate))
 
     @torch.no_grad()
     def held_out_scores(self) -> dict[str, float]:
-        """Means over slots that are never trained on, of the best epoch of one start. Utility is over the highest."""
+        """Score the best epoch of one start, as means over slots never trained on. Utility is over the highest."""
         scores = []
         for environment in map(self._held_out, range(self.recipe.held_out)):
             start = arrive(environment, environment.start(range(len(environment.slots))))
             outcomes = [state.outcome for state in rollout(environment, self.target_actor, start, self.recipe.epochs)]
             utility, fits = environment.rounded(torch.stack([outcome.bitrate for outcome in outcomes]))
-            reward = torch.stack([outcome.reward for outcome in outcomes]).nan_to_num().clamp(min=-1)
+            reward = torch.stack([outcome.reward for outcome in outcomes]).nan_to_num().clamp(min=_LOWEST_REWARD)
             sum_rate = torch.stack([environment.sum_rate(outcome) for outcome in outcomes])
-            scores.append(torch.stack((reward, utility * fits.all(-1), sum_rate * fits.all(-1))).amax(1).mean(1))
+            feasible = fits.all(-1)
+            by_epoch = torch.stack((reward, utility * feasible, sum_rate * feasible))  # (3, epochs, slots)
+            scores.append(by_epoch.amax(1).mean(1))
         return dict(zip(("reward", "utility", "sum_rate"), torch.stack(scores).mean(0).tolist(), strict=True))
 
     def tensors(self) -> dict[str, Tensor]:
-        """All that is needed to go on."""
+        """Gather all that `resume` needs."""
         found = {"episode": torch.tensor([self.episode])}
         for name in _NETWORKS:
             found |= prefixed(name, getattr(self, name).state_dict())
@@ -180,8 +218,9 @@ class Trainer:
             self.replay.episodes.append(Episode(**{name: part.to(self.device) for name, part in parts.items()}))
 
 
-_NETWORKS = ("actor", "critics", "target_actor", "target_critics")
-_OPTIMISERS = ("actor_optimiser", "critic_optimiser")
+def _with_less_credit(state: State) -> State:
+    """Keep the state's values, and scale by _CREDIT the gradient that flows back through it."""
+    return state._replace(position=Position(*(torch.lerp(part.detach(), part, _CREDIT) for part in state.position)))
 
 
 def _linearised_reward(state: State) -> Tensor:
@@ -189,11 +228,15 @@ def _linearised_reward(state: State) -> Tensor:
     beams = state.outcome.slope[:, : state.position.beams.shape[1]]
     phases = -state.outcome.field[:, 1]
     steepness = (beams.square().sum(1) + phases.square().sum(1)).sqrt()
-    beams, phases = ((slope / (steepness[:, None] / _STEEPEST).clamp(min=1)).nan_to_num() for slope in (beams, phases))
+    excess = (steepness[:, None] / _STEEPEST).clamp(min=1)
+    beams = (beams / excess).nan_to_num()
+    phases = (phases / excess).nan_to_num()
     return (beams * state.position.beams).sum(1) + (phases * state.position.phases).sum(1)
 
 
 def _descend(optimiser: torch.optim.Optimizer) -> None:
-    if torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], 0.05).isfinite():
+    """Step along the clipped gradient, unless it is not finite."""
+    norm = torch.nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], _MAX_GRADIENT_NORM)
+    if norm.isfinite():
         optimiser.step()
     optimiser.zero_grad()

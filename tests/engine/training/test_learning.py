@@ -101,7 +101,8 @@ def test_the_second_layer_matches_cvxpy(seed):
 def test_a_step_lifts_a_starved_user_to_the_lowest_bitrate():
     rooms = environment([random_problem(snr_db=35)])
     phases, beams, roots = rooms.start([0])
-    beams[0, 0], beams[0, -1] = -3, -6  # next to nothing for user 0, and for the common stream
+    beams[0, 0] = -3  # next to nothing for user 0
+    beams[0, -1] = -6  # and for the common stream
     bitrate = rooms.step(Position(phases, beams, roots)).bitrate
     assert bitrate[0, 0][rooms.tiles[0, 0] > 0].min() == pytest.approx(2.06, abs=0.1)
     assert rooms.rounded(bitrate)[1].all()
@@ -249,7 +250,9 @@ def test_a_damaged_or_mismatched_model_is_refused(command, tmp_path, spoil, word
     path.write_bytes((SHIPPED / "grail.safetensors").read_bytes())
     spoil(path)
     status, _, err = command("run", "--solver", path, "--slots", 1)
-    assert (status, "model.safetensors" in err, words in err) == (2, True, True), err
+    assert status == 2
+    assert "model.safetensors" in err
+    assert words in err
 
 
 @pytest.mark.parametrize("name", ["paper-10mw", "no-irs", "crowded", "room-1024"])

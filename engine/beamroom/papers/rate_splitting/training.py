@@ -19,6 +19,7 @@ from beamroom.plotting.chart import Chart, Point
 from beamroom.solvers.policies.recipe import Recipe, recipe_from
 from beamroom.solvers.settings import Settings
 from beamroom.training.policies import TRAINING_PARTS
+from beamroom.training.random_rooms import SEED_LIMIT, random_slots
 
 SEEDS = 3
 # Table II's learning rate and loss weights. At 1 W the reward is soon at its cap, so these slots have 10 mW.
@@ -56,9 +57,8 @@ CURVES: dict[str, dict[str, dict[str, Any]]] = {  # changes to the recipe, by fi
 
 
 def _paper_problems(random: np.random.Generator, count: int) -> tuple[list[Problem], Settings]:
-    scene = open_scene("paper", {"seed": int(random.integers(2**62)), "radio.power_dbm": 10})
-    slots = random.integers(10_000, size=count).tolist()
-    return [scene.model.problem(slot, scene.poses(slot))[0] for slot in slots], Settings()
+    scene = open_scene("paper", {"seed": int(random.integers(SEED_LIMIT)), "radio.power_dbm": 10})
+    return random_slots(random, scene, count), Settings()
 
 
 def _curve(recipe: Recipe) -> dict[str, Any]:
