@@ -4,7 +4,7 @@ from pathlib import Path
 
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
-from beamroom.common.outputs import Kind, claim, ends_of
+from beamroom.common.outputs import Kind, WouldReplace, claim, ends_of
 from beamroom.solvers.policies.recipe import checkpoint_path
 
 CARD_HEADING = "## Held-out figures"
@@ -26,7 +26,10 @@ def claim_outputs(model: Path, force: bool = False) -> None:
         has_title = path.read_bytes().startswith(f"# {model.stem}".encode())
         return has_title and CARD_HEADING.encode() in ends_of(path)
 
-    claim(model, Kind("a model with a checkpoint to resume from", lambda _: resuming), force=force)
+    try:
+        claim(model, Kind("the model of this training", lambda _: resuming), force=force)
+    except WouldReplace:
+        raise WouldReplace(model, "it exists, and has no checkpoint to resume from") from None
     claim(card_path(model), Kind("the card of this training", is_card), force=force)
 
 

@@ -83,7 +83,7 @@ def test_head_traces_reach_the_edge_study(command, dataset):
         (("study", "edge-caching", "--preset", "mine"), "it has default, paper"),
         (("study", "edge-caching", "--set", "users=3"), "a user for each node"),
         (("study", "digital-twin", "--set", "antennas=4"), "zero forcing"),
-        (("study", "digital-twin", "--out", "."), "not an empty folder"),
+        (("study", "digital-twin", "--out", "."), "that folder holds other things"),
         (("train", "digital-twin", "--out", "mine.safetensors"), "it exists"),
         (("train", "digital-twin", "--out", "absent/new.safetensors"), "cannot write"),
         (("train", "digital-twin", "--episodes", "3"), "--set"),

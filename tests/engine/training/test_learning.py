@@ -41,6 +41,11 @@ TINY = {
 }
 
 
+def shipped_actor():
+    """Loading a solver gives the `solve` method of its policy."""
+    return policy.load(Settings("grail")).__self__.actor
+
+
 def draw(random, count):
     return [random_problem(seed, snr_db=25) for seed in random.integers(2**32, size=count)], Settings()
 
@@ -77,7 +82,7 @@ def test_the_second_layer_matches_cvxpy(seed):
     """The beams stand still, so the shares converge over a few epochs."""
     problem = random_problem(seed, snr_db=25, tiles=12, window_s=0.007)
     rooms = environment([problem])
-    *_, state = rollout(rooms, policy.load("grail").actor, arrive(rooms, rooms.start([0])), 15)
+    *_, state = rollout(rooms, shipped_actor(), arrive(rooms, rooms.start([0])), 15)
     state = state._replace(position=state.position._replace(roots=torch.ones_like(state.position.roots)))
     for _ in range(12):
         state = arrive(rooms, state.position, state)
@@ -152,7 +157,7 @@ def test_q_step_returns():
 def test_the_filter_keeps_only_demonstrations_that_beat_the_actor():
     random = np.random.default_rng(0)
     shown = imitation.demonstrate(environment(draw(random, 6)[0]), random)
-    actor = policy.load("grail").actor
+    actor = shipped_actor()
     assert imitation.teacher_leads(shown, 0, Actor(8), 50, 0.95).all()
     idle = shown._replace(states=shown.states[:1] * 2)
     assert not imitation.teacher_leads(idle, 0, actor, 50, 0.95).any()
