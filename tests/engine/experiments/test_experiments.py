@@ -219,7 +219,7 @@ def test_bad_experiments_are_refused_before_any_work(command, tmp_path, monkeypa
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path):
     (tmp_path / "summary.csv").write_text("mine")
-    with pytest.raises(InputError, match="choose a new folder"):
+    with pytest.raises(InputError, match="holds other things; choose another name"):
         compare(out=tmp_path)
     assert (tmp_path / "summary.csv").read_text() == "mine"
 

@@ -37,6 +37,8 @@ from beamroom import (
 from beamroom.io.replay import open_result
 from beamroom.io.snapshot import save_snapshot
 from beamroom.playback.snapshot import Snapshot
+from beamroom.simulation.frames import simulate
+from beamroom.solvers.settings import Settings
 from support import random_problem
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -215,7 +217,8 @@ def test_a_solution_from_matlab_is_scored_and_replayed(tmp_path):
     assert score(path)["utility"] == pytest.approx(solution.utility)
     replay = open_result(path)
     assert replay.frames[0].metrics.utility == pytest.approx(solution.utility)
-    assert next(play(replay.scene, scheme="unicast")).metrics.utility == solve(problem, scheme="unicast").utility
+    again = simulate(replay.scene, 0, Settings(scheme="unicast"))
+    assert again.metrics.utility == solve(problem, scheme="unicast").utility
 
 
 def huge_npz(path):
@@ -292,9 +295,9 @@ def test_a_full_disk_leaves_the_earlier_file_whole(result, tmp_path, monkeypatch
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="no space left on device; the earlier file is unchanged"):
         if suffix == ".h5":
-            run("paper", 1, out=out)
+            run("paper", 1, out=out, force=True)
         else:
-            export(result, out, "tiles")
+            export(result, out, "tiles", force=True)
     assert list(tmp_path.iterdir()) == [out]
     assert out.read_bytes() == before
 
@@ -328,15 +331,11 @@ def test_a_snapshot_labels_every_array_and_always_has_its_own_slots_channels(tmp
     frames = list(play(open_scene(traces=dataset), 3))
     state = Snapshot.of(Snapshot(frames[0].scene, frames[0].settings, frames).history(), 1, np.ones((2, 3)))
     save_snapshot(replace(state, picture=b"png"), path := tmp_path / "a.h5", channels=False)
-    unlabelled = []
     with h5py.File(path) as file:
-        file.visititems(
-            lambda name, node: (
-                unlabelled.append(name)
-                if isinstance(node, h5py.Dataset) and not {"axes", "unit"} <= set(node.attrs)
-                else None
-            )
-        )
+        names = []
+        file.visit(names.append)
+        datasets = [name for name in names if isinstance(file[name], h5py.Dataset)]
+        unlabelled = [name for name in datasets if not {"axes", "unit"} <= set(file[name].attrs)]
         np.testing.assert_array_equal(file["current/irs_user"], list(read_problems(path))[1].irs_user)
     assert unlabelled == ["scenario"]
     assert load_snapshot(path).picture == b"png"
@@ -353,8 +352,9 @@ def test_files_of_format_version_1_open_whole():
     assert snapshot.scene.recording.video == "2"
     assert snapshot.scene.scenario.model_dump(exclude={"audience"}) == scenario.model_dump(exclude={"audience"})
     assert score(FIXTURES / "snapshot-1.h5")["feasible"]
+    two_bit_loss_db = 20 * np.log10(np.sinc(1 / 4))  # which the link budget did not count when this file was written
     for stored, again in zip(snapshot.frames, play(snapshot.scene, 3), strict=True):
         np.testing.assert_array_equal(stored.requests, again.requests)
-        np.testing.assert_allclose(stored.links.irs_db, again.links.irs_db, atol=1e-3)
+        np.testing.assert_allclose(stored.links.irs_db + two_bit_loss_db, again.links.irs_db, atol=1e-3)
         assert again.metrics.utility == pytest.approx(stored.metrics.utility, rel=0.05)
     assert solve(random_problem(), solver=FIXTURES / "model-1.safetensors").utility == pytest.approx(108, rel=0.15)

@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 
-from beamroom import InputError, load_snapshot, open_scene, play, read_problems, run, solve_file
+from beamroom import InputError, edited, load_snapshot, open_scene, play, read_problems, run, solve_file
 from beamroom.api import slots as api
 from beamroom.common import progress
 from support import assert_feasible
@@ -49,7 +49,8 @@ def test_a_result_plays_on_without_its_dataset(tmp_path, dataset):
     run(scene, 2, out=tmp_path / "run.h5")
     shutil.rmtree(dataset)
     reopened = load_snapshot(tmp_path / "run.h5")
-    assert reopened.scene.scenario == scene.scenario
+    named_by_format = str(tmp_path / "nasrabadi2019")  # a result does not hold the folder's name
+    assert reopened.scene.scenario == edited(scene.scenario, {"audience.traces": named_by_format})
     later, expected = ([frame.metrics.utility for frame in play(source, 6)] for source in (reopened.scene, scene))
     assert later == expected
     assert [frame.metrics.utility for frame in reopened.frames] == expected[:2]
@@ -128,8 +129,13 @@ def test_a_viewer_who_is_not_stored_comes_from_the_dataset_or_is_said_to_be_miss
 
 
 def test_a_file_of_another_kind_is_not_overwritten_and_a_private_result_stays_private(result, dataset):
+    table = dataset / "Traces/AAA/AAA_2.csv"
+    before = table.read_bytes()
+    with pytest.raises(InputError, match="is not a result"):
+        run("paper", 1, out=table)
     with pytest.raises(InputError, match="a result is HDF5"):
-        run("paper", 1, out=dataset / "Traces/AAA/AAA_2.csv")
+        run("paper", 1, out=table, force=True)
+    assert table.read_bytes() == before
     result.chmod(0o600)
     run("paper", 1, out=result)
     assert result.stat().st_mode & 0o777 == 0o600
