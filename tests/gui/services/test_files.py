@@ -88,7 +88,8 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     user.window.files.open("paper")
     user.settle()
     again = user.drop(tmp_path / "shot.h5")
-    assert (again.slot, again.solution.solve_seconds) == (4, last.solution.solve_seconds)  # stored, not solved again
+    assert again.slot == 4
+    assert again.solution.solve_seconds == last.solution.solve_seconds  # stored, not solved again
     np.testing.assert_array_equal(session.playback.history.curves["bitrate_mbps"][:5], curves["bitrate_mbps"][:5])
     np.testing.assert_array_equal(user.window.room.camera.state, camera)
     assert session.playback.history.edits == {2}

@@ -75,10 +75,8 @@ def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
 def test_a_click_selects_and_arrows_nudge(user):
     room = user.window.room
     user.click(room.canvas, room.pixel_of(Item("users", 3)))
-    assert (user.session.selection.subject, room.hovered, user.session.document.modified) == (
-        *[Item("users", 3)] * 2,
-        False,
-    )
+    assert user.session.selection.subject == room.hovered == Item("users", 3)
+    assert not user.session.document.modified
     user.key(Qt.Key_T)
     for key in (Qt.Key_Right, Qt.Key_Right, Qt.Key_Up):
         user.key(key)
