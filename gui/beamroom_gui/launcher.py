@@ -27,19 +27,20 @@ def window(
 ) -> None:
     """Open the window. This is the default command."""
     gc.disable()  # collecting during the imports only slows the start, and the window then collects for itself
+    edited = bool(overrides or traces or video)
     with DisplayCheck() as check:  # it runs in a child while the libraries load
         from beamroom.io.foreign import is_foreign
         from beamroom.io.layout import is_hdf5
         from beamroom.io.replay import open_result
 
-        as_stored = (is_hdf5(scenario) or is_foreign(scenario)) and not (overrides or traces or video)
+        as_stored = (is_hdf5(scenario) or is_foreign(scenario)) and not edited
         opening = open_result(scenario) if as_stored else options.scene_from(scenario, overrides, traces, video=video)
         display = check.require()
     from beamroom_gui.app.application import show
 
-    edited = bool(overrides or traces or video)
     greeting = NO_OPENGL if display.graphics == "flat" and not flat else ""
-    raise typer.Exit(show(opening, scenario, edited, paused, "flat" if flat else display.graphics, greeting))
+    graphics = "flat" if flat else display.graphics
+    raise typer.Exit(show(opening, scenario, edited, paused, graphics, greeting))
 
 
 def whole_app() -> typer.Typer:

@@ -5,14 +5,18 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication, QScrollArea, QWidget
 
+# Widgets whose heights on screen are within these count as being on one line.
+_LINE_PX = 24
+_SCROLLED_LINE_PX = 8
+
 
 def _stops(panel: QWidget) -> list[QWidget]:
     def place(widget: QWidget) -> tuple[int, ...]:
-        """What scrolls is taken as one piece, at the place of its frame."""
+        """The key to sort by. What scrolls is taken as one piece, at the place of its frame."""
         frame = next((area for area in panel.findChildren(QScrollArea) if area.isAncestorOf(widget)), widget)
         outer = frame.mapTo(panel, QPoint())
         inner = widget.mapTo(panel, widget.rect().center())
-        return (outer.y() + 8) // 24, outer.x(), inner.y() // 8, inner.x()
+        return (outer.y() + _LINE_PX // 3) // _LINE_PX, outer.x(), inner.y() // _SCROLLED_LINE_PX, inner.x()
 
     stops = [
         widget
@@ -28,7 +32,9 @@ def _stops(panel: QWidget) -> list[QWidget]:
 def move_focus(panels: Sequence[QWidget], forwards: bool) -> bool:
     stops = [stop for panel in panels for stop in _stops(panel)]
     now = QApplication.focusWidget()
-    at = stops.index(now) if now in stops else -forwards
+    step = 1 if forwards else -1
+    entry = 0 if forwards else -1
+    index = stops.index(now) + step if now in stops else entry
     reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
-    stops[(at + (1 if forwards else -1)) % len(stops)].setFocus(reason)
+    stops[index % len(stops)].setFocus(reason)
     return True

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from beamroom_gui.app.window import MainWindow
 
 Action = tuple[str, Callable[[], object], Callable[[], object]]  # a name, how to start it, and when it is done
+_TOOLS = ("compare", "decide", "train", "powered-irs", "edge-caching", "digital-twin")
+_AFTERMATH_S = 0.15
 
 
 def measure(seed: int, slots: int) -> list[dict[str, Any]]:
@@ -82,9 +84,10 @@ def _actions(window: "MainWindow", folder: str, traces: str, size: str) -> Itera
     if size in ("usual", "dataset"):
         yield "open a dataset", partial(window.datasets.open, Path(traces)), _at_once
         yield "show its videos", partial(window.tabs.setCurrentWidget, window.audience), _at_once
-    for name in ("compare", "decide", "train", "powered-irs", "edge-caching", "digital-twin") * (size == "usual"):
-        yield f"open {name}", partial(window.tools.show, name), partial(window.tools.is_open, name)
-        window.tools.windows[name].close()
+    if size == "usual":
+        for name in _TOOLS:
+            yield f"open {name}", partial(window.tools.show, name), partial(window.tools.is_open, name)
+            window.tools.windows[name].close()
 
 
 def _measure(window: "MainWindow", given: dict[str, str]) -> dict[str, tuple[float, float]]:
@@ -97,17 +100,19 @@ def _measure(window: "MainWindow", given: dict[str, str]) -> dict[str, tuple[flo
 
     def timed(start: Callable[[], object], done: Callable[[], object]) -> tuple[float, float]:
         beats = [time.perf_counter()]
-        drawn = [0.0]
+        drawn_at = 0.0
         start()
 
         def beat() -> bool:
-            """It goes on a little after the answer, since painting that may be what holds the thread."""
+            """Whether to stop. That is a little after the answer, since painting it may hold the thread."""
+            nonlocal drawn_at
             beats.append(time.perf_counter())
-            drawn[0] = drawn[0] or (beats[-1] if done() and settled() else 0)
-            return 0 < drawn[0] < beats[-1] - 0.15
+            if not drawn_at and done() and settled():
+                drawn_at = beats[-1]
+            return 0 < drawn_at < beats[-1] - _AFTERMATH_S
 
         run_until(beat)
-        return drawn[0] - beats[0], max(later - earlier for earlier, later in pairwise(beats))
+        return drawn_at - beats[0], max(later - earlier for earlier, later in pairwise(beats))
 
     run_until(settled)
     run_for(0.5)

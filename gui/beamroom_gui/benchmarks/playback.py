@@ -1,5 +1,6 @@
 """`beamroom bench playback`: the window's memory over half an hour."""
 
+import math
 import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -21,10 +22,10 @@ def _measure(window: "MainWindow", slots: int) -> list[dict[str, Any]]:
     from beamroom.scenario import edited
 
     session = window.session
-    rows = list[dict[str, Any]]()
+    rows: list[dict[str, Any]] = []
     started = time.perf_counter()
     session.playback.clock.looping = False
-    for _ in range(-(-slots // session.playback.slots)):
+    for _ in range(math.ceil(slots / session.playback.slots)):
         session.document.edit("New seed", partial(edited, changes={"seed": session.document.scenario.seed + 1}))
         session.playback.set_playing(True)
         run_until(lambda: not session.playback.playing, 250)

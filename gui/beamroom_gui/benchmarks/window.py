@@ -26,7 +26,7 @@ def _canvas(window: "MainWindow") -> Any:
 
 def _playback(window: "MainWindow") -> float:
     session = window.session
-    shown = dict[int, float]()
+    shown: dict[int, float] = {}
     watch = _canvas(window).frameSwapped.connect(lambda: shown.setdefault(session.playback.slot, time.perf_counter()))
     session.playback.set_playing(True)
     run_for(_SECONDS)
@@ -96,7 +96,8 @@ def _measure(window: "MainWindow", launched: float) -> list[dict[str, Any]]:
     _canvas(window).disconnect(watch)
     report: dict[str, Any] = {"first_frame_s": firsts[True] - launched, "slots_per_s": _playback(window)}
     drags = {"user, paused": (Item("users", 0), False), "user, playing": (Item("users", 0), True)}
-    drags |= {"panel, playing": (Item("irs", 0), True)} if window.session.document.scenario.irs else {}
+    if window.session.document.scenario.irs:
+        drags["panel, playing"] = (Item("irs", 0), True)
     report["window"] = f"{window.width()}x{window.height()}"
     return [{"dragging": name} | _drag(window, *how) | report for name, how in drags.items()]
 

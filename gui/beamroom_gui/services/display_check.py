@@ -1,5 +1,7 @@
-"""Finding out whether a window can open. With no display, a missing library or old OpenGL, Qt aborts the process
-without an exception, so a child process tries first."""
+"""Finding out whether a window can open.
+
+With no display, a missing library or old OpenGL, Qt aborts the process without an exception, so a child tries first.
+"""
 
 import os
 import subprocess
@@ -9,7 +11,11 @@ from typing import Literal, NamedTuple, Self
 from beamroom.common.errors import InputError
 
 Graphics = Literal["hardware", "software", "flat"]
-_QT_STARTED, _RENDERER = "Qt has started", "Renderer: "
+# What the child prints.
+_QT_STARTED = "Qt has started"
+_RENDERER = "Renderer: "
+_LEAST_OPENGL = (3, 2)
+_GL_RENDERER = 0x1F01
 _SOFTWARE = ("llvmpipe", "softpipe", "software", "swiftshader", "gdi generic")
 _PATIENCE_S = 30
 _WITHOUT = "The other commands need no window; beamroom --help lists them."
@@ -75,16 +81,16 @@ def _try_opengl() -> None:
     _application = QGuiApplication([])
     print(_QT_STARTED, flush=True)
     wanted = QSurfaceFormat()
-    wanted.setVersion(3, 2)
+    wanted.setVersion(*_LEAST_OPENGL)
     wanted.setProfile(QSurfaceFormat.OpenGLContextProfile.CoreProfile)
     context = QOpenGLContext()
     surface = QOffscreenSurface()
     context.setFormat(wanted)
     surface.setFormat(wanted)
     surface.create()
-    usable = context.create() and context.makeCurrent(surface) and context.format().version() >= (3, 2)
+    usable = context.create() and context.makeCurrent(surface) and context.format().version() >= _LEAST_OPENGL
     if usable and QGuiApplication.platformName() not in ("offscreen", "minimal"):
-        print(f"{_RENDERER}{context.functions().glGetString(0x1F01)}", flush=True)  # GL_RENDERER
+        print(f"{_RENDERER}{context.functions().glGetString(_GL_RENDERER)}", flush=True)
     os._exit(0)
 
 

@@ -26,6 +26,10 @@ class Clock:
         if self.playing:
             self._position += (now - self._read_at) * self.speed / slot_s
         self._read_at = now
-        if self._position >= slots:
-            self.playing = self.playing and self.looping
-            self._position = 0.0 if self.playing else slots - 1.0
+        if self._position < slots:
+            return
+        if self.playing and self.looping:
+            self._position = 0.0
+        else:
+            self.playing = False
+            self._position = slots - 1.0

@@ -11,6 +11,10 @@ from beamroom_gui.tools.studies.plan import Drawing, around, fill, link, write
 from beamroom_gui.widgets.controls import LEFT, RIGHT
 from beamroom_gui.widgets.theme import ON_USER, blend
 
+_CARD_SHARE = 0.78  # of the space that a node would have in a grid
+_WIDE_CARD_PX = 105
+_CELL_SHARE = 0.92
+
 
 class ClusterView(Drawing):
     def __init__(self) -> None:
@@ -25,7 +29,8 @@ class ClusterView(Drawing):
         region = stream.region
         last = self.last
         columns = math.ceil(len(region.places) ** 0.5)
-        size = 0.78 * self.width() / columns, 0.78 * self.height() / math.ceil(len(region.places) / columns)
+        rows = math.ceil(len(region.places) / columns)
+        size = _CARD_SHARE * self.width() / columns, _CARD_SHARE * self.height() / rows
         centres = [QPointF(x * self.width(), y * self.height()) for x, y in region.places.tolist()]
         heads = region.heads
         several = len(region.members) > 1
@@ -39,13 +44,14 @@ class ClusterView(Drawing):
             asking = last is not None and last.node == node
             fill(painter, card, theme.field, 6, theme.accent if asking else colours[node])
             title = QRectF(card.left() + 6, card.top() + 2, card.width() - 12, painter.fontMetrics().height() + 2)
-            write(painter, title, f"{'Node ' * (card.width() > 105)}{node + 1}", theme.text, LEFT)
+            name = f"Node {node + 1}" if card.width() > _WIDE_CARD_PX else str(node + 1)
+            write(painter, title, name, theme.text, LEFT)
             if node in heads and stream.rules.sharing:
                 write(painter, title, "head", theme.warning, RIGHT)
             self._draw_cache(painter, stream, node, card.adjusted(5, title.height() + 3, -5, -5))
 
     def _draw_cache(self, painter: QPainter, stream: Stream, node: int, box: QRectF) -> None:
-        """A cell for each chunk, coloured and numbered by its video, and one for each that there is room for."""
+        """Draw a cell for each chunk, coloured and numbered by its video, and one for each that would still fit."""
         held = sorted(stream.caches_of[node].held[node])
         theme = self.theme
         free = stream.region.cache_chunks[node] - sum(BITRATES_MBPS[level] for _, level in held) / BITRATES_MBPS[-1]
@@ -55,11 +61,14 @@ class ClusterView(Drawing):
         height = box.height() / math.ceil(cells / across)
         for number in range(cells):
             line, column = divmod(number, across)
-            cell = QRectF(box.left() + column * width, box.top() + line * height, 0.92 * width, 0.92 * height)
+            cell = QRectF(
+                box.left() + column * width, box.top() + line * height, _CELL_SHARE * width, _CELL_SHARE * height
+            )
             if number >= len(held):
                 fill(painter, cell, theme.border, 2)
                 continue
             video = held[number][0] // stream.system.chunks
-            fill(painter, cell, blend(theme.user(video), "#ffffff", 0.2 + 0.45 * (video // len(theme.users) % 2)), 2)
+            is_second_round = video // len(theme.users) % 2 == 1  # of the colours
+            fill(painter, cell, blend(theme.user(video), "#ffffff", 0.65 if is_second_round else 0.2), 2)
             if min(width, height) >= painter.fontMetrics().height():
                 write(painter, cell, str(video + 1), ON_USER)

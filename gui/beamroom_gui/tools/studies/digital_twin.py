@@ -1,7 +1,7 @@
 """Drag the users and the RIS, step to a new scene, and watch each user's latency and QoE."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
@@ -27,6 +27,17 @@ from beamroom_gui.tools.studies.twin_views import RIS, CellPlan, UserBars
 from beamroom_gui.tools.studies.workspace import Workspace
 from beamroom_gui.tools.tool_window import Table
 from beamroom_gui.widgets.controls import Choice, button, label, row, shrinkable, signed
+
+
+class _Live(NamedTuple):
+    outcomes: dict[str, Outcome]  # by method
+    deadline_s: float
+    remark: str
+
+
+def _totals_row(method: str, outcome: Outcome) -> list[str]:
+    totals = {figure: float(by_scene[0]) for figure, by_scene in figures_of(outcome).items()}
+    return [method, signed(totals["score"], 2), signed(totals["qoe"], 2), f"{totals['late']:.1%}"]
 
 
 class DigitalTwinWindow(Workspace):
@@ -85,13 +96,13 @@ class DigitalTwinWindow(Workspace):
             self.refresh()
         self.plan.update()
 
-    def live_work(self) -> Callable[[], Any]:
+    def live_work(self) -> Callable[[], _Live]:
         system = self.system
         model = self.model
         scene = self.scene
         key = self._key
 
-        def work() -> tuple[dict[str, Outcome], float, str]:
+        def work() -> _Live:
             slots = slots_of(system, [(scene, key)])
             left_out = misfit(system, model)
             taught = optimised(system, slots)
@@ -99,18 +110,18 @@ class DigitalTwinWindow(Workspace):
             outcomes = {name: methods_named(name, model)[0](system, slots, taught) for name in names}
             means = f"Means over the {system.slots - system.prompt_slots} slots after the prompt."
             notes = infeasibility(float(taught.late.float().mean())), left_out, means
-            return outcomes, system.deadline_s, " ".join(filter(None, notes))
+            return _Live(outcomes, system.deadline_s, " ".join(filter(None, notes)))
 
         return work
 
-    def show_live(self, outcome: Any) -> None:
-        self.outcomes, self.bars.deadline_s, remark = outcome
-        self.remark.setText(remark)
+    def show_live(self, outcome: _Live) -> None:
+        self.outcomes = outcome.outcomes
+        self.bars.deadline_s = outcome.deadline_s
+        self.remark.setText(outcome.remark)
         chosen = self.method.value
         self.method.offer(list(self.outcomes), chosen if chosen in self.outcomes else SHOWN[0])
-        totals = {name: {k: float(v[0]) for k, v in figures_of(each).items()} for name, each in self.outcomes.items()}
-        rows = [[name, signed(t["score"], 2), signed(t["qoe"], 2), f"{t['late']:.1%}"] for name, t in totals.items()]
-        self.totals.show_rows([["In this scene", *list(LABELS.values())[:3]], *rows])
+        rows = [_totals_row(name, each) for name, each in self.outcomes.items()]
+        self.totals.show_rows([["In this scene", *(LABELS[figure] for figure in ("score", "qoe", "late"))], *rows])
         self._draw()
 
     def _draw(self) -> None:

@@ -9,9 +9,12 @@ from PySide6.QtWidgets import QWidget
 
 from beamroom_gui.widgets.controls import CENTRE, smaller
 from beamroom_gui.widgets.theme import DARK, Theme
+from beamroom_gui.widgets.ticks import round_step
 
 Place = tuple[float, float]
-_REACH_PX, _MARGIN_PX = 16, 30
+_GRIP_PX = 16
+_MARGIN_PX = 30
+_MOST_GRID_STEPS = 6
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 
 
@@ -55,14 +58,14 @@ class Drawing(QWidget):
 
 
 class Plan(Drawing):
-    """`area` is in metres, with y up. Arrow keys nudge the handle that was last held, and Esc cancels a drag."""
+    """A plan of `area`, in metres with y up. Arrow keys nudge the last handle held, and Esc cancels a drag."""
 
     moved = Signal(object, object)  # a handle, and its place
 
     def __init__(self) -> None:
         super().__init__()
         self.area = QRectF(0, 0, 1, 1)
-        self.handles = dict[Hashable, Place]()
+        self.handles: dict[Hashable, Place] = {}
         self.selected: Hashable | None = None
         self._hovered: Hashable | None = None
         self._grabbed_at: Place | None = None
@@ -83,11 +86,11 @@ class Plan(Drawing):
         return QPointF(self.width() / 2 + offset.x(), self.height() / 2 - offset.y())
 
     def draw_ground(self, painter: QPainter) -> None:
-        area, theme = self.area, self.theme
+        area = self.area
+        theme = self.theme
         ground = QRectF(self.pixel((area.left(), area.bottom())), self.pixel((area.right(), area.top())))
         fill(painter, ground, theme.field, 4)
-        decade = 10 ** math.floor(math.log10(area.width() / 6))
-        step = next(decade * n for n in (1, 2, 5, 10) if area.width() <= 6 * decade * n)
+        step = round_step(area.width(), _MOST_GRID_STEPS)
         for n in range(math.ceil(area.left() / step), math.floor(area.right() / step) + 1):
             x = self.pixel((n * step, 0)).x()
             link(painter, QPointF(x, ground.top()), QPointF(x, ground.bottom()), theme.border)
@@ -97,7 +100,7 @@ class Plan(Drawing):
 
     def _handle_at(self, pixel: QPointF) -> Hashable | None:
         gaps = {handle: math.dist(self.pixel(at).toTuple(), pixel.toTuple()) for handle, at in self.handles.items()}
-        return min((handle for handle in gaps if gaps[handle] < _REACH_PX), key=gaps.__getitem__, default=None)
+        return min((handle for handle in gaps if gaps[handle] < _GRIP_PX), key=gaps.__getitem__, default=None)
 
     def _move(self, x: float, y: float) -> None:
         area = self.area
@@ -131,8 +134,8 @@ class Plan(Drawing):
         if event.key() == Qt.Key.Key_Escape and self._grabbed_at:
             self._drop(self._grabbed_at)
         elif event.key() in _ARROWS and self.selected in self.handles:
-            (x, y) = self.handles[self.selected]
-            (right, up) = _ARROWS[Qt.Key(event.key())]
+            x, y = self.handles[self.selected]
+            right, up = _ARROWS[Qt.Key(event.key())]
             step = 10 ** round(math.log10(self.area.width() / 100))
             self._move(x + step * right, y + step * up)
         else:

@@ -16,7 +16,8 @@ from beamroom_gui.widgets.theme import DARK, Theme
 from beamroom_gui.widgets.ticks import round_values
 from beamroom_gui.worker import Worker
 
-_COLUMNS = 600
+_COLUMNS = 600  # at most
+_SHORTEST_S = 1e-3  # so that a timeline of one slot has a length
 
 
 def _picture(fractions: np.ndarray) -> QImage:
@@ -84,23 +85,32 @@ class AttentionMap(QWidget):
                     area, CENTRE, "" if session.document.scene.recording else "Open head traces to see this."
                 )
                 return
+            duration_s = max(session.document.scene.time_s(session.playback.slots - 1), _SHORTEST_S)
             painter.drawImage(area, self._image)
-            tiles = len(self.counts)
-            duration = max(session.document.scene.time_s(session.playback.slots - 1), 1e-3)
-            round_tiles = {1, *map(int, round_values(1, max(tiles, 5), 4))}
-            for tile in round_tiles.intersection(range(1, tiles + 1)):
-                y = area.top() + (tile - 0.5) / tiles * area.height()
-                painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, str(tile))
-            for time_s in round_values(0, duration, 6):
-                x = area.left() + time_s / duration * area.width()
-                painter.drawText(QRectF(x - 30, area.bottom() + 2, 60, line), CENTRE, f"{time_s:g} s")
-            scale = QRectF(area.right() + 8, area.top(), 8, area.height())
-            painter.drawImage(scale, self._scale)
-            for y, text in ((scale.top(), str(self.counts.max())), (scale.bottom() - line, "0")):
-                painter.drawText(QRectF(scale.right() + 3, y, 30, line), LEFT, text)
-            x = area.left() + session.playback.time_s / duration * area.width()
+            self._paint_ticks(painter, len(self.counts), duration_s)
+            self._paint_scale(painter, most=self.counts.max())
+            x = area.left() + session.playback.time_s / duration_s * area.width()
             painter.setPen("#ffffff")
             painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+
+    def _paint_ticks(self, painter: QPainter, tiles: int, duration_s: float) -> None:
+        area = self.area
+        line = self.fontMetrics().height()
+        round_tiles = {1, *map(int, round_values(1, max(tiles, 5), 4))}
+        for tile in round_tiles.intersection(range(1, tiles + 1)):
+            y = area.top() + (tile - 0.5) / tiles * area.height()
+            painter.drawText(QRectF(0, y - line / 2, area.left() - 4, line), RIGHT, str(tile))
+        for time_s in round_values(0, duration_s, 6):
+            x = area.left() + time_s / duration_s * area.width()
+            painter.drawText(QRectF(x - 30, area.bottom() + 2, 60, line), CENTRE, f"{time_s:g} s")
+
+    def _paint_scale(self, painter: QPainter, most: int) -> None:
+        area = self.area
+        line = self.fontMetrics().height()
+        scale = QRectF(area.right() + 8, area.top(), 8, area.height())
+        painter.drawImage(scale, self._scale)
+        for y, viewers in ((scale.top(), most), (scale.bottom() - line, 0)):
+            painter.drawText(QRectF(scale.right() + 3, y, 30, line), LEFT, str(viewers))
 
     def _fractions(self, event: QMouseEvent) -> tuple[float, float]:
         """How far across and down the map the pointer is, from 0 to 1."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.numeric.warm_up import is_compiled
 from beamroom.planning.floor import LOWEST_DB
-from beamroom.simulation.frames import compiled_parts
+from beamroom.simulation.frames import Frame, compiled_parts
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
@@ -67,33 +67,42 @@ class LinkBudget(QWidget):
         frame = self.session.playback.fitting_frame
         user = self.session.selection.user
         with QPainter(self) as painter:
-            box = QRectF(0, 0, self.width(), self._pitch)
             painter.setPen(theme.muted)
-            painter.drawText(box, LEFT, "Link budget")
-            painter.drawText(box, RIGHT, "path gain (dB)")
+            painter.drawText(self._row(0), LEFT, "Link budget")
+            painter.drawText(self._row(0), RIGHT, "path gain (dB)")
             if frame is None or user is None:
                 return
             painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
-            links = frame.links
-            margin = self.fontMetrics().horizontalAdvance("−000.00") + 4
-            top = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), _LOWEST_GAIN_DB) / 10)
-            for name, gains, colour in (
-                ("Direct", links.direct_db, theme.user(user)),
-                ("Walls", links.walls_db, theme.obstacle),
-                ("IRS", links.irs_db, theme.irs),
-            ):
-                box.translate(0, self._pitch)
-                painter.setPen(theme.text)
-                painter.drawText(box, LEFT, name)
-                painter.drawText(box, RIGHT, signed(gains[user]) if np.isfinite(gains[user]) else "none")
-                bar = box.adjusted(margin, 5, -margin, -5)
-                painter.fillRect(bar, theme.field)
-                bar.setWidth(bar.width() * min(max(1 + (gains[user] - top) / _BAR_RANGE_DB, 0), 1))
-                painter.fillRect(bar, colour)
-            box.translate(0, self._pitch)
-            painter.drawText(box, LEFT, "SNR with all the power")
-            painter.drawText(box, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
+            self._paint_paths(painter, frame, user)
+            last_row = self._row(_ROWS - 1)
+            painter.setPen(theme.text)
+            painter.drawText(last_row, LEFT, "SNR with all the power")
+            painter.drawText(last_row, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
             painter.setPen(theme.muted)
-            painter.drawText(
-                QRectF(self.rect()).adjusted(0, box.bottom() + 3, 0, 0), Qt.TextFlag.TextWordWrap, self.words
-            )
+            below = QRectF(self.rect()).adjusted(0, last_row.bottom() + 3, 0, 0)
+            painter.drawText(below, Qt.TextFlag.TextWordWrap, self.words)
+
+    def _row(self, number: int) -> QRectF:
+        return QRectF(0, number * self._pitch, self.width(), self._pitch)
+
+    def _paint_paths(self, painter: QPainter, frame: Frame, user: int) -> None:
+        """Paint a row for each kind of path. All users share one scale."""
+        theme = self.theme
+        links = frame.links
+        margin = self.fontMetrics().horizontalAdvance("−000.00") + 4
+        top_db = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), _LOWEST_GAIN_DB) / 10)
+        paths = (
+            ("Direct", links.direct_db[user], theme.user(user)),
+            ("Walls", links.walls_db[user], theme.obstacle),
+            ("IRS", links.irs_db[user], theme.irs),
+        )
+        painter.setPen(theme.text)
+        for number, (name, gain_db, colour) in enumerate(paths, 1):
+            row = self._row(number)
+            painter.drawText(row, LEFT, name)
+            painter.drawText(row, RIGHT, signed(gain_db) if np.isfinite(gain_db) else "none")
+            bar = row.adjusted(margin, 5, -margin, -5)
+            painter.fillRect(bar, theme.field)
+            share = min(max(1 + (gain_db - top_db) / _BAR_RANGE_DB, 0), 1)
+            bar.setWidth(share * bar.width())
+            painter.fillRect(bar, colour)
