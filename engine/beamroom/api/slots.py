@@ -1,4 +1,4 @@
-"""What the commands do, as functions. `beamroom` exports them."""
+"""Playing, solving and scoring slots. `beamroom` exports these functions."""
 
 import math
 import time
@@ -7,10 +7,12 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar, Unpack
 
 import numpy as np
 
+from beamroom.api.options import SolverOptions, settings_from
+from beamroom.api.reports import LinkReport, RunReport, ScoreReport, SolvedWith, SolveReport, Violation
 from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import claim
@@ -52,11 +54,12 @@ def _slot_count(scene: Scene, slots: int | None) -> int:
 
 
 def play(
-    source: Source = "arena", slots: int | None = None, *, workers: int | None = None, **settings: Any
+    source: Source = "arena", slots: int | None = None, *, workers: int | None = None, **options: Unpack[SolverOptions]
 ) -> Iterator[Frame]:
-    """Solve the slots one after another. `settings` are solver, scheme, objective, effort, device and phases."""
+    """Solve the slots one after another."""
     scene = open_scene(source)
-    return (frame for frame, _ in simulate_all(scene, range(_slot_count(scene, slots)), Settings(**settings), workers))
+    outcomes = simulate_all(scene, range(_slot_count(scene, slots)), settings_from(options), workers)
+    return (frame for frame, _ in outcomes)
 
 
 def _part_notes(scene: Scene, slots: int) -> list[str]:
@@ -67,8 +70,15 @@ def _part_notes(scene: Scene, slots: int) -> list[str]:
     return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
-def _described(settings: Settings) -> dict[str, str]:
-    return vars(settings) | {"solver": settings.solver_label, "device": settings.runs_on}
+def _described(settings: Settings) -> SolvedWith:
+    return SolvedWith(
+        solver=settings.solver_label,
+        scheme=settings.scheme,
+        objective=settings.objective,
+        effort=settings.effort,
+        device=settings.runs_on,
+        phases=settings.phases,
+    )
 
 
 def _consume(outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
@@ -104,74 +114,77 @@ def run(
     channels: Literal["auto", "yes", "no"] = "auto",
     workers: int | None = None,
     force: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
+    **options: Unpack[SolverOptions],
+) -> RunReport:
     """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
     scene = open_scene(source)
-    chosen = Settings(**settings)
+    settings = settings_from(options)
     summary = Summary()
-    chosen_for_user = slots is None
+    is_default_length = slots is None
     slots = _slot_count(scene, slots)
     if out:
         claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
         raise InputError(f"channels: {channels!r} is not one of auto, yes, no")
-    notes = scene.notes(slots - 1) + solver_notes(scene, chosen)
+    notes = scene.notes(slots - 1) + solver_notes(scene, settings)
     size = channel_bytes(scene, slots)
-    if chosen_for_user:
+    if is_default_length:
         notes += _part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
     if out and channels == "auto" and not keep:
         notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out; the scenario and poses rebuild them.")
     with ExitStack() as stack:
-        writer = stack.enter_context(writing_result(Path(out), chosen, keep)) if out else None
+        writer = stack.enter_context(writing_result(Path(out), settings, keep)) if out else None
         if writer and out:
             writer.describe(scene, Path(out).parent)
 
         def take(outcome: tuple[Frame, Problem]) -> None:
-            summary.add(outcome[1], outcome[0].solution, outcome[0].metrics)
+            frame, problem = outcome
+            summary.add(problem, frame.solution, frame.metrics)
             if writer:
-                writer.add_frame(*outcome)
+                writer.add_frame(frame, problem)
 
-        interrupted = _consume(simulate_all(scene, range(slots), chosen, workers), slots, take)
-    about = {"channel_model": scene.scenario.radio.model, "audience": scene.audience_label, "notes": notes}
-    return (
-        summary.figures()
-        | _described(chosen)
-        | about
-        | {"airtime": scene.scenario.airtime}
-        | {"interrupted": interrupted}
-    )
+        interrupted = _consume(simulate_all(scene, range(slots), settings, workers), slots, take)
+    return {
+        **summary.figures(),
+        **_described(settings),
+        "channel_model": scene.scenario.radio.model,
+        "audience": scene.audience_label,
+        "notes": notes,
+        "airtime": scene.scenario.airtime,
+        "interrupted": interrupted,
+    }
 
 
-def solve(problem: Problem, **settings: Any) -> Solution:
+def solve(problem: Problem, **options: Unpack[SolverOptions]) -> Solution:
     """Solve one slot on your own channels."""
-    chosen = Settings(**settings)
+    settings = settings_from(options)
     problem = checked(problem)
-    start_afresh(chosen)
-    return solve_problem(problem, chosen)
+    start_afresh(settings)
+    return solve_problem(problem, settings)
 
 
-def ao_iterations(problem: Problem, **settings: Any) -> Iterator[Solution]:
+def ao_iterations(problem: Problem, **options: Unpack[SolverOptions]) -> Iterator[Solution]:
     """Each iterate of `ao` from its first start, rounded down. One that misses the lowest bitrate serves nobody."""
-    chosen = replace(Settings(**settings), solver=AO.name)
+    settings = replace(settings_from(options), solver=AO.name)
     started = time.perf_counter()
-    if chosen.scheme == "noum" or chosen.phases != "optimised":
+    if settings.scheme == "noum" or settings.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
     warm_up(*AO.compiled_parts)
     problem = with_margin(checked(problem))
-    objective = objective_of(chosen)
+    objective = objective_of(settings)
     scaled = Scaled(problem if objective.rewards_bitrate else with_standard_ladder(problem))
     if not len(scaled.hopeful):
         return
-    for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), chosen), 1, None):
-        found = finish(scaled.problem, ao.plan_at(descent, objective), chosen.scheme, started)
+    for descent in islice(ao.iterations(Slot(scaled, scaled.hopeful), settings), 1, None):
+        found = finish(scaled.problem, ao.plan_at(descent, objective), settings.scheme, started)
         yield found if objective.rewards_bitrate else on_own_ladder(problem, found, started)
 
 
 def _estimate_notes(problem: Problem, truth: Problem | None) -> list[str]:
-    words = "These channels are estimates, and the true ones are not in the file, so the figures are as planned."
-    return [words] * (problem.has_margin and truth is None)
+    if problem.has_margin and truth is None:
+        return ["These channels are estimates, and the true ones are not in the file, so the figures are as planned."]
+    return []
 
 
 def solve_file(
@@ -181,10 +194,10 @@ def solve_file(
     phase_bits: int | None = None,
     workers: int | None = None,
     force: bool = False,
-    **settings: Any,
-) -> dict[str, Any]:
+    **options: Unpack[SolverOptions],
+) -> SolveReport:
     """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
-    chosen = Settings(**settings)
+    settings = settings_from(options)
     summary = Summary()
     slots = count_problems(path)
     refuse_stored_overlap(path)
@@ -194,11 +207,13 @@ def solve_file(
 
     def prepare(pair: tuple[Problem, Problem | None]) -> tuple[Problem, Problem | None]:
         problem, truth = pair
-        if chosen.phases == "off":
+        if settings.phases == "off":
             problem = without_irs(problem)
             truth = truth and without_irs(truth)
         notes.update(_estimate_notes(problem, truth))
-        return problem if phase_bits is None else checked(replace(problem, phase_bits=np.array(phase_bits))), truth
+        if phase_bits is not None:
+            problem = checked(replace(problem, phase_bits=np.array(phase_bits)))
+        return problem, truth
 
     def scored(problem: Problem, truth: Problem | None, solution: Solution) -> tuple[Problem, Solution, Metrics]:
         return problem, solution, evaluate(problem, solution, truth)
@@ -209,22 +224,22 @@ def solve_file(
             stack.enter_context(closing(read_truths(path))),
             strict=False,
         )
-        writer = stack.enter_context(writing_result(Path(out), chosen, channels=True)) if out else None
+        writer = stack.enter_context(writing_result(Path(out), settings, channels=True)) if out else None
 
         def take(outcome: tuple[Problem, Solution, Metrics]) -> None:
             summary.add(*outcome)
             if writer:
                 writer.add(*outcome)
 
-        interrupted = _consume(solve_all(problems, prepare, scored, chosen, workers), slots, take)
-    return summary.figures() | _described(chosen) | {"notes": list(notes)} | {"interrupted": interrupted}
+        interrupted = _consume(solve_all(problems, prepare, scored, settings, workers), slots, take)
+    return {**summary.figures(), **_described(settings), "notes": sorted(notes), "interrupted": interrupted}
 
 
-def score(problems: str | Path, solution: str | Path | None = None) -> dict[str, Any]:
+def score(problems: str | Path, solution: str | Path | None = None) -> ScoreReport:
     """Check stored solutions against their problems. The figures count only the tiles that arrive."""
     summary = Summary()
     slots = count_problems(problems)
-    broken = dict[str, dict[str, Any]]()
+    broken: dict[str, Violation] = {}
     with (
         closing(read_problems(problems)) as asked,
         closing(read_solutions(solution or problems, asked, slots)) as pairs,
@@ -233,10 +248,15 @@ def score(problems: str | Path, solution: str | Path | None = None) -> dict[str,
         for slot, ((problem, found), truth) in enumerate(zip(pairs, truths, strict=False)):
             summary.add(problem, found, evaluate(problem, found, truth))
             for name, detail in violations(problem, found):
-                first = {"constraint": name, "first": f"slot {slot}: {detail}", "slots": []}
+                first = Violation(constraint=name, first=f"slot {slot}: {detail}", slots=[])
                 broken.setdefault(name, first)["slots"].append(slot)
-    verdict = {"feasible": not broken, "violations": list(broken.values()), "scheme": found.scheme}
-    return verdict | summary.figures() | {"notes": reading_notes(problems) + _estimate_notes(problem, truth)}
+    return {
+        "feasible": not broken,
+        "violations": list(broken.values()),
+        "scheme": found.scheme,
+        **summary.figures(),
+        "notes": reading_notes(problems) + _estimate_notes(problem, truth),
+    }
 
 
 def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
@@ -244,15 +264,26 @@ def problem_at(source: Source = "arena", slot: int = 0) -> Problem:
     return problem_of(open_scene(source), _whole("slot", slot, 0))
 
 
-def links(source: Source = "arena", slot: int = 0) -> list[dict[str, Any]]:
+def _link_of(frame: Frame, user: int) -> LinkReport:
+    def finite(by_user_db: np.ndarray) -> float | None:
+        return float(by_user_db[user]) if math.isfinite(by_user_db[user]) else None
+
+    return LinkReport(
+        position_m=frame.poses.head_m[user].tolist(),
+        gaze_deg=frame.poses.gaze_deg[user].tolist(),
+        direct_db=finite(frame.links.direct_db),
+        walls_db=finite(frame.links.walls_db),
+        irs_db=finite(frame.links.irs_db),
+        shadow_db=finite(frame.links.shadow_db),
+        head_db=finite(frame.links.head_db),
+        irs_gain_db=finite(frame.links.irs_gain_db),
+        snr_db=finite(frame.snr_db),
+        limit=what_limits(frame, user),
+        irs=what_the_irs_does(frame, user),
+    )
+
+
+def links(source: Source = "arena", slot: int = 0) -> list[LinkReport]:
     """Each user's link budget in dB, from one antenna, and what it means. None stands where there is no path."""
     frame = simulate(open_scene(source), _whole("slot", slot, 0), Settings())
-    names = ("direct_db", "walls_db", "irs_db", "shadow_db", "head_db", "irs_gain_db")
-    figures = {name: getattr(frame.links, name) for name in names}
-    figures["snr_db"] = frame.snr_db
-    return [
-        {"position_m": head.tolist(), "gaze_deg": gaze.tolist()}
-        | {name: float(each[n]) if math.isfinite(each[n]) else None for name, each in figures.items()}
-        | {"limit": what_limits(frame, n), "irs": what_the_irs_does(frame, n)}
-        for n, (head, gaze) in enumerate(zip(frame.poses.head_m, frame.poses.gaze_deg, strict=True))
-    ]
+    return [_link_of(frame, user) for user in range(frame.scene.size.users)]

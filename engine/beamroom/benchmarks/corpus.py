@@ -9,7 +9,7 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,11 +19,12 @@ from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
 from beamroom.common.outputs import claim, headed
 from beamroom.io.tables import write_csv
+from beamroom.solvers.solver import Scheme
 
 RECORDED = Path(__file__).with_name("corpus.csv")
 # Draws for each scheme and objective. A slot of ao-sdr takes seconds.
 _DRAWS = {"fast": 24, "ao": 12, "grail": 6, "supervised": 6, "ao-sdr": 1}
-_SCHEMES = ("rs", "noum", "unicast")
+_SCHEMES = get_args(Scheme)
 _OBJECTIVES = {"utility": "utility", "sum-rate": "sum_rate"}
 _SAME_SCORE = 1e-6  # relative
 _MOST_LOST = 0.01  # of a solver's users served and of its score, so that another processor's rounding passes
@@ -32,7 +33,7 @@ _TABLE = headed("a record of the corpus", "case,served,score")
 
 class Case(NamedTuple):
     solver: str
-    scheme: str
+    scheme: Scheme
     objective: str
     draw: int
 

@@ -72,7 +72,7 @@ def _as_received(planned: Streams, truth: Problem, solution: Solution, due: np.n
     It is sent at the planned rate, and a user who cannot decode it meets it as interference.
     """
     channel = effective_channel(truth, solution.phases) / np.sqrt(truth.noise_w)
-    real = streams(channel, solution.beams, due.any(1), truth.highest_rate)
+    real = streams(channel, solution.beams, np.any(due, axis=1), truth.highest_rate)
     decodes = rates.rate(np, real.common_sinr) >= planned.common_rate * (1 - TOLERANCE)
     private_sinr = real.private_sinr / np.where(decodes, 1, 1 + real.common_sinr * (1 + real.private_sinr))
     private_rate = np.minimum(rates.rate(np, private_sinr), truth.highest_rate)
