@@ -77,3 +77,11 @@ def test_the_example_scenario_loads_and_every_key_is_documented():
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_is_documented(name):
     assert f"`{name}`" in page("datasets.md")
+
+
+def test_every_file_that_the_architecture_names_is_there():
+    named = re.findall(r"`(\w+/[\w/]+(?:\.\w+)?)`", page("architecture.md"))
+    assert named
+    for name in named:
+        places = ROOT / name, ROOT / "engine/beamroom" / name, ROOT / "gui/beamroom_gui" / name.removeprefix("gui/")
+        assert any(place.exists() for place in places), name
