@@ -18,7 +18,7 @@ from filelock import FileLock
 from beamroom.common import progress
 from beamroom.numeric import cache_files, compiling
 
-COMPILING_NOTE = "Compiling the solver for this computer. It takes up to a minute, once."
+COMPILING_NOTE = "Compiling the solver for this computer. It takes a minute or two, once."
 _POLL_S = 0.05
 _COMPILING = threading.Lock()
 _LOADING = threading.Lock()
