@@ -13,7 +13,7 @@ from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.jobs import run_job
 
-LONG_S = 600
+LONG_S = 60
 
 
 @pytest.fixture
@@ -62,6 +62,6 @@ def test_work_that_the_cluster_cancels_is_reported(cluster):
         other.cancel([Future(key, other) for key in keys], force=True)
 
     with Client(address, set_as_default=False) as other:
-        job = run_job(time.sleep, [LONG_S], cancel_everything, scheduler=address)
-        with pytest.raises(InputError, match="cancelled the work"):
+        job = run_job(time.sleep, [LONG_S], scheduler=address)
+        with progress.cancelled_when(cancel_everything), pytest.raises(InputError, match="cancelled the work"):
             list(job)
