@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Set Beamroom up in .venv, with Qt's system libraries, and then run it. Needs only Python 3.11 or later.
 
-python3 packaging/bootstrap.py                open the window
-python3 packaging/bootstrap.py test [ARGS]    run the tests
-python3 packaging/bootstrap.py setup          only set up
-python3 packaging/bootstrap.py ARGS           any other `beamroom` command line
+python3 packaging/bootstrap.py                      open the window
+python3 packaging/bootstrap.py test [ARGS]          run the tests, on all cores; ARGS are pytest's
+python3 packaging/bootstrap.py test quick [ARGS]    the same, without the slow ones
+python3 packaging/bootstrap.py setup                only set up
+python3 packaging/bootstrap.py ARGS                 any other `beamroom` command line
 """
 
 import ctypes
@@ -143,6 +144,16 @@ def install_python_packages(torch: str) -> None:
     stamp.write_text(wanted)
 
 
+def module_and_arguments(arguments: "list[str]") -> "list[str]":
+    """What `python -m` is to run for this script's command line."""
+    if arguments[:1] != ["test"]:
+        return ["beamroom_gui", *arguments]
+    on_all_cores = ["pytest", "-n", "auto", "--dist", "worksteal"]
+    if arguments[1:2] == ["quick"]:
+        return [*on_all_cores, "-m", "not slow", *arguments[2:]]
+    return [*on_all_cores, *arguments[1:]]
+
+
 def main(arguments: "list[str]") -> int:
     system = this_system()
     message = obstacle(system)
@@ -155,7 +166,7 @@ def main(arguments: "list[str]") -> int:
         return 0
     if testing:
         os.chdir(ROOT)
-    command = [str(python_in(VENV)), "-m", *(["pytest", *arguments[1:]] if testing else ["beamroom_gui", *arguments])]
+    command = [str(python_in(VENV)), "-m", *module_and_arguments(arguments)]
     if os.name != "nt":
         os.execv(command[0], command)
     return subprocess.run(command, check=False).returncode

@@ -79,6 +79,15 @@ def test_set_up_stops_before_installing_where_there_is_no_wheel(system, needed, 
         bootstrap.main(["setup"])
 
 
+def test_only_the_word_after_test_asks_for_the_quick_set():
+    to_run = script("bootstrap").module_and_arguments
+    whole = to_run(["test"])
+    assert whole[:3] == ["pytest", "-n", "auto"]
+    assert to_run(["test", "quick", "-x"]) == [*whole, "-m", "not slow", "-x"]
+    assert to_run(["test", "-k", "quick"]) == [*whole, "-k", "quick"]
+    assert to_run(["run", "quick"]) == ["beamroom_gui", "run", "quick"]
+
+
 @pytest.fixture
 def frozen(monkeypatch):
     """Give the frozen app's entry a command line."""
