@@ -77,9 +77,9 @@ class _CheckedFiles(IndexDataCacheFile):
 
 
 class CheckedCache(FunctionCache):
-    """The cache of one compiled function, under `folder`."""
+    """The cache of one compiled function, under `folder`. It is stale once `source_digest` has changed."""
 
-    def __init__(self, function: Callable[..., Any], folder: Path) -> None:
+    def __init__(self, function: Callable[..., Any], folder: Path, source_digest: str) -> None:
         with _CHOOSING_FOLDER:
             others = numba.config.CACHE_DIR
             numba.config.CACHE_DIR = os.fspath(folder)
@@ -87,5 +87,4 @@ class CheckedCache(FunctionCache):
                 super().__init__(function)
             finally:
                 numba.config.CACHE_DIR = others
-        stamp = self._impl.locator.get_source_stamp()
-        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+        self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, source_digest)

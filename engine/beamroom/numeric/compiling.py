@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Callable
@@ -17,19 +18,42 @@ from beamroom.numeric.cache_files import CheckedCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_PACKAGE = Path(__file__).parents[1]
 # Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
 
 
 @cache
-def cache_folder() -> Path:
-    """A folder named after every compiled source, since numba itself watches only an entry point's file."""
-    package = Path(__file__).parents[1]
-    digest = hashlib.sha256(f"{package} {sys.version} {numba.__version__}".encode())
-    for path in sorted(package.rglob("*.py")):
+def _compiled_sources() -> dict[str, bytes]:
+    """The source of each module that holds compiled code, by the module's name."""
+    sources = {}
+    for path in sorted(_PACKAGE.rglob("*.py")):
         source = path.read_bytes()
         if b"beamroom.numeric.compiling import" in source:
-            digest.update(source)
+            sources[".".join(path.relative_to(_PACKAGE.parent).with_suffix("").parts)] = source
+    return sources
+
+
+@cache
+def source_digest(module: str | None = None) -> str:
+    """A digest of the compiled sources that `module` imports, however indirectly, or else of all of them.
+
+    numba itself watches only an entry point's own file.
+    """
+    sources = _compiled_sources()
+    reached = [module] if module in sources else list(sources)
+    for name in reached:
+        imported = re.findall(r"from (\S+) import ([\w, ]*)", sources[name].decode())
+        for origin, names in imported:
+            candidates = [origin, *(f"{origin}.{each.strip()}" for each in names.split(","))]
+            reached += [each for each in candidates if each in sources and each not in reached]
+    return hashlib.sha256(b"".join(sources[name] for name in reached)).hexdigest()
+
+
+@cache
+def cache_folder() -> Path:
+    """The folder of this installation's compiled code."""
+    digest = hashlib.sha256(f"{_PACKAGE} {sys.version} {numba.__version__}".encode())
     root = os.environ.get("BEAMROOM_CACHE") or platformdirs.user_cache_dir("beamroom")
     folder = Path(root, digest.hexdigest()[:16])
     try:
@@ -48,7 +72,8 @@ def numba_callable(function: Function) -> Function:
 def numba_entry_point(function: Function) -> Function:
     """Make an entry point that runs as cached machine code, without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    dispatcher._cache = CheckedCache(function, cache_folder())  # where `cache=True` would put numba's own
+    # This is where `cache=True` would put numba's own.
+    dispatcher._cache = CheckedCache(function, cache_folder(), source_digest(function.__module__))
     return cast(Function, dispatcher)
 
 

@@ -26,12 +26,13 @@ _loaded: set[str] = set()
 
 
 def _marker(part: str) -> Path:
-    """The file that lists what the cache held once `part` was compiled."""
+    """The file that lists what the cache held once `part` was compiled, and from which sources."""
     return compiling.cache_folder() / f"{part.replace(':', '.')}.ready"
 
 
 def _cached_names() -> list[bytes]:
-    return [os.fsencode(path.name) for path in cache_files.files_in(compiling.cache_folder())]
+    names = [os.fsencode(path.name) for path in cache_files.files_in(compiling.cache_folder())]
+    return [compiling.source_digest().encode(), *names]
 
 
 def _is_ready(part: str) -> bool:
