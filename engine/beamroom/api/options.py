@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TypedDict, cast
 
+from beamroom.model.schemes import Scheme
 from beamroom.solvers.settings import Device, Effort, Phases, Settings
-from beamroom.solvers.solver import Scheme
 
 
 class SolverOptions(TypedDict, total=False):

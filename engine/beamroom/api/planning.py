@@ -7,6 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack, get_args
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import PLACEMENT, claim, save_sealed
 from beamroom.io.sources import Source, open_scene
+from beamroom.model.schemes import Scheme
 from beamroom.planning import decision, floor, placement
 from beamroom.planning.draws import Design
 from beamroom.planning.question import Question
@@ -14,7 +15,6 @@ from beamroom.scenario import Scenario, save_scenario, to_toml
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
-from beamroom.solvers.solver import Scheme
 
 
 def _claim_placement(out: Path, source: Path | None, force: bool) -> None:

@@ -12,7 +12,7 @@ from beamroom.io.foreign import opened_solution
 from beamroom.io.layout import shaped, text
 from beamroom.model.constraints import solution_shapes, well_formed
 from beamroom.model.problem import Problem, Solution
-from beamroom.solvers.solver import Scheme
+from beamroom.model.schemes import Scheme
 
 
 def read_solutions(

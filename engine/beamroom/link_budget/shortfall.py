@@ -132,9 +132,7 @@ def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tu
 
 def _carried_rate(frame: Frame, problem: Problem, user: int) -> float:
     """What both streams carry for the user's tiles, before rounding down to the ladder."""
-    common = frame.metrics.common_rate * (frame.requests * frame.solution.usable_share)[user].sum()
-    private = min(math.log2(1 + frame.metrics.private_sinr[user]), problem.highest_rate)
-    return float(common + private * (1 - problem.rate_margin))
+    return float(frame.metrics.supply_mbps[user] / problem.mbps_per_bit * (1 - problem.rate_margin))
 
 
 def _cap_binds(frame: Frame, problem: Problem, user: int, needed_rate: float) -> bool:

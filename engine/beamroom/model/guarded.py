@@ -10,7 +10,7 @@ from beamroom.model.validation import ARRAYS, check_shapes, checked
 
 
 def effective_channel(problem: Problem, phases: np.ndarray) -> np.ndarray:
-    """H (5), of shape (N, Nt)."""
+    """H (5) for one turn's phases, of shape (N, Nt), or (B, N, Nt) with several sub-bands."""
     check_shapes({name: np.shape(getattr(problem, name)) for name in ARRAYS})
     return channel.effective_channel(problem, solution_array(problem, "phases", phases))
 

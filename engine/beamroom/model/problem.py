@@ -13,14 +13,16 @@ class Problem:
     """One slot. With N users, Nt antennas, L elements and I tiles, user n's channel is
 
     H[n] = conj(direct[n]) + (conj(irs_user[n]) * exp(1j * phases)) @ bs_irs
+
+    With B > 1 sub-bands, the three channels have an axis of that length in front.
     """
 
-    direct: np.ndarray  # (N, Nt) complex
-    irs_user: np.ndarray  # (N, L) complex
-    bs_irs: np.ndarray  # (L, Nt) complex
+    direct: np.ndarray  # ([B,] N, Nt) complex
+    irs_user: np.ndarray  # ([B,] N, L) complex
+    bs_irs: np.ndarray  # ([B,] L, Nt) complex
     requests: np.ndarray  # (N, I) bool
     power_w: float
-    noise_w: float
+    noise_w: float  # of the whole band
     bandwidth_hz: float
     window_s: float
     tile_s: float
@@ -32,7 +34,42 @@ class Problem:
     # (N,) or (1,). Where the channels are estimates, rates are planned for this many times the noise.
     noise_margin: np.ndarray = field(default_factory=lambda: np.ones(1))
     rate_margin: float = 0.0  # and this fraction of each rate is then left unused
-    rate_cap: float = 0.0  # the most bit/s/Hz that one stream carries; 0 is no cap
+    rate_cap: float = 0.0  # the most bit/s/Hz that a headset decodes, common and private together; 0 is no cap
+    turns: int = 1  # the most in the window
+    turn_gap_s: float = 0.0  # between one turn and the next
+
+    @property
+    def users(self) -> int:
+        return self.direct.shape[-2]
+
+    @property
+    def antennas(self) -> int:
+        return self.direct.shape[-1]
+
+    @property
+    def elements(self) -> int:
+        return self.bs_irs.shape[-2]
+
+    @property
+    def subbands(self) -> int:
+        return len(self.direct) if self.direct.ndim == 3 else 1
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is the paper's problem, of one turn and one band."""
+        return self.turns == 1 and self.subbands == 1
+
+    @property
+    def hops(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`direct`, `irs_user` and `bs_irs`, with the axis of sub-bands even where there is only one."""
+        if self.direct.ndim == 3:
+            return self.direct, self.irs_user, self.bs_irs
+        return self.direct[None], self.irs_user[None], self.bs_irs[None]
+
+    @property
+    def gap_share(self) -> float:
+        """The part of the window that each gap takes."""
+        return self.turn_gap_s / self.window_s
 
     @property
     def has_margin(self) -> bool:
@@ -50,10 +87,15 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    beams: np.ndarray  # (Nt, N+1) complex, in sqrt(W); column 0 is the common beam
-    phases: np.ndarray  # (L,) rad
-    common_share: np.ndarray  # (I,)
-    private_share: np.ndarray  # (N, I)
+    """How a slot is served. Where the problem allows several turns, the arrays marked [K,] have an axis of turns.
+
+    One turn alone fills the window. Column n + 1 of its beams is then user n's, and every served user listens.
+    """
+
+    beams: np.ndarray  # ([K,] [B,] Nt, S+1) complex, in sqrt(W); column 0 is the common beam
+    phases: np.ndarray  # ([K,] L) rad
+    common_share: np.ndarray  # ([K,] I)
+    private_share: np.ndarray  # (N, I), of all of a user's private bits
     bitrate_mbps: np.ndarray  # (N, I)
     served: np.ndarray  # (N,) bool
     utility: float
@@ -62,12 +104,19 @@ class Solution:
     common_split: np.ndarray | None = None  # (N, I), under noum: the parts of `common_share` that are for one user
     progress: tuple[float, ...] = ()  # the utility after each iteration or decision epoch, where a solver has them
     irs_off: bool = False  # whether the IRS is taken out, so that `phases` mean nothing
+    turn_share: np.ndarray | None = None  # (K,), of the window; 0 for a turn that is not used
+    beam_user: np.ndarray | None = None  # (K, S): whose each private beam is, or -1
+    listens: np.ndarray | None = None  # (K, N) bool: who decodes the common stream, and then removes it
+    # (K, N), under noum with turns, in place of `common_split`: the part of a turn's common stream that is for one
+    # user. It is divided among their tiles by `private_share`, and is counted in `common_share`.
+    common_parts: np.ndarray | None = None
+    lifted: bool = False  # whether a solver of one turn and one band was extended to this problem
+    cap_per_stream: bool = False  # whether the rate cap bounded each stream by itself, as in files of version 1
 
     @property
-    def usable_share(self) -> np.ndarray:
-        """The share of the common stream that counts for each user and tile: (N, I), or (I,) if it is alike for all."""
-        split = self.common_split
-        return self.common_share if split is None else np.maximum(self.common_share - split.sum(0), 0) + split
+    def turns(self) -> int:
+        """How many turns are used."""
+        return 1 if self.turn_share is None else int(np.count_nonzero(self.turn_share))
 
     @property
     def status(self) -> Literal["feasible", "outage"]:

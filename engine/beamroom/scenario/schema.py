@@ -101,8 +101,11 @@ class Scenario(Section):
             raise BadKey("irs", f"{self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
         if self.video.tiles > limits.MAX_TILES:
             raise BadKey("video", f"{self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
-        if (tiles := self.video.tiles * self.picture_count) > limits.MAX_TILES:
-            raise BadKey("video", f"{tiles:,} tiles in the players' pictures, and the limit is {limits.MAX_TILES:,}")
+        if (tiles := self.video.tiles * self.picture_count) > limits.MAX_TILES_OF_ALL_PICTURES:
+            raise BadKey(
+                "video",
+                f"{tiles:,} tiles in the players' pictures, and the limit is {limits.MAX_TILES_OF_ALL_PICTURES:,}",
+            )
 
     def _check_timing(self) -> None:
         if self.pilot_ms >= self.video.window_ms:

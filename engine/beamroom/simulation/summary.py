@@ -17,10 +17,13 @@ class SummaryFigures(TypedDict):
     mean_headset_mbps: float
     worst_headset_mbps: float
     utility: float
+    fair_quality_mbps: float
+    lowest_quality_mbps: float
     served: float
     sum_rate: float
     distinct_rate: float
     common_rate: float
+    turns: float
     bitrate_mbps: float
     worst_user_mbps: float
     p5_bitrate_mbps: float

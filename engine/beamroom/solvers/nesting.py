@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.model.evaluate import planned_streams
+from beamroom.model.evaluate import evaluate
 from beamroom.model.problem import Problem, Solution
+from beamroom.model.schemes import Scheme
 from beamroom.solvers.relaxation.duality import could_separate
 from beamroom.solvers.relaxation.search import Searcher, Solving
 from beamroom.solvers.relaxation.slot import Scaled
 from beamroom.solvers.settings import Settings, objective_of, solver_of
-from beamroom.solvers.solver import Scheme
 from beamroom.solvers.variants import as_scheme, better, noum
 
 _NARROWER: dict[Scheme, Scheme] = {"rs": "noum", "noum": "unicast"}
@@ -25,7 +25,7 @@ def _beyond_narrower(problem: Problem, solution: Solution) -> float:
     """The part of the bits in view that the next narrower scheme could not have delivered with the same beams."""
     due = problem.requests & solution.served[:, None]
     viewers = due.sum(0)
-    carried = problem.mbps_per_bit * planned_streams(problem, solution).common_rate
+    carried = problem.mbps_per_bit * evaluate(problem, solution).common_rate
     extra = (viewers - 1).clip(0) * (viewers < due.any(1).sum()) if solution.scheme == "rs" else viewers
     return float(carried * extra @ solution.common_share / (solution.bitrate_mbps.sum() + 1e-300))
 

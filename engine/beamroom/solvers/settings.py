@@ -7,8 +7,9 @@ from typing import Literal, get_args
 
 from beamroom.common.errors import InputError
 from beamroom.model.objectives import OBJECTIVES, UTILITY, Objective
+from beamroom.model.schemes import Scheme
 from beamroom.solvers.registry import BUILT_IN, DEFAULT, STORED, solver_named
-from beamroom.solvers.solver import Scheme, Solver
+from beamroom.solvers.solver import Solver
 
 Effort = Literal["preview", "live", "thorough"]
 Device = Literal["auto", "cpu", "cuda"]

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, get_args
 
+from beamroom.model.schemes import Scheme
 from beamroom.solvers.relaxation import FINISHING
-
-Scheme = Literal["rs", "noum", "unicast"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Solver:
     load: str
 
     # What it supports.
-    schemes: tuple[Scheme, ...] = get_args(Scheme)
+    schemes: tuple[Scheme, ...] = ("rs", "noum", "unicast")
     objectives: tuple[str, ...] | None = None  # None is any, since it works from an objective's weights and value
     runs_on_cuda: bool = False
     most_elements: int | None = None  # whose phases it can optimise

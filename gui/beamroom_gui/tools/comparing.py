@@ -27,11 +27,11 @@ from beamroom.experiments.folder import USUAL_METRICS, begin, save_results, usua
 from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.experiments.results import Results
 from beamroom.model.metrics import METRICS
+from beamroom.model.schemes import Scheme
 from beamroom.numeric.compiling import cache_folder
 from beamroom.scenario.keys import number_keys
 from beamroom.solvers.registry import DEFAULT
 from beamroom.solvers.settings import Phases, objective_of
-from beamroom.solvers.solver import Scheme
 from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.services.solver_choice import Solvers
 from beamroom_gui.state.session import Session

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QToolBar
 
+from beamroom.model.schemes import Scheme
 from beamroom.solvers.settings import Device
-from beamroom.solvers.solver import Scheme
 from beamroom_gui.services.datasets import Datasets
 from beamroom_gui.services.solver_choice import Solvers
 from beamroom_gui.state.changes import Changes

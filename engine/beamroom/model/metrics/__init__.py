@@ -6,7 +6,7 @@ To add one, declare a `Metric` in a file of its own, and list it in METRICS. The
 
 from collections import ChainMap
 
-from beamroom.model.metrics import headsets, runs, service, streams, tiles
+from beamroom.model.metrics import fairness, headsets, runs, service, streams, tiles
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
 from beamroom.model.metrics.solved_slot import SolvedSlot
 
@@ -20,10 +20,13 @@ METRICS = _by_name(
     headsets.MEAN,
     headsets.WORST,
     service.UTILITY,
+    fairness.GEOMETRIC_MEAN,
+    fairness.LOWEST,
     service.SERVED,
     streams.SUM_RATE,
     streams.DISTINCT_RATE,
     streams.COMMON_RATE,
+    streams.TURNS,
     tiles.MEAN,
     tiles.WORST,
     tiles.FIFTH_PERCENTILE,

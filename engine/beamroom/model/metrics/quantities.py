@@ -29,6 +29,8 @@ STORED = {
     "private_sinr": Quantity("Private SINR", "ratio", is_by_user=True),
     "bitrate_mbps": Quantity("One tile (Mbps)", "Mbps", is_by_user=True),
     "common_mbps": Quantity("Its common part (Mbps)", "Mbps", is_by_user=True),
+    "quality_mbps": Quantity("Quality (Mbps)", "Mbps", is_by_user=True),
+    "supply_mbps": Quantity("Carried for the headset (Mbps)", "Mbps", is_by_user=True),
 }
 _DERIVED = {
     "headset_mbps": _as_in_a_run(headsets.BY_USER, is_by_user=True),

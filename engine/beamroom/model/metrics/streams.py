@@ -22,9 +22,18 @@ DISTINCT_RATE = Metric(
 COMMON_RATE = Metric(
     name="common_rate",
     title="Common rate",
-    meaning="the rate of the common stream",
+    meaning="the rate of the common stream, as a mean over the window",
     unit="bit/s/Hz",
     range=FROM_ZERO,
     measure=lambda slot: slot.delivered.common_rate,
+    is_usual=False,
+)
+TURNS = Metric(
+    name="turns",
+    title="Turns in a window",
+    meaning="the number of turns in a window",
+    range=FROM_ZERO,
+    higher_is_better=False,
+    measure=lambda slot: slot.solution.turns,
     is_usual=False,
 )

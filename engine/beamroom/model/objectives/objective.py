@@ -4,7 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 _TIED_DIGITS = 6  # values that agree to this many decimals differ only by rounding
+
+
+def geometric_mean(qualities: np.ndarray) -> float:
+    """0 if there are none, or if any is not over 0."""
+    return float(np.exp(np.log(qualities).mean())) if len(qualities) and qualities.min() > 0 else 0.0
+
+
+def lowest(qualities: np.ndarray) -> float:
+    return float(qualities.min()) if len(qualities) else 0.0
 
 
 class Figures(NamedTuple):
@@ -13,6 +24,13 @@ class Figures(NamedTuple):
     served: float
     utility: float
     sum_rate: float  # bit/s/Hz
+    fair_quality_mbps: float = 0.0
+    lowest_quality_mbps: float = 0.0
+
+    @classmethod
+    def of(cls, qualities: np.ndarray, utility: float, sum_rate: float) -> "Figures":
+        """Those of one slot. qualities: each served user's utility over their number of tiles."""
+        return cls(len(qualities), utility, sum_rate, geometric_mean(qualities), lowest(qualities))
 
 
 @dataclass(frozen=True)
@@ -20,7 +38,8 @@ class Objective:
     """A value to maximise, once as many users as possible have the lowest bitrate.
 
     A solver climbs `utility_weight * utility + rate_weight * sum-rate`, with the sum-rate in Mbps as the utility is,
-    and keeps the answer with the best `rank`.
+    and keeps the answer with the best `rank`. `fairness` is the alpha of alpha-fairness, by which users' quality takes
+    the place of utility: 0 adds their utilities, 1 takes the geometric mean, and infinity the lowest.
     """
 
     name: str
@@ -28,6 +47,7 @@ class Objective:
     value: Callable[[Figures], float]
     utility_weight: float
     rate_weight: float
+    fairness: float = 0.0
 
     @property
     def rewards_bitrate(self) -> bool:
@@ -35,8 +55,10 @@ class Objective:
         return self.utility_weight > 0
 
     def rank(self, figures: Figures) -> tuple[float, ...]:
-        """A key under which the better answer is the greater. Sum-rate settles a tie, as at saturation."""
-        return served_first(figures.served, round(self.value(figures), _TIED_DIGITS), figures.sum_rate)
+        """A key under which the better answer is the greater. Utility settles a tie, and then sum-rate."""
+        value = round(self.value(figures), _TIED_DIGITS)
+        utility = round(figures.utility, _TIED_DIGITS) if self.rewards_bitrate else 0.0
+        return served_first(figures.served, value, utility, figures.sum_rate)
 
 
 def served_first(served: float, *scores: float) -> tuple[float, ...]:

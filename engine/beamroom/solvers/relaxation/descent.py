@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from beamroom.model import rates
-from beamroom.model.evaluate import streams
 from beamroom.model.objectives import Objective
+from beamroom.model.streams import plain_rates
 from beamroom.solvers.relaxation.blocks import alternate_on_cpu
 from beamroom.solvers.relaxation.kernel import Goal, State
 from beamroom.solvers.relaxation.ladder import fill_all
@@ -162,12 +162,14 @@ class Descent:
         slot = self.slot
         scaled = self.slot.scaled
         beams = self.state.beams / np.linalg.norm(self.state.beams)
-        link = streams(self.channel, beams, np.ones(len(slot.users), bool), slot.model.rate_cap)
+        common_rate, private_rate = plain_rates(
+            self.channel, beams, np.ones(len(slot.users), bool), slot.model.rate_cap
+        )
         common = np.repeat(np.maximum(self.state.common_mbps, 0), np.diff(slot.demand.edges))
-        common *= link.common_rate / (common.sum() + 1e-300)
+        common *= common_rate / (common.sum() + 1e-300)
         wanted = slot.demand.wanted
         per_bit = scaled.mbps_per_bit
-        bitrate, _ = fill_all(wanted, common * per_bit, link.private_rate * per_bit, scaled.ladder, scaled.kappa)
+        bitrate, _ = fill_all(wanted, common * per_bit, private_rate * per_bit, scaled.ladder, scaled.kappa)
         if (bitrate[wanted] < self.target.max()).any():
             return None
-        return slot.plan(link.private_rate.sum() + (wanted * common).sum(), beams, self.phases, common)
+        return slot.plan(private_rate.sum() + (wanted * common).sum(), beams, self.phases, common)

@@ -7,9 +7,9 @@ import numpy as np
 
 from beamroom.model import rates
 from beamroom.model.channel import effective_channel
-from beamroom.model.evaluate import streams
 from beamroom.model.objectives import Figures, Objective
 from beamroom.model.problem import Problem, Solution, nearest_steps
+from beamroom.model.streams import plain_rates
 from beamroom.solvers.relaxation.kernel import spread
 from beamroom.solvers.relaxation.ladder import fill_all
 from beamroom.solvers.relaxation.slot import Plan, Slot
@@ -32,18 +32,18 @@ def rounded_down(
     scaled = slot.scaled
     model = slot.model
     beams = beams / (np.linalg.norm(beams) + 1e-300)
-    link = streams(slot.channel(phases), beams, np.ones(len(slot.users), bool), model.rate_cap)
+    common_rate, private_rate = plain_rates(slot.channel(phases), beams, np.ones(len(slot.users), bool), model.rate_cap)
     shares = np.maximum(shares, 0)
-    common = link.common_rate * shares / ((model.group_size * shares).sum() + 1e-300)
+    common = common_rate * shares / ((model.group_size * shares).sum() + 1e-300)
     per_bit = scaled.mbps_per_bit
-    relaxed = spread(np, model.tiles, per_bit * common, per_bit * link.private_rate, slot.headroom)[0]
+    relaxed = spread(np, model.tiles, per_bit * common, per_bit * private_rate, slot.headroom)[0]
     rung = np.searchsorted(scaled.ladder, relaxed * (1 + 1e-10), "right") - 1
     if not np.isfinite(relaxed).all() or (rung[model.tiles > 0] < 0).any():
         return None
     sizes = np.diff(slot.demand.edges)
     chosen = scaled.problem.bitrates_mbps[rung] * (model.tiles > 0)
     utility = float(rates.utility(np, chosen, model.tiles, scaled.problem.kappa)[0].sum())
-    sum_rate = link.private_rate.sum() + (model.tiles * common).sum()
+    sum_rate = private_rate.sum() + (model.tiles * common).sum()
     bitrate = np.zeros((len(slot.users), scaled.problem.requests.shape[1]))
     bitrate[:, slot.tile_order] = np.repeat(chosen, sizes, 1)
     score = objective.value(Figures(len(slot.users), utility, sum_rate)) + _TIE_WEIGHT * sum_rate
@@ -65,11 +65,11 @@ def finish(problem: Problem, plan: Plan | None, scheme: str, started: float) -> 
         phases = nearest_steps(plan.phases, np.zeros(1))
         common_share = _shares(plan.common)
 
-    link = streams(
+    common_rate, private_rate = plain_rates(
         effective_channel(problem, phases) / np.sqrt(problem.noise_w), beams, listening, problem.highest_rate
     )
-    common = problem.mbps_per_bit * link.common_rate * common_share
-    private = problem.mbps_per_bit * link.private_rate
+    common = problem.mbps_per_bit * common_rate * common_share
+    private = problem.mbps_per_bit * private_rate
     ladder = np.array(problem.bitrates_mbps, float)
     bitrate, earned = fill_all(problem.requests & listening[:, None], common, private, ladder, float(problem.kappa))
     served = (listening & (earned > -np.inf)) | ~problem.requests.any(1)

@@ -11,7 +11,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.model.constraints import solution_array, solution_shapes, violations, well_formed
-from beamroom.model.evaluate import evaluate, planned_streams
+from beamroom.model.evaluate import evaluate
 from beamroom.model.problem import Problem, Solution
 from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers.relaxation import FINISHING
@@ -45,7 +45,7 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
                 else replace(solution, common_share=common_share)
             )
         # One at a time, since the weakest may be all that holds the common rate down.
-        users = users[users != failing[planned_streams(problem, solution).common_sinr[failing].argmin()]]
+        users = users[users != failing[evaluate(problem, solution).common_sinr[failing].argmin()]]
 
 
 def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:

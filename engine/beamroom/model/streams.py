@@ -1,0 +1,99 @@
+"""What the beams of each turn can carry."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from beamroom.model import rates
+from beamroom.model.channel import turn_channels
+from beamroom.model.problem import Problem, Solution
+from beamroom.model.schedule import Schedule
+
+TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Heard:
+    """The powers (K, B, N) that reach each user, over the noise."""
+
+    common: np.ndarray
+    own: np.ndarray
+    rest: np.ndarray  # the other private beams, and the noise
+
+    @classmethod
+    def on(cls, channels: np.ndarray, schedule: Schedule) -> "Heard":
+        """channels: (K, B, N, Nt), in units of the noise."""
+        received = channels @ schedule.beams
+        power = received.real**2 + received.imag**2
+        private = power[..., 1:]
+        own = private * schedule.owns[:, None]
+        return cls(power[..., 0], own.sum(-1), (private - own).sum(-1) + 1)
+
+    @property
+    def decodable(self) -> np.ndarray:
+        """(K, N) the highest common rate that each user could decode (6, 7)."""
+        return rates.rate(np, self.common / (self.own + self.rest)).mean(1)
+
+    def private_rate(self, listens: np.ndarray) -> np.ndarray:
+        """(K, N) the private rates (10). Whoever does not listen meets the common beam as interference."""
+        return rates.rate(np, self.own / (self.rest + self.common * ~listens[:, None])).mean(1)
+
+
+@dataclass(frozen=True, eq=False)
+class Streams:
+    """The rates in each of K turns, in bit/s/Hz, as means over the sub-bands."""
+
+    channels: np.ndarray  # (K, B, N, Nt), in units of the noise
+    decodable: np.ndarray  # (K, N)
+    private_capacity: np.ndarray  # (K, N), before the cap
+    common_rate: np.ndarray  # (K,): the least that a listener decodes, within the cap
+    decodes: np.ndarray  # (K, N) bool
+    cap: float
+    cap_per_stream: bool = False
+
+    @property
+    def common_received(self) -> np.ndarray:
+        """(K, N) the common rate, for those who decode it."""
+        return self.common_rate[:, None] * self.decodes
+
+    @property
+    def private_rate(self) -> np.ndarray:
+        """(K, N) within what the cap leaves of all that a headset decodes."""
+        return np.minimum(self.private_capacity, self.cap if self.cap_per_stream else self.cap - self.common_received)
+
+
+def streams_on(channels: np.ndarray, schedule: Schedule, cap: float) -> Streams:
+    """The rates of a schedule on channels (K, B, N, Nt) in units of the noise."""
+    heard = Heard.on(channels, schedule)
+    decodable = heard.decodable
+    listens = schedule.listens
+    common_rate = decodable.min(1, where=listens, initial=cap) * listens.any(1)
+    return Streams(channels, decodable, heard.private_rate(listens), common_rate, listens, cap)
+
+
+def plain_rates(channel: np.ndarray, beams: np.ndarray, listening: np.ndarray, cap: float) -> tuple[float, np.ndarray]:
+    """The common rate and the private rates (N,) of one turn on one band, for a channel in units of the noise."""
+    common_sinr, private_sinr = rates.sinrs(*rates.received_parts(np, np.abs(channel @ beams) ** 2))
+    common_rate = min(float(rates.rate(np, common_sinr[listening].min())), cap) if listening.any() else 0.0
+    return common_rate, np.minimum(rates.rate(np, private_sinr), cap - common_rate)
+
+
+def planned_streams(problem: Problem, solution: Solution, schedule: Schedule) -> Streams:
+    """The rates that the base station counts on."""
+    channels = turn_channels(problem, schedule.phases) / np.sqrt(problem.noise_w * problem.noise_margin)[:, None]
+    link = streams_on(channels, schedule, problem.highest_rate)
+    common_rate = link.common_rate * (1 - problem.rate_margin)
+    return replace(link, common_rate=common_rate, cap_per_stream=solution.cap_per_stream)
+
+
+def received_streams(planned: Streams, truth: Problem, schedule: Schedule) -> Streams:
+    """The rates on the true channels.
+
+    A common stream is sent at the planned rate, and a listener who cannot decode it meets it as interference.
+    """
+    channels = turn_channels(truth, schedule.phases) / np.sqrt(truth.noise_w)
+    heard = Heard.on(channels, schedule)
+    decodable = heard.decodable
+    decodes = schedule.listens & (decodable >= planned.common_rate[:, None] * (1 - TOLERANCE))
+    private_capacity = heard.private_rate(decodes)
+    return replace(planned, channels=channels, decodable=decodable, private_capacity=private_capacity, decodes=decodes)
