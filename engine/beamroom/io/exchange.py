@@ -11,7 +11,7 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import ARRAYS, headed, mark
-from beamroom.io.layout import CHANNELS, MARGINS, MAX_WHOLE_BYTES, dataset, opened, text, unit_of
+from beamroom.io.layout import CHANNELS, LATER_METRICS, MARGINS, MAX_WHOLE_BYTES, dataset, opened, text, unit_of
 from beamroom.io.problems import read_problems
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
@@ -145,7 +145,9 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     """For each slot, its numbers by name. One that is by user is a list."""
     nodes = {}
     for name, quantity in STORED.items():
-        nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
+        path = f"metrics/{name}"
+        if path in file or path not in LATER_METRICS:
+            nodes[name] = dataset(file, path, (slots, None) if quantity.is_by_user else (slots,))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
     for first in range(0, slots, _ROWS):
         rows = slice(first, first + _ROWS)

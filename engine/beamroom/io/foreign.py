@@ -9,9 +9,9 @@ import h5py
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
-from beamroom.io.layout import MARGINS, opened, text
+from beamroom.io.layout import CONSTANTS, MARGINS, opened, text
 from beamroom.io.slot_axis import Reading, Shape, fit_known_axes, read_problem_axes
-from beamroom.io.variables import CONSTANTS, Variables, read_variables, refuse_huge
+from beamroom.io.variables import Variables, read_variables, refuse_huge
 from beamroom.model.validation import NUMBERS
 
 _GRID = ("tile_rows", "tile_columns")

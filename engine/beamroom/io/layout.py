@@ -12,10 +12,10 @@ import numpy as np
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import reason
 from beamroom.model.metrics.quantities import QUANTITIES, STORED
-from beamroom.model.validation import ARRAYS
+from beamroom.model.validation import ARRAYS, NUMBERS
 
 FORMAT = "beamroom"
-VERSION = 1
+VERSION = 2
 MAX_WHOLE_BYTES = 2_000_000_000  # of what has to be in memory all at once
 _MOST_COMPRESSED = 1100  # deflate's best ratio, and a little more
 _SPARE_BYTES = 1_000_000  # for the unfilled chunks of a small file
@@ -42,8 +42,11 @@ GROUPS = {
         "feed_blocked_db": "P",
     },
 }
+CONSTANTS = (*NUMBERS, "bitrates_mbps", "rate_cap", "turns", "turn_gap_s")  # the attributes of /problem
 MARGINS = {"noise_margin": "N", "rate_margin": ""}  # of /problem, with CSI error
 OPTIONAL = {"common_split": "N I", **MARGINS}  # the first is of /solution, under noum
+# Version 1 did not store these. They are read as NaN, and stay so when its slots are saved again.
+LATER_METRICS = ("metrics/quality_mbps", "metrics/supply_mbps")
 # The units of arrays that are not in the table of metrics, by the endings of their names.
 _UNITS = {
     "beams": "sqrt(W)",
@@ -103,8 +106,8 @@ def _refuse_other_formats(file: h5py.File) -> None:
     if text(file.attrs.get("format")) != FORMAT:
         raise InputError(f'not a Beamroom file: its root lacks the attribute format = "{FORMAT}"')
     version = text(file.attrs.get("version"))
-    if version not in (f"{VERSION}", f"{VERSION}.0"):
-        words = f"it has format version {version}, and this Beamroom reads version {VERSION}"
+    if version.removesuffix(".0") not in map(str, range(1, VERSION + 1)):
+        words = f"it has format version {version}, and this Beamroom reads versions up to {VERSION}"
         if version.isdecimal() and int(version) > VERSION:
             words += ", so it needs a newer one"
         raise InputError(words)
@@ -145,6 +148,13 @@ def dataset(file: h5py.File, name: str, shape: tuple[int | None, ...] | None = N
     if shape is not None and not _fits(node.shape, shape):
         raise InputError(f"/{name} has the shape {node.shape}, and should have {shape}".replace("None", "any"))
     return node
+
+
+def stored_rows(file: h5py.File, name: str, shape: tuple[int, ...], rows: slice = slice(None)) -> np.ndarray:
+    """Some slots of a result's dataset, whose whole `shape` is known."""
+    if name in LATER_METRICS and name not in file:
+        return np.broadcast_to(np.nan, shape)[rows]
+    return dataset(file, name, shape)[rows]
 
 
 def short_dataset(file: h5py.File, name: str, most: int, *shape: int) -> np.ndarray:

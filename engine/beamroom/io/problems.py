@@ -10,11 +10,11 @@ import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.io.foreign import is_foreign, opened_problem
-from beamroom.io.layout import CHANNELS, MARGINS, dataset, opened, shaped
+from beamroom.io.layout import CHANNELS, CONSTANTS, MARGINS, dataset, opened, shaped
 from beamroom.io.snapshot import read_group, read_settings, read_slots
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.model.problem import Problem
-from beamroom.model.validation import ARRAYS, NUMBERS, check_shapes, checked
+from beamroom.model.validation import NUMBERS, check_shapes, checked
 from beamroom.scenario import limits
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
@@ -44,7 +44,7 @@ def _constants(file: h5py.File) -> dict[str, Any]:
     attributes = file["problem"].attrs
     if lacking := [name for name in (*NUMBERS, "bitrates_mbps") if name not in attributes]:
         raise InputError(f"/problem lacks the attribute {', '.join(lacking)}")
-    constants = {name: attributes[name] for name in (*NUMBERS, "bitrates_mbps", "rate_cap") if name in attributes}
+    constants = {name: attributes[name] for name in CONSTANTS if name in attributes}
     if "problem/phase_bits" in file:
         if (bits := dataset(file, "problem/phase_bits")).size > limits.MAX_ELEMENTS:
             raise InputError("/problem/phase_bits is longer than the list of elements")
@@ -53,7 +53,9 @@ def _constants(file: h5py.File) -> dict[str, Any]:
 
 
 def _arrays(file: h5py.File, slots: int) -> dict[str, Any]:
-    arrays = {name: dataset(file, f"problem/{name}", (slots, None, None)) for name in ARRAYS}
+    subbands = (None,) if dataset(file, "problem/direct").ndim == 4 else ()
+    arrays = {name: dataset(file, f"problem/{name}", (slots, *subbands, None, None)) for name in CHANNELS}
+    arrays["requests"] = dataset(file, "problem/requests")
     with naming("/problem"):
         check_shapes({name: node.shape[1:] for name, node in arrays.items()})
     return arrays
@@ -63,7 +65,7 @@ def _stored(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     arrays = _arrays(file, slots)
     for name, axes in MARGINS.items():
         if f"problem/{name}" in file:
-            arrays[name] = shaped(file, f"problem/{name}", arrays["direct"].shape[: 1 + len(axes)])
+            arrays[name] = shaped(file, f"problem/{name}", arrays["requests"].shape[: 1 + len(axes)])
     for slot in range(slots):
         yield {name: node[slot] for name, node in arrays.items()}
 

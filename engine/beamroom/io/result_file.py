@@ -7,7 +7,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError
 from beamroom.io.exchange import stored_headset_mbps, timeline
-from beamroom.io.layout import dataset, opened
+from beamroom.io.layout import dataset, opened, stored_rows
 from beamroom.io.replay import open_result
 from beamroom.io.snapshot import load_snapshot
 from beamroom.model.evaluate import Metrics
@@ -30,7 +30,7 @@ class ResultFile:
             stored = {}
             for name, quantity in STORED.items():
                 shape = (rows, self.users) if quantity.is_by_user else (rows,)
-                stored[name] = dataset(file, f"metrics/{name}", shape)[()].real
+                stored[name] = stored_rows(file, f"metrics/{name}", shape).real
             self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))  # with rows in front
             if slot is None:
                 slot = int(file["view"].attrs["slot"]) if "view" in file else int(self.slots[0])

@@ -9,7 +9,18 @@ import numpy as np
 
 from beamroom.channels.links import Links
 from beamroom.common.errors import InputError, naming
-from beamroom.io.layout import CHANNELS, GROUPS, OPTIONAL, dataset, label, opened, short_dataset, text
+from beamroom.io.layout import (
+    CHANNELS,
+    GROUPS,
+    LATER_METRICS,
+    OPTIONAL,
+    dataset,
+    label,
+    opened,
+    short_dataset,
+    stored_rows,
+    text,
+)
 from beamroom.io.stored_scene import read_scene
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
 from beamroom.model.evaluate import Metrics, headset_mbps
@@ -87,7 +98,7 @@ def _axis_sizes(scenario: Scenario) -> dict[str, int]:
 def _checked_values(values: np.ndarray, group: str, name: str, users: int) -> np.ndarray:
     """A dataset's values in the type that the engine uses, or an InputError if they cannot be right."""
     is_bad = np.isnan(values) if group == "links" else ~np.isfinite(values)  # a link with no path is at -inf dB
-    if is_bad.any():
+    if is_bad.any() and f"{group}/{name}" not in LATER_METRICS:
         raise InputError(f"/{group}/{name} holds NaN or infinity")
     if name != "beams" and values.dtype.kind == "c":
         raise InputError(f"/{group}/{name} should hold real numbers")
@@ -108,7 +119,7 @@ def read_group(file: h5py.File, scene: Scene, group: str, rows: slice) -> list[d
     columns = {}
     for name, axes in wanted.items():
         shape = (slots, *(sizes[axis] for axis in axes.split()))
-        values = _checked_values(dataset(file, f"{group}/{name}", shape)[rows], group, name, sizes["N"])
+        values = _checked_values(stored_rows(file, f"{group}/{name}", shape, rows), group, name, sizes["N"])
         columns[name] = values if axes else values.tolist()
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 

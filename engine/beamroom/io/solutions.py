@@ -26,7 +26,7 @@ def read_solutions(
     first = next(problems)
     shapes = solution_shapes(first) | {"utility": (), "solve_seconds": ()}
     defaults = {"served": np.ones(shapes["served"]), "utility": np.nan, "solve_seconds": np.nan, "common_split": None}
-    if not len(first.bs_irs):
+    if not first.elements:
         defaults["phases"] = np.zeros(0)
     with opened_solution(Path(path), slots, shapes) as file:
         if "solution" not in file:

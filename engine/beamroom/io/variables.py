@@ -12,10 +12,9 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import reason
 from beamroom.io import mat5
-from beamroom.io.layout import GROUPS, MARGINS, MAX_WHOLE_BYTES, refuse_unsafe, text
-from beamroom.model.validation import ARRAYS, NUMBERS
+from beamroom.io.layout import CONSTANTS, GROUPS, MARGINS, MAX_WHOLE_BYTES, refuse_unsafe, text
+from beamroom.model.validation import ARRAYS
 
-CONSTANTS = (*NUMBERS, "bitrates_mbps", "rate_cap")
 _NAMES = {
     "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, "slots_last"),
     "solution": (*GROUPS["solution"], "common_split", "scheme", "slots_last"),

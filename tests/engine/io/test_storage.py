@@ -18,7 +18,7 @@ def result(tmp_path):
 
 def test_the_layout(result):
     with h5py.File(result) as file:
-        assert dict(file.attrs) == {"format": "beamroom", "version": 1}
+        assert dict(file.attrs) == {"format": "beamroom", "version": 2}
         shapes = {name: file[name].shape for name in ("problem/irs_user", "problem/bs_irs", "solution/beams")}
         assert list(shapes.values()) == [(3, 6, 256), (3, 256, 8), (3, 8, 7)]
         assert file["problem/direct"].dtype == np.complex64
@@ -93,7 +93,7 @@ def declare_huge(file):
     ("damage", "words"),
     [
         (lambda f: f.attrs.pop("format"), "not a Beamroom file"),
-        (lambda f: f.attrs.update(version=2), "format version 2"),
+        (lambda f: f.attrs.update(version=3), "format version 3"),
         (lambda f: f["problem"].attrs.pop("noise_w"), "lacks the attribute noise_w"),
         (lambda f: f.pop("problem/bs_irs"), "/problem/bs_irs is missing"),
         (lambda f: replace(f, "problem/direct", np.ones((2, 6, 8))), r"/problem/direct has the shape \(2, 6, 8\)"),
