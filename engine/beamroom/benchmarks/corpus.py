@@ -19,6 +19,7 @@ from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
 from beamroom.common.outputs import claim, headed
 from beamroom.io.tables import write_csv
+from beamroom.scenario import ONE_TURN_ONE_BAND
 from beamroom.solvers.solver import Scheme
 
 RECORDED = Path(__file__).with_name("corpus.csv")
@@ -81,7 +82,7 @@ def _scenario_changes(case: Case) -> dict[str, Any]:
     panel = {"rows": side, "columns": side, "phase_bits": int(random.integers(1, 4)) if case.draw % 3 == 1 else 0}
     spots = random.uniform(1, 9, (2 if is_tiny else random.integers(2, 7), 2)).round(2)
     power_dbm = random.uniform(22, 34) if model == "physical" else random.uniform(14, 26)
-    return {
+    return ONE_TURN_ONE_BAND | {
         "seed": seed,
         "radio.model": model,
         "radio.power_dbm": round(power_dbm - 14 if case.draw % 4 == 3 else power_dbm, 1),

@@ -1,11 +1,12 @@
 """The frozen description of a room, its radio and its audience."""
 
-from beamroom.scenario.editing import edited, parse_override, validated, with_traces
+from beamroom.scenario.editing import ONE_TURN_ONE_BAND, edited, parse_override, validated, with_traces
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Audience, BaseStation, Obstacle, Panel, Radio, Room, User, Video
 from beamroom.scenario.toml_file import built_in_names, from_toml, load_scenario, save_scenario, to_toml
 
 __all__ = [
+    "ONE_TURN_ONE_BAND",
     "Audience",
     "BaseStation",
     "Obstacle",

@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+DEFAULT_TURNS = 1
+DEFAULT_SUBBANDS = 1
+
 
 class Listing(NamedTuple):
     """What a scenario must know of a model before the model is loaded."""
@@ -9,9 +12,10 @@ class Listing(NamedTuple):
     model_class: str  # as MODULE:CLASS
     has_noise_figure: bool = True
     is_to_scale: bool = True  # panels have their true size and gain, so they must fit, and can be planned with
+    has_delays: bool = False  # without them the channel is flat, and so has one sub-band
 
 
 CHANNEL_MODELS = {
-    "physical": Listing("beamroom.channels.physical.model:PhysicalModel"),
+    "physical": Listing("beamroom.channels.physical.model:PhysicalModel", has_delays=True),
     "paper": Listing("beamroom.channels.paper:PaperModel", has_noise_figure=False, is_to_scale=False),
 }

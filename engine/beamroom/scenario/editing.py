@@ -11,6 +11,8 @@ from beamroom.scenario.mistakes import error_from
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Audience
 
+ONE_TURN_ONE_BAND = {"radio.turns": 1, "radio.subbands": 1}  # the changes that give the source paper's problem
+
 
 def validated(data: Mapping[str, Any]) -> Scenario:
     """A scenario from plain data, as TOML gives it. The first mistake is raised as an InputError."""

@@ -99,6 +99,9 @@ class Scenario(Section):
     def _check_limits(self) -> None:
         if self.elements > limits.MAX_ELEMENTS:
             raise BadKey("irs", f"{self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
+        subbands = self.radio.sampled_subbands
+        if excess := limits.channel_excess(subbands, len(self.users), self.base_station.antennas, self.elements):
+            raise BadKey("radio.subbands", excess)
         if self.video.tiles > limits.MAX_TILES:
             raise BadKey("video", f"{self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
         if (tiles := self.video.tiles * self.picture_count) > limits.MAX_TILES_OF_ALL_PICTURES:

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, field_validator
 
 from beamroom.geometry import Geometry, box_geometry
 from beamroom.scenario import limits
-from beamroom.scenario.channel_models import CHANNEL_MODELS, Listing
+from beamroom.scenario.channel_models import CHANNEL_MODELS, DEFAULT_SUBBANDS, DEFAULT_TURNS, Listing
 from beamroom.scenario.fields import AnyCase, Count, Length, Number, OneOf, Point, Section
 
 SPEED_OF_LIGHT = 299_792_458.0
@@ -65,6 +65,23 @@ class Radio(Section):
     )
     carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
     bandwidth_mhz: Number = Field(1000.0, ge=0.001, le=100_000, title="Bandwidth")
+    subbands: Count = Field(
+        DEFAULT_SUBBANDS,
+        ge=1,
+        le=limits.MAX_SUBBANDS,
+        title="Sub-bands",
+        description="Equal parts of the band, each with its own beams. 1 is the carrier alone. Physical model only.",
+    )
+    turns: Count = Field(
+        DEFAULT_TURNS,
+        ge=1,
+        le=limits.MAX_TURNS,
+        title="Most turns",
+        description="The window is shared among up to this many sets of beams and phases. 1 serves everyone at once.",
+    )
+    turn_gap_us: Number = Field(
+        10.0, ge=0, le=1e6, title="Turn gap", description="The time that is lost between one turn and the next."
+    )
     power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
     noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
     head_loss_db: Number = Field(
@@ -76,11 +93,18 @@ class Radio(Section):
     csi_error: Number = Field(
         0.0, ge=0, lt=1, title="CSI error", description="The estimates' relative error, as an amplitude. 0 is perfect."
     )
+    csi_age_ms: Number = Field(
+        0.0, ge=0, le=10_000, title="CSI age", description="The beams are planned on the channels of this long ago."
+    )
     csi_margin: Number = Field(
-        2.0, ge=0, le=100, title="CSI margin", description="How much is held back against that error. 0 is nothing."
+        2.0, ge=0, le=100, title="CSI margin", description="How much is held back against error and age. 0 is nothing."
     )
     rate_cap: Number = Field(
-        0.0, ge=0, le=1000, title="Rate cap", description="The most bit/s/Hz that one stream carries. 0 is no cap."
+        0.0,
+        ge=0,
+        le=1000,
+        title="Rate cap",
+        description="The most bit/s/Hz that a headset decodes, common and private together. 0 is no cap.",
     )
     pilot_us: Number = Field(
         0.0, ge=0, le=1e6, title="Pilot length", description="Pilots take their time from the downlink window."
@@ -92,6 +116,15 @@ class Radio(Section):
     @property
     def listing(self) -> Listing:
         return CHANNEL_MODELS[self.model]
+
+    @property
+    def sampled_subbands(self) -> int:
+        """How many sub-bands the channels have."""
+        return self.subbands if self.listing.has_delays else 1
+
+    @property
+    def has_perfect_csi(self) -> bool:
+        return not (self.csi_error or self.csi_age_ms)
 
     @property
     def wavelength_m(self) -> float:

@@ -1,10 +1,11 @@
-"""Seven kinds of slot, drawn from Beamroom's own channel models and by default with a synthetic audience."""
+"""Seven kinds of slot of one turn and one band, from Beamroom's channel models and by default a synthetic audience."""
 
 from pathlib import Path
 from typing import Any
 
 from beamroom.io.sources import open_scene
 from beamroom.model.problem import Problem
+from beamroom.scenario import ONE_TURN_ONE_BAND
 from beamroom.simulation.frames import problem_of
 from beamroom.simulation.scene import Scene
 
@@ -36,7 +37,7 @@ SETS: dict[str, tuple[str, dict[str, Any]]] = {  # a built-in scenario, and chan
 def scene_of(name: str, seed: int, traces: Path | None = None, least_slots: int = 1) -> Scene:
     """Open a set's scene. Its slots are nearly independent, unless they must be closer for `least_slots` to fit."""
     source, changes = SETS[name]
-    scene = open_scene(source, changes | {"seed": seed, "video.slot_s": _SLOT_S}, traces=traces)
+    scene = open_scene(source, changes | ONE_TURN_ONE_BAND | {"seed": seed, "video.slot_s": _SLOT_S}, traces=traces)
     if scene.recording and scene.slots < least_slots:
         return open_scene(scene, {"video.slot_s": max(scene.recording.duration_s / least_slots, _SHORTEST_SLOT_S)})
     return scene

@@ -73,7 +73,7 @@ def _room(random: np.random.Generator, model: str, users: int, antennas: int, si
         "seed": seed,
         "room": {"size_m": (width, depth, height)},
         "base_station": {"position_m": (width / 2, station_y, height), "antennas": antennas},
-        "radio": {"model": model, "power_dbm": power_dbm},
+        "radio": {"model": model, "power_dbm": power_dbm, "turns": 1, "subbands": 1},
         "irs": [panel] if side else [],
         "users": [{"position_m": (x, y, _HEAD_M)} for x, y in spots.tolist()],
         "obstacles": [pillar] if has_pillar else [],

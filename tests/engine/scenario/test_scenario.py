@@ -64,7 +64,7 @@ def test_files_as_windows_saves_them(tmp_path):
         ("base_station.antennas = 65", "base_station.antennas: must be less than or equal to 64"),
         ("irs = [{rows = 257, columns = 256}]", "65,792 elements in all, and the limit is 65,536"),
         ("video = {tile_rows = 33, tile_columns = 32}", "1,056 tiles"),
-        ("[[users]]\n" * 65, "users: has 65 entries, and the limit is 64"),
+        ("[[users]]\n" * 257, "users: has 257 entries, and the limit is 256"),
         ("users = []", "users: must not be empty"),
         ("radio.carrier_ghz = 1\n[[irs]]", "irs.0: at 1 GHz this panel is 9.59 x 9.59 m"),
         ("version = 2\nnew = 1", "reads version 1, not 2"),
