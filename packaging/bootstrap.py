@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Set Beamroom up in .venv, with Qt's system libraries, and then run it. Needs only Python 3.11 or later.
+"""Set Beamroom up in .venv, with Qt's system libraries, and then run it. Needs only Python 3.14.
 
 python3 packaging/bootstrap.py                      open the window
 python3 packaging/bootstrap.py test [ARGS]          run the tests, on all cores; ARGS are pytest's
@@ -22,7 +22,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-TESTED_TORCH = "torch==2.13.0"
+WANTED_PYTHON = (ROOT / ".python-version").read_text().strip()
 
 # What Qt and VTK load on Linux, and the Debian or Ubuntu package that has it.
 LIBRARIES = {
@@ -49,7 +49,6 @@ LIBRARIES = {
 class System(NamedTuple):
     """What decides which wheels there are."""
 
-    python: "tuple[int, int]"
     platform: str
     machine: str
     macos: int = 0
@@ -59,34 +58,28 @@ def this_system() -> System:
     macos = int(platform.mac_ver()[0].partition(".")[0] or 0)
     # On Windows, platform.machine() gives the processor's kind, though an x64 Python runs on Arm too.
     machine = sysconfig.get_platform().rpartition("-")[2] if os.name == "nt" else platform.machine()
-    return System(sys.version_info[:2], sys.platform, machine, macos)
+    return System(sys.platform, machine, macos)
 
 
 def obstacle(system: System) -> str:
     """Why the libraries cannot be installed on this system, and what is needed. Empty if they can be."""
-    if system.python < (3, 11):
-        return "Beamroom needs Python 3.11 or later."
     if system.platform == "darwin" and system.machine != "arm64":
         return (
-            "Beamroom needs torch 2.6 or later, and there is none for Intel Macs. "
+            "Beamroom needs a recent torch, and there is none for Intel Macs. "
             "On Apple silicon, run this with a Python built for arm64."
         )
-    if system.platform == "darwin" and system.macos < 12:
-        return "Beamroom needs macOS 12 or later, as Qt does."
-    if system.platform == "darwin" and system.macos < 14 and system.python >= (3, 15):
-        return "Before macOS 14, torch needs Python 3.11 to 3.14. Run this with one of those."
+    if system.platform == "darwin" and system.macos < 14:
+        return "Beamroom needs macOS 14 or later, as torch does."
     if system.platform == "win32" and system.machine != "amd64":
         return "On Windows, torch and VTK need a Python built for x64. Run this with one."
     return ""
 
 
-def torch_for(system: System) -> str:
-    """The torch that the tests run with or, where that has no wheel, the nearest that has."""
-    if system.python >= (3, 15):
-        return "torch>=2.15"
-    if system.platform == "darwin" and system.macos < 14:
-        return "torch==2.11.0"
-    return TESTED_TORCH
+def wanted_python() -> "str | None":
+    """The Python for which every library has a wheel: this one, or one on the PATH."""
+    if sysconfig.get_python_version() == WANTED_PYTHON:
+        return sys.executable
+    return shutil.which(f"python{WANTED_PYTHON}")
 
 
 def python_in(venv: Path) -> Path:
@@ -133,14 +126,16 @@ def install_system_packages(testing: bool) -> None:
     call(*apt, "install", "-y", "--no-install-recommends", *packages)
 
 
-def install_python_packages(torch: str) -> None:
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{torch} {ROOT}".encode()).hexdigest()
+def install_python_packages(python: str) -> None:
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + f"{WANTED_PYTHON} {ROOT}".encode()).hexdigest()
     stamp = VENV / "installed"
     if python_in(VENV).exists() and stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing Beamroom's libraries into .venv. This takes a few minutes, once.", file=sys.stderr)
-    call(sys.executable, "-m", "venv", VENV)
-    call(python_in(VENV), "-m", "pip", "install", "--quiet", torch, "--editable", f"{ROOT}[dev]")
+    settings = VENV / "pyvenv.cfg"
+    if not (python_in(VENV).exists() and f"version = {WANTED_PYTHON}." in settings.read_text()):
+        call(python, "-m", "venv", "--clear", VENV)
+    call(python_in(VENV), "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}[dev]")
     stamp.write_text(wanted)
 
 
@@ -155,13 +150,15 @@ def module_and_arguments(arguments: "list[str]") -> "list[str]":
 
 
 def main(arguments: "list[str]") -> int:
-    system = this_system()
-    message = obstacle(system)
+    message = obstacle(this_system())
     if message:
         sys.exit(message)
+    python = wanted_python()
+    if python is None:
+        sys.exit(f"Beamroom needs Python {WANTED_PYTHON}, for which all its libraries are built. Run this with that.")
     testing = arguments[:1] == ["test"]
     install_system_packages(testing)
-    install_python_packages(torch_for(system))
+    install_python_packages(python)
     if arguments == ["setup"]:
         return 0
     if testing:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Run the tests against the lowest version of each library that pyproject.toml allows.
 
-python3.11 packaging/lowest.py [PYTEST ARGS]
+python3 packaging/lowest.py [PYTEST ARGS]
 
 The environment is build/lowest. It takes about 7 GB on Linux, where that torch comes with CUDA.
 """

@@ -43,32 +43,28 @@ def test_the_wheel_holds_every_module_scenario_icon_and_model(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
 
 
-@pytest.mark.parametrize(
-    ("system", "torch"),
-    [
-        (((3, 11), "linux", "x86_64"), "torch==2.13.0"),
-        (((3, 14), "win32", "amd64"), "torch==2.13.0"),
-        (((3, 12), "darwin", "arm64", 14), "torch==2.13.0"),
-        (((3, 15), "linux", "x86_64"), "torch>=2.15"),
-        (((3, 15), "darwin", "arm64", 26), "torch>=2.15"),
-        (((3, 13), "darwin", "arm64", 13), "torch==2.11.0"),
-    ],
-)
-def test_set_up_takes_a_torch_that_has_a_wheel(system, torch):
+@pytest.mark.parametrize("system", [("linux", "x86_64"), ("win32", "amd64"), ("darwin", "arm64", 14)])
+def test_set_up_goes_ahead_where_there_are_wheels(system):
     bootstrap = script("bootstrap")
-    system = bootstrap.System(*system)
-    assert bootstrap.obstacle(system) == ""
-    assert bootstrap.torch_for(system) == torch
+    assert bootstrap.obstacle(bootstrap.System(*system)) == ""
+
+
+def test_set_up_under_another_python_finds_the_wanted_one_or_names_it(tmp_path, monkeypatch):
+    bootstrap = script("bootstrap")
+    monkeypatch.setattr(bootstrap, "WANTED_PYTHON", "3.99")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SystemExit, match=r"needs Python 3\.99"):
+        bootstrap.main(["setup"])
+    (tmp_path / "python3.99").touch(mode=0o755)
+    assert bootstrap.wanted_python() == str(tmp_path / "python3.99")
 
 
 @pytest.mark.parametrize(
     ("system", "needed"),
     [
-        (((3, 10), "linux", "x86_64"), "Python 3.11 or later"),
-        (((3, 12), "darwin", "x86_64", 15), "none for Intel Macs"),
-        (((3, 12), "darwin", "arm64", 11), "macOS 12 or later"),
-        (((3, 15), "darwin", "arm64", 13), "Python 3.11 to 3.14"),
-        (((3, 12), "win32", "arm64"), "Python built for x64"),
+        (("darwin", "x86_64", 15), "none for Intel Macs"),
+        (("darwin", "arm64", 13), "macOS 14 or later"),
+        (("win32", "arm64"), "Python built for x64"),
     ],
 )
 def test_set_up_stops_before_installing_where_there_is_no_wheel(system, needed, monkeypatch):
