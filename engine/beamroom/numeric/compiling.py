@@ -69,6 +69,11 @@ def numba_callable(function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def numba_inner_loop(function: Function) -> Function:
+    """As `numba_callable`, for a function that allocates nothing: it then pays for no counting of references."""
+    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+
+
 def numba_entry_point(function: Function) -> Function:
     """Make an entry point that runs as cached machine code, without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
