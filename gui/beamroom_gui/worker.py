@@ -12,15 +12,13 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import count
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom.common.progress import Cancelled, Progress
-
-Result = TypeVar("Result")
 
 
 class Policy(Enum):
@@ -80,7 +78,7 @@ class Worker(QObject):
         """Whether the end of some task is still to be delivered."""
         return any(not task.is_abandoned for task in self._tasks.values())
 
-    def submit(
+    def submit[Result](
         self,
         work: Callable[[], Result],
         on_result: Callable[[Result], object] | None = None,

@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Literal, TypeVar, Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -39,7 +39,6 @@ from beamroom.solvers.solving import solve_all, solve_problem, start_afresh
 from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
 from beamroom.solvers.variants import with_margin
 
-Outcome = TypeVar("Outcome")
 _DEFAULT_SLOTS = 100
 
 
@@ -81,7 +80,7 @@ def _described(settings: Settings) -> SolvedWith:
     )
 
 
-def _consume(outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
+def _consume[Outcome](outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
     """Take each slot's outcome, and return whether Ctrl-C ended the work. The slots that are finished are kept."""
     done = 0
     started = time.perf_counter()

@@ -119,7 +119,7 @@ def read_record(path: Path) -> dict[str, Outcome]:
     with naming(path):
         try:
             return {row["case"]: Outcome(int(row["served"]), float(row["score"])) for row in rows}
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise InputError(f"line {rows.line_num}: it is not a record of the corpus") from None
 
 

@@ -72,7 +72,7 @@ def resumable(folder: Path) -> Iterator[None]:
         raise Exit(INTERRUPTED) from None
 
 
-def _show(results: "Results", folder: Path, metrics: list[str], as_json: bool) -> None:
+def _show(results: Results, folder: Path, metrics: list[str], as_json: bool) -> None:
     from beamroom.experiments.charts import caption
 
     print_notes(results.description["notes"])
@@ -83,7 +83,7 @@ def _show(results: "Results", folder: Path, metrics: list[str], as_json: bool) -
         print(f"\n{caption(results)}.\nFigures and tables are in {folder}.")
 
 
-def _variants(given: SharedOptions) -> list["Variant"]:
+def _variants(given: SharedOptions) -> list[Variant]:
     from beamroom.experiments.parsing import parse_variant
 
     overrides = options.changes_from(given.overrides)

@@ -64,7 +64,7 @@ def changes_from(overrides: list[str] | None) -> dict[str, Any]:
         return dict(map(parse_override, overrides or ()))
 
 
-def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> "Scene":
+def scene_from(scenario: str, overrides: list[str] | None, traces: Path | None, **audience: Any) -> Scene:
     """Open a command's scene. `audience` holds the options on traces, which are None or False unless given."""
     from beamroom.io.sources import open_scene
 

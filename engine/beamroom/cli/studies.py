@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Preset = Annotated[str, Option(help="A study's named settings, such as paper.")]
 
 
-def show_scores(scores: "Scores", as_json: bool, **more: str) -> None:
+def show_scores(scores: Scores, as_json: bool, **more: str) -> None:
     print_notes(scores.notes)
     if as_json:
         print_json(scores.report() | more)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from beamroom.video.traces import Trace
 
 
-def _print_csv(chosen: "dict[int, Trace]") -> None:
+def _print_csv(chosen: dict[int, Trace]) -> None:
     print("viewer,time_s,longitude_deg,latitude_deg")
     for number, trace in chosen.items():
         longitude, latitude = trace.degrees.round(4).T + 0.0  # adding zero turns -0 into 0

@@ -34,12 +34,12 @@ def _if_interrupted(advice: Callable[[], list[str]]) -> Iterator[None]:
         raise Exit(_INTERRUPTED) from None
 
 
-def _show_check(curve: "list[Check]") -> None:
+def _show_check(curve: list[Check]) -> None:
     check = curve[-1]
     print_notes([f"After {check.episode:,} episodes: held-out reward {check.reward:.4f}, utility {check.utility:.4f}"])
 
 
-def _train_policy(training: "Training", as_json: bool) -> None:
+def _train_policy(training: Training, as_json: bool) -> None:
     from beamroom.training.policies import run_training
 
     def advice() -> list[str]:

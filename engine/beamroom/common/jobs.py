@@ -10,13 +10,11 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, 
 from contextlib import ExitStack, suppress
 from contextvars import ContextVar
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 _WORKER_ENVIRONMENT = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _WORKER_ENVIRONMENT["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e15"  # or loky takes the loading of torch for a leak
 _POLL_S, _CONNECT_S = 0.05, 10
@@ -50,7 +48,7 @@ def _begin(reports: Any, parent: int) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _call(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+def _call[Task, Outcome](work: Callable[[Task], Outcome], task: Task) -> Outcome:
     token = _working.set(True)
     try:
         with progress.listening(_reports and _reports.put):
@@ -83,7 +81,7 @@ class _Spawned:
         while not self._reports.empty():
             yield self._reports.get()
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcome[Outcome](self, future: Future[Outcome]) -> Outcome:
         return future.result()
 
 
@@ -139,7 +137,7 @@ class _Cluster:
         """A cluster's workers send none."""
         return iter(())
 
-    def outcome(self, future: Future[Outcome]) -> Outcome:
+    def outcome[Outcome](self, future: Future[Outcome]) -> Outcome:
         from distributed import KilledWorker
 
         try:
@@ -153,13 +151,13 @@ class _Cluster:
             raise InputError(f"scheduler: {self._address} cancelled the work, perhaps because it restarted") from None
 
 
-def run_job(
+def run_job[Task, Outcome](
     work: Callable[[Task], Outcome],
     tasks: Iterable[Task],
     workers: int | None = None,
     scheduler: str | None = None,
     relay: progress.Listener = progress.report,
-) -> Generator[tuple[Task, Outcome], None, None]:
+) -> Generator[tuple[Task, Outcome]]:
     """Each task with its outcome, as they finish.
 
     Cancelling ends the workers. `relay` gets what spawned workers report.
@@ -187,7 +185,7 @@ def run_job(
             raise InputError("a worker process ended abruptly, perhaps for want of memory") from None
 
 
-def run_apart(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+def run_apart[Task, Outcome](work: Callable[[Task], Outcome], task: Task) -> Outcome:
     """One call in a process of its own, so that it can be cancelled at any moment."""
     [(_, outcome)] = run_job(work, [task], workers=1)
     return outcome

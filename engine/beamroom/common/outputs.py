@@ -50,7 +50,7 @@ def claim(path: Path, kind: Kind, inputs: Iterable[Path | None] = (), force: boo
         raise WouldReplace(path, "that is an input of this command")
     try:
         is_free = path.stat().st_size == 0 or kind.recognises(path)
-    except (OSError, InputError):  # what cannot be read cannot be known to be ours
+    except OSError, InputError:  # what cannot be read cannot be known to be ours
         is_free = False
     if not is_free:
         raise WouldReplace(path, f"it exists, and is not {kind.name} as Beamroom wrote it")
@@ -118,7 +118,7 @@ def save_sealed(text: str, path: Path, kind: Kind) -> None:
     write_bytes(path, content + _seal(kind, content, path.suffix))
 
 
-def save_figure(figure: "Figure", path: Path, kind: Kind, title: str | None = None, **options: Any) -> None:
+def save_figure(figure: Figure, path: Path, kind: Kind, title: str | None = None, **options: Any) -> None:
     """Write a PDF, SVG or PNG of a `marked` kind. It has no date, so that equal figures give equal files.
 
     It is drawn in memory, since matplotlib's PDF writer fails obscurely when the disk refuses a write.

@@ -8,10 +8,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 Listener = Callable[[Any], object]
-Value = TypeVar("Value")
 
 _IN_MINUTES_FROM_S = 90
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -29,7 +28,7 @@ class Progress(NamedTuple):
     is_last_word: bool = False  # a long silence follows, so it must not be skipped
 
     @classmethod
-    def since(cls, started: float, done: float, left: float, fraction: float, doing: str) -> "Progress":
+    def since(cls, started: float, done: float, left: float, fraction: float, doing: str) -> Progress:
         """Progress with an estimate, from the work `done` since the perf_counter `started`, and the work `left`."""
         if done <= 0:
             return cls(fraction, doing)
@@ -58,7 +57,7 @@ def report(news: Any) -> None:
 
 
 @contextmanager
-def _holding(variable: ContextVar[Value], value: Value) -> Iterator[None]:
+def _holding[Value](variable: ContextVar[Value], value: Value) -> Iterator[None]:
     token = variable.set(value)
     try:
         yield

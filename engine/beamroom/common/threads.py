@@ -5,16 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
-from typing import TypeVar
 
 from beamroom.common.jobs import usable_cores
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 _SHORT_JOB_S = 0.25  # threads lengthen each task, so they join only a job that lasts longer than this
 
 
-def in_order(work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int | None = None) -> Iterator[Outcome]:
+def in_order[Task, Outcome](
+    work: Callable[[Task], Outcome], tasks: Iterable[Task], workers: int | None = None
+) -> Iterator[Outcome]:
     """`map`, on threads: the kernels release the GIL. Only a few tasks are taken ahead of the reader."""
     start_alone = not workers
     tasks = iter(tasks)

@@ -35,7 +35,7 @@ def read_runs(folder: Path) -> dict[str, Any]:
         try:
             entry = json.loads(line)
             runs[entry["key"]] = dict(entry["figures"])
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             continue  # cut short by a crash, so that run is done again
     return runs
 

@@ -75,7 +75,7 @@ class Cell:
     def by_user(self, figure: str) -> list[Estimate]:
         return [self.estimate(figure, n) for n in self.users(figure)]
 
-    def difference(self, other: "Cell", metric: str) -> Estimate:
+    def difference(self, other: Cell, metric: str) -> Estimate:
         """This minus `other`, replicate by replicate."""
         ours = self.samples(metric)
         theirs = other.samples(metric)
@@ -89,7 +89,7 @@ class Cell:
             entry[figure] = [estimate.as_dict() for estimate in self.by_user(figure)]
         return entry
 
-    def verdict(self, other: "Cell", metric: str = "utility") -> Verdict:
+    def verdict(self, other: Cell, metric: str = "utility") -> Verdict:
         """How this stands against `other`, on users served and on `metric`."""
         served = self.difference(other, "served").sign
         gain = self.difference(other, metric).sign

@@ -26,7 +26,7 @@ class Estimate(NamedTuple):
     most: float = math.inf
 
     @classmethod
-    def of(cls, samples: Sequence[float], within: Range = UNBOUNDED) -> "Estimate":
+    def of(cls, samples: Sequence[float], within: Range = UNBOUNDED) -> Estimate:
         """The mean of independent replicates, with Student's interval."""
         count = len(samples)
         mean = math.nan
@@ -55,7 +55,7 @@ class Estimate(NamedTuple):
         """The sign of the mean, or 0 where the interval includes zero."""
         return int(np.sign(self.mean)) if abs(self.mean) > self.margin + _NEGLIGIBLE else 0
 
-    def in_percent(self) -> "Estimate":
+    def in_percent(self) -> Estimate:
         return Estimate(100 * self.mean, 100 * self.margin, self.size, 100 * self.least, 100 * self.most)
 
     def text(self, decimals: int, unit: str = "") -> str:

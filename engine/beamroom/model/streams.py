@@ -21,7 +21,7 @@ class Heard:
     rest: np.ndarray  # the other private beams, and the noise
 
     @classmethod
-    def on(cls, channels: np.ndarray, schedule: Schedule) -> "Heard":
+    def on(cls, channels: np.ndarray, schedule: Schedule) -> Heard:
         """channels: (K, B, N, Nt), in units of the noise."""
         received = channels @ schedule.beams
         power = received.real**2 + received.imag**2

@@ -8,15 +8,13 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import platformdirs
 from numba.extending import overload, register_jitable
 
 from beamroom.numeric.cache_files import CheckedCache
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parents[1]
 # Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
@@ -64,17 +62,17 @@ def cache_folder() -> Path:
     return folder
 
 
-def numba_callable(function: Function) -> Function:
+def numba_callable[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave `function` as plain Python, and let compiled code call it too."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-def numba_inner_loop(function: Function) -> Function:
+def numba_inner_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """As `numba_callable`, for a function that allocates nothing: it then pays for no counting of references."""
     return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
 
 
-def numba_entry_point(function: Function) -> Function:
+def numba_entry_point[Function: Callable[..., Any]](function: Function) -> Function:
     """Make an entry point that runs as cached machine code, without the GIL."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     # This is where `cache=True` would put numba's own.
@@ -82,7 +80,7 @@ def numba_entry_point(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-def numba_loops_for(definition: Callable[..., Any]) -> Callable[[Function], Function]:
+def numba_loops_for[Function: Callable[..., Any]](definition: Callable[..., Any]) -> Callable[[Function], Function]:
     """Have compiled code run the decorated loops wherever it calls the array function `definition`."""
 
     def register(loops: Function) -> Function:

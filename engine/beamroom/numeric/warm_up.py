@@ -48,7 +48,7 @@ def _missing(parts: Iterable[str]) -> list[str]:
 
 
 @contextmanager
-def _holding(lock: "threading.Lock") -> Iterator[None]:
+def _holding(lock: threading.Lock) -> Iterator[None]:
     """As `with lock`, but the wait can be cancelled."""
     while not lock.acquire(timeout=_POLL_S):
         progress.checkpoint()

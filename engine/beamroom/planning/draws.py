@@ -40,13 +40,13 @@ class Design:
     def scenario(self) -> Scenario:
         return with_room(self.scene).scenario
 
-    def with_scenario(self, scenario: Scenario) -> "Design":
+    def with_scenario(self, scenario: Scenario) -> Design:
         return replace(self, scene=Scene(scenario, self.scene.recording))
 
-    def with_settings(self, **changes: Any) -> "Design":
+    def with_settings(self, **changes: Any) -> Design:
         return replace(self, settings=replace(self.settings, **changes))
 
-    def for_planning(self) -> "Design":
+    def for_planning(self) -> Design:
         """Use the default solver on the CPU, which is quick enough for thousands of draws."""
         return self.with_settings(solver=DEFAULT.name, effort="live", device="cpu")
 

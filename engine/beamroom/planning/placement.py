@@ -36,7 +36,7 @@ class SearchEffort(NamedTuple):
     heats: tuple[tuple[int, int], ...]  # how many spots go on, and on how many more draws they are solved in full
     fresh_draws: int
 
-    def for_crowd(self, users: int) -> "SearchEffort":
+    def for_crowd(self, users: int) -> SearchEffort:
         """Take fewer draws for many users, since each costs far more, and is already a mean over many."""
 
         def fewer(draws: int) -> int:

@@ -24,7 +24,7 @@ class Snapshot:
     backdrop: bytes | None = None  # the picture behind the tiles, as JPEG
 
     @classmethod
-    def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> "Snapshot":
+    def of(cls, history: History, slot: int, camera: np.ndarray | None = None) -> Snapshot:
         """A copy of the history, which later playing leaves alone."""
         return cls(
             scene=history.scene,
@@ -50,7 +50,7 @@ class Snapshot:
         history.edits = set(self.edits)
         return history
 
-    def with_slot_on_show(self) -> "Snapshot":
+    def with_slot_on_show(self) -> Snapshot:
         """Solve that slot if its answer was still on the way. A solver that is slow or absent is not waited for."""
         if any(frame.slot == self.slot for frame in self.frames) or not solver_of(self.settings).is_quick:
             return self

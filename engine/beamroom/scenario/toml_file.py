@@ -87,7 +87,7 @@ def _rewritten(path: Path, scenario: Scenario) -> str | None:
             _update(document, _plain(from_toml(text, path.parent), path.parent), wanted)
             text = tomlkit.dumps(document)
         return text if _plain(from_toml(text, path.parent), path.parent) == wanted else None
-    except (ValueError, TOMLKitError):
+    except ValueError, TOMLKitError:
         return None
 
 

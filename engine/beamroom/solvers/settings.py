@@ -56,14 +56,14 @@ class Settings:
             return "cuda"
         return "cpu"
 
-    def with_quick_solver(self) -> "Settings":
+    def with_quick_solver(self) -> Settings:
         """These settings, with the default solver in place of one that may be slow or is not at hand."""
         return self if solver_of(self).is_quick else replace(self, solver=DEFAULT.name)
 
-    def for_preview(self) -> "Settings":
+    def for_preview(self) -> Settings:
         return replace(self.with_quick_solver(), effort="preview")
 
-    def resolved(self) -> "Settings":
+    def resolved(self) -> Settings:
         """These settings with the solver's file named in full, so that a process in another folder finds it."""
         solver = solver_of(self)
         if solver.file is None:
@@ -72,7 +72,7 @@ class Settings:
             return replace(self, solver=f"{solver.file.resolve()}:{self.solver.rpartition(':')[2]}")
         return replace(self, solver=str(solver.file.resolve()))
 
-    def as_stored(self) -> "Settings":
+    def as_stored(self) -> Settings:
         """These settings as read from a file, which must never make Beamroom run or load another file."""
         return replace(self, solver=self.solver + STORED) if solver_of(self).file else self
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import TypeVar
 
 from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
@@ -19,10 +18,6 @@ from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.sum_rate import ladder_blind
 from beamroom.solvers.user import own_code
-
-Task = TypeVar("Task")
-Context = TypeVar("Context")
-Outcome = TypeVar("Outcome")
 
 _GPU_SLOTS = 1024  # in one batch
 _GPU_BYTES = 1_000_000_000  # of one batch's channels
@@ -94,7 +89,7 @@ def solve_problem(problem: Problem, settings: Settings) -> Solution:
     return batched.solve_together([search], batched.cuda_device())[0]
 
 
-def _in_gpu_batches(
+def _in_gpu_batches[Task, Context, Outcome](
     tasks: Iterable[Task],
     prepare: Callable[[Task], tuple[Problem, Context]],
     conclude: Callable[[Problem, Context, Solution], Outcome],
@@ -116,7 +111,7 @@ def _in_gpu_batches(
         yield from in_order(lambda pair: conclude(*pair[0], pair[1]), zip(batch, solutions, strict=True), workers)
 
 
-def solve_all(
+def solve_all[Task, Context, Outcome](
     tasks: Iterable[Task],
     prepare: Callable[[Task], tuple[Problem, Context]],
     conclude: Callable[[Problem, Context, Solution], Outcome],

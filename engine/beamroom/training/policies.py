@@ -40,7 +40,7 @@ class Training(NamedTuple):
                 words.append(f"--set {key}={str(value).lower()}")
         return " ".join([*words, f"--out {self.out.name}"])
 
-    def checked(self) -> "Training":
+    def checked(self) -> Training:
         """Return it, or raise InputError now if its outputs or its traces would stop it later."""
         claim_outputs(self.out, self.force)
         if self.traces:

@@ -41,7 +41,7 @@ class Rows:
     lines: np.ndarray  # (n,), from 1
     notes: tuple[str, ...]
 
-    def after(self, count: int) -> "Rows":
+    def after(self, count: int) -> Rows:
         return Rows(self.numbers[count:], [label[count:] for label in self.labels], self.lines[count:], self.notes)
 
 
@@ -147,7 +147,7 @@ def _body(text: str, layout: Layout) -> str:
     return body
 
 
-def _parsed(text: str, body: str, layout: Layout, labels: Sequence[int]) -> "pd.DataFrame":
+def _parsed(text: str, body: str, layout: Layout, labels: Sequence[int]) -> pd.DataFrame:
     """Split the body into cells, with a row for each line."""
     import pandas as pd  # a quarter of a second, which most starts need not pay
 

@@ -47,7 +47,7 @@ class Trace:
     def at(self, time_s: np.ndarray) -> np.ndarray:
         return slerp(*self.around(time_s))
 
-    def between(self, start_s: float, end_s: float) -> "Trace":
+    def between(self, start_s: float, end_s: float) -> Trace:
         """Only the samples that poses in that span depend on."""
         first, last = np.searchsorted(self.time_s, (start_s, end_s))
         kept = slice(max(first - 1, 0), last + 1)
@@ -74,7 +74,7 @@ class Recording:
     notes: tuple[str, ...] = ()  # sentences for a reader of the numbers
 
     @classmethod
-    def of(cls, format: str, video: str, traces: list[Trace], notes: tuple[str, ...] = ()) -> "Recording":
+    def of(cls, format: str, video: str, traces: list[Trace], notes: tuple[str, ...] = ()) -> Recording:
         start_s = math.floor(min(trace.time_s[0] for trace in traces))
         end_s = max(trace.time_s[-1] for trace in traces)
         return cls(format, video, dict(enumerate(traces)), len(traces), float(start_s), float(end_s), notes)

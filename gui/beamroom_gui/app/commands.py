@@ -51,7 +51,7 @@ class FileList(NamedTuple):
 
 class Menu(NamedTuple):
     title: str
-    entries: Sequence["Command | Menu | FileList | Separator"]
+    entries: Sequence[Command | Menu | FileList | Separator]
 
 
 SEPARATOR = Separator()

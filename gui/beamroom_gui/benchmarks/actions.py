@@ -45,7 +45,7 @@ def _at_once() -> bool:
     return True
 
 
-def _editing(window: "MainWindow") -> Iterator[Action]:
+def _editing(window: MainWindow) -> Iterator[Action]:
     from beamroom.scenario import edited
     from beamroom_gui.views.planning.floor_maps import MapChoice
 
@@ -68,7 +68,7 @@ def _editing(window: "MainWindow") -> Iterator[Action]:
     window.solvers.use("fast")
 
 
-def _keeping(window: "MainWindow", folder: Path) -> Iterator[Action]:
+def _keeping(window: MainWindow, folder: Path) -> Iterator[Action]:
     window.session.document.saved_as(folder / "room.toml")
     yield "open a result", partial(window.files.open, str(folder / "run.h5")), _at_once
     yield "save a snapshot", partial(window.snapshots.save, folder / "snapshot.h5"), _at_once
@@ -76,7 +76,7 @@ def _keeping(window: "MainWindow", folder: Path) -> Iterator[Action]:
         yield f"export {file}", partial(window.exports.export, name, folder / file), lambda: not window.exports.running
 
 
-def _actions(window: "MainWindow", folder: str, traces: str, size: str) -> Iterator[Action]:
+def _actions(window: MainWindow, folder: str, traces: str, size: str) -> Iterator[Action]:
     if size not in ("slots", "dataset"):
         yield from _editing(window)
     if size != "dataset":
@@ -90,7 +90,7 @@ def _actions(window: "MainWindow", folder: str, traces: str, size: str) -> Itera
             window.tools.windows[name].close()
 
 
-def _measure(window: "MainWindow", given: dict[str, str]) -> dict[str, tuple[float, float]]:
+def _measure(window: MainWindow, given: dict[str, str]) -> dict[str, tuple[float, float]]:
     def settled() -> bool:
         return (
             window.session.solving.settled

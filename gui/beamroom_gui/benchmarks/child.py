@@ -24,7 +24,7 @@ def in_a_window(module: str, given: Any, *arguments: str) -> Any:
     return json.loads(child.stdout)
 
 
-def serve(measure: Callable[["MainWindow", Any], Any]) -> None:
+def serve(measure: Callable[[MainWindow, Any], Any]) -> None:
     from PySide6.QtWidgets import QApplication
 
     from beamroom_gui.launcher import main

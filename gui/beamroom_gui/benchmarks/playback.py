@@ -15,7 +15,7 @@ def measure(seed: int, slots: int) -> list[dict[str, Any]]:
     return in_a_window(__name__, slots, "--set", f"seed={seed}")
 
 
-def _measure(window: "MainWindow", slots: int) -> list[dict[str, Any]]:
+def _measure(window: MainWindow, slots: int) -> list[dict[str, Any]]:
     """A row for each lap of the timeline. Each has a new seed, so that no slot is replayed from memory."""
     import psutil
 

@@ -18,13 +18,13 @@ def measure(seed: int, slots: int) -> list[dict[str, Any]]:
     return in_a_window(__name__, time.time(), "--set", f"seed={seed}")
 
 
-def _canvas(window: "MainWindow") -> Any:
+def _canvas(window: MainWindow) -> Any:
     if window.room.camera.flat:
         raise InputError("this benchmark times the 3D room, and the display has no OpenGL")
     return window.room.canvas
 
 
-def _playback(window: "MainWindow") -> float:
+def _playback(window: MainWindow) -> float:
     session = window.session
     shown: dict[int, float] = {}
     watch = _canvas(window).frameSwapped.connect(lambda: shown.setdefault(session.playback.slot, time.perf_counter()))
@@ -35,7 +35,7 @@ def _playback(window: "MainWindow") -> float:
     return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 else 0.0
 
 
-def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]:
+def _drag(window: MainWindow, item: Item, playing: bool) -> dict[str, float]:
     """Latency runs from a mouse event to the first picture on screen with numbers for that position or a later one."""
     import numpy as np
     from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
@@ -87,7 +87,7 @@ def _drag(window: "MainWindow", item: "Item", playing: bool) -> dict[str, float]
     return {"frames_per_s": len(swaps) / _SECONDS, "preview_ms": median, "preview_p95_ms": slow}
 
 
-def _measure(window: "MainWindow", launched: float) -> list[dict[str, Any]]:
+def _measure(window: MainWindow, launched: float) -> list[dict[str, Any]]:
     from beamroom.scenario.moving import Item
 
     firsts: dict[bool, float] = {}

@@ -28,7 +28,7 @@ class Dialogs:
         self.parent = parent
         self._recent = recent
 
-    def over(self, parent: QWidget) -> "Dialogs":
+    def over(self, parent: QWidget) -> Dialogs:
         return Dialogs(parent, self._recent)
 
     @property

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,12 +17,11 @@ if TYPE_CHECKING:
 
 Mode = Literal["none", "pinned", "unicast", "no-irs"]
 Figures = dict[str, Any]  # of one slot, by metric
-Value = TypeVar("Value")
 _PHASE_NAMES = {"optimised": "IRS", "random": "random phases", "off": "no IRS"}
 _SLOTS_OF_LAG = 3
 
 
-class Sides(NamedTuple, Generic[Value]):
+class Sides[Value](NamedTuple):
     reference: Value
     shown: Value
 
@@ -163,7 +162,7 @@ class Overlay(QObject):
             reference = _Design(scene, replace(settings, phases="optimised" if settings.phases == "off" else "off"))
         return Sides(reference, _Design(scene, settings))
 
-    def _receive(self, pair: "Pair") -> None:
+    def _receive(self, pair: Pair) -> None:
         self.pair = pair
         self._is_waiting = False
         self.pair_changed.emit()

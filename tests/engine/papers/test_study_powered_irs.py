@@ -94,7 +94,7 @@ def test_one_antenna_with_an_ideal_irs_has_its_closed_form():
 
 def test_a_decision_survives_encoding():
     decision = optimiser.closed_form(draw_slots(System(), 5, 1))
-    assert all(map(np.allclose, policies.decoded(policies.encoded(decision), 4), decision))
+    assert all(map(np.allclose, policies.decoded(policies.encoded(decision), 4), decision, strict=True))
 
 
 def test_an_error_that_no_power_outweighs_is_reported(model):

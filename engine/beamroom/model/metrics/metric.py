@@ -17,7 +17,7 @@ class Range(NamedTuple):
     least: float = -math.inf
     most: float = math.inf
 
-    def less(self, other: "Range") -> "Range":
+    def less(self, other: Range) -> Range:
         """The range of a difference."""
         return Range(self.least - other.most, self.most - other.least)
 

@@ -28,7 +28,7 @@ class Figures(NamedTuple):
     lowest_quality_mbps: float = 0.0
 
     @classmethod
-    def of(cls, qualities: np.ndarray, utility: float, sum_rate: float) -> "Figures":
+    def of(cls, qualities: np.ndarray, utility: float, sum_rate: float) -> Figures:
         """Those of one slot. qualities: each served user's utility over their number of tiles."""
         return cls(len(qualities), utility, sum_rate, geometric_mean(qualities), lowest(qualities))
 

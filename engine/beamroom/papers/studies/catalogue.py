@@ -12,7 +12,7 @@ Name = Literal["powered-irs", "edge-caching", "digital-twin"]
 NAMES: tuple[str, ...] = get_args(Name)
 
 
-def study_named(name: str) -> "Study":
+def study_named(name: str) -> Study:
     if name not in NAMES:
         raise InputError(f"there is no study {name!r}; there are {', '.join(NAMES)}")
     return pkgutil.resolve_name(f"beamroom.papers.studies.{name.replace('-', '_')}.study:STUDY")

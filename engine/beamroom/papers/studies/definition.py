@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 from torch import Tensor
@@ -16,7 +16,6 @@ from beamroom.plotting.chart import Chart
 from beamroom.scenario.mistakes import error_from
 from beamroom.video.traces import Recording
 
-SectionType = TypeVar("SectionType", bound=BaseModel)
 TRAINING, VALIDATION, HELD_OUT = range(3)  # random streams, so that no score comes from a draw that was trained on
 
 
@@ -42,7 +41,7 @@ class Findings(NamedTuple):
     claims: list[Claim]
 
 
-def settings_of(section: type[SectionType], values: Mapping[str, Any]) -> SectionType:
+def settings_of[SectionType: BaseModel](section: type[SectionType], values: Mapping[str, Any]) -> SectionType:
     refuse_unknown(values, list(section.model_fields))
     try:
         return section.model_validate(dict(values))
@@ -50,7 +49,7 @@ def settings_of(section: type[SectionType], values: Mapping[str, Any]) -> Sectio
         raise error_from(error.errors()[0]) from None
 
 
-def changed(settings: SectionType, **changes: Any) -> SectionType:
+def changed[SectionType: BaseModel](settings: SectionType, **changes: Any) -> SectionType:
     return settings_of(type(settings), settings.model_dump() | changes)
 
 

@@ -42,7 +42,7 @@ def _is_whole(study: Study, model: Model) -> bool:
     """Whether every learner has its weights and its training curves, from every seed."""
     try:
         study.training_chart(model)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return False
     return all(all(model.weights(learner)) for learner in study.learners)
 

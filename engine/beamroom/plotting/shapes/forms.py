@@ -6,7 +6,6 @@ A `Floor`, a `Face` and an `Area` are the background, which an animation draws o
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import TypeVar
 
 import numpy as np
 
@@ -132,8 +131,5 @@ class Line(Shape):
     dashed: bool = False
 
 
-Form = TypeVar("Form", bound=Shape)
-
-
-def of_form(shapes: Iterable[Shape], form: type[Form]) -> list[Form]:
+def of_form[Form: Shape](shapes: Iterable[Shape], form: type[Form]) -> list[Form]:
     return [shape for shape in shapes if isinstance(shape, form)]

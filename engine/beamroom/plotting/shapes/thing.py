@@ -19,7 +19,7 @@ class Moment(NamedTuple):
     frame: Frame | None = None
 
     @classmethod
-    def as_placed(cls, scenario: Scenario) -> "Moment":
+    def as_placed(cls, scenario: Scenario) -> Moment:
         """The users where the scenario puts them, looking ahead, with nothing solved."""
         heads = np.array([user.position_m for user in scenario.users])
         return cls(scenario, Poses(heads, np.zeros((len(heads), 2))))

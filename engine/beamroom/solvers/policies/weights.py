@@ -43,7 +43,7 @@ def load_tensors(path: Path, kind: str, max_bytes: int) -> tuple[dict[str, Tenso
                 tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         except OSError as error:
             raise InputError(f"cannot read: {reason(error)}") from None
-        except (SafetensorError, json.JSONDecodeError):
+        except SafetensorError, json.JSONDecodeError:
             raise InputError("it is cut short, damaged, or not a safetensors file") from None
         for name, tensor in tensors.items():
             if not torch.isfinite(tensor.double()).all():

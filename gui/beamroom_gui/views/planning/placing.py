@@ -54,7 +54,7 @@ def _with_floor_strip(cells: np.ndarray, values: np.ndarray, geometry: Geometry)
     return np.concatenate((cells + _OFF_THE_WALL * inward[:, None], strip)), np.append(values, best)
 
 
-def _heat_of(placement: "Placement", geometry: Geometry) -> Heat:
+def _heat_of(placement: Placement, geometry: Geometry) -> Heat:
     values, title = placement.shading
     cells = np.array([spot.corners for spot in placement.spots])
     on_ceiling = placement.item.kind == "base_station"
@@ -133,7 +133,7 @@ class Placing(JobBar):
         if not (holds or self.session.document.in_gesture):
             self.dismiss()
 
-    def _show(self, found: "Placement") -> None:
+    def _show(self, found: Placement) -> None:
         self.found = found
         self._heat = _heat_of(found, self.session.document.scenario.geometry)
         self.keep_up()

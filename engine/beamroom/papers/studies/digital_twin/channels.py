@@ -90,7 +90,7 @@ class Slots(NamedTuple):
     upload_mbit: Tensor  # (..., K)
     weights: Tensor  # (..., K)
 
-    def during(self, slots: slice) -> "Slots":
+    def during(self, slots: slice) -> Slots:
         return Slots(*(part[:, slots] for part in self))
 
     def gains(self, phases: Tensor) -> Tensor:

@@ -20,7 +20,7 @@ class Trajectory(NamedTuple):
     states: Tensor
     actions: Tensor
 
-    def during(self, slots: slice) -> "Trajectory":
+    def during(self, slots: slice) -> Trajectory:
         return Trajectory(*(part[:, slots] for part in self))
 
 

@@ -36,7 +36,7 @@ class Region:
     def heads(self) -> list[int]:
         return [max(members, key=self.capability.__getitem__) for members in self.members]
 
-    def apart(self) -> "Region":
+    def apart(self) -> Region:
         return replace(self, cluster=np.arange(len(self.cluster)))
 
 

@@ -41,7 +41,7 @@ class Slots:
     def __len__(self) -> int:
         return len(self.direct)
 
-    def __getitem__(self, part: slice) -> "Slots":
+    def __getitem__(self, part: slice) -> Slots:
         return replace(self, **{name: getattr(self, name)[part] for name in ("direct", "feed", "cascade", "signal_w")})
 
     @cached_property

@@ -203,7 +203,7 @@ def _refuse_disagreement(first: Reading, vectors: np.ndarray, other: Reading, op
     question = f"the orientations in {first.titles} and in {other.titles} disagree, by about {apart_deg:.0f} degrees"
     kinds = [POSES[first.pose], POSES[other.pose]]
     if kinds[0] == kinds[1]:
-        example = ",".join(map(as_pair, first.pose, first.columns))
+        example = ",".join(map(as_pair, first.pose, first.columns, strict=True))
         raise AmbiguousTraces("columns", question, example=example)
     raise AmbiguousTraces("orientation", question, kinds)
 
