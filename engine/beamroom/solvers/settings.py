@@ -42,7 +42,7 @@ class Settings:
         _require("device", self.device, get_args(Device))
         _require("phases", self.phases, get_args(Phases))
         _require(f"scheme, for {self.solver_label}", self.scheme, solver.schemes)
-        _require(f"objective, for {self.solver_label}", self.objective, solver.objectives or OBJECTIVES)
+        _require(f"objective, for {self.solver_label}", self.objective, objectives_for(solver))
 
     @property
     def solver_label(self) -> str:
@@ -79,6 +79,12 @@ class Settings:
 
 def solver_of(settings: Settings) -> Solver:
     return solver_named(settings.solver)
+
+
+def objectives_for(solver: Solver) -> list[str]:
+    """The objectives that `solver` climbs. It declares each by its name or by its family."""
+    declared = solver.objectives or OBJECTIVES
+    return [name for name, objective in OBJECTIVES.items() if name in declared or objective.family in declared]
 
 
 def objective_of(settings: Settings) -> Objective:

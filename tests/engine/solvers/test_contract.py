@@ -9,15 +9,15 @@ import pytest
 import toys
 from beamroom import InputError, evaluate, solve, violations
 from beamroom.common import jobs, progress
-from beamroom.model.objectives import OBJECTIVES
 from beamroom.solvers.registry import BUILT_IN
+from beamroom.solvers.settings import objectives_for
 from support import assert_feasible, random_problem
 
 SOLVERS = [*BUILT_IN.values(), toys.SOLVER]
 WAYS = [
     pytest.param(solver, scheme, objective, id=f"{solver.name}-{scheme}-{objective}")
     for solver in SOLVERS
-    for scheme, objective in product(solver.schemes, solver.objectives or OBJECTIVES)
+    for scheme, objective in product(solver.schemes, objectives_for(solver))
 ]
 each_solver = pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solver.name)
 
@@ -92,3 +92,10 @@ def test_what_a_solver_does_not_declare_is_refused():
         solve(small(), solver="zero-forcing", scheme="rs")
     with pytest.raises(InputError, match="zero-forcing takes at most 8 elements"):
         solve(small(elements=9), solver="zero-forcing", scheme="unicast")
+
+
+@pytest.mark.parametrize("solver", ["ao", "ao-sdr", "grail", "supervised"])
+@pytest.mark.parametrize("objective", ["fair", "max-min"])
+def test_a_solver_that_knows_no_fairness_refuses_it(solver, objective):
+    with pytest.raises(InputError, match=f"objective, for {solver}: '{objective}' is not one of utility, sum-rate"):
+        solve(small(), solver=solver, objective=objective)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+BLEND = "blend"  # the family of the objectives that their two weights describe in full
 _TIED_DIGITS = 6  # values that agree to this many decimals differ only by rounding
 
 
@@ -48,6 +49,11 @@ class Objective:
     utility_weight: float
     rate_weight: float
     fairness: float = 0.0
+
+    @property
+    def family(self) -> str:
+        """A name by which a solver can declare this objective together with all those like it."""
+        return "alpha-fair" if self.fairness else BLEND
 
     @property
     def rewards_bitrate(self) -> bool:

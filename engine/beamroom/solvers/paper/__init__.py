@@ -2,12 +2,14 @@
 
 import math
 
+from beamroom.model.objectives import BLEND
 from beamroom.solvers.relaxation import ALTERNATING, CLIMBING, FINISHING
 from beamroom.solvers.solver import Solver
 
 AO = Solver(
     "ao",
     "beamroom.solvers.paper.ao:load",
+    objectives=(BLEND,),
     runs_on_cuda=True,
     compiled_parts=(CLIMBING, FINISHING, ALTERNATING),
     yields_rounds=True,
