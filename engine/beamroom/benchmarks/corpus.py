@@ -1,6 +1,7 @@
 """The guard on solver quality: seeded small slots, set against a recorded run.
 
-The slots cover every built-in solver, scheme and objective, both channel models, outage, phase bits and CSI error.
+The slots cover every built-in solver, with the schemes and objectives that all of them support, and both channel
+models, outage, phase bits and CSI error.
 A search is sensitive to rounding, so only processors of one kind give the very same numbers.
 """
 
@@ -9,7 +10,7 @@ import io
 from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,13 +20,13 @@ from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
 from beamroom.common.outputs import claim, headed
 from beamroom.io.tables import write_csv
+from beamroom.model.schemes import Scheme
 from beamroom.scenario import ONE_TURN_ONE_BAND
-from beamroom.solvers.solver import Scheme
 
 RECORDED = Path(__file__).with_name("corpus.csv")
 # Draws for each scheme and objective. A slot of ao-sdr takes seconds.
 _DRAWS = {"fast": 24, "ao": 12, "grail": 6, "supervised": 6, "ao-sdr": 1}
-_SCHEMES = get_args(Scheme)
+_SCHEMES: tuple[Scheme, ...] = ("rs", "noum", "unicast")
 _OBJECTIVES = {"utility": "utility", "sum-rate": "sum_rate"}
 _SAME_SCORE = 1e-6  # relative
 _MOST_LOST = 0.01  # of a solver's users served and of its score, so that another processor's rounding passes
