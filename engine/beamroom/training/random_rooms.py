@@ -106,7 +106,7 @@ def random_problems(random: np.random.Generator, count: int) -> tuple[list[Probl
 
     scheme = "rs"
     if users <= antennas + 2:  # the other schemes serve few of a larger crowd
-        scheme = random.choice(list(_SCHEME_CHANCES), p=list(_SCHEME_CHANCES.values()))
+        scheme = str(random.choice(list(_SCHEME_CHANCES), p=list(_SCHEME_CHANCES.values())))
     if scheme == "noum":  # which is rate splitting, with no tile shared
         problems = [with_own_copies(problem)[0] for problem in problems]
     is_unicast = scheme == "unicast" and users <= antennas

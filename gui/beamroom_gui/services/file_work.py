@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from beamroom.common.errors import InputError
 from beamroom_gui.state.notices import Notices
-from beamroom_gui.worker import Policy, Result, Worker
+from beamroom_gui.worker import Policy, Worker
 
 
 class FileWork(Worker):
@@ -17,7 +17,7 @@ class FileWork(Worker):
     def complain(self, error: InputError) -> None:
         self._notices.complain(error)
 
-    def submit_aloud(
+    def submit_aloud[Result](
         self,
         doing: str,
         work: Callable[[], Result],

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton
 
 from beamroom.common.progress import Progress
 from beamroom_gui.widgets.controls import label, row, shrinkable
-from beamroom_gui.worker import Policy, Result, Worker
+from beamroom_gui.worker import Policy, Worker
 
 _BAR_STEPS = 1000
 
@@ -56,7 +56,7 @@ class JobBar(ProgressBar):
     def running(self) -> bool:
         return self.worker.busy
 
-    def start(
+    def start[Result](
         self, doing: str, work: Callable[[], Result], on_result: Callable[[Result], object] | None = None
     ) -> None:
         self.worker.submit(work, on_result)

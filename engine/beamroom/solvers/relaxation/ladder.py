@@ -52,7 +52,7 @@ def fill(
 
     rungs, cost = np.empty(count, np.int64), np.empty(count)
     best = -np.inf
-    for ceiling in range(min(base + 1, len(ladder) - 1), min(max(base, free.max()) + 2, len(ladder))):
+    for ceiling in range(min(base + 1, len(ladder) - 1), min(max(base, int(free.max())) + 2, len(ladder))):
         total = squares = 0.0
         for j in range(count):
             rungs[j] = min(max(free[j], base), ceiling)
