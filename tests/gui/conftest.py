@@ -1,7 +1,6 @@
 from itertools import pairwise
 
 import numpy as np
-import PySide6
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -67,10 +66,9 @@ class Driver:
     def drop(self, path, wait=True):
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(str(path))])
-        entry = QPointF if PySide6.__version_info__ >= (6, 12) else QPoint  # each version takes only its own
-        for event, point in ((QDragEnterEvent, entry), (QDropEvent, QPointF)):
+        for event in (QDragEnterEvent, QDropEvent):
             QApplication.sendEvent(
-                self.window, event(point(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
+                self.window, event(QPointF(600, 300), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier)
             )
         return wait and self.settle()
 

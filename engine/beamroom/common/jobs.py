@@ -27,7 +27,7 @@ def in_a_job() -> bool:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _begin(reports: Any, parent: int) -> None:
