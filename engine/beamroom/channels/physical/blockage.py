@@ -14,10 +14,15 @@ _TOUCHING_M = 0.005
 
 
 @numba_callable
+def _hypotenuse(a: float, b: float) -> float:
+    return math.sqrt(a * a + b * b)  # several times as quick as hypot, and no length here can overflow
+
+
+@numba_callable
 def _edge(offset: float, along: float, length: float, wavelength: float) -> float:
     """Between -1/2 and 1/2 for an edge `offset` beside a path: positive when the screen covers the path."""
     before = along * length
-    detour = math.hypot(before, offset) + math.hypot(length - before, offset) - length
+    detour = _hypotenuse(before, offset) + _hypotenuse(length - before, offset) - length
     return math.copysign(math.atan(math.pi / 2 * math.sqrt(math.pi * max(detour, 0.0) / wavelength)) / math.pi, offset)
 
 
