@@ -22,20 +22,20 @@ class StoredModel:
         return "own channels"
 
     def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
-        """The links count all the elements as one panel."""
+        """The links count all the elements as one panel, and take each power as its mean over the sub-bands."""
         problem = self.problems[slot]
-        direct = np.sqrt((np.abs(problem.direct) ** 2).mean(1))
-        incoming = np.sqrt((np.abs(problem.bs_irs) ** 2).mean(1))
-        aligned = np.abs(problem.irs_user) @ (incoming * quantisation_amplitude(problem.phase_bits))
-        by_panel = aligned[:, None] if len(problem.bs_irs) else np.zeros((len(direct), 0))
-        return problem, Links.unobstructed(direct, by_panel)
+        direct, irs_user, bs_irs = (np.abs(hop) ** 2 for hop in problem.hops)
+        incoming = np.sqrt(bs_irs.mean((0, 2)))
+        aligned = np.sqrt(irs_user.mean(0)) @ (incoming * quantisation_amplitude(problem.phase_bits))
+        by_panel = aligned[:, None] if problem.elements else np.zeros((problem.users, 0))
+        return problem, Links.unobstructed(np.sqrt(direct.mean((0, 2))), by_panel)
 
     def estimate(self, truth: Problem, slot: int) -> None:
         return None
 
     def budget_db(self, slot: int) -> float:
         problem = self.problems[slot]
-        return 10 * math.log10(problem.power_w * problem.direct.shape[1] / problem.noise_w)
+        return 10 * math.log10(problem.power_w * problem.antennas / problem.noise_w)
 
     def notes(self) -> list[str]:
         return [f"The channels are those of {self.name}. The room is only a sketch."]

@@ -173,8 +173,7 @@ class StoredScene:
     @property
     def size(self) -> Size:
         first = self.model.problems[0]
-        users, antennas = first.direct.shape
-        return Size(users, antennas, len(first.bs_irs), first.requests.shape[1])
+        return Size(first.users, first.antennas, first.elements, first.requests.shape[1])
 
     @property
     def slots(self) -> int:
