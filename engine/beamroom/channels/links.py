@@ -20,7 +20,7 @@ class Links:
     feed_blocked_db: np.ndarray  # (panels,) and from the hop to a panel
 
     @classmethod
-    def unobstructed(cls, direct: np.ndarray, by_panel: np.ndarray) -> "Links":
+    def unobstructed(cls, direct: np.ndarray, by_panel: np.ndarray) -> Links:
         """The links of a model that knows no walls or blockage, from amplitudes (N,) and (N, panels)."""
         users, panels = by_panel.shape
         return cls(
@@ -50,7 +50,7 @@ class Links:
 
 @dataclass(frozen=True, eq=False)
 class Channels:
-    """In the convention of `Problem`, as complex64."""
+    """In the convention of `Problem`, as complex64: several frequencies have an axis in front, and one has none."""
 
     direct: np.ndarray
     irs_user: np.ndarray
@@ -63,6 +63,12 @@ class Probing(NamedTuple):
 
     draws: int  # that user's
     bystanders: np.ndarray  # (N - 1, 3): the other users' heads
+    subbands: int = 1  # in place of the scenario's, for a model with delays
+
+
+def subband_offsets_hz(bandwidth_hz: float, subbands: int) -> np.ndarray:
+    """The centres of equal sub-bands, from the carrier."""
+    return (np.arange(subbands) - (subbands - 1) / 2) * bandwidth_hz / subbands
 
 
 def decibels(amplitude: np.ndarray) -> np.ndarray:

@@ -58,6 +58,8 @@ class RoomModel(ABC):
             tile_columns=video.tile_columns,
             phase_bits=np.repeat(bits, np.array([panel.elements for panel in scenario.irs], int)),
             rate_cap=scenario.radio.rate_cap,
+            turns=scenario.radio.turns,
+            turn_gap_s=scenario.radio.turn_gap_us / 1e6,
         )
         return problem, channels.links
 

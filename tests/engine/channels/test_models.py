@@ -5,22 +5,7 @@ from beamroom import links, open_scene, problem_at
 from beamroom.channels.physical.blockage import clearance
 from beamroom.channels.physical.materials import complex_permittivity
 from beamroom.channels.physical.paths import fresnel
-from beamroom.scenario import validated
-
-ANECHOIC = dict.fromkeys(("walls", "floor", "ceiling"), "absorber")
-
-
-def room(users, station=(5, 5, 3.5), antennas=1, size=(10, 10, 3.5), surfaces=ANECHOIC, irs=(), obstacles=(), **radio):
-    return validated(
-        {
-            "room": {"size_m": size, **surfaces},
-            "base_station": {"position_m": station, "antennas": antennas},
-            "radio": {"head_loss_db": 0, "diffuse_db": -300, **radio},
-            "users": [{"position_m": place, "zone_m": 0, "gaze_deg": (0, 0)} for place in users],
-            "irs": irs,
-            "obstacles": obstacles,
-        }
-    )
+from rooms import ANECHOIC, room
 
 
 def decibels(amplitude):

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.channels.links import Channels, Links, Probing, decibels, fading, quantisation_amplitude
+from beamroom.channels.links import Channels, Links, Probing, decibels, quantisation_amplitude, subband_offsets_hz
+from beamroom.channels.physical.diffuse import diffuse_scatter
 from beamroom.channels.physical.layout import BODY_SIDE_M, antenna_positions, blockers, mounted_on, panel_frame
 from beamroom.channels.physical.materials import complex_permittivity, material_notes
-from beamroom.channels.physical.paths import panel_hops, room_paths
+from beamroom.channels.physical.paths import panel_hops, room_paths, write_phasors
 from beamroom.channels.room_model import RoomModel, facing
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import Scenario, validated
@@ -16,7 +17,6 @@ from beamroom.scenario.poses import Poses
 from beamroom.video.tiles import requested_tiles
 
 RAY_SUMS = f"{__name__}:exercise"  # its compiled part
-_DIFFUSE = 0  # random stream
 
 
 class Surroundings(NamedTuple):
@@ -35,8 +35,8 @@ class Surroundings(NamedTuple):
 class PanelPaths(NamedTuple):
     """The two hops by way of the panels, and amplitudes for the link budget."""
 
-    irs_user: np.ndarray  # (N, L)
-    bs_irs: np.ndarray  # (L, Nt)
+    irs_user: np.ndarray  # (B, N, L)
+    bs_irs: np.ndarray  # (B, L, Nt)
     aligned: np.ndarray  # (N, panels): with all of a panel's elements in phase for that user
     reaching: np.ndarray  # (N, panels): what passes the blockers, from a panel to a user
     feeding: np.ndarray  # (panels,): and from the base station to a panel
@@ -68,32 +68,44 @@ def _permittivities(scenario: Scenario) -> np.ndarray:
     return permittivities
 
 
-def _panel_paths(scenario: Scenario, around: Surroundings, station: np.ndarray, antennas: np.ndarray) -> PanelPaths:
+def _phasors(lengths: np.ndarray, sizes: np.ndarray, ratios: np.ndarray) -> np.ndarray:
+    """sizes exp(2j pi ratio lengths), with an axis for the ratios in front."""
+    phasors = np.empty((len(ratios), lengths.size), np.complex64)
+    write_phasors(lengths.ravel(), sizes.ravel(), ratios, phasors.view(np.float32))
+    return phasors.reshape(len(ratios), *lengths.shape)
+
+
+def _joined(by_panel: list[np.ndarray]) -> np.ndarray:
+    return by_panel[0] if len(by_panel) == 1 else np.hstack(by_panel)
+
+
+def _panel_paths(
+    scenario: Scenario, around: Surroundings, station: np.ndarray, antennas: np.ndarray, ratios: np.ndarray
+) -> PanelPaths:
     users = len(around.heads)
     panels = len(scenario.irs)
-    paths = PanelPaths(
-        irs_user=np.empty((users, scenario.elements), np.complex64),
-        bs_irs=np.empty((scenario.elements, len(antennas)), np.complex64),
-        aligned=np.zeros((users, panels)),
-        reaching=np.zeros((users, panels)),
-        feeding=np.zeros(panels),
-    )
-    first = 0
+    aligned = np.zeros((users, panels))
+    reaching = np.zeros((users, panels))
+    feeding = np.zeros(panels)
+    if not panels:
+        irs_user = np.zeros((len(ratios), users, 0), np.complex64)
+        bs_irs = np.zeros((len(ratios), 0, len(antennas)), np.complex64)
+        return PanelPaths(irs_user, bs_irs, aligned, reaching, feeding)
+
+    ends = np.vstack((station, antennas))  # the array's centre comes first, for the link budget
+    by_panel = []
     for p, panel in enumerate(scenario.irs):
         layout = (tuple(around), tuple(panel_frame(scenario, panel)), panel.rows, panel.columns)
-        to_users, outgoing, reaching = panel_hops(*layout, around.heads, True)
-        # The array's centre comes first, for the link budget.
-        from_station, incoming, feeding = panel_hops(*layout, np.vstack((station, antennas)), False)
-        reflected = 10 ** (-panel.loss_db / 20)
-        in_phase = np.einsum("nl,l->n", outgoing, incoming[0])
-        elements = slice(first, first + panel.elements)
-        paths.irs_user[:, elements] = to_users
-        paths.bs_irs[elements] = from_station[1:].T * reflected
-        paths.aligned[:, p] = reflected * quantisation_amplitude(panel.phase_bits) * in_phase
-        paths.reaching[:, p] = reaching
-        paths.feeding[p] = feeding[0]
-        first += panel.elements
-    return paths
+        out_lengths, outgoing, reaching[:, p] = panel_hops(*layout, around.heads, True)
+        in_lengths, incoming, passing = panel_hops(*layout, ends, False)
+        feeding[p] = passing[0]
+        incoming *= 10 ** (-panel.loss_db / 20)
+        aligned[:, p] = quantisation_amplitude(panel.phase_bits) * np.einsum("nl,l->n", outgoing, incoming[0])
+        by_panel.append((out_lengths, outgoing, in_lengths[1:], incoming[1:]))
+    out_lengths, outgoing, in_lengths, incoming = (_joined(list(parts)) for parts in zip(*by_panel, strict=True))
+    irs_user = _phasors(out_lengths, outgoing, ratios)  # conjugated, as `Problem` holds it
+    bs_irs = _phasors(in_lengths.T, incoming.T, -ratios)
+    return PanelPaths(irs_user, bs_irs, aligned, reaching, feeding)
 
 
 def _loss_db(passing: np.ndarray) -> np.ndarray:
@@ -109,14 +121,17 @@ def physical_channels(
     around = _surroundings(scenario, heads, directions, bodies=probing.bystanders if probing else heads)
     station = np.array(scenario.base_station.position_m)
     antennas = antenna_positions(scenario)
+    radio = scenario.radio
+    offsets_hz = subband_offsets_hz(radio.bandwidth_mhz * 1e6, probing.subbands if probing else radio.subbands)
+    ratios = 1 + offsets_hz / (radio.carrier_ghz * 1e9)
 
-    direct, budget = room_paths(tuple(around), station, antennas, _permittivities(scenario))
+    direct, budget = room_paths(tuple(around), station, antennas, _permittivities(scenario), ratios)
     free_space, shadow, head, walls, clearest = budget.T
     draws = [probing.draws] if probing else scenario.draws
-    scatter = np.array([fading((len(antennas),), scenario.seed, slot, _DIFFUSE, n) for n in draws])
-    direct += (free_space * clearest * 10 ** (scenario.radio.diffuse_db / 20))[:, None] * scatter
+    scatter = diffuse_scatter(scenario, slot, draws, np.linalg.norm(heads - station, axis=1), offsets_hz)
+    direct += (free_space * clearest * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
 
-    panels = _panel_paths(scenario, around, station, antennas)
+    panels = _panel_paths(scenario, around, station, antennas, ratios)
     links = Links(
         direct_db=decibels(free_space * shadow * head),
         walls_db=decibels(walls),
@@ -127,7 +142,8 @@ def physical_channels(
         panel_blocked_db=_loss_db(panels.reaching),
         feed_blocked_db=_loss_db(panels.feeding),
     )
-    return Channels(direct.conj().astype(np.complex64), panels.irs_user, panels.bs_irs, links)
+    band = slice(None) if len(ratios) > 1 else 0
+    return Channels(direct.conj().astype(np.complex64)[band], panels.irs_user[band], panels.bs_irs[band], links)
 
 
 class PhysicalModel(RoomModel):

@@ -1,4 +1,8 @@
-"""The compiled ray sums of the physical model. A path of length d has the phase exp(-2j pi d / wavelength)."""
+"""The compiled ray sums of the physical model.
+
+A path of length d has the phase exp(-2j pi ratio d / wavelength), at `ratio` times the carrier's frequency. Its
+amplitude is taken at the carrier.
+"""
 
 import cmath
 import math
@@ -30,15 +34,15 @@ def _distance(a: np.ndarray, b: np.ndarray) -> float:
 
 @numba_entry_point
 def room_paths(
-    scene: tuple, station: np.ndarray, antennas: np.ndarray, permittivity: np.ndarray
+    scene: tuple, station: np.ndarray, antennas: np.ndarray, permittivity: np.ndarray, ratios: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The line of sight plus one reflection in each of the six surfaces, by the image method.
 
-    Returns their sum (N, Nt), and amplitudes (N, 5) at the array's centre: free space, what passes obstacles and
+    Returns their sum (B, N, Nt), and amplitudes (N, 5) at the array's centre: free space, what passes obstacles and
     bodies, what passes the head, the reflections' powers added, and what passes on the clearest path.
     """
     room, boxes, ignored, heads, facing, wavelength, nearest, head_loss_db = scene
-    channel = np.zeros((len(heads), len(antennas)), np.complex128)
+    channel = np.zeros((len(ratios), len(heads), len(antennas)), np.complex128)
     budget = np.zeros((len(heads), 5))
     image, bounce = np.empty(3), np.empty(3)
     for n in range(len(heads)):
@@ -70,7 +74,9 @@ def room_paths(
             for k in range(len(antennas)):
                 exact = _distance(antennas[k], image)
                 amplitude = passing * wavelength / (4 * math.pi * max(exact, nearest))
-                channel[n, k] += reflection * cmath.rect(amplitude, -2 * math.pi * exact / wavelength)
+                phase = -2 * math.pi * exact / wavelength
+                for b in range(len(ratios)):
+                    channel[b, n, k] += reflection * cmath.rect(amplitude, phase * ratios[b])
     return channel, budget
 
 
@@ -80,18 +86,17 @@ def panel_hops(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The hop between each element of a panel and each of `ends` (E, 3): the users' heads, or else the antennas.
 
-    An element of area A has the amplitude sqrt(A cos(theta) / 4 pi) / d. Hops to users come conjugated, as
-    `Problem` stores them. Returns the hops (E, L), their amplitudes (E, L), and the mean clearance (E,).
+    An element of area A has the amplitude sqrt(A cos(theta) / 4 pi) / d.
+    Returns the hops' lengths in wavelengths (E, L), their amplitudes (E, L), and the mean clearance (E,).
     """
     room, boxes, ignored, _, facing, wavelength, nearest, head_loss_db = scene
     centre, right, normal = frame
     pitch = wavelength / 2
-    hops, sizes = np.zeros((len(ends), rows * columns), np.complex64), np.zeros((len(ends), rows * columns), np.float32)
-    parts = hops.view(np.float32)
+    lengths, sizes = np.zeros((len(ends), rows * columns)), np.zeros((len(ends), rows * columns), np.float32)
     patch_rows = min(math.ceil(rows * pitch / _PATCH_M), _MOST_PATCHES, rows)
     patch_columns = min(math.ceil(columns * pitch / _PATCH_M), _MOST_PATCHES, columns)
     patches, passing = np.empty((patch_rows, columns), np.float32), np.zeros(len(ends))
-    spot, nobody, sign = np.empty(3), np.zeros(len(boxes), np.bool_), np.float32(1 if to_users else -1)
+    spot, nobody = np.empty(3), np.zeros(len(boxes), np.bool_)
     for e in range(len(ends)):
         end = ends[e]
         # The antennas stand so close together that they share one shadow.
@@ -110,10 +115,20 @@ def panel_hops(
         for row in range(rows if out > 0 else 0):
             rest = out**2 + (end[2] - centre[2] + (row - (rows - 1) / 2) * pitch) ** 2
             first = row * columns
-            shade, size, part = patches[row * patch_rows // rows], sizes[e, first:], parts[e, 2 * first :]
+            shade, size, length = patches[row * patch_rows // rows], sizes[e, first:], lengths[e, first:]
             for j in range(columns):
                 distance = math.sqrt(rest + (aside - j * pitch) ** 2)
-                cosine, sine = cosine_and_sine(distance / wavelength)
+                length[j] = distance / wavelength
                 size[j] = shade[j] * pitch * math.sqrt(out / distance / (4 * math.pi)) / max(distance, nearest)
-                part[2 * j], part[2 * j + 1] = size[j] * cosine, size[j] * sine * sign
-    return hops, sizes, passing
+    return lengths, sizes, passing
+
+
+@numba_entry_point
+def write_phasors(lengths: np.ndarray, sizes: np.ndarray, ratios: np.ndarray, parts: np.ndarray) -> None:
+    """Fill `parts` (B, 2 M) with the real and imaginary parts of sizes exp(2j pi ratio lengths), for M paths."""
+    for b in range(len(ratios)):
+        part, ratio = parts[b], ratios[b]
+        for m in range(len(lengths)):
+            cosine, sine = cosine_and_sine(lengths[m] * ratio)
+            part[2 * m] = sizes[m] * cosine
+            part[2 * m + 1] = sizes[m] * sine
