@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from beamroom.channels.links import Probing
+from beamroom.channels.links import Channels, Probing
 from beamroom.geometry.cells import floor_centres, plan_grid
+from beamroom.model.schedule import Schedule
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import with_room
@@ -17,6 +18,7 @@ LOWEST_DB = -30.0  # deeper shadows read as this, so that every cell is finite
 _CELLS = (400, 2500, 10_000)  # of each pass
 _WORK = 6_000_000  # cells times elements, in the first pass
 _BLOCKER_WORK = 400  # a user or an obstacle takes as long as this many elements
+_SUBBANDS_PER_WORK = 2  # an element takes as long again for this many further sub-bands
 _STEPS_PER_WORK = 4  # a caller can give up after each step
 _FEWEST_CELLS = 16
 _TINY = 1e-30  # keeps the logarithm of a perfect null finite
@@ -27,6 +29,7 @@ class FloorMap(NamedTuple):
     user: int  # the probe
     beam: int  # 0 is the common beam, and n + 1 is user n's
     decibels: np.ndarray  # (y, x), at the cells' centres
+    turn: int | None = None  # whose beam it is, where the frame has several turns
 
     @property
     def title(self) -> str:
@@ -35,50 +38,81 @@ class FloorMap(NamedTuple):
         if self.kind == "irs-gain":
             return f"Gain from the IRS for user {self.user + 1} (dB)"
         beam = f"Private beam {self.beam}" if self.beam else "Common beam"
-        return f"{beam} over the noise (dB)"
+        when = "" if self.turn is None else f" in turn {self.turn + 1}"
+        return f"{beam}{when} over the noise (dB)"
 
 
-def probe(frame: Frame, kind: Kind, user: int, beam: int, spots: np.ndarray) -> np.ndarray:
-    """Find the decibels (M,) at `spots` (M, 2).
+def _longest_turn(schedule: Schedule, beam: int) -> int:
+    """The longest of the turns that send this beam."""
+    is_sent = schedule.has_beam[:, beam - 1] if beam else schedule.has_common.any(1)
+    return int((schedule.share * is_sent).argmax())
 
-    SNR and gain are those of the link budget, with the IRS aimed at the spot. A beam w (Nt,) keeps the frame's phases
-    theta (L,), and gives |(h_d^H + h_r^H diag(exp(j theta)) G) w|^2 / noise, for the spot's direct channel h_d (Nt,)
-    and its channel h_r (L,) from the IRS, which the base station feeds through G (L, Nt).
-    """
+
+def _channels_at(frame: Frame, user: int, spots: np.ndarray, subbands: int) -> Channels:
     scene = with_room(frame.scene)
-    scenario = scene.scenario
     poses = frame.poses
     heads = np.column_stack((spots, np.full(len(spots), poses.head_m[user, 2])))
     gazes = np.tile(poses.gaze_deg[user], (len(spots), 1))
-    probing = Probing(scenario.draws[user], np.delete(poses.head_m, user, 0))
-    channels = scene.model.channels(Poses(heads, gazes), frame.slot, probing)
-    uses_irs = frame.settings.phases != "off"
+    probing = Probing(scene.scenario.draws[user], np.delete(poses.head_m, user, 0), subbands)
+    return scene.model.channels(Poses(heads, gazes), frame.slot, probing)
+
+
+def _beam_db(frame: Frame, user: int, beam: int, spots: np.ndarray, turn: int | None) -> np.ndarray:
+    """The mean over the sub-bands of |H w|^2 / noise, for the spot's channel H at the turn's phases, and the beam w."""
+    schedule = frame.schedule
+    if not len(schedule.share):
+        return np.full(len(spots), LOWEST_DB)
+    turn = _longest_turn(schedule, beam) if turn is None else turn
+    beams = schedule.beams[turn]
+    weights = beams[..., 1:] @ schedule.owns[turn, beam - 1] if beam else beams[..., 0]  # (B, Nt); 0 if it is not sent
+    channels = _channels_at(frame, user, spots, subbands=len(weights))
+    hops = channels.direct, channels.irs_user, channels.bs_irs
+    direct, irs_user, bs_irs = (hop.reshape(len(weights), *hop.shape[-2:]) for hop in hops)
+    heard = np.einsum("bmk,bk->bm", direct, weights.conj())
+    if frame.settings.phases != "off":
+        fed = np.einsum("blk,bk->bl", bs_irs, weights.astype(np.complex64))
+        reflected = np.exp(1j * schedule.phases[turn]) * fed
+        heard = heard + np.einsum("bml,bl->bm", irs_user, reflected.conj().astype(np.complex64))
+    noise_w = with_room(frame.scene).scenario.noise_w
+    return np.maximum(10 * np.log10((np.abs(heard) ** 2).mean(0) / noise_w + _TINY), LOWEST_DB)
+
+
+def probe(frame: Frame, kind: Kind, user: int, beam: int, spots: np.ndarray, turn: int | None = None) -> np.ndarray:
+    """Find the decibels (M,) at `spots` (M, 2).
+
+    SNR and gain are those of the link budget: at the carrier, with the IRS aimed at the spot. A beam keeps the phases
+    of its turn, which is counted among `frame.schedule`'s, and is by default the longest that sends it.
+    """
     if kind == "beam":
-        weights = frame.solution.beams[:, beam]
-        heard = channels.direct @ weights.conj()
-        if uses_irs:
-            reflected = np.exp(1j * frame.solution.phases) * np.einsum("lk,k->l", channels.bs_irs, weights)
-            heard = heard + np.einsum("ml,l->m", channels.irs_user, reflected.conj().astype(np.complex64))
-        return np.maximum(10 * np.log10(np.abs(heard) ** 2 / scenario.noise_w + _TINY), LOWEST_DB)
-    links = channels.links
-    gain_db = links.total_db if uses_irs else links.room_db
-    snr_db = np.maximum(gain_db + scenario.budget_db, LOWEST_DB)
+        return _beam_db(frame, user, beam, spots, turn)
+    budget_db = with_room(frame.scene).scenario.budget_db
+    links = _channels_at(frame, user, spots, subbands=1).links
+    gain_db = links.room_db if frame.settings.phases == "off" else links.total_db
+    snr_db = np.maximum(gain_db + budget_db, LOWEST_DB)
     if kind == "snr":
         return snr_db
-    bare_snr_db = np.maximum(links.room_db + scenario.budget_db, LOWEST_DB)
+    bare_snr_db = np.maximum(links.room_db + budget_db, LOWEST_DB)
     return np.maximum(snr_db - bare_snr_db, LOWEST_DB)
 
 
-def floor_maps(frame: Frame, kind: Kind, user: int = 0, beam: int = 0) -> Iterator[FloorMap | None]:
+def floor_maps(
+    frame: Frame, kind: Kind, user: int = 0, beam: int = 0, turn: int | None = None
+) -> Iterator[FloorMap | None]:
     """Yield ever finer maps. None comes between them every few milliseconds, so that a caller can give up."""
     scenario = with_room(frame.scene).scenario
-    cell_work = scenario.elements + _BLOCKER_WORK * (len(scenario.users) + len(scenario.obstacles))
-    affordable = max(_WORK // cell_work, _FEWEST_CELLS)
+    if kind != "beam" or frame.solution.turns < 2:
+        turn = None
+    elif turn is None:
+        turn = _longest_turn(frame.schedule, beam)
+    subbands = scenario.radio.sampled_subbands if kind == "beam" else 1
+    element_work = scenario.elements * (1 + (subbands - 1) / _SUBBANDS_PER_WORK)
+    cell_work = element_work + _BLOCKER_WORK * (len(scenario.users) + len(scenario.obstacles))
+    affordable = max(int(_WORK / cell_work), _FEWEST_CELLS)
     for cells in sorted({min(affordable, _CELLS[0]), *_CELLS}):
         shape = plan_grid(scenario.geometry, cells)
         spots = floor_centres(scenario.geometry, shape).reshape(-1, 2)
         parts = []
         for chunk in np.array_split(spots, math.ceil(_STEPS_PER_WORK * cells / affordable)):
-            parts.append(probe(frame, kind, user, beam, chunk))
+            parts.append(probe(frame, kind, user, beam, chunk, turn))
             yield None
-        yield FloorMap(kind, user, beam, np.concatenate(parts).reshape(shape))
+        yield FloorMap(kind, user, beam, np.concatenate(parts).reshape(shape), turn)

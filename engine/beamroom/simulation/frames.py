@@ -12,6 +12,7 @@ from beamroom.channels.physical.model import RAY_SUMS
 from beamroom.channels.protocol import ChannelModel
 from beamroom.model.evaluate import Metrics, evaluate
 from beamroom.model.problem import Problem, Solution, without_irs
+from beamroom.model.schedule import Schedule, schedule_of
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
@@ -36,6 +37,11 @@ class Frame:
     @property
     def preview(self) -> bool:
         return self.settings.effort == "preview"
+
+    @property
+    def schedule(self) -> Schedule:
+        """The turns that are used."""
+        return schedule_of(self.solution, self.requests)
 
     @property
     def snr_db(self) -> np.ndarray:
