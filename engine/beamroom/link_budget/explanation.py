@@ -16,13 +16,22 @@ _NAMES = {
     Cause.BLOCKAGE: "blockage",
     Cause.OWN_HEAD: "the way they face",
     Cause.FADE: "fading",
+    Cause.SQUINT: "the panel's squint",
     Cause.PHASE_STEPS: "the panel's phase steps",
     Cause.RANDOM_PHASES: "the panel's random phases",
-    Cause.CSI_ERROR: "CSI error",
     Cause.RATE_CAP: "the rate cap",
     Cause.SHARING: "sharing",
     Cause.SOLVER: "the solver",
 }
+
+
+def _name(frame: Frame, cause: Cause) -> str:
+    if cause is not Cause.CSI_ERROR:
+        return _NAMES[cause]
+    radio = frame.scene.scenario.radio if isinstance(frame.scene, Scene) else None
+    if radio is None or not radio.csi_age_ms:
+        return "CSI error"
+    return "CSI error and age" if radio.csi_error else "CSI age"
 
 
 def _blockers(frame: Frame) -> str:
@@ -64,16 +73,20 @@ def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> st
             return _route_losses(frame, shortfall.most_blocked)
         case Cause.FADE:
             return f"the paths partly cancel here, and the multipath fade takes {shortfall.losses_db[cause]:.0f} dB"
+        case Cause.SQUINT:
+            return f"one set of phases serves the whole band, and the squint takes {shortfall.losses_db[cause]:.0f} dB"
         case Cause.PHASE_STEPS:
             return f"continuous phases would give {shortfall.losses_db[cause]:.1f} dB more than few phase bits do"
         case Cause.RANDOM_PHASES:
             return f"aiming the panel would give {shortfall.losses_db[cause]:.0f} dB more"
         case Cause.CSI_ERROR:
-            return f"the margin for CSI error takes {1 - 1 / shortfall.factors[cause]:.0%} of the rate"
+            return f"the margin for {_name(frame, cause)} takes {1 - 1 / shortfall.factors[cause]:.0%} of the rate"
         case Cause.RATE_CAP:
-            return f"a stream carries at most the rate cap of {problem.rate_cap:g} bit/s/Hz, and {need}"
+            return f"a headset decodes at most the rate cap of {problem.rate_cap:g} bit/s/Hz, and {need}"
         case Cause.SHARING:
             antennas = counted(scene.size.antennas, "antenna")
+            if not frame.metrics.served[user] and problem.turns > 1:
+                return f"with {antennas} the window has no time for all {users} users, and this one costs the most"
             if not frame.metrics.served[user]:
                 return f"{antennas} cannot keep {users} users apart, and this one costs the most"
             return f"serving {users} users from {antennas} takes {1 - 1 / shortfall.factors[cause]:.0%} of their rate"
@@ -90,18 +103,19 @@ def what_limits(frame: Frame, user: int) -> str:
     if metrics.bitrate_mbps[user] >= frame.scene.video.bitrates_mbps[-1] - _TOLERANCE_MBPS:
         return "Not limited: every tile is at the top bitrate."
     lost_mbps = frame.solution.bitrate_mbps[user].sum() - metrics.bitrate_mbps[user] * tiles
-    has_error = isinstance(frame.scene, Scene) and frame.scene.scenario.radio.csi_error
+    has_error = isinstance(frame.scene, Scene) and not frame.scene.scenario.radio.has_perfect_csi
     if has_error and metrics.served[user] and lost_mbps > _TOLERANCE_MBPS:
-        return "Limited by CSI error: the channel is worse than planned, and tiles miss their window."
+        cause = _name(frame, Cause.CSI_ERROR)
+        return f"Limited by {cause}: the channel is worse than planned, and tiles miss their window."
 
     shortfall = shortfall_of(frame, user)
     first, second = shortfall.causes[:2]
     if shortfall.factors[first] <= 1:
         return f"Limited by {_NAMES[Cause.SOLVER]}: {_evidence(frame, user, shortfall, Cause.SOLVER)}."
-    verdict = f"Limited by {_NAMES[first]}" if metrics.served[user] else "In outage"
+    verdict = f"Limited by {_name(frame, first)}" if metrics.served[user] else "In outage"
     words = f"{verdict}: {_evidence(frame, user, shortfall, first)}."
     if shortfall.factors[second] >= _NOTICEABLE_FACTOR:
-        words += f" Next comes {_NAMES[second]}."
+        words += f" Next comes {_name(frame, second)}."
     return words
 
 

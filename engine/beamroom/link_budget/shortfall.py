@@ -8,20 +8,21 @@ and what is still missing went to the other users.
 import math
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_amplitude
 from beamroom.channels.physical.blockage import head_clearance
+from beamroom.link_budget.band import mean_gain_db, squint_db
+from beamroom.link_budget.frame_channels import channels_of
 from beamroom.model.problem import Problem
-from beamroom.simulation.frames import Frame, problem_seen
+from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 
 _DENSEST_RATE = 10.0  # bit/s/Hz, as 1024-QAM: a need beyond this calls for more band or time, and not more power
 _DOUBLING_DB = 10 * math.log10(2)
-_NEAR_CAP = 0.7  # bit/s/Hz: a stream this near to the cap is held by it
+_NEAR_CAP = 0.7  # bit/s/Hz: a headset this near to the cap is held by it
 _WEAKEST_DB = -300.0  # so that a ratio of rates is finite where there is no path
 
 
@@ -31,9 +32,10 @@ class Cause(Enum):
     BLOCKAGE = auto()  # by obstacles and other people
     OWN_HEAD = auto()
     FADE = auto()
+    SQUINT = auto()  # one set of phases cannot aim a large panel across the whole band
     PHASE_STEPS = auto()
     RANDOM_PHASES = auto()
-    CSI_ERROR = auto()
+    CSI_ERROR = auto()  # and age
     RATE_CAP = auto()
     SHARING = auto()
     SOLVER = auto()  # what a lone user's link could carry, and was not given
@@ -105,29 +107,45 @@ def _step_amplitudes(frame: Frame, truth: Problem) -> np.ndarray:
     return quantisation_amplitude(truth.phase_bits).mean(keepdims=True)
 
 
-def _channel_losses(frame: Frame, truth: Problem, links: Links, user: int) -> tuple[float, dict[Cause, float], Route]:
+def _steady_gain_db(gains_db: np.ndarray, budget_db: float) -> float:
+    """The flat gain that carries the same rate as these gains (B,) of the sub-bands."""
+    rate = np.mean([_rate(gain_db + budget_db) for gain_db in gains_db])
+    return 10 * math.log10(math.expm1(rate * math.log(2))) - budget_db
+
+
+def _channel_losses(
+    frame: Frame, truth: Problem, links: Links, user: int, budget_db: float
+) -> tuple[float, dict[Cause, float], Route]:
     """The user's gain from one antenna in dB, what each cause takes from it, and the route that loses most power."""
     direct, *by_panels = routes = _routes(frame, links, user)
     irs_db = _amplitude_sum_db([route.gain_db for route in by_panels])
-    room_db = links.room_db[user]
-    unfaded_db = power_sum_db(room_db, irs_db)
-    faded_db = decibels(np.sqrt(np.mean(np.abs(truth.direct[user].astype(complex)) ** 2)))
-    gain_db = power_sum_db(faded_db, irs_db)
+    unfaded_db = power_sum_db(links.room_db[user], irs_db)
+    faded_db = mean_gain_db(truth.hops[0][:, user])
+    squinting_db = squint_db(truth, user)
+
+    def gain_with(panels_db: np.ndarray | float) -> float:
+        return _steady_gain_db(power_sum_db(faded_db, panels_db), budget_db)
+
+    gain_db = gain_with(irs_db - squinting_db)
 
     # On one route, a head and an obstacle mask each other. So they are lifted together, and the larger is blamed.
     clear_room_db = power_sum_db(direct.clear_db, links.walls_db[user])
     clear_db = power_sum_db(clear_room_db, _amplitude_sum_db([route.clear_db for route in by_panels]))
     most_blocked = max(routes, key=lambda route: 10 ** (route.clear_db / 10) - 10 ** (route.gain_db / 10))
     blocker = Cause.OWN_HEAD if most_blocked.head_db > most_blocked.shadow_db else Cause.BLOCKAGE
-    losses = {blocker: clear_db - unfaded_db, Cause.FADE: unfaded_db - gain_db}
+    losses = {
+        blocker: clear_db - unfaded_db,
+        Cause.FADE: unfaded_db - gain_with(irs_db),
+        Cause.SQUINT: gain_with(irs_db) - gain_db,
+    }
 
     if frame.settings.phases == "random":
-        losses[Cause.RANDOM_PHASES] = power_sum_db(faded_db, links.irs_db[user]) - gain_db
+        losses[Cause.RANDOM_PHASES] = gain_with(links.irs_db[user] - squinting_db) - gain_db
     else:
         steps = _step_amplitudes(frame, truth)
         continuous_db = _amplitude_sum_db(links.panel_db[user] - decibels(steps))
-        losses[Cause.PHASE_STEPS] = power_sum_db(faded_db, continuous_db) - gain_db
-    return float(gain_db), {cause: max(float(loss), 0.0) for cause, loss in losses.items()}, most_blocked
+        losses[Cause.PHASE_STEPS] = gain_with(continuous_db - squinting_db) - gain_db
+    return gain_db, {cause: max(float(loss), 0.0) for cause, loss in losses.items()}, most_blocked
 
 
 def _carried_rate(frame: Frame, problem: Problem, user: int) -> float:
@@ -135,20 +153,26 @@ def _carried_rate(frame: Frame, problem: Problem, user: int) -> float:
     return float(frame.metrics.supply_mbps[user] / problem.mbps_per_bit * (1 - problem.rate_margin))
 
 
+def _decoded_rate(frame: Frame, user: int) -> float:
+    """All that the headset decodes, common and private together, as a mean over the turns that serve it."""
+    schedule = frame.schedule
+    metrics = frame.metrics
+    airtime = schedule.airtime[user]
+    if not airtime:
+        return 0.0
+    private = math.log2(1 + metrics.private_sinr[user]) * (schedule.share @ schedule.has_beam[:, user])
+    listening_time = schedule.share @ schedule.has_common[:, user]
+    common_time = schedule.share @ schedule.has_common.any(1)
+    common = metrics.common_rate * listening_time / common_time if listening_time else 0.0
+    return float((common + private) / airtime)
+
+
 def _cap_binds(frame: Frame, problem: Problem, user: int, needed_rate: float) -> bool:
     if not problem.rate_cap:
         return False
     if not frame.metrics.served[user]:
         return needed_rate > problem.rate_cap
-    private_rate = math.log2(1 + frame.metrics.private_sinr[user])
-    return max(private_rate, frame.metrics.common_rate) > problem.rate_cap - _NEAR_CAP
-
-
-@lru_cache(maxsize=1)
-def _channels_again(frame: Frame) -> tuple[Problem, Problem, Links]:
-    """What the solver saw, the truth and the links. Callers ask about one user after another, so they are kept."""
-    problem, truth, links = problem_seen(frame.scene, frame.slot, frame.poses, frame.settings)
-    return problem, truth or problem, links
+    return _decoded_rate(frame, user) > problem.rate_cap - _NEAR_CAP
 
 
 def _for_served(factors: dict[Cause, float], fair_db: float) -> dict[Cause, float]:
@@ -170,17 +194,18 @@ def _for_outage(factors: dict[Cause, float]) -> dict[Cause, float]:
 
 
 def shortfall_of(frame: Frame, user: int) -> Shortfall:
-    """Weigh each cause for one user. A frame holds no channels, so they are built again, with compiled code."""
-    problem, truth, links = _channels_again(frame)
+    """Weigh each cause for one user."""
+    problem, truth, links = channels_of(frame)
     served = frame.metrics.served[user]
     needed = frame.requests[user].sum() * problem.bitrates_mbps[-1 if served else 0] / problem.mbps_per_bit
-    users, antennas = problem.direct.shape
+    users, antennas = problem.users, problem.antennas
     capped = _cap_binds(frame, problem, user, needed)
     cap = problem.rate_cap if capped else math.inf
 
-    gain_db, losses_db, most_blocked = _channel_losses(frame, truth, links, user)
-    alone_db = gain_db + 10 * math.log10(problem.power_w * antennas / problem.noise_w)
-    fair_db = alone_db - 10 * math.log10(users)
+    fair_budget_db = 10 * math.log10(problem.power_w / users * antennas / problem.noise_w)
+    gain_db, losses_db, most_blocked = _channel_losses(frame, truth, links, user, fair_budget_db)
+    fair_db = gain_db + fair_budget_db
+    alone_db = fair_db + 10 * math.log10(users)
     fair = min(_rate(fair_db), cap)
     factors = {cause: min(_rate(fair_db + loss), cap) / fair for cause, loss in losses_db.items()}
 
