@@ -1,5 +1,6 @@
 """A result's arrays for other programs: MAT, NPZ, and a tidy table of the metrics."""
 
+import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,14 +12,17 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import ARRAYS, headed, mark
-from beamroom.io.layout import CHANNELS, LATER_METRICS, MARGINS, MAX_WHOLE_BYTES, dataset, opened, text, unit_of
+from beamroom.io.layout import MARGINS, MAX_WHOLE_BYTES, dataset, opened, row_blocks, solution_flags, text, unit_of
 from beamroom.io.problems import read_problems
+from beamroom.io.rebuilding import ChannelsLost
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
 from beamroom.io.trace_location import for_sharing
+from beamroom.io.version1 import lacks_metric
 from beamroom.io.writer import channel_bytes
 from beamroom.model.evaluate import headset_mbps
 from beamroom.model.metrics.quantities import STORED
+from beamroom.model.validation import CHANNELS
 from beamroom.scenario import to_toml
 
 _ROWS = 1024  # slots read at a time
@@ -33,7 +37,16 @@ _GROUPS = ("problem", "solution", "metrics", "poses", "links", "settings", "vers
 def stored_headset_mbps(file: h5py.File, rows: slice) -> np.ndarray:
     """(rows, N): each user's total, which a file does not store."""
     tile_mbps = dataset(file, "metrics/bitrate_mbps", (None, None))
-    return headset_mbps(tile_mbps[rows], dataset(file, "problem/requests", (*tile_mbps.shape, None))[rows])
+    requests = dataset(file, "problem/requests", (*tile_mbps.shape, None))
+    blocks = row_blocks(range(len(requests))[rows], math.prod(requests.shape[1:]))
+    return np.concatenate([tile_mbps[:0], *(headset_mbps(tile_mbps[block], requests[block]) for block in blocks)])
+
+
+def stored_turns(file: h5py.File, slots: int, rows: slice) -> np.ndarray | None:
+    """(rows,): how many turns each slot uses, or None if the file has no turns."""
+    if "solution/turn_share" not in file:
+        return None
+    return np.count_nonzero(dataset(file, "solution/turn_share", (slots, None))[rows], axis=1)
 
 
 def _attributes(groups: list[h5py.Group]) -> dict[str, Any]:
@@ -80,6 +93,8 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
 
         found = {path: node[()] for path, node in nodes.items() if channels_fit or path not in _CHANNEL_PATHS}
         found |= _attributes(groups)
+        if "solution" in file:
+            found |= {f"solution/{name}": is_set for name, is_set in solution_flags(file).items()}
         if scene:  # written anew, since a result of an earlier release names the folders of its traces
             found["scenario"] = to_toml(for_sharing(scene))
         if "metrics" in file:
@@ -88,7 +103,10 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
         size = f"{all_channel_bytes / 1e9:.1f} GB"
         return found, [f"The channels ({size}) are left out; the HDF5 file has them, or rebuilds them."]
     if bytes_to_rebuild:
-        found |= _rebuilt_channels(source, len(found["slot"]))
+        try:
+            found |= _rebuilt_channels(source, len(found["slot"]))
+        except ChannelsLost as error:
+            return found, [f"The channels are left out. {error}."]
     return found, []
 
 
@@ -108,6 +126,7 @@ def export_mat(source: Path, out: Path) -> list[str]:
 
     Whole numbers become doubles, since MATLAB would round whatever they multiply.
     The limiter counts from 1, as MATLAB's indices and the CSV's users do, and is NaN where there is no common stream.
+    `beam_user` stays as it is, since it is read back.
     """
     import scipy.io
 
@@ -145,14 +164,15 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     """For each slot, its numbers by name. One that is by user is a list."""
     nodes = {}
     for name, quantity in STORED.items():
-        path = f"metrics/{name}"
-        if path in file or path not in LATER_METRICS:
-            nodes[name] = dataset(file, path, (slots, None) if quantity.is_by_user else (slots,))
+        if not lacks_metric(file, name):
+            nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
     for first in range(0, slots, _ROWS):
         rows = slice(first, first + _ROWS)
         block = {name: (node[rows] + 0).tolist() for name, node in nodes.items()}  # adding 0 makes a flag a number
         block["headset_mbps"] = stored_headset_mbps(file, rows).tolist()
+        if (turns := stored_turns(file, slots, rows)) is not None:
+            block["turns"] = turns.tolist()
         block["limiter"] = [user + 1 if user >= 0 else None for user in block["limiter"]]
         for values in zip(*block.values(), strict=True):
             yield dict(zip(block, values, strict=True))

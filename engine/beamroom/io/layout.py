@@ -12,15 +12,15 @@ import numpy as np
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import reason
 from beamroom.model.metrics.quantities import QUANTITIES, STORED
-from beamroom.model.validation import ARRAYS, NUMBERS
+from beamroom.model.validation import ARRAYS, CHANNELS, NUMBERS
 
 FORMAT = "beamroom"
 VERSION = 2
 MAX_WHOLE_BYTES = 2_000_000_000  # of what has to be in memory all at once
 _MOST_COMPRESSED = 1100  # deflate's best ratio, and a little more
 _SPARE_BYTES = 1_000_000  # for the unfilled chunks of a small file
-CHANNELS = ("direct", "irs_user", "bs_irs")
-# For each group, its datasets and their axes after the first, which counts slots.
+_BLOCK_BYTES = 8_000_000  # read at a time
+# For each group, its datasets and their axes after the first, which counts slots, with one turn and one band.
 GROUPS = {
     "problem": {name: axes.replace(",", "") for name, axes in ARRAYS.items()},
     "solution": {
@@ -44,9 +44,18 @@ GROUPS = {
 }
 CONSTANTS = (*NUMBERS, "bitrates_mbps", "rate_cap", "turns", "turn_gap_s")  # the attributes of /problem
 MARGINS = {"noise_margin": "N", "rate_margin": ""}  # of /problem, with CSI error
-OPTIONAL = {"common_split": "N I", **MARGINS}  # the first is of /solution, under noum
-# Version 1 did not store these. They are read as NaN, and stay so when its slots are saved again.
-LATER_METRICS = ("metrics/quality_mbps", "metrics/supply_mbps")
+# With turns, /solution has these in place of its arrays of the same names.
+BY_TURN = {
+    "turn_share": "K",
+    "beams": "K Nt S+1",
+    "beam_user": "K S",
+    "listens": "K N",
+    "phases": "K L",
+    "common_share": "K I",
+    "common_parts": "K N",
+}
+UNDER_NOUM = ("common_split", "common_parts")  # the first without turns, and the second with them
+FLAGS = ("lifted", "cap_per_stream")  # attributes of /solution, each set if it is so in any slot
 # The units of arrays that are not in the table of metrics, by the endings of their names.
 _UNITS = {
     "beams": "sqrt(W)",
@@ -55,8 +64,18 @@ _UNITS = {
     "_db": "dB",
     "_deg": "degree",
     "_m": "m",
-    **dict.fromkeys((*CHANNELS, "_share", "_split", "_margin"), "ratio"),
+    **dict.fromkeys((*CHANNELS, "_share", "_split", "_parts", "_margin"), "ratio"),
 }
+
+
+def problem_axes(has_subbands: bool) -> dict[str, str]:
+    subbands = "B " if has_subbands else ""
+    return GROUPS["problem"] | MARGINS | {name: subbands + GROUPS["problem"][name] for name in CHANNELS}
+
+
+def solution_axes(has_turns: bool, has_subbands: bool) -> dict[str, str]:
+    axes = GROUPS["solution"] | (BY_TURN if has_turns else {"common_split": "N I"})
+    return axes | {"beams": axes["beams"].replace("Nt", "B Nt" if has_subbands else "Nt")}
 
 
 def unit_of(name: str) -> str | None:
@@ -102,15 +121,26 @@ def refuse_unsafe(file: h5py.File) -> None:
         raise InputError(found)
 
 
-def _refuse_other_formats(file: h5py.File) -> None:
+def version_of(file: h5py.File) -> int:
+    """The format's version, or an InputError if it is not one that can be read."""
     if text(file.attrs.get("format")) != FORMAT:
         raise InputError(f'not a Beamroom file: its root lacks the attribute format = "{FORMAT}"')
-    version = text(file.attrs.get("version"))
-    if version.removesuffix(".0") not in map(str, range(1, VERSION + 1)):
+    version = text(file.attrs.get("version")).removesuffix(".0")
+    if version not in map(str, range(1, VERSION + 1)):
         words = f"it has format version {version}, and this Beamroom reads versions up to {VERSION}"
         if version.isdecimal() and int(version) > VERSION:
             words += ", so it needs a newer one"
         raise InputError(words)
+    return int(version)
+
+
+def solution_flags(file: h5py.File) -> dict[str, Any]:
+    """The fields of `Solution` that a file states for all its slots."""
+    stated = {"lifted": False, "cap_per_stream": version_of(file) == 1} | dict(file["solution"].attrs)
+    for name in FLAGS:
+        if np.size(stated[name]) != 1 or np.asarray(stated[name]).item() not in (0, 1):
+            raise InputError(f"{name}: should be 1 or 0")
+    return {name: bool(np.asarray(stated[name]).item()) for name in FLAGS}
 
 
 @contextmanager
@@ -119,7 +149,7 @@ def opened(path: Path) -> Iterator[h5py.File]:
     with naming(path):
         try:
             with h5py.File(path) as file:
-                _refuse_other_formats(file)
+                version_of(file)
                 refuse_unsafe(file)
                 yield file
         except InputError:
@@ -150,11 +180,12 @@ def dataset(file: h5py.File, name: str, shape: tuple[int | None, ...] | None = N
     return node
 
 
-def stored_rows(file: h5py.File, name: str, shape: tuple[int, ...], rows: slice = slice(None)) -> np.ndarray:
-    """Some slots of a result's dataset, whose whole `shape` is known."""
-    if name in LATER_METRICS and name not in file:
-        return np.broadcast_to(np.nan, shape)[rows]
-    return dataset(file, name, shape)[rows]
+def row_blocks(rows: range, row_bytes: int) -> Iterator[slice]:
+    """These rows, a few megabytes at a time."""
+    count = _BLOCK_BYTES // (row_bytes + 1) + 1
+    for first in range(0, len(rows), count):
+        block = rows[first : first + count]
+        yield slice(block.start, block.stop, block.step)
 
 
 def short_dataset(file: h5py.File, name: str, most: int, *shape: int) -> np.ndarray:

@@ -3,23 +3,25 @@
 from collections.abc import Generator, Iterator
 from itertools import repeat
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import h5py
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.io.foreign import is_foreign, opened_problem
-from beamroom.io.layout import CHANNELS, CONSTANTS, MARGINS, dataset, opened, shaped
-from beamroom.io.snapshot import read_group, read_settings, read_slots
+from beamroom.io.layout import CONSTANTS, MARGINS, dataset, opened, shaped
+from beamroom.io.rebuilding import rebuilt
+from beamroom.io.stored_frames import read_frames
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.model.problem import Problem
-from beamroom.model.validation import NUMBERS, check_shapes, checked
+from beamroom.model.validation import ARRAYS, CHANNELS, NUMBERS, check_shapes, checked
 from beamroom.scenario import limits
 from beamroom.scenario.overlap import refuse_overlap
-from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import problem_seen
 from beamroom.simulation.scene import Scene
+
+_SAME_CHANNEL = 1e-4  # of the largest entry
 
 
 def _slots(file: h5py.File) -> int:
@@ -70,27 +72,26 @@ def _stored(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
         yield {name: node[slot] for name, node in arrays.items()}
 
 
-class _Rebuilt(NamedTuple):
-    """One slot, from its scenario and its stored poses."""
-
-    seen: Problem  # by the solver
-    truth: Problem | None  # where the solver saw estimates
-    requests: np.ndarray  # as stored
-
-
-def _rebuilt_slots(file: h5py.File, scene: Scene) -> Iterator[_Rebuilt]:
-    settings = read_settings(file)
-    for row, slot in enumerate(read_slots(file)):
-        rows = slice(row, row + 1)
-        [poses] = read_group(file, scene, "poses", rows)
-        [stored] = read_group(file, scene, "problem", rows)
-        seen, truth, *_ = problem_seen(scene, slot, Poses(**poses), settings)
-        yield _Rebuilt(seen, truth, stored["requests"])
-
-
 def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
-    for slot in _rebuilt_slots(file, read_stored_scene(file, folder)):
-        yield {name: getattr(slot.seen, name) for name in (*CHANNELS, *MARGINS)} | {"requests": slot.requests}
+    for frame in read_frames(file, read_stored_scene(file, folder)):
+        seen, _ = rebuilt(frame)
+        yield {name: getattr(seen, name) for name in (*ARRAYS, *MARGINS)}
+
+
+def _is_same_channel(found: np.ndarray, stored: np.ndarray) -> bool:
+    tolerance = _SAME_CHANNEL * np.abs(found).max(initial=0)
+    return found.shape == stored.shape and np.allclose(found, stored, rtol=0, atol=tolerance)
+
+
+def _truths(file: h5py.File, scene: Scene) -> Iterator[Problem | None]:
+    """Stored estimates can do without the truth, so it is None where they no longer come out as they were."""
+    for row, frame in enumerate(read_frames(file, scene)):
+        if "problem/direct" in file:
+            seen, truth, _ = problem_seen(scene, frame.slot, frame.poses, frame.settings)
+            is_same = all(_is_same_channel(getattr(seen, name), file["problem"][name][row]) for name in CHANNELS)
+            yield truth if is_same else None
+        else:
+            yield rebuilt(frame)[1]
 
 
 def refuse_stored_overlap(path: str | Path) -> None:
@@ -101,16 +102,17 @@ def refuse_stored_overlap(path: str | Path) -> None:
                 refuse_overlap(read_stored_scene(file, Path(path).parent).scenario)
 
 
-def read_truths(path: str | Path) -> Generator[Problem | None, None, None]:
+def read_truths(path: str | Path) -> Generator[Problem | None]:
     """For each slot, the true channels if the file holds estimates and a scenario to rebuild them, or else None."""
     if not is_foreign(path):
         with opened(Path(path)) as file:
-            if "scenario" in file and (scene := read_stored_scene(file, Path(path).parent)).scenario.radio.csi_error:
-                yield from (slot.truth for slot in _rebuilt_slots(file, scene))
+            scene = read_stored_scene(file, Path(path).parent) if "scenario" in file else None
+            if scene and not scene.scenario.radio.has_perfect_csi:
+                yield from _truths(file, scene)
     yield from repeat(None)
 
 
-def read_problems(path: str | Path) -> Generator[Problem, None, None]:
+def read_problems(path: str | Path) -> Generator[Problem]:
     """The problems in a file. Channels that a long run left out are rebuilt from its scenario and poses."""
     with opened_problem(Path(path)) as file:
         slots = _slots(file)

@@ -1,18 +1,26 @@
 """A result opened for pictures: the metrics of every slot, and the frames of only those that are drawn."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from beamroom.common.errors import InputError
-from beamroom.io.exchange import stored_headset_mbps, timeline
-from beamroom.io.layout import dataset, opened, stored_rows
-from beamroom.io.replay import open_result
+from beamroom.io.exchange import stored_headset_mbps, stored_turns, timeline
+from beamroom.io.layout import dataset, opened
+from beamroom.io.replay import open_result, replayed
 from beamroom.io.snapshot import load_snapshot
+from beamroom.io.stored_frames import read_frames
+from beamroom.io.version1 import lacks_metric
 from beamroom.model.evaluate import Metrics
 from beamroom.model.metrics.quantities import STORED
 from beamroom.playback.snapshot import Snapshot
+from beamroom.simulation.frames import Frame
+from beamroom.simulation.scene import Scene
 
 
 class ResultFile:
@@ -27,10 +35,14 @@ class ResultFile:
             if not rows:
                 raise InputError("it holds no slots")
             self.users = dataset(file, "metrics/served", (rows, None)).shape[1]
-            stored = {}
+            stored: dict[str, Any] = {}
             for name, quantity in STORED.items():
                 shape = (rows, self.users) if quantity.is_by_user else (rows,)
-                stored[name] = stored_rows(file, f"metrics/{name}", shape).real
+                if lacks_metric(file, name):
+                    stored[name] = np.broadcast_to(np.nan, shape)
+                else:
+                    stored[name] = dataset(file, f"metrics/{name}", shape)[()].real
+            self.turns = stored_turns(file, rows, slice(None))
             self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))  # with rows in front
             if slot is None:
                 slot = int(file["view"].attrs["slot"]) if "view" in file else int(self.slots[0])
@@ -42,17 +54,24 @@ class ResultFile:
         """The slot's row, or the first if the file lacks it."""
         return int(np.argmax(self.slots == slot))
 
-    def snapshot_of(self, rows: range) -> Snapshot:
-        """The scene, with the frames of these rows."""
-        if self.time_s is not None:
-            return load_snapshot(self.path, rows=slice(rows.start, rows.stop, rows.step))
-        whole = open_result(self.path, rows.stop)
-        return Snapshot(whole.scene, whole.settings, whole.frames[rows.start :: rows.step])
-
     @cached_property
     def shown(self) -> Snapshot:
         """The scene, with the one frame that is on show."""
-        return self.snapshot_of(range(self.row, self.row + 1))
+        if self.time_s is not None:
+            return load_snapshot(self.path, rows=slice(self.row, self.row + 1))
+        first = open_result(self.path, 1)
+        return replace(first, frames=list(self._frames(first, range(self.row, self.row + 1))))
+
+    def frames(self, rows: range) -> Iterator[Frame]:
+        """The frames of these rows, which may be too many to hold at once."""
+        return self._frames(self.shown, rows)
+
+    def _frames(self, opening: Snapshot, rows: range) -> Iterator[Frame]:
+        if isinstance(opening.scene, Scene):
+            with opened(self.path) as file:
+                yield from read_frames(file, opening.scene, slice(rows.start, rows.stop, rows.step))
+        else:
+            yield from islice(replayed(self.path, opening.scene, opening.settings), rows.start, rows.stop, rows.step)
 
     @property
     def times(self) -> np.ndarray:

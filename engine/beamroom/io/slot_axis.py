@@ -2,6 +2,7 @@
 
 It may come first, or last as is usual in MATLAB. An array without one serves all slots, and any axis of length 1
 may have been dropped. All the arrays of one problem, or of one solution, have their slots at the same end.
+The channels have an axis of sub-bands if one of them has four axes, or if the file says that there are several.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from beamroom.common.errors import InputError
-from beamroom.model.validation import ARRAYS
+from beamroom.io.layout import problem_axes
+from beamroom.model.validation import ARRAYS, CHANNELS
 
 Shape = tuple[int, ...]
+Axes = Mapping[str, list[str]]  # of each array in one slot
 _SAY_WHICH = "add the variable slots_last, as 1 or 0"
 
 
@@ -21,8 +24,8 @@ class Reading(NamedTuple):
     """One way to take a problem's arrays."""
 
     slots_last: bool
-    sizes: dict[str, int]  # of the axes T, N, Nt, L and I
-    arrays: dict[str, np.ndarray]  # of three axes, the first of which has the length T, or 1 to serve all slots
+    sizes: dict[str, int]  # of the axes T, N, Nt, L and I, and of any B
+    arrays: dict[str, np.ndarray]  # with all their axes, the first of which has the length T, or 1 to serve all slots
 
     @property
     def shares_arrays(self) -> bool:
@@ -41,46 +44,46 @@ def _same(first: Mapping[str, np.ndarray], second: Mapping[str, np.ndarray]) -> 
     return all(np.array_equal(array, second[name], equal_nan=True) for name, array in first.items())
 
 
-def _ones_before(shape: Shape) -> list[Shape]:
+def _ones_before(shape: Shape, rank: int) -> list[Shape]:
     """The shape with a first axis put back, which people leave out for one slot."""
-    return [shape] if len(shape) >= 3 else [(1, *shape, 1, 1)[:3]]
+    return [shape] if len(shape) >= rank else [(1, *shape, *[1] * rank)[:rank]]
 
 
-def _ones_after(shape: Shape) -> list[Shape]:
+def _ones_after(shape: Shape, rank: int) -> list[Shape]:
     """The shape with its last axes put back, which MATLAB drops."""
-    return [shape] if len(shape) >= 3 else [(*shape, 1, 1, 1)[:3]]
+    return [shape] if len(shape) >= rank else [(*shape, *[1] * rank)[:rank]]
 
 
-def _ones_anywhere(shape: Shape) -> list[Shape]:
-    """The shapes of three axes that would be this one once axes of length 1 were dropped."""
-    if len(shape) >= 3:
+def _ones_anywhere(shape: Shape, rank: int) -> list[Shape]:
+    """The shapes of `rank` axes that would be this one once axes of length 1 were dropped."""
+    if len(shape) >= rank:
         return [shape]
     long = [size for size in shape if size != 1]
-    placed = (dict(zip(places, long, strict=True)) for places in combinations(range(3), len(long)))
-    return [tuple(sizes.get(axis, 1) for axis in range(3)) for sizes in placed]
+    placed = (dict(zip(places, long, strict=True)) for places in combinations(range(rank), len(long)))
+    return [tuple(sizes.get(axis, 1) for axis in range(rank)) for sizes in placed]
 
 
-def _agreed_sizes(arrays: Mapping[str, np.ndarray], tiles: int | None) -> dict[str, int] | None:
+def _agreed_sizes(arrays: Mapping[str, np.ndarray], axes: Axes) -> dict[str, int] | None:
     """The length of each axis, if the arrays agree on them."""
     sizes = {"T": max(len(array) for array in arrays.values())}
     for name, array in arrays.items():
-        if array.ndim != 3 or len(array) not in (1, sizes["T"]):
+        if array.ndim != 1 + len(axes[name]) or len(array) not in (1, sizes["T"]):
             return None
-        for axis, size in zip(ARRAYS[name].split(", "), array.shape[1:], strict=True):
+        for axis, size in zip(axes[name], array.shape[1:], strict=True):
             if sizes.setdefault(axis, size) != size:
                 return None
-    return sizes if not tiles or sizes["I"] == tiles else None
+    return sizes
 
 
 def _readings(
-    arrays: Mapping[str, np.ndarray], shapes: Iterable[list[Shape]], slots_last: bool, tiles: int | None
+    arrays: Mapping[str, np.ndarray], axes: Axes, shapes: Iterable[list[Shape]], slots_last: bool
 ) -> Iterator[Reading]:
     """The readings that fit, given the shapes that each array may have."""
     for choice in product(*shapes):
         taken = {name: array.reshape(shape) for (name, array), shape in zip(arrays.items(), choice, strict=True)}
         if slots_last:
             taken = {name: np.moveaxis(array, -1, 0) for name, array in taken.items()}
-        if sizes := _agreed_sizes(taken, tiles):
+        if sizes := _agreed_sizes(taken, axes):
             yield Reading(slots_last, sizes, taken)
 
 
@@ -93,21 +96,26 @@ def _distinct(readings: Iterable[Reading]) -> list[Reading]:
 
 
 def read_problem_axes(
-    arrays: Mapping[str, np.ndarray], tiles: int | None, slots_last: bool | None
+    arrays: Mapping[str, np.ndarray], stated: Mapping[str, int | None], slots_last: bool | None
 ) -> tuple[Reading, list[str]]:
     """The one reading of a problem's arrays, and a note if another would fit too.
 
     Beamroom's own layout, with the slots first in every array, stands wherever it fits, and its axes are put back where
     habit drops them before they are tried anywhere else. Among the other layouts there is no guessing.
+    stated: the lengths of the axes I and B, where the file gives them.
     """
-    shapes = [array.shape for array in arrays.values()]
-    before = [_ones_before(shape) for shape in shapes]
-    after = [_ones_after(shape) for shape in shapes]
-    anywhere = [_ones_anywhere(shape) for shape in shapes]
+    has_subbands = (stated["B"] or 1) > 1 or any(arrays[name].ndim > 3 for name in CHANNELS if name in arrays)
+    axes = {name: each.split() for name, each in problem_axes(has_subbands).items()}
+    known = {axis: size for axis, size in stated.items() if size}
+    shapes = [(array.shape, 1 + len(axes[name])) for name, array in arrays.items()]
+    before = [_ones_before(*each) for each in shapes]
+    after = [_ones_after(*each) for each in shapes]
+    anywhere = [_ones_anywhere(*each) for each in shapes]
 
     def fitting(*ways: tuple[list[list[Shape]], bool]) -> list[Reading]:
         allowed = [(options, last) for options, last in ways if slots_last in (None, last)]
-        return [reading for options, last in allowed for reading in _readings(arrays, options, last, tiles)]
+        readings = [reading for options, last in allowed for reading in _readings(arrays, axes, options, last)]
+        return [each for each in readings if all(each.sizes.get(axis, 1) == size for axis, size in known.items())]
 
     def own_layout(readings: list[Reading]) -> list[Reading]:
         return [reading for reading in readings if not (reading.slots_last or reading.shares_arrays)]
@@ -115,9 +123,9 @@ def read_problem_axes(
     by_any = fitting((anywhere, False), (anywhere, True))
     found = _distinct(own_layout(fitting((after, False), (before, False))) or own_layout(by_any) or by_any)
     if not found:
-        wanted = ", ".join(f"{name} (T, {axes})" for name, axes in ARRAYS.items())
-        if tiles:
-            wanted += f" with I = {tiles}"
+        wanted = ", ".join(f"{name} (T, {', '.join(axes[name])})" for name in ARRAYS)
+        if known:
+            wanted += " with " + " and ".join(f"{axis} = {size}" for axis, size in known.items())
         raise InputError(
             f"the shapes do not fit each other: it has {_shapes_text(arrays)}, and needs {wanted}. "
             "T may come last in them all, and an array without T serves every slot"
@@ -126,7 +134,7 @@ def read_problem_axes(
     if rivals:
         remedy = _SAY_WHICH
         if chosen.slots_last == rivals[0].slots_last:
-            remedy = "give tile_rows and tile_columns, or keep all three axes of each array"
+            remedy = "give tile_rows and tile_columns, or keep all the axes of each array"
         raise InputError(
             f"the shapes can be read in two ways, with {chosen} or with {rivals[0]}; {remedy}. "
             f"It has {_shapes_text(arrays)}"

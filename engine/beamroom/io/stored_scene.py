@@ -6,10 +6,10 @@ import h5py
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
-from beamroom.io.layout import opened, short_dataset, text
+from beamroom.io.layout import opened, short_dataset, text, version_of
 from beamroom.io.trace_location import follow
 from beamroom.io.writer import writing_result
-from beamroom.scenario import Audience, edited, from_toml
+from beamroom.scenario import ONE_TURN_ONE_BAND, Audience, edited, from_toml
 from beamroom.scenario.toml_file import MAX_BYTES
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
@@ -78,6 +78,8 @@ def read_stored_scene(file: h5py.File, folder: Path) -> Scene:
         raise InputError("/scenario should be one string of TOML")
     with naming("/scenario"):
         scenario = from_toml(text(stored[()]), folder)
+    if version_of(file) == 1:
+        scenario = edited(scenario, ONE_TURN_ONE_BAND)
     recording = _recording(file)
     if traces := follow(text(file["audience"].attrs.get("trail", "")), folder):
         scenario = edited(scenario, {"audience.traces": str(traces)})

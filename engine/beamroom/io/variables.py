@@ -12,12 +12,22 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import reason
 from beamroom.io import mat5
-from beamroom.io.layout import CONSTANTS, GROUPS, MARGINS, MAX_WHOLE_BYTES, refuse_unsafe, text
+from beamroom.io.layout import (
+    BY_TURN,
+    CONSTANTS,
+    FLAGS,
+    GROUPS,
+    MARGINS,
+    MAX_WHOLE_BYTES,
+    UNDER_NOUM,
+    refuse_unsafe,
+    text,
+)
 from beamroom.model.validation import ARRAYS
 
 _NAMES = {
-    "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, "slots_last"),
-    "solution": (*GROUPS["solution"], "common_split", "scheme", "slots_last"),
+    "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, "subbands", "slots_last"),
+    "solution": (*GROUPS["solution"], *BY_TURN, *UNDER_NOUM, *FLAGS, "scheme", "slots_last"),
 }
 _MOST_LISTED = 30  # names in a message
 
@@ -131,7 +141,8 @@ def _mat_5(path: Path, group: str) -> dict[str, Any]:
         listed = list(mat5.headers(path))
     wanted = [header for header in listed if header.name.lower() == group or _wanted(header.name, group)]
     refuse_huge({header.name: max(8 * math.prod(header.shape), header.size) for header in wanted})
-    loaded = scipy.io.loadmat(path, variable_names=[header.name for header in wanted if not header.object_class])
+    readable = [header.name for header in wanted if not header.object_class]
+    loaded = scipy.io.loadmat(path, variable_names=readable, spmatrix=False)
     found: dict[str, Any] = dict.fromkeys(header.name for header in listed)
     for name, _, _, object_class in wanted:
         if object_class:

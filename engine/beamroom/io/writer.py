@@ -13,11 +13,13 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable, replacing
 from beamroom.common.outputs import Kind
-from beamroom.io.layout import CHANNELS, FORMAT, GROUPS, OPTIONAL, VERSION, label, opened
+from beamroom.io.columns import MOST_CHUNK_SLOTS, Column
+from beamroom.io.layout import CONSTANTS, FLAGS, FORMAT, GROUPS, VERSION, label, opened, problem_axes, solution_axes
 from beamroom.io.trace_location import for_sharing, trail_to
+from beamroom.io.turns import NOBODY, turn_arrays
 from beamroom.model.evaluate import Metrics
 from beamroom.model.problem import Problem, Solution
-from beamroom.model.validation import NUMBERS
+from beamroom.model.validation import CHANNELS
 from beamroom.scenario import to_toml
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import AnyScene, StoredScene
@@ -25,8 +27,6 @@ from beamroom.solvers.settings import Settings
 
 AUTO_CHANNEL_BYTES = 256_000_000
 _BUFFER_BYTES = 8_000_000
-_BUFFER_SLOTS = 128
-_CHUNK_BYTES = 64_000
 _COMPLEX64_BYTES = 8
 _OF_A_RECORDING = ("format", "video", "viewers", "start_s", "end_s")
 _OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot"}
@@ -43,7 +43,14 @@ RESULT = Kind("a result", _is_result)
 
 def channel_bytes(scene: AnyScene, slots: int) -> int:
     users, antennas, elements, _ = scene.size
-    return _COMPLEX64_BYTES * slots * (users * antennas + elements * (users + antennas))
+    subbands = (
+        scene.model.problems[0].subbands if isinstance(scene, StoredScene) else scene.scenario.radio.sampled_subbands
+    )
+    return _COMPLEX64_BYTES * slots * subbands * (users * antennas + elements * (users + antennas))
+
+
+def _by_path(group: str, part: object) -> dict[str, Any]:
+    return {f"{group}/{name}": getattr(part, name) for name in GROUPS[group]}
 
 
 class ResultWriter:
@@ -52,9 +59,11 @@ class ResultWriter:
     def __init__(self, file: h5py.File, settings: Settings, channels: bool) -> None:
         self.file = file
         self.channels = channels
-        self._rows: list[dict[str, Any]] = []
-        self._datasets: dict[str, h5py.Dataset] = {}
-        self._buffer_slots = 1
+        self._rows: list[dict[str, np.ndarray]] = []
+        self._buffered_bytes = 0
+        self._columns: dict[str, Column] = {}
+        self._has_turns = False
+        self._flags = dict.fromkeys(FLAGS, False)
         self._written = 0
         file.attrs.update(format=FORMAT, version=VERSION)
         # Written once: a value that HDF5 replaces stays among the file's bytes.
@@ -84,65 +93,72 @@ class ResultWriter:
                 )
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
-        self._add(problem, {"solution": solution, "metrics": metrics})
+        self._add(problem, problem.requests, solution, _by_path("metrics", metrics))
 
     def add_frame(self, frame: Frame, problem: Problem) -> None:
         """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
-        parts = {name: getattr(frame, name) for name in ("solution", "metrics", "poses", "links")}
-        self._add(problem, parts, {"slot": frame.slot, "problem/requests": frame.requests})
+        row: dict[str, Any] = {"slot": frame.slot}
+        for group in ("metrics", "poses", "links"):
+            row |= _by_path(group, getattr(frame, group))
+        self._add(problem, frame.requests, frame.solution, row)
 
-    def _add(self, problem: Problem, parts: dict[str, Any], extra: dict[str, Any] | None = None) -> None:
-        row = {f"{group}/{name}": getattr(part, name) for group, part in parts.items() for name in GROUPS[group]}
-        row["problem/requests"] = problem.requests
+    def _add(self, problem: Problem, requests: np.ndarray, solution: Solution, row: dict[str, Any]) -> None:
+        if not self._columns:
+            # Only the form of one turn can hold `common_split`, which someone's own solution may have.
+            may_take_turns = problem.turns > 1 and solution.common_split is None
+            self._has_turns = may_take_turns or solution.turn_share is not None
+        row = row | self._solution_row(solution, requests, problem.subbands > 1) | {"problem/requests": requests}
         if self.channels:
             row |= {f"problem/{name}": getattr(problem, name) for name in CHANNELS}
-        if (split := parts["solution"].common_split) is not None:
-            row["solution/common_split"] = split
         if self.channels and problem.has_margin:
-            row["problem/noise_margin"] = np.broadcast_to(problem.noise_margin, len(problem.direct))
+            row["problem/noise_margin"] = np.broadcast_to(problem.noise_margin, problem.users)
             row["problem/rate_margin"] = problem.rate_margin
-        row |= extra or {}
-        if not self._datasets:
-            self._lay_out(problem, {name: np.asarray(value) for name, value in row.items()})
+        row = {path: np.asarray(value) for path, value in row.items()}
+        if not self._columns:
+            self._lay_out(problem, row)
+        self._flags = {name: is_set or bool(getattr(solution, name)) for name, is_set in self._flags.items()}
         self._rows.append(row)
-        if len(self._rows) >= self._buffer_slots:
-            self.flush()
+        self._buffered_bytes += sum(value.nbytes for value in row.values())
+        if len(self._rows) >= MOST_CHUNK_SLOTS or self._buffered_bytes >= _BUFFER_BYTES:
+            self._flush()
+
+    def _solution_row(self, solution: Solution, requests: np.ndarray, has_subbands: bool) -> dict[str, Any]:
+        row = _by_path("solution", solution)
+        if self._has_turns:
+            row |= {f"solution/{name}": array for name, array in turn_arrays(solution, requests, has_subbands).items()}
+        elif solution.common_split is not None:
+            row["solution/common_split"] = solution.common_split
+        return row
 
     def _lay_out(self, problem: Problem, row: dict[str, np.ndarray]) -> None:
         """Make the datasets, to suit the first slot, and write what all slots share."""
-        row_bytes = sum(value.nbytes for value in row.values())
-        self._buffer_slots = min(_BUFFER_BYTES // row_bytes + 1, _BUFFER_SLOTS)
+        has_subbands = problem.subbands > 1
+        axes = GROUPS | {
+            "problem": problem_axes(has_subbands),
+            "solution": solution_axes(self._has_turns, has_subbands),
+        }
         for path, value in row.items():
             group, _, name = path.rpartition("/")
-            chunk_slots = min(_CHUNK_BYTES // (value.nbytes + 1) + 1, _BUFFER_SLOTS)
-            node = self.file.create_dataset(
-                path,
-                (0, *value.shape),
-                value.dtype,
-                maxshape=(None, *(size or None for size in value.shape)),
-                chunks=(chunk_slots, *(size or 1 for size in value.shape)),
-            )
-            axes = (GROUPS[group] | OPTIONAL)[name] if group else ""
-            label(node, f"T {axes}".strip())
-            self._datasets[path] = node
-        self.file["problem"].attrs.update(
-            {name: getattr(problem, name) for name in (*NUMBERS, "bitrates_mbps", "rate_cap")}
-        )
+            padding = NOBODY if name == "beam_user" else 0
+            self._columns[path] = Column(self.file, path, axes[group][name] if group else "", value, padding)
+        self.file["problem"].attrs.update({name: getattr(problem, name) for name in CONSTANTS})
         if problem.phase_bits.any():
             self.file["problem/phase_bits"] = problem.phase_bits
             label(self.file["problem/phase_bits"], "L")
 
-    def flush(self) -> None:
+    def _flush(self) -> None:
         """Write the buffered rows. After an interruption it can be called again, and rewrites the same ones."""
         if not self._rows:
             return
-        end = self._written + len(self._rows)
-        for path, node in self._datasets.items():
-            node.resize(end, 0)
-            if node.size:
-                node[self._written : end] = np.array([row[path] for row in self._rows])
-        self._written = end
+        for path, column in self._columns.items():
+            column.write(self._written, [row[path] for row in self._rows])
+        self._written += len(self._rows)
         self._rows = []
+        self._buffered_bytes = 0
+
+    def finish(self) -> None:
+        self._flush()
+        self.file["solution"].attrs.update(self._flags)
 
 
 @contextmanager
@@ -154,4 +170,4 @@ def writing_result(path: Path, settings: Settings, channels: bool) -> Iterator[R
     with replacing(path) as scratch, scratch.open("w+b") as stream, h5py.File(stream, "w", rdcc_nbytes=0) as file:
         writer = ResultWriter(file, settings, channels)
         yield writer
-        writer.flush()
+        writer.finish()

@@ -1,5 +1,7 @@
 """What has been played so far: curves for the plots, and the recent frames. Both are bounded."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from beamroom.channels.links import decibels
@@ -11,8 +13,8 @@ from beamroom.solvers.settings import Settings
 from beamroom.video.tiles import requested_tiles
 
 MAX_SLOTS = 36_000
-_FRAME_BYTES = 128_000_000
-_OVERHEAD_BYTES = 8000  # of one frame's objects and small arrays
+_FRAME_BYTES = 200_000_000  # of all the frames that are kept
+_OVERHEAD_BYTES = 6000  # of one frame's objects
 _IDLE_RATE = 1e-3  # in bit/s/Hz; a common stream that carries less is idle
 _ALL_COMMON = 0.98  # a user who gets this share of a tile from the common stream has an idle private one
 _CURVES = (*CURVE_TITLES, "limiter")
@@ -20,14 +22,23 @@ USER_CURVES = tuple(name for name in _CURVES if QUANTITIES[name].is_by_user)
 SLOT_CURVES = tuple(name for name in _CURVES if not QUANTITIES[name].is_by_user)
 
 
-def frames_kept(scene: AnyScene) -> int:
-    """How many of the scene's frames fit in the history's memory."""
-    users, antennas, elements, tiles = scene.size
-    phase_bytes = 8 * elements
-    tile_bytes = 17 * users * tiles  # a request, a share and a bitrate
-    beam_bytes = 16 * users * antennas
-    frame_bytes = _OVERHEAD_BYTES + phase_bytes + tile_bytes + beam_bytes
-    return max(_FRAME_BYTES // frame_bytes, 1)
+def frame_bytes(frame: Frame) -> int:
+    """The memory that a frame holds, which varies with its turns."""
+    parts = (frame, frame.solution, frame.metrics, frame.links)
+    arrays = (value for part in parts for value in vars(part).values() if isinstance(value, np.ndarray))
+    return _OVERHEAD_BYTES + sum(array.nbytes for array in arrays)
+
+
+def first_that_fit(frames: Iterable[Frame]) -> list[Frame]:
+    """As many of the frames as a history keeps, and at least one."""
+    kept: list[Frame] = []
+    held_bytes = 0
+    for frame in frames:
+        held_bytes += frame_bytes(frame)
+        if kept and held_bytes > _FRAME_BYTES:
+            break
+        kept.append(frame)
+    return kept
 
 
 def _sinr_db(sinr: np.ndarray, is_in_use: np.ndarray) -> np.ndarray:
@@ -76,6 +87,7 @@ class History:
         self.fresh = np.zeros(0, bool)  # which slots' numbers belong to the present scene and settings
         self.edits: set[int] = set()
         self.frames: dict[int, Frame] = {}  # of the present scene, oldest first
+        self._held_bytes = 0
         self.extend(self.slots)
 
     def extend(self, slots: int) -> None:
@@ -119,6 +131,7 @@ class History:
     def outdate(self, slot: int) -> None:
         """Mark every slot's numbers as stale, by an edit at `slot`."""
         self.frames = {}
+        self._held_bytes = 0
         self.fresh = np.zeros_like(self.fresh)
         self.revision += 1
         self.edits.add(slot)
@@ -141,7 +154,13 @@ class History:
         for name, value in curve_values(frame.metrics).items():
             self.curves[name][frame.slot] = value
         self.fresh[frame.slot] = True
-        self.frames[frame.slot] = frame
+        self._keep(frame)
         self.revision += 1
-        if len(self.frames) > frames_kept(self.scene):
-            del self.frames[next(iter(self.frames))]
+
+    def _keep(self, frame: Frame) -> None:
+        if replaced := self.frames.get(frame.slot):
+            self._held_bytes -= frame_bytes(replaced)
+        self.frames[frame.slot] = frame
+        self._held_bytes += frame_bytes(frame)
+        while self._held_bytes > _FRAME_BYTES and len(self.frames) > 1:
+            self._held_bytes -= frame_bytes(self.frames.pop(next(iter(self.frames))))

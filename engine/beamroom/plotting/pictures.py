@@ -176,13 +176,13 @@ def save_picture(result: ResultFile, view: str, tile_mode: str, out: Path, width
         save_figure(Picture(result, view, tile_mode).still(), out, PICTURE, dpi=width_px / _LAYOUTS[view].width_in)
 
 
-def _images(picture: Picture, frames: list[Frame]) -> Iterator[Image.Image]:
-    """An image of each frame. What stands still is drawn once."""
+def _images(picture: Picture, rows: range) -> Iterator[Image.Image]:
+    """An image of each row's frame. What stands still is drawn once."""
     canvas = FigureCanvasAgg(picture.figure)
     canvas.draw()
     background = canvas.copy_from_bbox(picture.figure.bbox)
-    for number, frame in enumerate(frames):
-        progress.report(progress.Progress(number / len(frames), f"Drawing frame {number + 1} of {len(frames)}"))
+    for number, frame in enumerate(picture.result.frames(rows)):
+        progress.report(progress.Progress(number / len(rows), f"Drawing frame {number + 1} of {len(rows)}"))
         canvas.restore_region(background)
         for artist in sorted(picture.show(frame), key=Artist.get_zorder):
             picture.figure.draw_artist(artist)
@@ -193,12 +193,11 @@ def _images(picture: Picture, frames: list[Frame]) -> Iterator[Image.Image]:
 
 def save_animation(result: ResultFile, view: str, tile_mode: str, out: Path, width_px: int, rows: range) -> None:
     """Write a GIF file of these rows, in which a frame lasts as long as its slots."""
-    snapshot = result.snapshot_of(rows)
-    lasting_ms = 1e3 * snapshot.scene.video.slot_s * rows.step
+    lasting_ms = 1e3 * result.shown.scene.video.slot_s * rows.step
     with styled(sans=True), replacing(out) as scratch:
         picture = Picture(result, view, tile_mode)
         picture.figure.set_dpi(width_px / _LAYOUTS[view].width_in)
-        images = _images(picture, snapshot.frames)
+        images = _images(picture, rows)
         first = next(images)
         first.save(
             scratch,

@@ -262,7 +262,7 @@ def cut(name):
         ),
         ("a.mat", with_hdf5(lambda f: f.create_dataset("direct", (10**6, 64, 64), float)), "more than the file holds"),
         ("a.mat", with_hdf5(lambda f: f.update(direct=h5py.ExternalLink("other.h5", "/x"))), "links are not followed"),
-        ("a.h5", with_hdf5(lambda f: f.attrs.update(version=2)), "needs a newer one"),
+        ("a.h5", with_hdf5(lambda f: f.attrs.update(version=3)), "needs a newer one"),
         ("a.npz", lambda path: np.savez(path, direct=np.array([{}])), "Python objects"),
         (
             "a.mat",

@@ -40,8 +40,8 @@ def test_any_failure_of_a_request_becomes_a_message(monkeypatch):
 
 
 def test_history_is_bounded_and_marks_edits(monkeypatch):
-    monkeypatch.setattr(history, "frames_kept", lambda _: 3)
     frames = list(play("paper", 5))
+    monkeypatch.setattr(history, "_FRAME_BYTES", 3.5 * history.frame_bytes(frames[0]))
     kept = history.History(frames[0].scene, Settings())
     for frame in frames:
         kept.record(frame)
