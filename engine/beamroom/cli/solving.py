@@ -10,10 +10,17 @@ from typer import Argument, Exit, Option
 from beamroom.cli import options
 from beamroom.cli.groups import with_option_groups
 from beamroom.cli.output import INTERRUPTED, print_json, print_notes, print_table, showing_progress
+from beamroom.model.objectives import OBJECTIVES
 from beamroom.solvers import settings
 
 Solver = Annotated[str, Option(help=options.SOLVER_HELP)]
-Scheme = Annotated[settings.Scheme, Option(help="The common stream carries any tile, those that all request, or none.")]
+Scheme = Annotated[
+    settings.Scheme,
+    Option(
+        help="Beside private beams, rs has a common stream for any tile, noum for those that all request, and unicast "
+        "none. A turn of tdma has one private beam, and one of multicast only the common stream."
+    ),
+]
 Phases = Annotated[settings.Phases, Option(help="Of the IRS. off takes it out.")]
 Out = Annotated[Path | None, Option(help="The HDF5 file to write.")]
 Workers = Annotated[int | None, Option(min=1, max=1024, help="Threads. One for each core by default.")]
@@ -58,9 +65,12 @@ def _each_user(mbps: Sequence[float]) -> str:
 def _setting_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     how = [str(figures["slots"])]
     how += [f"{name} {figures[name]}" for name in ("solver", "scheme") if name in figures]
-    if figures.get("phases", "optimised") != "optimised":
-        how.append(f"phases {figures['phases']}")
+    for name in ("objective", "phases"):
+        if name in figures and figures[name] != getattr(Solving, name):
+            how.append(f"{name} {figures[name]}")
     yield "slots", ", ".join(how)
+    if figures["lifted"]:
+        yield "lifted", "the solver knows one turn and one band, and was extended to several"
     if "audience" in figures:
         yield "scene", f"{figures['channel_model']} model, {figures['audience']}"
 
@@ -76,6 +86,7 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     yield "a tile in view", _each_user(figures["user_bitrate_mbps"])
     yield "sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"
     yield "common rate", f"{figures['common_rate']:.2f} bit/s/Hz"
+    yield "turns", f"{figures['turns']:.3g} in a window"
     if figures.get("airtime"):
         yield "airtime", f"{100 * figures['airtime']:.3g}%"
     if figures["solve_ms"]:
@@ -85,8 +96,9 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
 def _other_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     from beamroom.model.metrics import METRICS
 
+    maximised = OBJECTIVES[figures.get("objective", Solving.objective)].metric
     for name, metric in METRICS.items():
-        if metric.is_usual and name not in _WORDED and figures[name] is not None:
+        if (metric.is_usual or name == maximised) and name not in _WORDED and figures[name] is not None:
             yield metric.title, f"{figures[name]:.4g} {metric.unit}"
 
 

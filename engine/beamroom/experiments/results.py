@@ -113,8 +113,12 @@ class Cell:
         return any(self.samples("longest_outage_slots").values())
 
     @property
+    def lifted(self) -> bool:
+        return any(self.samples("lifted").values())
+
+    @property
     def flags(self) -> list[str]:
-        flags = {"saturated": self.saturated, "outage": self.outage}
+        flags = {"saturated": self.saturated, "outage": self.outage, "lifted": self.lifted}
         return [name for name, is_raised in flags.items() if is_raised]
 
 

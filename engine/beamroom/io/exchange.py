@@ -167,6 +167,7 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
         if not lacks_metric(file, name):
             nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
+    of_all_slots = {"lifted": 1} if solution_flags(file)["lifted"] else {}
     for first in range(0, slots, _ROWS):
         rows = slice(first, first + _ROWS)
         block = {name: (node[rows] + 0).tolist() for name, node in nodes.items()}  # adding 0 makes a flag a number
@@ -175,7 +176,7 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
             block["turns"] = turns.tolist()
         block["limiter"] = [user + 1 if user >= 0 else None for user in block["limiter"]]
         for values in zip(*block.values(), strict=True):
-            yield dict(zip(block, values, strict=True))
+            yield dict(zip(block, values, strict=True)) | of_all_slots
 
 
 def _tidy(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:

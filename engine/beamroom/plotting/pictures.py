@@ -16,6 +16,7 @@ from beamroom.common import progress
 from beamroom.common.files import replacing
 from beamroom.common.outputs import PICTURE, mark, save_figure
 from beamroom.io.result_file import ResultFile
+from beamroom.model.objectives import UTILITY
 from beamroom.playback.history import curve_values
 from beamroom.plotting import views
 from beamroom.plotting.camera import Camera
@@ -82,6 +83,8 @@ def _headline(frame: Frame) -> str:
     metrics = frame.metrics
     when = f"Slot {frame.slot}" if isinstance(scene, StoredScene) else f"{scene.time_s(frame.slot):.1f} s"
     words = f"{when}: utility {metrics.utility:.1f}, {metrics.served.sum()} of {len(metrics.served)} served"
+    if frame.solution.turns > 1:
+        words += f" in {frame.solution.turns} turns"
     if metrics.saturated:
         words += ", saturated"
     return words
@@ -95,7 +98,10 @@ def scene_and_solver(frame: Frame) -> str:
         where = "own channels, in a sketched room"
     else:
         where = f"{scene.model.label}, {scene.audience_label}"
-    words = f"{where}; {settings.solver_label}, {settings.scheme}"
+    solver = f"{settings.solver_label} (lifted)" if frame.solution.lifted else settings.solver_label
+    words = f"{where}; {solver}, {settings.scheme}"
+    if settings.objective != UTILITY.name:
+        words += f", {settings.objective}"
     if settings.phases != "optimised":
         words += f", phases {settings.phases}"
     return words

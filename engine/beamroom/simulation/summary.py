@@ -37,6 +37,7 @@ class SummaryFigures(TypedDict):
     ranked_bitrate_mbps: list[float]
     ranked_spread_mbps: list[float]
     median_solve_ms: float | None
+    lifted: bool
     slots: int
     target_mbps: float
     top_tile_mbps: float

@@ -43,6 +43,7 @@ DETAILS = _by_name(
     tiles.RANKED,
     tiles.RANKED_SPREAD,
     runs.MEDIAN_SOLVE_TIME,
+    runs.LIFTED,
     runs.SLOTS,
     runs.TARGET,
     runs.TOP_OF_LADDER,

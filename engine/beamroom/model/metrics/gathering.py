@@ -76,6 +76,19 @@ class Greatest:
         return self._greatest
 
 
+class Ever:
+    """Whether a flag is set in any slot."""
+
+    def __init__(self) -> None:
+        self._was_set = False
+
+    def add(self, flag: bool) -> None:
+        self._was_set |= bool(flag)
+
+    def figure(self) -> bool:
+        return self._was_set
+
+
 class Statistic:
     """Any statistic of a number, such as its median, or None if a slot had none. It keeps every slot's value."""
 

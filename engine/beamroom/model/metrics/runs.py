@@ -1,12 +1,12 @@
-"""The run itself: its length, its ladder, and how long its slots took to solve."""
+"""The run itself: its length, its ladder, and how its slots were solved."""
 
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from beamroom.model.metrics.gathering import Greatest, Statistic, Total
-from beamroom.model.metrics.metric import FROM_ZERO, Metric
+from beamroom.model.metrics.gathering import Ever, Greatest, Statistic, Total
+from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, Metric
 
 SOLVE_TIME = Metric(
     name="solve_ms",
@@ -26,6 +26,14 @@ MEDIAN_SOLVE_TIME = replace(
     title="Median solve time",
     meaning="the median of the solve times (not a mean)",
     gather=partial(Statistic, np.median),
+)
+LIFTED = Metric(
+    name="lifted",
+    title="Lifted",
+    meaning="true if a solver of one turn and one band was extended to several (not a mean)",
+    range=FRACTION,
+    measure=lambda slot: slot.solution.lifted,
+    gather=Ever,
 )
 SLOTS = Metric(
     name="slots",
