@@ -56,21 +56,23 @@ def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool
         raise InputError(f"there is nothing to keep yet: {snapshot.settings.solver_label} has not finished a slot")
     shown = next((frame for frame in frames if frame.slot == snapshot.slot), frames[-1])
     is_replay = isinstance(scene, StoredScene)  # nothing could rebuild its channels
-    channels = is_replay or (channels and channel_bytes(scene, len(frames)) <= AUTO_CHANNEL_BYTES)
-    # Frames from a file of version 1 may be of an earlier channel model. The first tells, since they come first.
-    are_lost = not is_replay and frames[0].solution.cap_per_stream and not can_be_rebuilt(frames[0])
-    channels = channels and not are_lost
+    fit = channel_bytes(scene, len(frames)) <= AUTO_CHANNEL_BYTES
+
+    def has_lost_channels(frame: Frame) -> bool:
+        is_from_version_1 = frame.solution.cap_per_stream  # and so perhaps of an earlier channel model
+        return is_from_version_1 and not is_replay and not can_be_rebuilt(frame)
 
     def problem_of(frame: Frame) -> Problem:
         return problem_seen(scene, frame.slot, frame.poses, frame.settings)[0]
 
+    channels = is_replay or (channels and fit and not any(map(has_lost_channels, frames)))
     with writing_result(path, snapshot.settings, channels) as writer:
         writer.describe(scene, path.parent)
         current = problem_of(shown)
         for frame in frames:
             writer.add_frame(frame, problem_of(frame) if channels else current)
         _write_view(writer.file, snapshot, shown)
-        if not are_lost:
+        if not has_lost_channels(shown):
             _write_current(writer.file, current, shown.slot, frames.index(shown))
     return channels
 

@@ -8,15 +8,18 @@ import numpy as np
 
 from beamroom.common.outputs import PAGE, save_sealed
 from beamroom.io import pages
+from beamroom.io.rebuilding import can_be_rebuilt
 from beamroom.io.result_file import ResultFile
 from beamroom.io.trace_location import for_sharing
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.model.metrics import FIGURES, FRACTION
 from beamroom.model.metrics.quantities import QUANTITIES
+from beamroom.model.schedule import schedule_of
 from beamroom.plotting.figures import inline_svg, styled
 from beamroom.plotting.pictures import Picture, scene_and_solver
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import to_toml
+from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 
 # Each is a field of the evaluator's `Metrics`.
@@ -33,6 +36,8 @@ def _overall_table(result: ResultFile) -> pages.Html:
             means[f"{metric.title} (%)"] = np.mean(100 * values)
         else:
             means[metric.label] = np.mean(values)
+    if result.turns is not None:
+        means[FIGURES["turns"].label] = result.turns.mean()
     return pages.table_html([list(means), [f"{mean:.1f}" for mean in means.values()]])
 
 
@@ -41,6 +46,34 @@ def _user_table(result: ResultFile) -> pages.Html:
     columns[f"{QUANTITIES['served'].label} (%)"] = (100 * result.metrics.served).mean(0)
     rows = [[str(user + 1), *(f"{means[user]:.1f}" for means in columns.values())] for user in range(result.users)]
     return pages.table_html([["User", *columns], *rows])
+
+
+def _users(are_listed: np.ndarray) -> str:
+    """Their numbers from 1, with three or more in a row as a range."""
+    numbers = np.flatnonzero(are_listed) + 1
+    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
+    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs) or "none"
+
+
+def _turn_table(frame: Frame) -> pages.Html:
+    schedule = schedule_of(frame.solution, frame.requests)
+    turns = zip(schedule.share, schedule.has_beam, schedule.has_common, strict=True)
+    rows = [
+        [number, f"{100 * share:.1f}", _users(has_beam), _users(has_common)]
+        for number, (share, has_beam, has_common) in enumerate(turns, 1)
+    ]
+    return pages.table_html([["Turn", "Share of the window (%)", "Private beams for", "Common stream for"], *rows])
+
+
+def _link_budgets(frame: Frame) -> pages.Html:
+    if not can_be_rebuilt(frame):
+        return pages.paragraph_html(
+            "The link budgets are left out: the channel model has changed since this result was made."
+        )
+    users = range(len(frame.requests))
+    return pages.list_html(
+        f"User {user + 1}: {what_limits(frame, user)} {what_the_irs_does(frame, user)}" for user in users
+    )
 
 
 def _blocks(result: ResultFile, tile_mode: str) -> Iterator[pages.Html]:
@@ -60,11 +93,10 @@ def _blocks(result: ResultFile, tile_mode: str) -> Iterator[pages.Html]:
     yield pages.subheading_html("One slot")
     yield drawings["room"]
     yield drawings["tiles"]
+    if result.turns is not None:
+        yield _turn_table(frame)
     if isinstance(scene, Scene):
-        yield pages.list_html(
-            f"User {user + 1}: {what_limits(frame, user)} {what_the_irs_does(frame, user)}"
-            for user in range(result.users)
-        )
+        yield _link_budgets(frame)
         yield pages.folded_html("The scenario", to_toml(for_sharing(scene)))
 
 
