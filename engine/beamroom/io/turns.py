@@ -42,6 +42,7 @@ def unpadded(arrays: dict[str, Any]) -> dict[str, Any]:
 
 def turn_arrays(solution: Solution, requests: np.ndarray, has_subbands: bool) -> dict[str, np.ndarray]:
     """The arrays of the turns that are used, in types that are the same for every slot."""
+    assert solution.common_split is None, "with turns, noum's parts belong in common_parts"
     schedule = schedule_of(solution, requests)
     arrays = {
         "turn_share": schedule.share.astype(float),
