@@ -17,7 +17,7 @@ SCREEN = {"centre_m": (30, 21, 1.75), "size_m": (0.1, 38, 3.5)}
 
 def by_a_long_panel(columns, **radio):
     """The base station and the user are far off on one side of the panel, and a screen stands between them."""
-    panel = {"position_m": (2, 0, 2), "rows": 8, "columns": columns}
+    panel = {"position_m": (2, 0, 2), "rows": 64, "columns": columns}
     places = {"users": [(40, 2, 2)], "station": (28, 21, 2), "size": (45, 40, 3.5)}
     return open_scene(room(**places, irs=[panel], obstacles=[SCREEN], turns=2, **radio))
 
