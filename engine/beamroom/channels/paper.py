@@ -53,3 +53,8 @@ class PaperModel(RoomModel):
             irs_user=np.full(irs_user.shape, irs_user.sum(1, keepdims=True)),
             bs_irs=np.full(bs_irs.shape, bs_irs.sum()),
         )
+
+    def notes(self) -> list[str]:
+        if not self.scenario.radio.csi_age_ms:
+            return []
+        return ["The `paper` model's fading does not follow movement, so CSI age changes only its path loss."]

@@ -17,8 +17,11 @@ class ChannelModel(Protocol):
     def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
         """The slot's true problem, and each user's link budget."""
 
-    def estimate(self, truth: Problem, slot: int) -> Problem | None:
-        """The problem as the base station knows it, or None if it knows the truth."""
+    def estimate(self, truth: Problem, slot: int, older: Problem | None = None) -> Problem | None:
+        """The problem as the base station knows it, or None if it knows the truth.
+
+        older: the problem at the time when the channels were measured, if that was earlier.
+        """
 
     def budget_db(self, slot: int) -> float:
         """What, added to a path gain, gives the SNR of a user who has all the power and all the antennas."""

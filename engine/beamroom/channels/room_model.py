@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beamroom.channels.ageing import aged
 from beamroom.channels.estimation import Variances, estimated, variances_by_entry
 from beamroom.channels.links import Channels, Links, Probing
 from beamroom.model.problem import Problem
@@ -67,10 +68,12 @@ class RoomModel(ABC):
         """The variance of each channel entry's estimate. By default the error is relative to the entry itself."""
         return variances_by_entry(truth, self.scenario.radio.csi_error)
 
-    def estimate(self, truth: Problem, slot: int) -> Problem | None:
-        if not self.scenario.radio.csi_error:
-            return None
-        return estimated(truth, self.error_variances(truth), self.scenario, slot)
+    def estimate(self, truth: Problem, slot: int, older: Problem | None = None) -> Problem | None:
+        radio = self.scenario.radio
+        measured = truth if older is None else aged(older, truth, radio.csi_margin)
+        if radio.csi_error:
+            return estimated(measured, self.error_variances(measured), self.scenario, slot)
+        return None if older is None else measured
 
     def budget_db(self, slot: int) -> float:
         return self.scenario.budget_db

@@ -30,7 +30,7 @@ class StoredModel:
         by_panel = aligned[:, None] if problem.elements else np.zeros((problem.users, 0))
         return problem, Links.unobstructed(np.sqrt(direct.mean((0, 2))), by_panel)
 
-    def estimate(self, truth: Problem, slot: int) -> None:
+    def estimate(self, truth: Problem, slot: int, older: Problem | None = None) -> None:
         return None
 
     def budget_db(self, slot: int) -> float:

@@ -53,14 +53,23 @@ class Frame:
         return by_tile.reshape(*by_tile.shape[:-1], -1, self.scene.video.tiles).sum(-2)
 
 
+def _older_problem(scene: AnyScene, slot: int) -> Problem | None:
+    """The slot's problem for the poses of `csi_age_ms` ago, or None where the channels are known at once."""
+    if not (isinstance(scene, Scene) and scene.scenario.radio.csi_age_ms):
+        return None
+    return scene.model.problem(slot, scene.poses(slot, earlier_s=scene.scenario.radio.csi_age_ms / 1e3))[0]
+
+
 def problem_seen(scene: AnyScene, slot: int, poses: Poses, settings: Settings) -> tuple[Problem, Problem | None, Links]:
     """The problem that the solver gets, the true one where that is only an estimate, and the link budgets."""
     model: ChannelModel = scene.model
     truth, links = model.problem(slot, poses)
+    older = _older_problem(scene, slot)
     if settings.phases == "off":
         truth = without_irs(truth)
+        older = older and without_irs(older)
         links = replace(links, irs_db=links.irs_db - np.inf, panel_db=links.panel_db - np.inf)
-    estimate = model.estimate(truth, slot)
+    estimate = model.estimate(truth, slot, older)
     if estimate is None:
         return truth, None, links
     return estimate, truth, links

@@ -82,8 +82,9 @@ class Scene:
     def trace_time_s(self, slot: int) -> float:
         return (self.recording.start_s if self.recording else 0) + self.scenario.audience.start_s + self.time_s(slot)
 
-    def poses(self, slot: int) -> Poses:
-        return Poses(heads_at(self.scenario, self.time_s(slot)), self._gaze(self.trace_time_s(slot)))
+    def poses(self, slot: int, earlier_s: float = 0.0) -> Poses:
+        heads = heads_at(self.scenario, self.time_s(slot) - earlier_s)
+        return Poses(heads, self._gaze(self.trace_time_s(slot) - earlier_s))
 
     def facing(self, gaze_deg: np.ndarray) -> np.ndarray:
         return facing(self.scenario.audience.heading_deg, gaze_deg)
