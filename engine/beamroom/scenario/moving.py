@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from beamroom.common.errors import InputError
 from beamroom.scenario import limits
 from beamroom.scenario.editing import edited, validated
@@ -18,6 +20,8 @@ _TOUCHING_M = 1e-6
 _USUAL_WALL_SPOTS = (0.5, 0.25, 0.75)  # as fractions of a wall's length
 _WALL_STEPS = 32  # along and up each wall, in the search for a free place
 _FLOOR_SPOTS = [tenths / 10 for tenths in range(2, 9)]  # as fractions of the floor's sides
+_CROWD_SPOTS = [fortieths / 40 for fortieths in range(2, 39)]  # once those are taken
+_TAKEN_M = 0.2  # a spot is taken by anyone this near
 _NEW_PANEL_SIDE = 64  # elements, if so many fit
 _NEW_PANEL_LEVEL = 0.8  # of the room's height
 _NEW_PILLAR_M = 0.6
@@ -138,10 +142,15 @@ def _free_place(scenario: Scenario, panel: Panel, level: float) -> tuple[float, 
 
 def _emptiest_spot(scenario: Scenario) -> tuple[float, float]:
     """The spot on the floor that is furthest from any user or obstacle."""
-    points = [scenario.geometry.at(x, y, 0) for x in _FLOOR_SPOTS for y in _FLOOR_SPOTS]
-    spots = [(round(x, 3), round(y, 3)) for x, y, _ in points]
-    taken = [user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles]
-    return max(spots, key=lambda spot: _room_around(spot, taken))
+    taken = np.array([user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles])
+    for fractions in (_FLOOR_SPOTS, _CROWD_SPOTS):
+        points = [scenario.geometry.at(fraction, fraction, 0) for fraction in fractions]
+        xs, ys = (np.array([round(point[axis], 3) for point in points]) for axis in (0, 1))
+        room = ((xs[:, None, None] - taken[:, 0]) ** 2 + (ys[:, None] - taken[:, 1]) ** 2).min(2)
+        if room.max() > _TAKEN_M**2:
+            break
+    column, row = np.unravel_index(room.argmax(), room.shape)
+    return float(xs[column]), float(ys[row])
 
 
 def _new_panel(scenario: Scenario, like: int | None) -> dict[str, Any]:
