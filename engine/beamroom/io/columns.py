@@ -7,10 +7,10 @@ import h5py
 import numpy as np
 
 from beamroom.io.layout import label
+from beamroom.io.turns import padding_of
 
-MOST_CHUNK_SLOTS = 128
 _CHUNK_BYTES = 64_000
-_TURN_CHUNK_BYTES = 8_000  # each turn has chunks of its own, which a short run leaves almost empty
+_TURN_CHUNK_BYTES = 8_000  # each turn has chunks of its own, in which the slots that lack it leave gaps
 _COMPRESSED_FROM_BYTES = 256_000  # of one slot's values by user and tile, which are then nearly all 0
 _VARYING_AXES = ("K", "S", "S+1")
 
@@ -18,20 +18,25 @@ _VARYING_AXES = ("K", "S", "S+1")
 class Column:
     """A chunk holds one turn, and HDF5 stores only the chunks that are written, so unused turns take no room."""
 
-    def __init__(self, file: h5py.File, path: str, axes: str, first: np.ndarray, padding: int = 0) -> None:
-        """`axes` are those of one slot's value, of which `first` is an example."""
-        sizes = list(zip(axes.split(), first.shape, strict=True))
+    def __init__(
+        self, file: h5py.File, path: str, axes: str, examples: Sequence[np.ndarray], most_chunk_slots: int
+    ) -> None:
+        """`axes` are those of one slot's value, and `examples` are the values of the first slots."""
+        first = examples[0]
+        shape = _largest([example.shape for example in examples])
+        sizes = list(zip(axes.split(), shape, strict=True))
         chunk = [1 if axis == "K" else size or 1 for axis, size in sizes]
         chunk_bytes = _TURN_CHUNK_BYTES if axes.startswith("K") else _CHUNK_BYTES
-        self._chunk_slots = min(chunk_bytes // (first.itemsize * math.prod(chunk) + 1) + 1, MOST_CHUNK_SLOTS)
-        self._padding = padding
+        self._chunk_slots = min(chunk_bytes // (first.itemsize * math.prod(chunk) + 1) + 1, most_chunk_slots)
+        self._padding = padding_of(path)
+        file.pop(path, None)  # an interruption may have left it half made
         self._node = file.create_dataset(
             path,
-            (0, *first.shape),
+            (0, *shape),
             first.dtype,
             maxshape=(None, *(None if axis in _VARYING_AXES else size or None for axis, size in sizes)),
             chunks=(self._chunk_slots, *chunk),
-            fillvalue=padding or None,
+            fillvalue=self._padding or None,
             compression=1 if axes == "N I" and first.nbytes > _COMPRESSED_FROM_BYTES else None,
         )
         label(self._node, f"T {axes}".strip())

@@ -13,6 +13,11 @@ from beamroom.scenario import limits
 NOBODY = -1  # in `beam_user`
 
 
+def padding_of(name: str) -> int:
+    """What an array holds for a turn or a beam that is not used."""
+    return NOBODY if name.endswith("beam_user") else 0
+
+
 def turn_counts(shares: int, owners: int) -> tuple[int, int]:
     """K and S, from how many numbers `turn_share` and `beam_user` hold for one slot."""
     if not 1 <= shares <= limits.MAX_TURNS:
@@ -55,4 +60,6 @@ def turn_arrays(solution: Solution, requests: np.ndarray, has_subbands: bool) ->
     if solution.scheme == "noum":
         parts = schedule.common_parts
         arrays["common_parts"] = np.zeros(schedule.listens.shape) if parts is None else parts.astype(float)
+    if not len(schedule.share):  # nobody is served, but a file has at least one turn
+        arrays = {name: np.full((1, *array.shape[1:]), padding_of(name), array.dtype) for name, array in arrays.items()}
     return unpadded(arrays)

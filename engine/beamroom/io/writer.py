@@ -13,10 +13,10 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable, replacing
 from beamroom.common.outputs import Kind
-from beamroom.io.columns import MOST_CHUNK_SLOTS, Column
+from beamroom.io.columns import Column
 from beamroom.io.layout import CONSTANTS, FLAGS, FORMAT, GROUPS, VERSION, label, opened, problem_axes, solution_axes
 from beamroom.io.trace_location import for_sharing, trail_to
-from beamroom.io.turns import NOBODY, turn_arrays
+from beamroom.io.turns import turn_arrays
 from beamroom.model.evaluate import Metrics
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.validation import CHANNELS
@@ -27,6 +27,7 @@ from beamroom.solvers.settings import Settings
 
 AUTO_CHANNEL_BYTES = 256_000_000
 _BUFFER_BYTES = 8_000_000
+_BUFFER_SLOTS = 128
 _COMPLEX64_BYTES = 8
 _OF_A_RECORDING = ("format", "video", "viewers", "start_s", "end_s")
 _OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot"}
@@ -61,6 +62,7 @@ class ResultWriter:
         self.channels = channels
         self._rows: list[dict[str, np.ndarray]] = []
         self._buffered_bytes = 0
+        self._axes: dict[str, dict[str, str]] = {}  # by group and name, once the first slot has set them
         self._columns: dict[str, Column] = {}
         self._has_turns = False
         self._flags = dict.fromkeys(FLAGS, False)
@@ -103,10 +105,8 @@ class ResultWriter:
         self._add(problem, frame.requests, frame.solution, row)
 
     def _add(self, problem: Problem, requests: np.ndarray, solution: Solution, row: dict[str, Any]) -> None:
-        if not self._columns:
-            # Only the form of one turn can hold `common_split`, which someone's own solution may have.
-            may_take_turns = problem.turns > 1 and solution.common_split is None
-            self._has_turns = may_take_turns or solution.turn_share is not None
+        if not self._axes:
+            self._lay_out(problem, solution)
         row = row | self._solution_row(solution, requests, problem.subbands > 1) | {"problem/requests": requests}
         if self.channels:
             row |= {f"problem/{name}": getattr(problem, name) for name in CHANNELS}
@@ -114,13 +114,11 @@ class ResultWriter:
             row["problem/noise_margin"] = np.broadcast_to(problem.noise_margin, problem.users)
             row["problem/rate_margin"] = problem.rate_margin
         row = {path: np.asarray(value) for path, value in row.items()}
-        if not self._columns:
-            self._lay_out(problem, row)
         self._flags = {name: is_set or bool(getattr(solution, name)) for name, is_set in self._flags.items()}
         self._rows.append(row)
         self._buffered_bytes += sum(value.nbytes for value in row.values())
-        if len(self._rows) >= MOST_CHUNK_SLOTS or self._buffered_bytes >= _BUFFER_BYTES:
-            self._flush()
+        if len(self._rows) >= _BUFFER_SLOTS or self._buffered_bytes >= _BUFFER_BYTES:
+            self._flush(most_chunk_slots=_BUFFER_SLOTS)
 
     def _solution_row(self, solution: Solution, requests: np.ndarray, has_subbands: bool) -> dict[str, Any]:
         row = _by_path("solution", solution)
@@ -130,34 +128,38 @@ class ResultWriter:
             row["solution/common_split"] = solution.common_split
         return row
 
-    def _lay_out(self, problem: Problem, row: dict[str, np.ndarray]) -> None:
-        """Make the datasets, to suit the first slot, and write what all slots share."""
+    def _lay_out(self, problem: Problem, solution: Solution) -> None:
+        """Choose the axes, to suit the first slot, and write what all slots share."""
+        # Only the form of one turn can hold `common_split`, which someone's own solution may have.
+        may_take_turns = problem.turns > 1 and solution.common_split is None
+        self._has_turns = may_take_turns or solution.turn_share is not None
         has_subbands = problem.subbands > 1
-        axes = GROUPS | {
+        self._axes = GROUPS | {
             "problem": problem_axes(has_subbands),
             "solution": solution_axes(self._has_turns, has_subbands),
         }
-        for path, value in row.items():
-            group, _, name = path.rpartition("/")
-            padding = NOBODY if name == "beam_user" else 0
-            self._columns[path] = Column(self.file, path, axes[group][name] if group else "", value, padding)
-        self.file["problem"].attrs.update({name: getattr(problem, name) for name in CONSTANTS})
+        self.file.create_group("problem").attrs.update({name: getattr(problem, name) for name in CONSTANTS})
         if problem.phase_bits.any():
             self.file["problem/phase_bits"] = problem.phase_bits
             label(self.file["problem/phase_bits"], "L")
 
-    def _flush(self) -> None:
+    def _flush(self, most_chunk_slots: int) -> None:
         """Write the buffered rows. After an interruption it can be called again, and rewrites the same ones."""
         if not self._rows:
             return
-        for path, column in self._columns.items():
-            column.write(self._written, [row[path] for row in self._rows])
+        for path in self._rows[0]:
+            values = [row[path] for row in self._rows]
+            if path not in self._columns:
+                group, _, name = path.rpartition("/")
+                axes = self._axes[group][name] if group else ""
+                self._columns[path] = Column(self.file, path, axes, values, most_chunk_slots)
+            self._columns[path].write(self._written, values)
         self._written += len(self._rows)
         self._rows = []
         self._buffered_bytes = 0
 
     def finish(self) -> None:
-        self._flush()
+        self._flush(most_chunk_slots=len(self._rows))  # so that a short result is a small file
         self.file["solution"].attrs.update(self._flags)
 
 

@@ -155,6 +155,30 @@ def test_an_export_scores_as_its_result_does(tmp_path, suffix, options):
     assert score(out) == score(result) == score(result, out)
 
 
+@pytest.mark.parametrize("name", ["a.h5", "a.npz", "a.mat"])
+@pytest.mark.parametrize("turns", [0, 1])
+def test_a_result_may_have_no_private_beams_and_even_no_turns(tmp_path, name, turns):
+    snapshot = played(slots=[[[0, 1, 2]]] * 2)
+    frames = []
+    for frame in snapshot.frames:
+        full = frame.solution
+        bare = replace(
+            full,
+            beams=full.beams[..., :1],
+            beam_user=full.beam_user[:, :0],
+            turn_share=turns * full.turn_share,
+            served=bool(turns) & full.served,
+            bitrate_mbps=turns * full.bitrate_mbps,
+            utility=turns * full.utility,
+        )
+        frames.append(conclude(*set_up(frame.scene, frame.settings, frame.slot), bare)[0])
+    save_snapshot(replace(snapshot, frames=frames), tmp_path / "a.h5", channels=False)
+    if name != "a.h5":
+        export(tmp_path / "a.h5", tmp_path / name)
+    report = score(tmp_path / name)
+    assert (report["violations"], report["turns"], report["served"]) == ([], turns, turns)
+
+
 def test_an_export_replays_with_its_turns(result, tmp_path):
     export(result, tmp_path / "a.mat")
     replay = open_result(tmp_path / "a.mat")
