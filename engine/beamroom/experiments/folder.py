@@ -17,7 +17,7 @@ from beamroom.experiments.results import Results
 from beamroom.experiments.sharing import shown_values, without_folders
 from beamroom.io.tables import write_csv
 from beamroom.model.metrics import METRICS
-from beamroom.scenario import Scenario, validated
+from beamroom.scenario import ONE_TURN_ONE_BAND, Scenario, edited, validated
 
 DESCRIPTION = "experiment.json"
 USUAL_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_usual)
@@ -51,9 +51,10 @@ def _cells(description: Description) -> set[str]:
 
 
 def _room(description: Description) -> Scenario:
-    """The scenario, wherever its traces lie."""
+    """The scenario, wherever its traces lie. One from before there were turns was run with one turn and one band."""
     scenario = description["scenario"]
-    return validated(scenario | {"audience": scenario["audience"] | {"traces": None}})
+    room = validated(scenario | {"audience": scenario["audience"] | {"traces": None}})
+    return room if "turns" in scenario.get("radio", {}) else edited(room, ONE_TURN_ONE_BAND)
 
 
 def _is_same_scene(old: Description, new: Description) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from beamroom import InputError, load_results, plot
+from beamroom.experiments.folder import begin
 
 FIXTURE = Path(__file__).parents[2] / "fixtures/experiment-1"
 
@@ -56,3 +57,14 @@ def test_a_run_without_a_length_is_damaged(folder):
     remove_from_runs(folder, "slots")
     with pytest.raises(InputError, match="damaged"):
         load_results(folder)
+
+
+def test_its_runs_of_one_turn_are_not_replaced_by_runs_of_several(folder):
+    old = load_results(folder).description
+
+    def with_radio(**keys):
+        return old | {"scenario": old["scenario"] | {"radio": old["scenario"].get("radio", {}) | keys}}
+
+    with pytest.raises(InputError, match="another scenario"):
+        begin(folder, with_radio(turns=64, subbands=8), None)
+    assert begin(folder, with_radio(turns=1, subbands=1), None).results
