@@ -12,6 +12,8 @@ from beamroom.cli import options
 from beamroom.cli.groups import with_option_groups
 from beamroom.cli.output import INTERRUPTED, print_json, print_notes, print_table, showing_progress
 from beamroom.common.errors import InputError, naming
+from beamroom.model.objectives import OBJECTIVES
+from beamroom.model.schemes import SCHEMES
 from beamroom.solvers.settings import objective_of
 
 if TYPE_CHECKING:
@@ -19,7 +21,10 @@ if TYPE_CHECKING:
     from beamroom.experiments.variants import Variant
 
 Solvers = Annotated[list[str] | None, Option("--solver", "--solvers", help=f"One or more of {options.SOLVER_HELP}")]
-Schemes = Annotated[list[str] | None, Option("--scheme", "--schemes", help="One or more of rs, noum, unicast.")]
+Schemes = Annotated[list[str] | None, Option("--scheme", "--schemes", help=f"One or more of {', '.join(SCHEMES)}.")]
+Objectives = Annotated[
+    list[str] | None, Option("--objective", help=f"One or more of {', '.join(OBJECTIVES)}. utility by default.")
+]
 Phases = Annotated[list[str] | None, Option(help="One or more of optimised, random, off.")]
 Variants = Annotated[
     list[str] | None,
@@ -49,7 +54,7 @@ class SharedOptions:
     video: options.VideoName = None
     replicates: Replicates = 10
     slots: Slots = 20
-    objective: options.Objective = "utility"
+    objective: Objectives = None
     effort: options.Effort = "live"
     device: options.Device = "auto"
     target_mbps: Target = None
@@ -109,7 +114,7 @@ def _run(scenario: str, given: SharedOptions, key: str | None, values: list[Any]
         replicates=given.replicates,
         slots=given.slots,
         target_mbps=given.target_mbps,
-        objective=given.objective,
+        objective=[word.lower() for word in options.listed(given.objective)],
         effort=given.effort,
         device=given.device,
         solver=options.listed(given.solvers),
@@ -130,7 +135,7 @@ def _run(scenario: str, given: SharedOptions, key: str | None, values: list[Any]
 def compare(scenario: options.ScenarioName = "arena", *, given: SharedOptions) -> None:
     """Compare solvers, schemes or variants of a scenario, on paired draws.
 
-    With none listed, it compares the three schemes.
+    With none listed, it compares the schemes rs, noum and unicast.
     """
     _run(scenario, given, key=None, values=[None])
 
