@@ -7,9 +7,10 @@ import numpy as np
 from beamroom.channels.estimation import MOST_RATE_MARGIN
 from beamroom.model.problem import Problem
 
-# Both are fitted, so that the default margin loses under 5% of the planned bits.
+# These are fitted, so that the default margin loses under 5% of the planned bits.
 _SIGNAL_SLOPE = 0.5
 _RATE_SLOPE = 0.075
+_RATE_CURVATURE = 0.15  # matters only where little is left of the older channel
 
 
 def _panel_weights(irs_user: np.ndarray, bs_irs: np.ndarray) -> np.ndarray:
@@ -51,11 +52,13 @@ def aged(older: Problem, present: Problem, csi_margin: float) -> Problem:
     change, strength = drift(older, present)
     relative_change = np.sqrt(change / (np.maximum(strength, change) + 1e-300))
     leak = csi_margin * present.power_w * change / present.noise_w
+    mean_change = float(relative_change.mean())
+    unused = csi_margin * (_RATE_SLOPE * mean_change**0.5 + _RATE_CURVATURE * mean_change**2)
     return replace(
         present,
         direct=older.direct,
         irs_user=older.irs_user,
         bs_irs=older.bs_irs,
         noise_margin=(1 + leak) * (1 + csi_margin * _SIGNAL_SLOPE * relative_change) ** 2,
-        rate_margin=float(min(csi_margin * _RATE_SLOPE * relative_change.mean() ** 0.5, MOST_RATE_MARGIN)),
+        rate_margin=min(unused, MOST_RATE_MARGIN),
     )
