@@ -74,7 +74,8 @@ def test_a_need_that_no_signal_meets_is_put_down_to_band_and_window(short):
 
 @pytest.mark.parametrize("others", [[], CROWD[1:2]])
 def test_a_null_between_two_paths_is_named_as_a_fade(others):
-    mirrored = changed(ANECHOIC, {"room.ceiling": "metal", "base_station.antennas": 1, "users": [CROWD[0], *others]})
+    narrow = edited(ANECHOIC, {"radio.subbands": 1})
+    mirrored = changed(narrow, {"room.ceiling": "metal", "base_station.antennas": 1, "users": [CROWD[0], *others]})
     spots = [edited(mirrored, {"users.0.position_m": (6, 3, z)}) for z in np.linspace(1.6, 1.62, 21).tolist()]
     deepest = min(spots, key=lambda spot: abs(beamroom.problem_at(spot).direct[0, 0]))
     frame = solved(deepest)

@@ -29,7 +29,7 @@ from beamroom.planning import placement
 from beamroom.planning.draws import FRESH, Design, scored
 from beamroom.planning.floor import floor_maps, probe
 from beamroom.planning.parsing import parse_price
-from beamroom.scenario import validated
+from beamroom.scenario import ONE_TURN_ONE_BAND, validated
 from beamroom.scenario.moving import resized
 from beamroom.solvers.settings import Settings
 from support import assert_feasible, random_problem
@@ -50,7 +50,7 @@ def standing_at(scene, user, spot):
 
 @pytest.mark.parametrize("name", ["arena", "paper"])
 def test_a_floor_map_agrees_with_a_user_placed_on_a_cell(name):
-    scene = open_scene(name)
+    scene = open_scene(name, ONE_TURN_ONE_BAND)
     (frame,) = play(scene, 1)
     maps = {kind: next(filter(None, floor_maps(frame, kind, 3, 4))).decibels for kind in ("snr", "irs-gain", "beam")}
     spots = floor_centres(scene.scenario.geometry, maps["snr"].shape)
