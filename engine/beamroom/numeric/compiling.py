@@ -15,10 +15,12 @@ import platformdirs
 from numba.extending import overload, register_jitable
 
 from beamroom.numeric.cache_files import CheckedCache
+from beamroom.numeric.linking import LinkOnlyCompiler
 
 _PACKAGE = Path(__file__).parents[1]
 # Reordering sums lets loops use vector instructions. NaN and infinity keep their meaning.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "nsz", "arcp"}, "error_model": "numpy"}
+_HELPER_OPTIONS = _OPTIONS | {"pipeline_class": LinkOnlyCompiler}
 
 
 @cache
@@ -64,12 +66,12 @@ def cache_folder() -> Path:
 
 def numba_callable[Function: Callable[..., Any]](function: Function) -> Function:
     """Leave `function` as plain Python, and let compiled code call it too."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+    return cast(Function, register_jitable(**_HELPER_OPTIONS)(function))
 
 
 def numba_inner_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """As `numba_callable`, for a function that allocates nothing: it then pays for no counting of references."""
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    return cast(Function, register_jitable(_nrt=False, **_HELPER_OPTIONS)(function))
 
 
 def numba_entry_point[Function: Callable[..., Any]](function: Function) -> Function:
@@ -84,7 +86,7 @@ def numba_loops_for[Function: Callable[..., Any]](definition: Callable[..., Any]
     """Have compiled code run the decorated loops wherever it calls the array function `definition`."""
 
     def register(loops: Function) -> Function:
-        overload(definition, jit_options=_OPTIONS, strict=False)(lambda *_: loops)
+        overload(definition, jit_options=_HELPER_OPTIONS, strict=False)(lambda *_: loops)
         return loops
 
     return register
