@@ -22,9 +22,9 @@ from .common.errors import InputError as InputError
 from .io.problems import read_problems as read_problems
 from .io.snapshot import load_snapshot as load_snapshot
 from .io.sources import open_scene as open_scene
-from .model.constraints import violations as violations
 from .model.guarded import effective_channel as effective_channel
 from .model.guarded import evaluate as evaluate
+from .model.guarded import violations as violations
 from .model.problem import Problem as Problem
 from .model.problem import Solution as Solution
 from .scenario import Scenario as Scenario

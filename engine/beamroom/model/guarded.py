@@ -1,10 +1,10 @@
-"""The evaluator as users call it. Its compiled loops trust the shapes that they get, so these check them first."""
+"""The evaluator and the constraints as users call them. Those trust the arrays that they get, so these check first."""
 
 import numpy as np
 
-from beamroom.model import channel
+from beamroom.model import channel, constraints
 from beamroom.model import evaluate as trusting
-from beamroom.model.constraints import solution_array, well_formed
+from beamroom.model.constraints import Violation, solution_array, well_formed
 from beamroom.model.problem import Problem, Solution, as_solved
 from beamroom.model.validation import ARRAYS, check_shapes, checked
 
@@ -25,3 +25,8 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
     if truth is not None:
         truth = as_solved(checked(truth), solution)
     return trusting.evaluate(problem, well_formed(problem, solution), truth)
+
+
+def violations(problem: Problem, solution: Solution) -> list[Violation]:
+    """The constraints that a solution breaks, each with its first case."""
+    return constraints.violations(checked(problem), solution)
