@@ -77,7 +77,7 @@ def test_filling_one_user_matches_brute_force(seed):
     private = random.uniform(8, 20)
     options = np.array(list(itertools.product(ladder, repeat=4)))
     options = options[np.maximum(options - common, 0).sum(1) <= private]
-    found = fill_all(np.ones((1, 4), bool), common, np.array([private]), ladder, kappa)[1][0]
+    found = fill_all(np.ones((1, 4), bool), common[None], np.array([private]), ladder, kappa)[1][0]
     assert found == pytest.approx((options.sum(1) - kappa * options.var(1)).max())
 
 

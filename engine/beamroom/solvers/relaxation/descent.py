@@ -169,7 +169,7 @@ class Descent:
         common *= common_rate / (common.sum() + 1e-300)
         wanted = slot.demand.wanted
         per_bit = scaled.mbps_per_bit
-        bitrate, _ = fill_all(wanted, common * per_bit, private_rate * per_bit, scaled.ladder, scaled.kappa)
+        bitrate, _ = fill_all(wanted, common[None] * per_bit, private_rate * per_bit, scaled.ladder, scaled.kappa)
         if (bitrate[wanted] < self.target.max()).any():
             return None
         return slot.plan(private_rate.sum() + (wanted * common).sum(), beams, self.phases, common)

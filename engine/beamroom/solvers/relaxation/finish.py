@@ -71,7 +71,9 @@ def finish(problem: Problem, plan: Plan | None, scheme: str, started: float) -> 
     common = problem.mbps_per_bit * common_rate * common_share
     private = problem.mbps_per_bit * private_rate
     ladder = np.array(problem.bitrates_mbps, float)
-    bitrate, earned = fill_all(problem.requests & listening[:, None], common, private, ladder, float(problem.kappa))
+    bitrate, earned = fill_all(
+        problem.requests & listening[:, None], common[None], private, ladder, float(problem.kappa)
+    )
     served = (listening & (earned > -np.inf)) | ~problem.requests.any(1)
     due = problem.requests & served[:, None]
     if plan and plan.bitrate is not None:

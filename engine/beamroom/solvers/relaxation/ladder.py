@@ -88,9 +88,9 @@ def fill(
 def fill_all(
     wanted: np.ndarray, common: np.ndarray, private: np.ndarray, ladder: np.ndarray, kappa: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`fill` for every user. Returns the bitrates (N, I) and the utilities (N,)."""
+    """`fill` for every user, with `common` (N or 1, I). Returns the bitrates (N, I) and the utilities (N,)."""
     bitrate, utility = np.zeros(wanted.shape), np.zeros(len(wanted))
     for n in range(len(wanted)):
         if wanted[n].any():
-            utility[n] = fill(wanted[n], common, private[n], ladder, kappa, bitrate[n])
+            utility[n] = fill(wanted[n], common[n % len(common)], private[n], ladder, kappa, bitrate[n])
     return bitrate, utility
