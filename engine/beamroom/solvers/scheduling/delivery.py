@@ -147,11 +147,12 @@ def deliver(demand: Demand, aim: Aim) -> float:
             worth, slope = _alpha_fair(aim.quality[n], aim.fairness, demand.lowest)
             value += weight * all_tiles / users * worth
             weight *= all_tiles / users / count * slope
-        value += aim.rate_weight * aim.supply[pool]
-        aim.price[pool] = weight * aim.price[pool] + aim.stiffness[n] * aim.shortfall[pool] + aim.rate_weight
+        rate_weight = aim.rate_weight * (aim.least[demand.edges[n]] > 0)
+        value += rate_weight * aim.supply[pool]
+        aim.price[pool] = weight * aim.price[pool] + aim.stiffness[n] * aim.shortfall[pool] + rate_weight
         for want in range(demand.edges[n], demand.edges[n + 1]):
-            value += aim.rate_weight * tiles[want] * aim.supply[want]
-            pressure = aim.stiffness[n] * aim.shortfall[want] + aim.rate_weight
+            value += rate_weight * tiles[want] * aim.supply[want]
+            pressure = aim.stiffness[n] * aim.shortfall[want] + rate_weight
             aim.price[want] = weight * aim.price[want] + tiles[want] * pressure
     return value
 
@@ -167,7 +168,8 @@ def update_multipliers(demand: Demand, aim: Aim, firmness: float) -> None:
     for n in range(users):
         for want in range(demand.edges[n], demand.edges[n + 1]):
             aim.multiplier[want] = aim.stiffness[n] * aim.shortfall[want]
-        wanted = firmness * max(aim.price[wants + n], _LEAST_PRICE * mean_price) / aim.least[demand.edges[n]]
+        least = max(aim.least[demand.edges[n]], demand.lowest)
+        wanted = firmness * max(aim.price[wants + n], _LEAST_PRICE * mean_price) / least
         aim.stiffness[n] *= min(np.sqrt(wanted / aim.stiffness[n]), 2.0)
     if aim.fairness == np.inf:
         lowest, urgencies = _lowest_quality(aim)

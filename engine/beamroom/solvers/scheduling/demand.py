@@ -7,6 +7,8 @@ from beamroom.model.problem import Problem
 from beamroom.model.schemes import SchemeRules
 from beamroom.solvers.scheduling.parts import Aim, Demand
 
+_MOST_APART = 48  # shared tiles that are each a destination; past that, those with the same viewers go together
+
 
 def ladder_step(problem: Problem) -> float:
     """Mbps. A ladder of one rung has no step, and half of that rung stands in for it."""
@@ -14,29 +16,63 @@ def ladder_step(problem: Problem) -> float:
     return float(np.ptp(ladder) / (len(ladder) - 1) if len(ladder) > 1 else ladder[0] / 2)
 
 
-def demand_of(problem: Problem, users: np.ndarray, scheme: SchemeRules) -> tuple[Demand, np.ndarray, np.ndarray]:
-    """The demand of these users. Also returns each tile's destination (I,), or 0, and each want's group (W,)."""
-    requests = problem.requests[users]
-    viewers = np.ascontiguousarray(np.packbits(requests, 0).T)
-    _, example, group, size = np.unique(viewers.view(f"V{viewers.shape[1]}")[:, 0], True, True, True)
-    wanted = requests[:, example]
-    owner, want_group = np.nonzero(wanted)
-    is_sent = (wanted.all(0) if scheme.shares_only_with_all else wanted.any(0)) & scheme.has_common
-    group_destination = np.cumsum(is_sent) * is_sent
-    pools = len(users) if scheme.shares_only_with_all else 0
-    pool_destination = is_sent.sum() + 1 + np.arange(len(users)) if pools else np.zeros(len(users), int)
-    step = ladder_step(problem)
-    demand = Demand(
-        edges=np.searchsorted(owner, np.arange(len(users) + 1)),
-        tiles=size[want_group].astype(float),
-        destination=np.concatenate((group_destination[want_group], pool_destination)),
-        destination_tiles=np.concatenate(([1.0], size[is_sent], np.ones(pools))),
-        per_bit=problem.mbps_per_bit / step,
-        lowest=float(problem.bitrates_mbps[0]) / step,
-        highest=float(problem.bitrates_mbps[-1]) / step,
-        kappa=float(problem.kappa) * step,
-    )
-    return demand, group_destination[group], want_group
+def _shared_destinations(requests: np.ndarray, scheme: SchemeRules) -> np.ndarray:
+    """(I,) the destination, from 1, of each tile that the common stream may bring to several users, or else 0."""
+    viewers = requests.sum(0)
+    is_shared = scheme.has_common & (viewers > 1) & (viewers >= len(requests) * scheme.shares_only_with_all)
+    if is_shared.sum() <= _MOST_APART:
+        return is_shared.cumsum() * is_shared
+    destination = np.zeros(len(viewers), int)
+    destination[is_shared] = 1 + np.unique(np.packbits(requests[:, is_shared], 0), axis=1, return_inverse=True)[1]
+    return destination
+
+
+class Wants:
+    """The demand of some users, and the way back from it to their tiles.
+
+    A user has a want for each shared destination that they request, and one for all their other tiles.
+    """
+
+    def __init__(self, problem: Problem, users: np.ndarray, scheme: SchemeRules) -> None:
+        requests = problem.requests[users]
+        self.tile_destination = _shared_destinations(requests, scheme)
+        self.shared = int(self.tile_destination.max())
+        self.viewer, self.tile = np.nonzero(requests)
+        keys = self.viewer * (self.shared + 1) + self.tile_destination[self.tile]
+        keys, self.want, tiles = np.unique(keys, return_inverse=True, return_counts=True)
+        self.owner, destination = np.divmod(keys, self.shared + 1)
+
+        # Common bits for one user go to their pool under noum, and under the other schemes to their own tiles.
+        own_tiles = np.bincount(self.owner, tiles * (destination == 0), len(users))
+        self.is_pooled = scheme.shares_only_with_all
+        has_own = (self.is_pooled | (own_tiles > 0)) & scheme.has_common
+        self.own_destination = (self.shared + has_own.cumsum()) * has_own
+        if self.is_pooled:
+            destination = np.concatenate((destination, self.own_destination))
+            own_tiles = np.ones(len(users))
+        else:
+            destination = np.where(destination, destination, self.own_destination[self.owner])
+            destination = np.concatenate((destination, np.zeros(len(users), int)))
+        step = ladder_step(problem)
+        self.ladder = np.asarray(problem.bitrates_mbps, float) / step
+        self.demand = Demand(
+            edges=np.searchsorted(self.owner, np.arange(len(users) + 1)),
+            tiles=tiles.astype(float),
+            destination=destination,
+            destination_tiles=np.concatenate(([1.0], np.bincount(self.tile_destination)[1:], own_tiles[has_own])),
+            per_bit=problem.mbps_per_bit / step,
+            lowest=float(self.ladder[0]),
+            highest=float(self.ladder[-1]),
+            kappa=float(problem.kappa) * step,
+        )
+
+    def by_tile(self, values: np.ndarray) -> np.ndarray:
+        """(N, I) from values (N, T or 1) for each user's tiles in the order of their wants."""
+        order = self.want.argsort(kind="stable")
+        place = np.arange(len(order)) - np.searchsorted(self.viewer, self.viewer)
+        table = np.zeros((len(values), len(self.tile_destination)))
+        table[self.viewer, self.tile[order]] = values[self.viewer, place % values.shape[1]]
+        return table
 
 
 def first_aim(demand: Demand, objective: Objective) -> Aim:

@@ -1,7 +1,11 @@
 """Small models of the panel, on which phases are cheap to climb."""
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
+from beamroom.model.channel import turn_channels
 from beamroom.model.problem import Problem
 from beamroom.solvers.scheduling.parts import Link
 
@@ -29,28 +33,47 @@ def held_link(problem: Problem, channels: np.ndarray) -> Link:
     )
 
 
-def sampled_link(problem: Problem, users: np.ndarray, size: int) -> Link:
-    """The link with about `size` elements that stand for all, and only the strong modes of the path to them."""
-    direct, irs_user, bs_irs = problem.hops
-    gain = np.sqrt(problem.power_w / problem.noise_w)
-    bare = held_link(problem, gain * direct[None, :, users].conj())
-    elements = problem.elements
-    if elements <= size:
-        sample = np.arange(elements)
-    else:  # one from each stretch, at a place that no row length repeats
-        sample = ((np.arange(size) + np.random.default_rng(0).random(size)) * (elements / size)).astype(int)
-    outgoing = irs_user[:, :, sample][:, users].conj()
-    incoming = bs_irs[:, sample].astype(complex)
-    if not (outgoing.any() and incoming.any()):
-        return bare
-    energy, modes = np.linalg.eigh(incoming.conj().mT @ incoming)
-    weak = np.cumsum(energy.sum(0)) <= _LEFT_OUT * energy.sum()
-    modes = modes[..., ::-1][..., : min(int((~weak).sum()), _MOST_MODES)]
-    incoming = (incoming @ modes).mT
-    out_scale = np.abs(outgoing).max()
-    in_scale = np.abs(incoming).max()
-    return bare._replace(
-        outgoing=_planes(outgoing / out_scale),
-        incoming=_planes(incoming / in_scale),
-        mixing=np.ascontiguousarray(modes.conj().mT * (gain * out_scale * in_scale * elements / len(sample))),
-    )
+class Panel:
+    """A problem's link for some users: with a sample of the elements standing for all, and then as it really is."""
+
+    def __init__(self, problem: Problem, users: np.ndarray, size: int) -> None:
+        direct, irs_user, self._bs_irs = problem.hops
+        if len(users) < problem.users:
+            direct, irs_user = direct[:, users], irs_user[:, users]
+        self._problem = replace(problem, direct=direct, irs_user=irs_user, bs_irs=self._bs_irs)
+        self._gain = np.sqrt(problem.power_w / problem.noise_w)
+        self.sampled = held_link(problem, self._gain * direct[None].conj())
+        sample = _sample(problem.elements, size)
+        incoming = self._bs_irs[:, sample].astype(complex)
+        self.reflects = bool(incoming.any() and irs_user[:, :, sample].any())
+        if self.reflects:
+            energy, modes = np.linalg.eigh(incoming.conj().mT @ incoming)
+            is_weak = np.cumsum(energy.sum(0)) <= _LEFT_OUT * energy.sum()
+            self._modes = modes[..., ::-1][..., : min(int((~is_weak).sum()), _MOST_MODES)]
+            self._scales = float(np.abs(irs_user[:, :, sample]).max()), float(np.abs(incoming).max())
+            self.sampled = self._link(sample)
+
+    def _link(self, elements: np.ndarray | slice) -> Link:
+        """With only the strong modes of the path from the station, and scaled to suit single precision."""
+        out_scale, in_scale = self._scales
+        outgoing = _planes(self._problem.irs_user[:, :, elements])
+        outgoing *= np.array([[1], [-1]], np.float32) / np.float32(out_scale)
+        incoming = self._bs_irs[:, elements] @ (self._modes / in_scale).astype(self._bs_irs.dtype)
+        gain = self._gain * out_scale * in_scale * self._problem.elements / outgoing.shape[-1]
+        mixing = np.ascontiguousarray(gain * self._modes.conj().mT)
+        return self.sampled._replace(outgoing=outgoing, incoming=_planes(incoming.mT), mixing=mixing)
+
+    @cached_property
+    def whole(self) -> Link:
+        return self._link(slice(None))
+
+    def held(self, phases: np.ndarray) -> Link:
+        """The true link at these phases (K, L)."""
+        return held_link(self._problem, self._gain * turn_channels(self._problem, phases))
+
+
+def _sample(elements: int, size: int) -> np.ndarray:
+    """One element from each of `size` stretches, at places that no length of row repeats."""
+    if elements <= 2 * size:
+        return np.arange(elements)
+    return ((np.arange(size) + np.random.default_rng(0).random(size)) * (elements / size)).astype(int)

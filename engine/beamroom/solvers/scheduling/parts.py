@@ -47,7 +47,7 @@ class Aim(NamedTuple):
     """What a climb maximises, and the multipliers that it keeps up to date."""
 
     free: np.ndarray  # (N,) bool: whose quality counts
-    least: np.ndarray  # (W,) the bitrate that each want must have
+    least: np.ndarray  # (W,) the bitrate that each want must have; 0 for a user who is not served
     multiplier: np.ndarray  # (W,) of those floors
     stiffness: np.ndarray  # (N,) of their penalty
     urgency: np.ndarray  # (N,) the multipliers of max-min, which add to 1
@@ -78,7 +78,7 @@ class Effort(NamedTuple):
     firmness: float = 5.0  # of the floors
     softness: float = 0.2  # of the least rate among listeners, in bit/s/Hz
     # How far each kind of variable moves for its slope, beside the roots of the shares.
-    beam_reach: float = 30.0
+    beam_reach: float = 15.0
     angle_reach: float = 0.3  # of that
     phase_reach: float = 10.0
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from beamroom.model.schemes import SchemeRules
 from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.scheduling.batch import Seats, lane_of
 from beamroom.solvers.scheduling.beams import GAIN, Blocks
@@ -19,7 +20,13 @@ from beamroom.solvers.scheduling.starting import (
 
 # The ways to make a turn.
 PRIVATE, COMMON, COMMON_OVER_PRIVATE, COMMON_BESIDE_PRIVATE, NEW_LISTENERS, FEWER_LISTENERS, NEW_BEAM = range(7)
-_WAYS = 7
+
+
+def ways_under(scheme: SchemeRules) -> np.ndarray:
+    """Which of those ways the scheme allows. Where a turn holds one private beam, there is nothing to choose."""
+    private = scheme.most_private is None
+    common = scheme.has_common
+    return np.array([private, common, common and private, common and private, common, common, private])
 
 
 @numba_callable

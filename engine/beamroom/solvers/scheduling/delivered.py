@@ -1,0 +1,130 @@
+"""From a schedule's times to a solution: the shares of each stream, and the bitrates that they really carry."""
+
+import time
+
+import numpy as np
+
+from beamroom.model import rates
+from beamroom.model.problem import Problem, Solution
+from beamroom.model.schedule import Schedule
+from beamroom.model.streams import streams_on
+from beamroom.solvers.relaxation.ladder import fill_all
+from beamroom.solvers.scheduling.demand import Wants
+
+
+def _shares(amounts: np.ndarray) -> np.ndarray:
+    total = amounts.sum(-1, keepdims=True)
+    return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
+
+
+def idle(problem: Problem, scheme: str) -> Solution:
+    """The solution in which nothing is sent."""
+    users, tiles = problem.requests.shape
+    nothing = Schedule(
+        share=np.ones(1),
+        beams=np.zeros((1, problem.subbands, problem.antennas, 2), complex),
+        beam_user=np.full((1, 1), -1),
+        listens=np.zeros((1, users), bool),
+        phases=np.zeros((1, problem.elements)),
+        common_share=np.zeros((1, tiles)),
+        common_parts=np.zeros((1, users)) if scheme == "noum" else None,
+    )
+    zeros = np.zeros((users, tiles))
+    return _solution(problem, nothing, zeros, zeros, ~problem.requests.any(1), scheme, time.perf_counter())
+
+
+def _solution(
+    problem: Problem,
+    schedule: Schedule,
+    private_share: np.ndarray,
+    bitrate: np.ndarray,
+    served: np.ndarray,
+    scheme: str,
+    started: float,
+) -> Solution:
+    """In the shapes that the problem calls for: without the axis of turns or of sub-bands where it has only one."""
+    beams = schedule.beams if problem.direct.ndim == 3 else schedule.beams[:, 0]
+    due = problem.requests & served[:, None]
+    common = {
+        "private_share": private_share,
+        "bitrate_mbps": bitrate,
+        "served": served,
+        "utility": float(rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()),
+        "solve_seconds": time.perf_counter() - started,
+        "scheme": scheme,
+    }
+    if problem.turns > 1:
+        return Solution(
+            beams=beams,
+            phases=schedule.phases,
+            common_share=schedule.common_share,
+            turn_share=schedule.share,
+            beam_user=schedule.beam_user,
+            listens=schedule.listens,
+            common_parts=schedule.common_parts,
+            **common,
+        )
+    is_beam = np.append(True, schedule.beam_user[0] >= 0)
+    by_user = np.zeros((*beams.shape[1:-1], problem.users + 1), complex)
+    by_user[..., np.append(0, schedule.beam_user[0] + 1)[is_beam]] = beams[0][..., is_beam]
+    split = None if schedule.common_parts is None else schedule.common_parts[0][:, None] * private_share
+    return Solution(by_user, schedule.phases[0], schedule.common_share[0], common_split=split, **common)
+
+
+def delivered(
+    problem: Problem,
+    users: np.ndarray,
+    wants: Wants,
+    schedule: Schedule,
+    channels: np.ndarray,
+    times: np.ndarray,
+    planned: np.ndarray,
+    scheme: str,
+) -> Solution:
+    """Fill the window with the turns, and give each user the best bitrates that their true rates carry.
+
+    schedule: of `users` alone, with beams for a power of 1. Its shares are set here.
+    channels: (K or 1, B, users, Nt). times: (K, D), in proportion. planned: (users, I) bitrates, or 0 if not served.
+    """
+    started = time.perf_counter()
+    count = len(times)
+    share = _shares(times.sum(1)) * (1 - (count - 1) * problem.gap_share)
+    to_destination = _shares(times)
+    link = streams_on(channels, schedule, problem.highest_rate)
+    received = link.common_received.T * (share * problem.mbps_per_bit)  # (users, K)
+    private = problem.mbps_per_bit * share @ link.private_rate
+
+    is_shared = wants.tile_destination > 0
+    common_share = (to_destination / wants.demand.destination_tiles)[:, wants.tile_destination] * is_shared
+    own_parts = to_destination[:, wants.own_destination] * (wants.own_destination > 0) * schedule.listens
+    if wants.is_pooled:
+        private += (received * own_parts.T).sum(1)
+    else:
+        common_share += own_parts @ _shares(planned * ~is_shared)
+    common = received @ common_share
+
+    wanted = problem.requests[users] & planned.any(1, keepdims=True)
+    ladder = np.array(problem.bitrates_mbps, float)
+    bitrate, earned = fill_all(wanted, common, private, ladder, float(problem.kappa))
+    is_served = wanted.any(1) & (earned > -np.inf)
+    private_share = _shares(np.maximum(bitrate - common, 0) * wanted)
+    if wants.is_pooled:
+        common_share += own_parts @ private_share
+        own_parts *= private_share.any(1)
+
+    def for_everyone(values: np.ndarray) -> np.ndarray:
+        spread = np.zeros((problem.users, *values.shape[1:]), values.dtype)
+        spread[users] = values
+        return spread
+
+    whole = Schedule(
+        share=share,
+        beams=schedule.beams * np.sqrt(problem.power_w),
+        beam_user=np.where(schedule.beam_user >= 0, users[schedule.beam_user], -1),
+        listens=for_everyone(schedule.listens.T).T,
+        phases=schedule.phases,
+        common_share=common_share,
+        common_parts=for_everyone(own_parts.T).T if wants.is_pooled else None,
+    )
+    served = for_everyone(is_served) | ~problem.requests.any(1)
+    return _solution(problem, whole, for_everyone(private_share), for_everyone(bitrate), served, scheme, started)
