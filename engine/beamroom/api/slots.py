@@ -164,13 +164,18 @@ def solve(problem: Problem, **options: Unpack[SolverOptions]) -> Solution:
 
 
 def ao_iterations(problem: Problem, **options: Unpack[SolverOptions]) -> Iterator[Solution]:
-    """Each iterate of `ao` from its first start, rounded down. One that misses the lowest bitrate serves nobody."""
+    """Each iterate of `ao` from its first start, in one turn and rounded down.
+
+    One that misses the lowest bitrate serves nobody.
+    """
     settings = replace(settings_from(options), solver=AO.name)
     started = time.perf_counter()
-    if settings.scheme == "noum" or settings.phases != "optimised":
+    if settings.scheme not in ("rs", "unicast") or settings.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
+    problem = with_margin(replace(checked(problem), turns=1))
+    if problem.subbands > 1:
+        raise InputError("ao_iterations takes a problem of one sub-band; set radio.subbands = 1 in its scenario")
     warm_up(*AO.compiled_parts)
-    problem = with_margin(checked(problem))
     objective = objective_of(settings)
     scaled = Scaled(problem if objective.rewards_bitrate else with_standard_ladder(problem))
     if not len(scaled.hopeful):
