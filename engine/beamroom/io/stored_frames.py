@@ -97,6 +97,8 @@ def _checked_values(values: np.ndarray, group: str, name: str, users: int) -> np
         raise InputError(f"/{group}/{name} should hold real numbers")
     if name in ("limiter", "beam_user") and not np.isin(values, range(-1, users)).all():
         raise InputError(f"/{group}/{name} should be a user's number from 0, or -1")
+    if name.endswith("_sinr") and (values < 0).any():
+        raise InputError(f"/{group}/{name} should hold ratios, which are never negative")
     if name in _KINDS:
         return values.astype(_KINDS[name], copy=False)
     return values if values.dtype.kind in "fc" else values.astype(float)

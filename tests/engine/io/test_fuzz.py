@@ -20,12 +20,14 @@ import beamroom
 from beamroom import InputError
 from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.io.replay import open_result
+from beamroom.io.snapshot import save_snapshot
 from beamroom.papers.studies.catalogue import NAMES, study_named
 from beamroom.papers.studies.model_file import load_model
 from beamroom.planning.parsing import parse_counts, parse_price
 from beamroom.scenario import parse_override, to_toml
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
+from made_turns import played, scheduled
 from support import random_problem
 from trace_files import FILES, write_all
 
@@ -167,13 +169,15 @@ def test_head_traces(tmp_path, name):
     fuzz(spoil, read)
 
 
-@pytest.mark.parametrize("kind", ["snapshot", "problems"])
+@pytest.mark.parametrize("kind", ["snapshot", "problems", "turns"])
 def test_hdf5_files(tmp_path, kind):
     whole = FIXTURES / "snapshot-1.h5"
     path = tmp_path / "spoilt.h5"
     if kind == "problems":
         beamroom.run("same-gaze", 2, out=tmp_path / "run.h5", scheme="noum")
         beamroom.solve_file(tmp_path / "run.h5", out=(whole := tmp_path / "problems.h5"), scheme="noum")
+    if kind == "turns":
+        save_snapshot(played(2, "noum"), whole := tmp_path / "turns.h5", channels=False)
 
     def replay():
         snapshot = open_result(path)
@@ -193,10 +197,12 @@ def test_hdf5_files(tmp_path, kind):
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])
-def test_channels_from_other_programs(tmp_path, suffix):
-    problem = random_problem()
+@pytest.mark.parametrize("turns", [1, 4])
+def test_channels_from_other_programs(tmp_path, suffix, turns):
+    problem = random_problem(turns=turns, noise_margin=np.ones(4))
+    solution = beamroom.solve(problem) if turns == 1 else scheduled(problem, [[0, 1], [2, 3]])
     path = tmp_path / f"spoilt{suffix}"
-    whole = vars(problem) | vars(beamroom.solve(problem))
+    whole = vars(problem) | vars(solution)
     whole = {name: value for name, value in whole.items() if value is not None and name != "progress"}
 
     def spoil(chance):
