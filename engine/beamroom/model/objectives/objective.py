@@ -1,22 +1,21 @@
-"""What is maximised, and how two answers are ranked."""
+"""What is maximised, and how two answers are ranked. `beamroom --help` imports this, so it does without NumPy."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 BLEND = "blend"  # the family of the objectives that their two weights describe in full
 _TIED_DIGITS = 6  # values that agree to this many decimals differ only by rounding
 
 
-def geometric_mean(qualities: np.ndarray) -> float:
+def geometric_mean(qualities: Collection[float]) -> float:
     """0 if there are none, or if any is not over 0."""
-    return float(np.exp(np.log(qualities).mean())) if len(qualities) and qualities.min() > 0 else 0.0
+    return math.exp(sum(map(math.log, qualities)) / len(qualities)) if lowest(qualities) > 0 else 0.0
 
 
-def lowest(qualities: np.ndarray) -> float:
-    return float(qualities.min()) if len(qualities) else 0.0
+def lowest(qualities: Collection[float]) -> float:
+    return float(min(qualities, default=0.0))
 
 
 class Figures(NamedTuple):
@@ -29,7 +28,7 @@ class Figures(NamedTuple):
     lowest_quality_mbps: float = 0.0
 
     @classmethod
-    def of(cls, qualities: np.ndarray, utility: float, sum_rate: float) -> Figures:
+    def of(cls, qualities: Collection[float], utility: float, sum_rate: float) -> Figures:
         """Those of one slot. qualities: each served user's utility over their number of tiles."""
         return cls(len(qualities), utility, sum_rate, geometric_mean(qualities), lowest(qualities))
 
