@@ -68,9 +68,10 @@ def oversized(folder: Path) -> Iterator[Case]:
             if limit != "tiles":
                 key = "base_station.antennas" if limit == "antennas" else limit
                 yield case("sweep", ["sweep", "arena", f"{key}=4,{count}"])
-        _write_channels(stem, limit, most + 1)
+        most_in_file = limits.MAX_TILES_OF_ALL_PICTURES if limit == "tiles" else most
+        _write_channels(stem, limit, most_in_file + 1)
         for suffix in (".h5", ".npz"):
-            yield case("channels", ["solve", str(stem.with_suffix(suffix))])
+            yield Case(limit, most_in_file, "channels", ["solve", str(stem.with_suffix(suffix))])
 
 
 def refusals(seed: int, slots: int) -> Rows:
