@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from itertools import islice
 from typing import Any
@@ -85,6 +85,17 @@ class _Spawned:
         return future.result()
 
 
+@contextmanager
+def _silenced(logger: str) -> Iterator[None]:
+    log = logging.getLogger(logger)
+    was_disabled = log.disabled
+    log.disabled = True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
+
+
 class _Cluster:
     """A Dask cluster as a pool. Its own failures become InputErrors, and those of the work pass as they are."""
 
@@ -98,19 +109,15 @@ class _Cluster:
             self._client = Client(address, timeout=_CONNECT_S, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"scheduler: cannot reach {address}: {error}") from None
+        stack.enter_context(_silenced("distributed.batched"))  # it logs a lost connection as a traceback
         stack.callback(self._close)
         self._address = address
         self._pool = self._client.get_executor(pure=False)
 
     def _close(self) -> None:
         """This also cancels the tasks. A client that is trying to reconnect would log its end as a traceback."""
-        log = logging.getLogger("distributed.client")
-        was_disabled = log.disabled
-        log.disabled = True
-        try:
+        with _silenced("distributed.client"):
             self._client.close()
-        finally:
-            log.disabled = was_disabled
 
     def _need_connection(self) -> None:
         if self._client.status != "running":
