@@ -174,16 +174,16 @@ def test_prices_as_people_type_them():
 
 
 @pytest.mark.parametrize("solver", ["fast", "ao", "grail"])
-def test_no_stream_passes_the_rate_cap_and_the_solver_plans_for_it(solver):
-    """One user at 50 dB has two streams of 3 bit/s/Hz, which carry 30 Mbps."""
+def test_no_headset_passes_the_rate_cap_and_the_solver_plans_for_it(solver):
+    """One user at 50 dB decodes 3 bit/s/Hz of the two streams together, which carry 15 Mbps."""
     alone = random_problem(users=1, elements=0, tiles=5, wanted=1, snr_db=50, rate_cap=3.0)
-    assert solve(alone, solver=solver).utility == pytest.approx(30, abs=0 if solver == "fast" else 5)
+    assert solve(alone, solver=solver).utility == 15
     for seed in range(6):
         problem = random_problem(seed, snr_db=25, rate_cap=4.0)
         assert_feasible(problem, solution := solve(problem, solver=solver))
         assert not violations(problem, solution)
         assert evaluate(problem, solution).common_rate <= 4
-        assert (solution.bitrate_mbps.sum(1) <= 2 * 4 * 5).all()
+        assert (solution.bitrate_mbps.sum(1) <= 4 * 5).all()
         assert solution.utility > evaluate(problem, solve(replace(problem, rate_cap=0.0), solver=solver)).utility
 
 
@@ -205,8 +205,8 @@ def test_players_with_their_own_picture_share_no_tile(tmp_path):
     assert figures["sum_rate"] == pytest.approx(figures["distinct_rate"])
     assert score(tmp_path / "run.h5")["feasible"]
     assert load_snapshot(tmp_path / "run.h5").frames[0].requests.shape == (4, 96)
-    with pytest.raises(InputError, match="1,032 tiles in the players' pictures"):
-        open_scene("arcade", {"users": [{}] * 43})
+    with pytest.raises(InputError, match="17,408 tiles in the players' pictures"):
+        open_scene("arcade", {"users": [{}] * 17, "video.tile_rows": 32, "video.tile_columns": 32})
 
 
 def test_the_lessons_show_what_they_say():
