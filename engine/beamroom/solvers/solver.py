@@ -18,6 +18,9 @@ class Solver:
 
     name: str
     load: str
+    # MODULE:FUNCTION, a `solve` of its own for all that the paper's problem lacks: turns, sub-bands, the rate cap,
+    # fairness, tdma and multicast.
+    schedule: str | None = None
 
     # What it supports.
     schemes: tuple[Scheme, ...] = ("rs", "noum", "unicast")

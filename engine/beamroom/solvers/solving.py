@@ -11,11 +11,12 @@ from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
 from beamroom.common.threads import in_order
 from beamroom.model.problem import Problem, Solution
+from beamroom.model.schemes import SCHEMES
 from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers import variants
 from beamroom.solvers.nesting import nested
 from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_cpu
-from beamroom.solvers.settings import Settings, solver_of
+from beamroom.solvers.settings import Settings, objective_of, solver_of
 from beamroom.solvers.sum_rate import ladder_blind
 from beamroom.solvers.user import own_code
 
@@ -64,10 +65,20 @@ def range_notes(settings: Settings, users: int, antennas: int, elements: int) ->
     return [f"Outside the policy's range: it was trained on {', and '.join(outside)}. Its answers are still feasible."]
 
 
+def _is_the_papers(problem: Problem, settings: Settings) -> bool:
+    """Whether it has one turn and one band, no cap, and one of the paper's schemes and objectives."""
+    has_any_beams = SCHEMES[settings.scheme].most_private is None
+    return problem.is_plain and not problem.rate_cap and has_any_beams and not objective_of(settings).fairness
+
+
 def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
     """The timed search, with the scheme, the phases and the margin built in."""
     started = time.perf_counter()
-    searcher = nested(searcher, settings)
+    schedule = solver_of(settings).schedule
+    if schedule and not _is_the_papers(problem, settings):
+        searcher = in_one_go(pkgutil.resolve_name(schedule))
+    else:
+        searcher = nested(searcher, settings)
     if settings.phases == "off":
         searcher = variants.with_irs_off(searcher)
     elif settings.phases == "random":
@@ -77,7 +88,7 @@ def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving
 
 
 def solve_problem(problem: Problem, settings: Settings) -> Solution:
-    check_size(len(problem.bs_irs), settings)
+    check_size(problem.elements, settings)
     if solver_of(settings).runs_apart and not jobs.in_a_job():
         progress.report(progress.Progress(0, f"{settings.solver_label}: starting"))
         return jobs.run_apart(partial(solve_problem, settings=settings), problem)

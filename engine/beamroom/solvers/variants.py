@@ -17,19 +17,19 @@ from beamroom.solvers.settings import Settings, objective_of
 
 
 def with_margin(problem: Problem) -> Problem:
-    """The plain problem with the margins built in: one on the noise weakens a channel, one on rates shortens time."""
+    """The plain problem with the margins built in: one on the noise weakens a channel, one on rates stretches tiles."""
     if not problem.has_margin:
         return problem
     weaker = problem.noise_margin[:, None] ** -0.5
     hops = {"direct": problem.direct * weaker, "irs_user": problem.irs_user * weaker}
-    window_s = problem.window_s * (1 - problem.rate_margin)
-    return replace(problem, **hops, window_s=window_s, noise_margin=np.ones(1), rate_margin=0.0)
+    tile_s = problem.tile_s / (1 - problem.rate_margin)
+    return replace(problem, **hops, tile_s=tile_s, noise_margin=np.ones(1), rate_margin=0.0)
 
 
 def random_phases(problem: Problem) -> np.ndarray:
     """Uniform phases, seeded by the channel itself so that every solver and scheme meets the same ones."""
     random = np.random.default_rng(zlib.crc32(problem.direct.astype(np.complex64).tobytes()))
-    return nearest_steps(random.uniform(0, 2 * np.pi, len(problem.bs_irs)), problem.phase_bits)
+    return nearest_steps(random.uniform(0, 2 * np.pi, problem.elements), problem.phase_bits)
 
 
 def at_phases(searcher: Searcher, phases: np.ndarray) -> Searcher:
@@ -39,11 +39,12 @@ def at_phases(searcher: Searcher, phases: np.ndarray) -> Searcher:
         bare = replace(
             problem,
             direct=effective_channel(problem, phases).conj(),
-            irs_user=problem.irs_user[:, :0],
-            bs_irs=problem.bs_irs[:0],
+            irs_user=problem.irs_user[..., :0],
+            bs_irs=problem.bs_irs[..., :0, :],
             phase_bits=np.zeros(1, np.uint8),
         )
-        return replace((yield from searcher(bare, settings)), phases=phases)
+        solution = yield from searcher(bare, settings)
+        return replace(solution, phases=np.tile(phases, (*solution.phases.shape[:-1], 1)))
 
     return held
 
@@ -52,7 +53,7 @@ def with_irs_off(searcher: Searcher) -> Searcher:
     """`searcher` on the direct channels alone. Its solution says so, and is then scored without the IRS."""
 
     def direct_only(problem: Problem, settings: Settings) -> Solving:
-        held = at_phases(searcher, np.zeros(len(problem.bs_irs)))
+        held = at_phases(searcher, np.zeros(problem.elements))
         solution = yield from held(without_irs(problem), settings)
         return replace(solution, irs_off=True)
 
@@ -131,6 +132,9 @@ def noum(searcher: Searcher) -> Searcher:
 
 def as_scheme(solution: Solution, scheme: str) -> Solution:
     """The same answer, under a scheme that contains its own."""
+    if solution.turn_share is not None and solution.listens is not None:
+        parts = solution.common_parts if solution.common_parts is not None else np.zeros(solution.listens.shape)
+        return replace(solution, scheme=scheme, common_parts=parts if scheme == "noum" else None)
     split = solution.common_split if solution.common_split is not None else 0 * solution.private_share
     return replace(solution, scheme=scheme, common_split=split if scheme == "noum" else None)
 

@@ -11,10 +11,10 @@ from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.relaxation.starts import begin
 
 
-def tiny_slot(dtype: type = np.complex64) -> Slot:
+def tiny_problem(dtype: type = np.complex64) -> Problem:
     """Two users, antennas, elements and tiles."""
     ones: np.ndarray = np.ones((2, 2), dtype)
-    problem = Problem(
+    return Problem(
         direct=ones + np.eye(2, dtype=dtype),
         irs_user=ones,
         bs_irs=ones,
@@ -29,7 +29,10 @@ def tiny_slot(dtype: type = np.complex64) -> Slot:
         tile_rows=1,
         tile_columns=2,
     )
-    return Slot(Scaled(problem), np.arange(2))
+
+
+def tiny_slot(dtype: type = np.complex64) -> Slot:
+    return Slot(Scaled(tiny_problem(dtype)), np.arange(2))
 
 
 def _climb(stage: Stage) -> None:

@@ -7,6 +7,11 @@ from beamroom.model.schemes import SchemeRules
 from beamroom.solvers.scheduling.pool import Pool
 
 
+def most_turns(problem: Problem) -> int:
+    """The problem's limit, or fewer if their gaps would take over half of the window."""
+    return min(problem.turns, 1 + int(0.5 / max(problem.gap_share, 1e-9)))
+
+
 def hopeful_users(problem: Problem, scheme: SchemeRules) -> np.ndarray:
     """Those who request something, and might have the lowest bitrate with the window and the panel to themselves."""
     direct, irs_user, bs_irs = problem.hops
@@ -14,14 +19,14 @@ def hopeful_users(problem: Problem, scheme: SchemeRules) -> np.ndarray:
     gain = problem.power_w / problem.noise_w
     size = np.linalg.norm(direct, axis=2)
     most_rate = np.log2(1 + gain * (size**2).mean(0))  # bounds any sharing of power, since the logarithm is concave
-    is_doubtful = (need > most_rate / 2) | (problem.turns < problem.users and scheme.most_private == 1)
+    is_doubtful = (need > most_rate / 2) | (most_turns(problem) < problem.users and scheme.most_private == 1)
     if problem.elements and is_doubtful.any():
         reflected = np.abs(irs_user[:, is_doubtful]) @ np.linalg.norm(bs_irs, axis=2)[..., None]
         most_rate[is_doubtful] = np.log2(1 + gain * ((size[:, is_doubtful] + reflected[..., 0]) ** 2).mean(0))
     most_rate = most_rate.clip(0, problem.highest_rate)
     users = np.flatnonzero((need > 0) & (need <= most_rate))
     if scheme.most_private == 1 and not scheme.has_common:  # each needs a turn of their own
-        users = np.sort(users[np.argsort(need[users] / most_rate[users], kind="stable")[: problem.turns]])
+        users = np.sort(users[np.argsort(need[users] / most_rate[users], kind="stable")[: most_turns(problem)]])
     return users
 
 

@@ -123,7 +123,7 @@ def windowed(turns: Turns, seats: Seats, demand: Demand, aim: Aim, is_pricing: b
     part = 0
     for place in range(count):
         roots = turns.values[seats.order[place]]
-        share = 0.0
+        share = 1e-12
         for d in range(destinations):
             share += roots[d] ** 2
             worth[d] = 0.0

@@ -28,12 +28,13 @@ from beamroom.numeric.lanes import (
 from beamroom.solvers.scheduling.parts import ANGLE, LEAKAGE, POWER, PULL
 
 _LOG2_E = 1.4426950408889634
-_TINY = 1e-200
+_TINY = 1e-25
+_DEEPEST = 1e5  # leakage times strength: past this, single precision would lose the I in A
 
 # The real numbers that are kept for each row.
 IS_SENT, LISTENS, PRIVATE_RATE, DECODABLE, PRIVATE_SLOPE, DECODABLE_SLOPE, GAIN = range(7)
-_LEAKAGE, _POWER, _INVERSE_NORM, _PULL_REAL, _PULL_IMAG, _COMMON, _OWN, _REST = range(7, 15)
-NOTES = 15
+_LEAKAGE, _SLACK, _POWER, _INVERSE_NORM, _PULL_REAL, _PULL_IMAG, _COMMON, _OWN, _REST = range(7, 16)
+NOTES = 16
 
 
 class Blocks(NamedTuple):
@@ -157,7 +158,12 @@ def _point(raw: Lanes, notes: Lanes, channel: Lanes, factor: Lanes, direction: L
     for a in range(antennas):
         direction[0, a] = from_parts(0.0, 0.0)
     for r in range(1, len(channel)):
-        notes[r, _LEAKAGE] = exp(raw[r, LEAKAGE])
+        strength = filled(0.0)
+        for a in range(antennas):
+            strength = strength + squared_size(channel[r, a])
+        leakage = exp(raw[r, LEAKAGE])
+        notes[r, _SLACK] = 1.0 / (1.0 + leakage * strength * (1 / _DEEPEST))
+        notes[r, _LEAKAGE] = leakage * notes[r, _SLACK]
         if first == 0:
             pull = phasor(raw[r, ANGLE]) * (exp(raw[r, PULL]) * notes[r, _LEAKAGE] * notes[r, LISTENS])
             notes[r, _PULL_REAL] = pull.real
@@ -295,7 +301,7 @@ def _block_slopes(blocks: Blocks, block: int, with_paths: bool) -> None:
                 by_direction = times_conjugate(heard_slope[r, s] - echo * leakage, mixed[0, s, mode])
                 by_adjoint = times_conjugate(source - heard[r, s] * leakage, mixed[1, s, mode])
                 paths_slope[r, mode] = paths_slope[r, mode] + by_direction + by_adjoint
-        raw_slope[r, LEAKAGE] = leakage_slope
+        raw_slope[r, LEAKAGE] = leakage_slope * notes[r, _SLACK]
 
 
 @numba_inner_loop

@@ -3,7 +3,7 @@
 import numpy as np
 
 from beamroom.numeric.compiling import numba_callable
-from beamroom.solvers.scheduling.starting import heard, power_of, strength
+from beamroom.solvers.scheduling.starting import heard, power_of, strength, times
 
 _GATHERING_STEPS = 12
 
@@ -52,12 +52,12 @@ def choose_private(
                 continue
             along = 0j
             for a in range(antennas):
-                along += residual[n, a] * np.conj(residual[pick, a])
+                along += times(residual[n, a], np.conj(residual[pick, a]))
             along *= cost[chosen]
             for a in range(antennas):
-                residual[n, a] -= along * residual[pick, a]
+                residual[n, a] -= times(along, residual[pick, a])
             for s in range(chosen):
-                overlap[n, s] -= along * overlap[pick, s]
+                overlap[n, s] -= times(along, overlap[pick, s])
             overlap[n, chosen] = along
 
 
@@ -107,8 +107,9 @@ def choose_listeners(
                 edge = price[n] * decodes * (1 - decodes)
                 paid += price[n] * decodes
                 at_edge += edge if 2 * step < _GATHERING_STEPS else 2 * edge
+                pull = times(echoes[n], complex(edge / snr[n], 0.0))
                 for a in range(antennas):
-                    uphill[a] += np.conj(channels[n, a]) * (echoes[n] * (edge / snr[n]))
+                    uphill[a] += times(np.conj(channels[n, a]), pull)
         if step == _GATHERING_STEPS:
             break
         threshold *= min(max(paid * threshold / (1 + threshold) / (at_edge * np.log1p(threshold)), 0.25), 4.0) ** 0.5

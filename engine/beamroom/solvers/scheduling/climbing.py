@@ -153,7 +153,7 @@ def climb(
         measure(link, seats, blocks, variables, x)
     update_balance(seats, window, False)
     update_overheads(window, link.gap)
-    for _ in range(effort.rounds):
+    for rounds_left in range(effort.rounds - 1, -1, -1):
         evaluate(link, demand, aim, seats, window, blocks, variables, effort, x, value, slope)
         for problem in range(problems):
             first, end = edges[problem], edges[problem + 1]
@@ -183,10 +183,10 @@ def climb(
                     slope[i] = new_slope[i]
                 if number + 1 < effort.steps:
                     step[problem] = _aim_step(memory, problem, first, end, reach, slope, heading)
+        if not rounds_left:
+            break
         if not is_current:
             evaluate(link, demand, aim, seats, window, blocks, variables, effort, x, value, slope)
-        if _ + 1 == effort.rounds:
-            break
         _update(link, demand, aim, seats, window, effort)
     time_price = evaluate(link, demand, aim, seats, window, blocks, variables, effort, x, value, slope)
     if effort.rounds:
@@ -200,5 +200,8 @@ def _update(link: Link, demand: Demand, aim: Aim, seats: Seats, window: Window, 
     if effort.moves_beams:
         update_balance(seats, window, True)
     if not effort.is_pricing:
-        update_multipliers(demand, aim, effort.firmness)
+        time = 0.0
+        for k in range(len(window.share)):
+            time += window.share[k]
+        update_multipliers(demand, aim, effort.firmness, time)
         update_overheads(window, link.gap)

@@ -1,15 +1,23 @@
 """From a schedule's times to a solution: the shares of each stream, and the bitrates that they really carry."""
 
-import time
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from beamroom.model import rates
+from beamroom.model.objectives import Figures
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schedule import Schedule
-from beamroom.model.streams import streams_on
+from beamroom.model.schemes import Scheme
+from beamroom.model.streams import Streams, streams_on
 from beamroom.solvers.relaxation.ladder import fill_all
 from beamroom.solvers.scheduling.demand import Wants
+
+
+class Found(NamedTuple):
+    solution: Solution
+    figures: Figures
+    leads: dict[Scheme, float]  # the part of its bits that each other scheme could not deliver with the same beams
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:
@@ -17,7 +25,7 @@ def _shares(amounts: np.ndarray) -> np.ndarray:
     return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
 
 
-def idle(problem: Problem, scheme: str) -> Solution:
+def idle(problem: Problem, scheme: str) -> Found:
     """The solution in which nothing is sent."""
     users, tiles = problem.requests.shape
     nothing = Schedule(
@@ -30,7 +38,8 @@ def idle(problem: Problem, scheme: str) -> Solution:
         common_parts=np.zeros((1, users)) if scheme == "noum" else None,
     )
     zeros = np.zeros((users, tiles))
-    return _solution(problem, nothing, zeros, zeros, ~problem.requests.any(1), scheme, time.perf_counter())
+    solution = _solution(problem, nothing, zeros, zeros, ~problem.requests.any(1), scheme)
+    return Found(solution, Figures(0, 0.0, 0.0), dict.fromkeys(get_args(Scheme), 0.0))
 
 
 def _solution(
@@ -40,7 +49,6 @@ def _solution(
     bitrate: np.ndarray,
     served: np.ndarray,
     scheme: str,
-    started: float,
 ) -> Solution:
     """In the shapes that the problem calls for: without the axis of turns or of sub-bands where it has only one."""
     beams = schedule.beams if problem.direct.ndim == 3 else schedule.beams[:, 0]
@@ -50,7 +58,7 @@ def _solution(
         "bitrate_mbps": bitrate,
         "served": served,
         "utility": float(rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()),
-        "solve_seconds": time.perf_counter() - started,
+        "solve_seconds": 0.0,
         "scheme": scheme,
     }
     if problem.turns > 1:
@@ -80,13 +88,12 @@ def delivered(
     times: np.ndarray,
     planned: np.ndarray,
     scheme: str,
-) -> Solution:
+) -> Found:
     """Fill the window with the turns, and give each user the best bitrates that their true rates carry.
 
     schedule: of `users` alone, with beams for a power of 1. Its shares are set here.
     channels: (K or 1, B, users, Nt). times: (K, D), in proportion. planned: (users, I) bitrates, or 0 if not served.
     """
-    started = time.perf_counter()
     count = len(times)
     share = _shares(times.sum(1)) * (1 - (count - 1) * problem.gap_share)
     to_destination = _shares(times)
@@ -127,4 +134,22 @@ def delivered(
         common_parts=for_everyone(own_parts.T).T if wants.is_pooled else None,
     )
     served = for_everyone(is_served) | ~problem.requests.any(1)
-    return _solution(problem, whole, for_everyone(private_share), for_everyone(bitrate), served, scheme, started)
+    solution = _solution(problem, whole, for_everyone(private_share), for_everyone(bitrate), served, scheme)
+    due = wanted & is_served[:, None]
+    sum_rate = float(private[is_served].sum() + common[due].sum()) / problem.mbps_per_bit
+    figures = Figures.of(earned[is_served] / wanted[is_served].sum(1), solution.utility, sum_rate)
+    return Found(solution, figures, _leads(share, link, common * due / problem.mbps_per_bit, due[is_served].all(0)))
+
+
+def _leads(share: np.ndarray, link: Streams, common: np.ndarray, is_for_all: np.ndarray) -> dict[Scheme, float]:
+    """common: (users, I), in bit/s/Hz. is_for_all: (I,), the tiles that all served users request."""
+    private = share @ link.private_rate.sum(1)
+    total = private + common.sum() + 1e-300
+    repeated = common.sum(0) - common.max(0)
+    alone = share @ (link.private_rate + link.common_received).max(1)
+    return {
+        "noum": repeated[~is_for_all].sum() / total,
+        "unicast": repeated.sum() / total,
+        "tdma": 1 - alone / total,
+        "multicast": private / total,
+    }

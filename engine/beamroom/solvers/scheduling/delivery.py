@@ -158,13 +158,17 @@ def deliver(demand: Demand, aim: Aim) -> float:
 
 
 @numba_inner_loop
-def update_multipliers(demand: Demand, aim: Aim, firmness: float) -> None:
+def update_multipliers(demand: Demand, aim: Aim, firmness: float, time: float) -> None:
     """The step of the method of multipliers. Each floor's stiffness follows its user's price, which sets its scale."""
     wants = len(demand.tiles)
     users = len(aim.free)
-    mean_price = 1e-3
+    mean_price = 0.0
     for n in range(users):
         mean_price += aim.price[wants + n] / users
+    needed = 1e-30
+    for want in range(wants):
+        needed += demand.tiles[want] * aim.least[want]
+    mean_price = max(mean_price, aim.time_price * time / needed if aim.time_price else 1.0)
     for n in range(users):
         for want in range(demand.edges[n], demand.edges[n + 1]):
             aim.multiplier[want] = aim.stiffness[n] * aim.shortfall[want]

@@ -1,17 +1,26 @@
 """The turns found so far, and the moves that a search makes on them."""
 
 from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from beamroom.common import progress
 from beamroom.solvers.scheduling.batch import in_lanes, seated, windowed
 from beamroom.solvers.scheduling.climbing import climb
-from beamroom.solvers.scheduling.fitting import MOST_STRETCH, stretch_turns, stretches
+from beamroom.solvers.scheduling.fitting import least_times, part_met
 from beamroom.solvers.scheduling.objective import variables_of
 from beamroom.solvers.scheduling.parts import Aim, Demand, Effort, Link, Turns
 
 MEASURE = Effort(rounds=0, steps=0)
+EXACT = MEASURE._replace(moves_beams=False)  # the rates without any softening, and nothing moved
+_SAFETY = 1.0002  # on times, since a climb's rates are in single precision
+
+
+class Fit(NamedTuple):
+    overrun: float  # the time taken, with the gaps, over the window
+    times: np.ndarray  # (K, D)
+    price: np.ndarray  # (W,) the time for one more ladder step on a want
 
 
 def taken(turns: Turns, which: np.ndarray) -> Turns:
@@ -35,7 +44,7 @@ class Pool:
         self.time_price = 0.0
         self._laid_out: tuple[Link, Turns] | None = None
 
-    def fork(self) -> Pool:
+    def fork(self) -> Self:
         other = copy(self)
         other.aim = Aim(*(copy(field) for field in self.aim))
         other.turns = Turns(*(array.copy() for array in self.turns))
@@ -57,6 +66,13 @@ class Pool:
     def is_served(self) -> np.ndarray:
         return self.aim.least[self.demand.edges[:-1]] > 0
 
+    @property
+    def is_at_top(self) -> bool:
+        """Whether the last climb gave every served user more than the highest bitrate, on every tile."""
+        aim = self.aim
+        is_free = np.repeat(aim.free, np.diff(self.demand.edges))
+        return bool(is_free.any() and aim.relaxed[: len(is_free)][is_free].min() > self.demand.highest + 0.1)
+
     def by_turn(self, values: np.ndarray) -> np.ndarray:
         """Values (K,) of the last climb, in the order of `turns`."""
         ordered = np.empty_like(values)
@@ -69,14 +85,18 @@ class Pool:
         table[np.repeat(self.seats.order, np.diff(self.seats.edges)), self.seats.user] = values
         return table
 
-    def climb(self, effort: Effort) -> Pool:
+    def find_rates(self) -> None:
+        """Fill in the seats' capacities and decodable rates."""
+        self.climb(MEASURE)
+
+    def climb(self, effort: Effort) -> Self:
         progress.checkpoint()
         if self._laid_out is None or self._laid_out[0] is not self.link or self._laid_out[1] is not self.turns:
+            self._laid_out = (self.link, self.turns)
             self.seats = seated(self.turns)
             self.blocks = in_lanes(self.link, self.seats)
-            self._laid_out = (self.link, self.turns)
             if not effort.moves_beams:
-                self.climb(MEASURE)
+                self.find_rates()
         self.window = windowed(self.turns, self.seats, self.demand, self.aim, effort.is_pricing)
         layout = (self.turns, self.seats, self.window, self.blocks)
         variables = variables_of(self.link, self.demand, *layout, effort)
@@ -90,20 +110,16 @@ class Pool:
         if len(self.link.direct) > 1:
             self.link = self.link._replace(direct=self.link.direct[which])
 
-    def fitted_times(self) -> np.ndarray:
-        """(K, D) times in which the last climb's turns meet every floor exactly. They may overrun the window."""
-        stretch = stretches(self.demand, self.aim)
-        fitted = self.turns._replace(values=np.zeros(self.roots.shape))
-        stretch_turns(fitted, self.seats, self.window, stretch[len(self.demand.tiles) :], stretch)
-        return fitted.values**2
+    def fit(self, least: np.ndarray) -> Fit:
+        """The least time in which the last climb's turns, as they are, carry these bitrates (W,)."""
+        times = np.zeros(self.roots.shape)
+        price = np.zeros(len(least))
+        is_met = least_times(self.seats, self.window, self.demand, least, times, price)
+        times *= _SAFETY
+        gaps = (np.count_nonzero(times.any(1)) - 1) * self.link.gap
+        return Fit(float(times.sum() + gaps) if is_met else np.inf, times, price)
 
     def overrun(self) -> float:
-        """The time that the floors need of the last climb's turns, with the gaps, over the window."""
-        share = self.fitted_times().sum(1)
-        is_starved = stretches(self.demand, self.aim).max() >= MOST_STRETCH
-        return float(share.sum() + (np.count_nonzero(share) - 1) * self.link.gap + is_starved * MOST_STRETCH)
-
-    def fits_as_it_is(self) -> bool:
-        """Whether the last climb's turns meet every floor when they fill the window in their present proportions."""
-        stretch = stretches(self.demand, self.aim).max()
-        return bool(stretch * self.share.sum() + (len(self) - 1) * self.link.gap <= 1)
+        """As `fit`, for the floors, with the turns in their present proportions."""
+        met = part_met(self.demand, self.aim.least, self.aim.supply)
+        return float(_SAFETY * self.share.sum() / (met + 1e-30) + (len(self) - 1) * self.link.gap)

@@ -6,20 +6,22 @@ import numpy as np
 
 from beamroom.solvers.scheduling.menus import Menus
 from beamroom.solvers.scheduling.parts import Effort
-from beamroom.solvers.scheduling.pool import Pool
+from beamroom.solvers.scheduling.pool import EXACT, Fit, Pool
 
-SHARES_ONLY = Effort(rounds=5, steps=10, moves_beams=False, firmness=10.0)
-_CAUTION = 0.002  # of the window, left over for each time that a choice has not fitted
-_MOST_TRIES = 12
+_CAUTION = 0.002  # of the window, which is left over once a choice has not fitted
+_GROWTH = 1.7  # of that, for each further miss
+_TRUST = 0.3  # in each fit's prices, which are exact but hold only nearby
+_MOST_TRIES = 14
+_MOST_STRETCH = 10.0
 
 
-class Fit(NamedTuple):
-    """A choice of bitrates, and turns that carry it within the window."""
+class Choice(NamedTuple):
+    """Bitrates that fit the window."""
 
     rank: tuple[float, ...]
-    pool: Pool
-    times: np.ndarray  # (K, D)
-    bitrates: np.ndarray  # (N, T), as in `Menus`
+    fit: Fit
+    bitrates: np.ndarray  # (W,)
+    tile_bitrates: np.ndarray  # (N, T), as in `Menus`
 
 
 def fix(pool: Pool, which: np.ndarray, bitrates: np.ndarray) -> None:
@@ -32,11 +34,21 @@ def fix(pool: Pool, which: np.ndarray, bitrates: np.ndarray) -> None:
     aim.free[which] = False
 
 
-def hurry(pool: Pool) -> None:
-    """Now aim to meet the floors in the least time, at about the present price of time."""
-    if not pool.aim.time_price:
-        time_price = max(pool.time_price, 0.05 * float(pool.demand.tiles @ pool.aim.least))
-        pool.aim = pool.aim._replace(time_price=time_price, rate_weight=0.0)
+def hurry(pool: Pool, afresh: bool = False) -> None:
+    """Now aim to meet the floors in the least time. The prices carry over, unless they say too little about that."""
+    aim = pool.aim
+    if aim.time_price:
+        return
+    needed = float(pool.demand.tiles @ aim.least)
+    paid = float(pool.demand.tiles @ (aim.least * aim.multiplier))
+    time_price = pool.time_price
+    if afresh or aim.rate_weight or not paid > max(time_price / 2, needed / 20):
+        stretch = min(pool.overrun(), _MOST_STRETCH)
+        pool.roots[...] *= np.sqrt(stretch)
+        aim.multiplier[:] = aim.least > 0
+        aim.stiffness[:] = Effort(0, 0).firmness / aim.least.max()
+        time_price = needed / stretch
+    pool.aim = aim._replace(time_price=time_price, rate_weight=0.0)
 
 
 class Rounding:
@@ -44,9 +56,7 @@ class Rounding:
 
     def __init__(self, pool: Pool, ladder: np.ndarray) -> None:
         self.ladder = ladder
-        self.is_served = pool.is_served
-        self.item = np.zeros(len(self.is_served), int)
-        self.menus = Menus(pool.demand, pool.aim, ladder, self._present(pool))
+        self.menus: Menus | None = None
         self.price = self._time_prices(pool)
 
     def _present(self, pool: Pool) -> np.ndarray:
@@ -64,45 +74,45 @@ class Rounding:
         present = self._present(pool)
         self.menus = Menus(pool.demand, pool.aim, self.ladder, present)
         self.price = (self.price + self._time_prices(pool)) / 2
-        self.item = self.menus.choose(present, self.price, 0.0, is_free)
-        distance = np.abs(self.menus.offsets(present))[np.arange(len(is_free)), self.item]
+        item = self.menus.choose(present, self.price, 0.0, is_free)
+        distance = np.abs(self.menus.offsets(present))[np.arange(len(is_free)), item]
         nearest = np.argsort(np.where(is_free, distance, np.inf))[: int(np.ceil(part * is_free.sum()))]
         is_free[:] = False
         is_free[nearest] = True
-        fix(pool, is_free, self.menus.want_bitrates(self.item))
+        fix(pool, is_free, self.menus.want_bitrates(item))
 
-    def _rank(self, item: np.ndarray) -> tuple[float, ...]:
-        return self.menus.rank_of(item, self.is_served)
-
-    def settle(self, pool: Pool, effort: Effort, tries: int) -> Fit | None:
+    def settle(self, pool: Pool, tries: int) -> Choice | None:
         """Choose items for the time that is really left, and see how long they take, a few times over.
 
-        Every user is fixed already. Returns the best choice that fitted, or None if not even the lowest bitrates do.
+        The turns stay as they are. Returns the best choice that fitted, or None if not even the lowest bitrates do.
         """
+        pool.climb(EXACT)
+        is_served = pool.is_served
+        bitrates = pool.aim.least
+        menus = Menus(pool.demand, pool.aim, self.ladder, bitrates) if self.menus is None else self.menus
+        item = np.abs(menus.offsets(bitrates)).argmin(1)
+        price = self.price
         best = None
         misses = 0
-        self.menus = Menus(pool.demand, pool.aim, self.ladder, pool.aim.least)
-        item = self.menus.choose(pool.aim.least, self.price, 0.0, np.zeros_like(self.is_served))
-        for attempt in range(1, _MOST_TRIES + 1):
-            if effort.moves_beams:
-                pool.climb(effort)
-            overrun = pool.climb(SHARES_ONLY).overrun()
-            if overrun <= 1 and (best is None or self._rank(item) > best.rank):
-                best = Fit(self._rank(item), pool.fork(), pool.fitted_times(), self.menus.tile_bitrates(item))
-            misses += overrun > 1
-            if best and attempt >= tries:
+        for attempt in range(_MOST_TRIES):
+            bitrates = menus.want_bitrates(item) * (bitrates > 0)
+            if best is None and attempt == _MOST_TRIES - 1:
+                item[:] = 0
+                menus = Menus(pool.demand, pool.aim, self.ladder, 0 * bitrates)
+                bitrates = self.ladder[0] * (bitrates > 0)
+            fit = pool.fit(bitrates)
+            rank = menus.rank_of(item, is_served)
+            if fit.overrun <= 1 and (best is None or rank > best.rank):
+                best = Choice(rank, fit, bitrates, menus.tile_bitrates(item))
+            misses += fit.overrun > 1
+            if attempt >= tries and best:
                 break
-            if overrun > 1 and (pool.aim.least <= self.ladder[0]).all():
+            if fit.overrun == np.inf or (fit.overrun > 1 and (bitrates <= self.ladder[0]).all()):
                 break
-            spare = 1 - overrun - _CAUTION * (2**misses - 1)
-            price = (self.price + self._time_prices(pool)) / 2
-            if best is None and misses > 1:  # the menus may not reach low enough
-                self.menus = Menus(pool.demand, pool.aim, self.ladder, pool.aim.least)
-            item = self.menus.choose(pool.aim.least, price, spare, self.is_served)
-            if best and self._rank(item) <= best.rank:
+            price = (1 - _TRUST) * price + _TRUST * fit.price
+            if best is None and misses > 3:  # the menus may not reach low enough
+                menus = Menus(pool.demand, pool.aim, self.ladder, bitrates)
+            item = menus.choose(bitrates, price, 1 - fit.overrun - _CAUTION * (_GROWTH**misses - 1), is_served)
+            if best and menus.rank_of(item, is_served) <= best.rank:
                 break
-            bitrates = self.menus.want_bitrates(item)
-            if best is None and attempt + 2 >= _MOST_TRIES:
-                bitrates[:] = self.ladder[0]
-            fix(pool, self.is_served, bitrates)
         return best

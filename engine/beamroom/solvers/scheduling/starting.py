@@ -11,10 +11,16 @@ _ALIGNING_STEPS = 3
 
 
 @numba_inner_loop
+def times(a: complex, b: complex) -> complex:
+    """a b. numba's own product is a call that looks out for infinities."""
+    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+
+
+@numba_inner_loop
 def heard(channels: np.ndarray, n: int, beam: np.ndarray) -> complex:
     total = 0j
     for a in range(len(beam)):
-        total += channels[n, a] * beam[a]
+        total += times(channels[n, a], beam[a])
     return total
 
 
@@ -45,7 +51,7 @@ def channels_at(link: Link, b: int, phases: np.ndarray) -> np.ndarray:
         for n in range(users):
             path = complex(*sum_of_products(link.outgoing, b, n, spare[1]))
             for a in range(channels.shape[1]):
-                channels[n, a] += path * link.mixing[b, mode, a]
+                channels[n, a] += times(path, link.mixing[b, mode, a])
     return channels
 
 
@@ -95,7 +101,7 @@ def start_beams(link: Link, demand: Demand, turns: Turns, k: int, guide: np.ndar
                     echo = heard(channels, n, guide) + 1e-30
                     echo /= np.sqrt(power_of(echo) * strength(channels, n))
                     for a in range(antennas):
-                        aligned[a] += np.conj(channels[n, a]) * echo
+                        aligned[a] += times(np.conj(channels[n, a]), echo)
             for a in range(antennas):
                 guide[a] = aligned[a]
         for n in range(users):

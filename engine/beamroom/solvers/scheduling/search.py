@@ -1,0 +1,209 @@
+"""The course of a search for a schedule: relax, admit, put the bitrates on the ladder, and fit the window.
+
+Where the turns come from, and whether their beams can move, is left to a subclass.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamroom.model.objectives import Objective
+from beamroom.model.problem import Problem
+from beamroom.model.schedule import Schedule
+from beamroom.model.schemes import SchemeRules
+from beamroom.solvers.scheduling.admission import leave_out, most_turns
+from beamroom.solvers.scheduling.delivered import Found, delivered, idle
+from beamroom.solvers.scheduling.demand import Wants
+from beamroom.solvers.scheduling.parts import Effort
+from beamroom.solvers.scheduling.pool import EXACT, Pool
+from beamroom.solvers.scheduling.rounding import Choice, Rounding, fix, hurry
+
+_RATE_MARGINS = (1.01, 1.01, 1.04)  # over the floors, while the rest of the window goes to sum-rate
+_SHARES_ONLY = Effort(rounds=5, steps=10, moves_beams=False, firmness=10.0)
+_FAINT_RATE = 0.02  # of the strongest private rate in its turn: a beam that carries less is switched off
+_SPENT = 0.03  # of the mean share: a turn with less is dropped
+_HOPE = 6  # further rounds, each expected to gain as much as the last, before a user is left out
+_NEARLY = 1.15  # an overrun under this is given `_PATIENCE` rounds more
+_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Course:
+    """Counted in steps, never in seconds, so that results repeat."""
+
+    rounds: int  # of improvement, before any bitrate is fixed
+    dives: tuple[float, ...]  # the part of the free users that is put on the ladder before each further round
+    joint: Effort  # the climb in each round
+    settling: Effort  # the climb at the end
+    settlings: int
+    tries: int  # choices of bitrates after each
+
+
+class Search(ABC):
+    """One scheme's search, for users who might all be served."""
+
+    def __init__(
+        self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective, course: Course
+    ) -> None:
+        self.problem = problem
+        self.users = users
+        self.scheme = scheme
+        self.objective = objective
+        self.course = course
+        self.wants = Wants(problem, users, scheme)
+        self.most_turns = most_turns(problem)
+
+    @abstractmethod
+    def seeded(self) -> Pool:
+        """The first turns."""
+
+    @abstractmethod
+    def improve(self, pool: Pool) -> None:
+        """One round, which ends in a climb."""
+
+    @abstractmethod
+    def hold_phases(self, pool: Pool) -> None:
+        """Give every turn its real phases, and from here on the true channels for them."""
+
+    @abstractmethod
+    def schedule_of(self, pool: Pool) -> Schedule:
+        """The pool's turns, with beams for a power of 1. The shares are not read."""
+
+    def prune(self, pool: Pool) -> None:
+        """Drop the turns and beams that the last climb had no use for, and any more that the limit calls for."""
+        share = pool.share
+        turns = pool.turns
+        capacity = pool.by_user(pool.seats.capacity)
+        brought = share[:, None] * (capacity + turns.listens * pool.by_turn(pool.window.common_rate)[:, None])
+        brought /= brought.sum(0) + 1e-300
+        is_faint = capacity < _FAINT_RATE * capacity.max(1, keepdims=True).clip(1)
+        if self.most_turns > 1:
+            turns.private[is_faint & ((brought < 0.01) | turns.listens)] = False
+        kept = (share >= _SPENT * share.mean()) | (brought.max(1) > 0.1)
+        kept &= (turns.private | turns.listens).any(1)
+        for _ in range(kept.sum() - self.most_turns):
+            left = (1 - brought / (kept @ brought + 1e-300)).clip(1e-9)
+            kept[np.where(kept, -np.log(left).sum(1), np.inf).argmin()] = False
+        pool.keep(kept)
+
+    def _overrun(self, pool: Pool) -> float:
+        return pool.climb(EXACT).fit(pool.aim.least).overrun
+
+    def _admit(self, pool: Pool) -> None:
+        """Meet the lowest bitrates in the least time, and leave users out until that fits the window."""
+        joint = self.course.joint
+        pool.aim.free[:] = False
+        hurry(pool, afresh=True)
+        pool.climb(joint._replace(rounds=5))
+        waited = 0
+        before = np.inf
+        while len(pool):
+            self.improve(pool)
+            if len(pool) > self.most_turns:
+                self.prune(pool)
+                pool.climb(joint)
+            overrun = self._overrun(pool)
+            if overrun <= 1:
+                break
+            waited = 0 if overrun < np.inf and _HOPE * (before - overrun) > overrun - 1 else waited + 1
+            before = overrun
+            if waited > (_PATIENCE if overrun < _NEARLY else 0):
+                leave_out(pool, overrun)
+                waited = _PATIENCE - 1
+                before = 0.0
+                if len(pool):
+                    pool.climb(joint)
+
+    def _resume(self, pool: Pool) -> None:
+        """Go back from least time to the objective."""
+        pool.aim = pool.aim._replace(time_price=0.0, rate_weight=float(self.objective.rate_weight))
+        pool.aim.free[:] = pool.is_served & self.objective.rewards_bitrate
+        pool.aim.multiplier[:] *= 3
+        pool.aim.stiffness[:] *= 3
+        pool.climb(self.course.joint)
+
+    def relaxed(self) -> Pool:
+        """The best turns for bitrates off the ladder, and for as many users as can be served."""
+        pool = self.seeded().climb(self.course.joint)
+        for number in range(self.course.rounds):
+            if pool.is_at_top:
+                break
+            self.improve(pool)
+            if number == min(self.course.rounds - 1, 2) and pool.overrun() > 0.9 and self._overrun(pool) > 1:
+                self._admit(pool)
+                if not len(pool):
+                    break
+                self._resume(pool)
+        return pool
+
+    def _for_sum_rate(self, pool: Pool) -> Found | None:
+        """Hold the floors, and spend the rest of the window on sum-rate."""
+        floors = pool.aim.least.copy()
+        pool.aim = pool.aim._replace(time_price=0.0, rate_weight=1.0)
+        pool.aim.least[:] = floors * _RATE_MARGINS[0]
+        pool.aim.stiffness[:] = pool.aim.stiffness.clip(self.course.joint.firmness / floors.max())
+        pool.climb(self.course.joint)
+        for _ in self.course.dives:
+            self.improve(pool)
+        self.prune(pool)
+        self.hold_phases(pool)
+        pool.climb(self.course.settling._replace(rounds=4))
+        for margin in _RATE_MARGINS:
+            pool.aim.least[:] = floors * margin
+            pool.climb(_SHARES_ONLY)
+            pool.aim.least[:] = floors
+            if pool.overrun() <= 1:
+                return self._solution(pool, pool.roots**2, np.ones((len(self.users), 1)))
+        return None
+
+    def _dive(self, pool: Pool, rounding: Rounding) -> None:
+        for part in self.course.dives if pool.aim.free.any() else ():
+            if pool.aim.free.any():
+                rounding.fix_nearest(pool, 1.0 if self.objective.fairness == np.inf else part)
+            if not pool.aim.free.any():
+                hurry(pool)
+            pool.climb(self.course.joint._replace(rounds=1))
+            self.improve(pool)
+
+    def _settled(self, pool: Pool, rounding: Rounding) -> Found | None:
+        """The best choice of bitrates that fits, with the beams climbed for it."""
+        best: tuple[Choice, Pool] | None = None
+        tries = self.course.tries * self.objective.rewards_bitrate
+        for number in range(self.course.settlings + _PATIENCE):
+            if choice := rounding.settle(pool.climb(self.course.settling), tries):
+                if best is None or choice.rank > best[0].rank:
+                    best = choice, pool.fork()
+                fix(pool, pool.is_served, choice.bitrates)
+            if best and number + 1 >= self.course.settlings:
+                return self._solution(best[1], best[0].fit.times, best[0].tile_bitrates)
+        return None
+
+    def rounded(self, pool: Pool) -> Found:
+        rounding = Rounding(pool, self.wants.ladder)
+        if pool.is_at_top:
+            fix(pool, pool.is_served, np.full(len(pool.aim.least), pool.demand.highest))
+        self._dive(pool, rounding)
+        is_at_top = bool((pool.aim.least[pool.aim.least > 0] >= pool.demand.highest).all())
+        if (is_at_top or not self.objective.rewards_bitrate) and (solution := self._for_sum_rate(pool.fork())):
+            return solution
+        hurry(pool)
+        self.prune(pool)
+        self.hold_phases(pool)
+        while len(pool):
+            if solution := self._settled(pool, rounding):
+                return solution
+            leave_out(pool, 1.0)
+        return idle(self.problem, self.scheme.name)
+
+    def solve(self) -> Found:
+        pool = self.relaxed()
+        return self.rounded(pool) if len(pool) else idle(self.problem, self.scheme.name)
+
+    def _solution(self, pool: Pool, times: np.ndarray, bitrates: np.ndarray) -> Found:
+        """bitrates: (users, T), of each one's tiles in the order of their wants."""
+        is_used = times.any(1)
+        pool.keep(is_used)
+        planned = self.wants.by_tile(bitrates) * pool.is_served[:, None]
+        turns = (self.schedule_of(pool), pool.link.direct, times[is_used])
+        return delivered(self.problem, self.users, self.wants, *turns, planned, self.scheme.name)
