@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-DEFAULT_TURNS = 1
-DEFAULT_SUBBANDS = 1
+DEFAULT_TURNS = 64
+DEFAULT_SUBBANDS = 8
 
 
 class Listing(NamedTuple):
