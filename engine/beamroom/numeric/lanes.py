@@ -1,4 +1,4 @@
-"""Numbers that hold eight values at once, for compiled code that does the same small sums on many problems.
+"""Numbers that hold eight single-precision values, for compiled code that does the same small sums on many problems.
 
 The compiler vectorises long loops by itself, but not the factoring of an 8 x 8 matrix. Written in lanes, that is done
 for eight matrices at the price of one. Storage is a plain array from `lane_zeros`, whose last axis is the lanes.
@@ -20,9 +20,9 @@ from beamroom.numeric.compiling import numba_callable, numba_inner_loop
 type Lanes = Any  # real or complex; it exists only in compiled code
 
 LANES = 8
-_BYTES = 8 * LANES
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_BYTES = 4 * LANES
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INTEGERS = ir.VectorType(ir.IntType(32), LANES)
 _FUSED = ("contract",)  # and nothing that reorders, on which the series below depend
 _LN2 = 0.6931471805599453
 
@@ -63,8 +63,8 @@ def lane_zeros(shape: tuple[int, ...]) -> np.ndarray:
     size = LANES
     for length in shape:
         size *= length
-    spacious = np.zeros(size + LANES)
-    skipped = (-np.int64(spacious.ctypes.data) % _BYTES) // 8
+    spacious = np.zeros(size + LANES, np.float32)
+    skipped = (-np.int64(spacious.ctypes.data) % _BYTES) // 4
     return spacious[skipped : skipped + size].reshape((*shape, LANES))
 
 
@@ -98,7 +98,7 @@ complex_lanes = _view(_COMPLEX, 2)  # storage (..., 2, LANES) as an array (...) 
 def _as_vector(context: Any, builder: Any, value: Any, kind: Any) -> Any:
     if kind == _REAL:
         return value
-    scalar = context.cast(builder, value, kind, types.float64)
+    scalar = context.cast(builder, value, kind, types.float32)
     first = builder.insert_element(_VECTOR(ir.Undefined), scalar, ir.IntType(32)(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
 
@@ -119,7 +119,7 @@ def _instruction(build: Callable[..., Any]) -> Any:
 
 def _call(builder: Any, name: str, value: Any) -> Any:
     kind = ir.FunctionType(_VECTOR, [_VECTOR])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64"), [value])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32"), [value])
 
 
 def _bits(builder: Any, value: Any) -> Any:
@@ -127,13 +127,13 @@ def _bits(builder: Any, value: Any) -> Any:
 
 
 def _times_power_of_two(builder: Any, value: Any, exponent: Any) -> Any:
-    shifted = builder.shl(builder.fptosi(exponent, _INTEGERS), _INTEGERS([52] * LANES))
+    shifted = builder.shl(builder.fptosi(exponent, _INTEGERS), _INTEGERS([23] * LANES))
     return builder.bitcast(builder.add(_bits(builder, value), shifted), _VECTOR)
 
 
 def _binades_over(builder: Any, value: Any, base: Any) -> Any:
     difference = builder.sub(_bits(builder, value), _bits(builder, base))
-    return builder.sitofp(builder.ashr(difference, _INTEGERS([52] * LANES)), _VECTOR)
+    return builder.sitofp(builder.ashr(difference, _INTEGERS([23] * LANES)), _VECTOR)
 
 
 _add = _instruction(lambda builder, a, b: builder.fadd(a, b, flags=_FUSED))
@@ -214,36 +214,37 @@ def sqrt(x: Lanes) -> Lanes:
 
 @numba_inner_loop
 def exp(x: Lanes) -> Lanes:
-    """Within 1e-11, for x between -60 and 60, to which it is clipped."""
-    x = minimum(maximum(x, -60.0), 60.0)
+    """For x between -30 and 30, to which it is clipped."""
+    x = minimum(maximum(x, -30.0), 30.0)
     doublings = _nearest(x * (1 / _LN2), 0.0)
     rest = x - doublings * _LN2
     series = filled(1.0)
-    for order in range(9, 0, -1):
+    for order in range(6, 0, -1):
         series = 1.0 + series * (rest * (1.0 / order))
     return _scaled(series, doublings)
 
 
 @numba_inner_loop
 def log1p(x: Lanes) -> Lanes:
-    """log(1 + x) within 1e-11, for x of 0 or more."""
+    """log(1 + x), for x of 0 or more."""
     doublings = _binades(1.0 + x, 0.5**0.5)
     rest = _scaled(1.0 + x, 0.0 - doublings)
-    ratio = (rest - 1.0) / (rest + 1.0)
+    unit = _scaled(1.0, 0.0 - doublings)
+    ratio = (x * unit + (unit - 1.0)) / (rest + 1.0)  # rest - 1 would lose a small x
     series = filled(0.0)
-    for order in range(13, 0, -2):  # of artanh
+    for order in range(7, 0, -2):  # of artanh
         series = 1.0 / order + series * (ratio * ratio)
     return 2.0 * ratio * series + doublings * _LN2
 
 
 @numba_inner_loop
 def phasor(angle: Lanes) -> Lanes:
-    """exp(1j * angle), within 1e-9."""
+    """exp(1j * angle)."""
     quarter = (angle - _nearest(angle * (0.5 / np.pi), 0.0) * (2 * np.pi)) * 0.25
     square = quarter * quarter
     cosine = filled(1.0)
     sine = filled(1.0)
-    for order in range(10, 0, -2):
+    for order in range(8, 0, -2):
         cosine = 1.0 - cosine * (square * (1.0 / (order * (order - 1))))
         sine = 1.0 - sine * (square * (1.0 / (order * (order + 1))))
     root = from_parts(cosine, sine * quarter)
