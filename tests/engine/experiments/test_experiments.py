@@ -197,7 +197,7 @@ def test_variants_as_people_type_them():
     [
         (("sweep", "arena", "radio.power=1,2"), "did you mean power_dbm"),
         (("sweep", "arena", "radio.power_dbm=0,5; 1,5"), "decimals with a point"),
-        (("sweep", "arena", "users=2,100"), "at users = 100: users: must be a whole number from 1 to 64"),
+        (("sweep", "arena", "users=2,300"), "at users = 300: users: must be a whole number from 1 to 256"),
         (("sweep", "arena", "seed=0:1e9"), "1 to 20,000 values"),
         (("sweep", "arena", "seed=1,1"), "listed twice"),
         (("compare", "--solver", "fast,ao-sdr"), "at most 160 elements"),
