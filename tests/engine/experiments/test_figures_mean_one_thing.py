@@ -77,7 +77,8 @@ def test_a_tile_stops_at_the_top_of_the_ladder_and_an_outage_at_the_length_of_a_
     for metric, top in (("bitrate_mbps", 12), ("longest_outage_slots", 8)):
         assert cell.estimate(metric).low == 0
         assert cell.estimate(metric).high == top
-    assert [name for name, metric in METRICS.items() if metric.range.least == -math.inf] == ["utility"]
+    may_be_negative = [name for name, metric in METRICS.items() if metric.range.least == -math.inf]
+    assert may_be_negative == ["utility", "fair_quality_mbps", "lowest_quality_mbps"]
 
 
 @pytest.mark.parametrize("draw", [figures._lines, figures._grouped_bars, figures._named_bars])
