@@ -1,5 +1,7 @@
 """Problems to solve, and a check of solutions that shares no code with Beamroom."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from beamroom import Problem
@@ -31,6 +33,15 @@ def random_problem(seed=0, users=4, antennas=4, elements=16, tiles=8, snr_db=20.
         "tile_columns": tiles,
     }
     return Problem(**fields | changes)
+
+
+def with_subbands(problem, count, seed=0):
+    """The problem on `count` sub-bands, in each of which every path has faded a little in its own way."""
+    if count == 1:
+        return problem
+    random = np.random.default_rng(seed)
+    hops = {name: getattr(problem, name) for name in ("direct", "irs_user", "bs_irs")}
+    return replace(problem, **{name: hop * (1 + gaussian(random, count, *hop.shape) / 2) for name, hop in hops.items()})
 
 
 def plain_rates(problem, solution):

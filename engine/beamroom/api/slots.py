@@ -35,7 +35,7 @@ from beamroom.solvers.paper import AO, ao
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.slot import Scaled, Slot
 from beamroom.solvers.settings import Settings, objective_of
-from beamroom.solvers.solving import solve_all, solve_problem, start_afresh
+from beamroom.solvers.solving import device_notes, solve_all, solve_problem, start_afresh
 from beamroom.solvers.sum_rate import on_own_ladder, with_standard_ladder
 from beamroom.solvers.variants import with_margin
 
@@ -69,13 +69,13 @@ def _part_notes(scene: Scene, slots: int) -> list[str]:
     return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
-def _described(settings: Settings) -> SolvedWith:
+def _described(settings: Settings, summary: Summary) -> SolvedWith:
     return SolvedWith(
         solver=settings.solver_label,
         scheme=settings.scheme,
         objective=settings.objective,
         effort=settings.effort,
-        device=settings.runs_on,
+        device=summary.ran_on,
         phases=settings.phases,
     )
 
@@ -146,10 +146,10 @@ def run(
         interrupted = _consume(simulate_all(scene, range(slots), settings, workers), slots, take)
     return {
         **summary.figures(),
-        **_described(settings),
+        **_described(settings, summary),
         "channel_model": scene.scenario.radio.model,
         "audience": scene.audience_label,
-        "notes": notes,
+        "notes": notes + device_notes(settings, summary.ran_on),
         "airtime": scene.scenario.airtime,
         "interrupted": interrupted,
     }
@@ -236,7 +236,8 @@ def solve_file(
                 writer.add(*outcome)
 
         interrupted = _consume(solve_all(problems, prepare, scored, settings, workers), slots, take)
-    return {**summary.figures(), **_described(settings), "notes": sorted(notes), "interrupted": interrupted}
+    notes.update(device_notes(settings, summary.ran_on))
+    return {**summary.figures(), **_described(settings, summary), "notes": sorted(notes), "interrupted": interrupted}
 
 
 def score(problems: str | Path, solution: str | Path | None = None) -> ScoreReport:

@@ -118,6 +118,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
     slots = read_slots(file)
     groups = _datasets(file, scene.scenario, len(slots))
     flags = solution_flags(file)
+    ran_on = text(file["settings"].attrs.get("ran_on", "cpu"))
     constants = dict(file["problem"].attrs)
     row_bytes = sum(
         node.dtype.itemsize * math.prod(node.shape[1:]) for each in groups.values() for node in each.values()
@@ -126,7 +127,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
         read = {group: _read_group(group, nodes, block, scene.size.users) for group, nodes in groups.items()}
         for row, slot in enumerate(slots[block]):
             requests = read["problem"][row]["requests"]
-            solution = Solution(**unpadded(read["solution"][row]), **flags, scheme=settings.scheme)
+            solution = Solution(**unpadded(read["solution"][row]), **flags, scheme=settings.scheme, ran_on=ran_on)
             measured = read["metrics"][row]
             if len(measured) < len(GROUPS["metrics"]):
                 measured |= version1.derived_metrics(constants, requests, solution, measured)

@@ -69,7 +69,7 @@ class ResultWriter:
         self._written = 0
         file.attrs.update(format=FORMAT, version=VERSION)
         # Written once: a value that HDF5 replaces stays among the file's bytes.
-        described = asdict(settings) | {"solver": printable(settings.solver_label), "ran_on": settings.runs_on}
+        described = asdict(settings) | {"solver": printable(settings.solver_label)}
         file.create_group("settings").attrs.update(described)
         file.create_group("versions").attrs.update({name: version(name) for name in ("beamroom", "numpy", "numba")})
         file.create_group("solution").attrs["scheme"] = settings.scheme
@@ -138,6 +138,7 @@ class ResultWriter:
             "problem": problem_axes(has_subbands),
             "solution": solution_axes(self._has_turns, has_subbands),
         }
+        self.file["settings"].attrs["ran_on"] = solution.ran_on
         self.file.create_group("problem").attrs.update({name: getattr(problem, name) for name in CONSTANTS})
         if problem.phase_bits.any():
             self.file["problem/phase_bits"] = problem.phase_bits

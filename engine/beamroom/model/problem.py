@@ -111,6 +111,7 @@ class Solution:
     # user. It is divided among their tiles by `private_share`, and is counted in `common_share`.
     common_parts: np.ndarray | None = None
     lifted: bool = False  # whether a solver of one turn and one band was extended to this problem
+    ran_on: str = "cpu"  # the device that searched for it
     cap_per_stream: bool = False  # whether the rate cap bounded each stream by itself, as in files of version 1
 
     @property

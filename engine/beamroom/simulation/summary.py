@@ -54,11 +54,13 @@ class Summary:
     def __init__(self, target_mbps: float | None = None) -> None:
         """The target is the bitrate of one tile, and by default the middle rung of the first slot's ladder."""
         self.target_mbps = target_mbps
+        self.ran_on = "cpu"  # the device of the last slot
         self._gatherers = [(metric, metric.gather()) for metric in FIGURES.values()]
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
         if self.target_mbps is None:
             self.target_mbps = middle_rung(problem.bitrates_mbps)
+        self.ran_on = solution.ran_on
         top_tile_mbps = float(problem.bitrates_mbps[-1])
         slot = SolvedSlot(problem.requests, solution, metrics, top_tile_mbps, self.target_mbps)
         for metric, gatherer in self._gatherers:

@@ -51,7 +51,7 @@ class Settings:
 
     @property
     def runs_on(self) -> str:
-        """The device in use. `auto` is the CPU, and so is a preview, which is over before a GPU would have begun."""
+        """The device for plain problems. `auto` is the CPU, and so is a preview, which is over before a GPU begins."""
         if self.device == "cuda" and self.effort != "preview" and solver_of(self).runs_on_cuda:
             return "cuda"
         return "cpu"

@@ -6,11 +6,13 @@ from pathlib import Path
 
 from beamroom.model.schemes import Scheme
 from beamroom.solvers.relaxation import FINISHING
+from beamroom.solvers.scheduling import SHARING
 
 
 @dataclass(frozen=True)
 class Solver:
-    """A solver of plain problems. `noum`, fixed phases and margins reach it as changes of problem.
+    """A solver of plain problems. `noum`, fixed phases and margins reach it as changes of problem, and it is
+    lifted to turns and sub-bands unless it has a `schedule`.
 
     `load` is the MODULE:FUNCTION that takes the `Settings` and returns `solve(problem, settings) -> Solution`. It is
     text so that declaring a solver imports none of its libraries.
@@ -31,7 +33,7 @@ class Solver:
     trained_on: Mapping[str, range] = field(default_factory=dict)  # of users, antennas and elements
 
     # How it runs.
-    compiled_parts: tuple[str, ...] = (FINISHING,)
+    compiled_parts: tuple[str, ...] = (FINISHING, SHARING)
     yields_rounds: bool = False  # `solve` is a generator, as in `relaxation.search`, and so runs on many threads
     is_quick: bool = True  # sure to answer in a moment, so that a drag can wait for it
     runs_apart: bool = False  # in a process of its own, since its steps are too long to wait for when cancelling

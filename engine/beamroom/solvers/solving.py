@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from beamroom.common import jobs, progress
 from beamroom.common.errors import InputError
@@ -14,11 +14,12 @@ from beamroom.model.problem import Problem, Solution
 from beamroom.model.schemes import SCHEMES
 from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers import variants
+from beamroom.solvers.lifting import lifted
 from beamroom.solvers.nesting import nested
 from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_cpu
 from beamroom.solvers.settings import Settings, objective_of, solver_of
 from beamroom.solvers.sum_rate import ladder_blind
-from beamroom.solvers.user import own_code
+from beamroom.solvers.user import own, own_code
 
 _GPU_SLOTS = 1024  # in one batch
 _GPU_BYTES = 1_000_000_000  # of one batch's channels
@@ -65,26 +66,47 @@ def range_notes(settings: Settings, users: int, antennas: int, elements: int) ->
     return [f"Outside the policy's range: it was trained on {', and '.join(outside)}. Its answers are still feasible."]
 
 
+def device_notes(settings: Settings, ran_on: str) -> list[str]:
+    if ran_on == settings.runs_on:
+        return []
+    return [f"This ran on the CPU: {settings.solver_label} takes only the paper's problem to CUDA."]
+
+
 def _is_the_papers(problem: Problem, settings: Settings) -> bool:
     """Whether it has one turn and one band, no cap, and one of the paper's schemes and objectives."""
     has_any_beams = SCHEMES[settings.scheme].most_private is None
     return problem.is_plain and not problem.rate_cap and has_any_beams and not objective_of(settings).fairness
 
 
+def _schedules(problem: Problem, settings: Settings) -> bool:
+    """Whether the solver's own `schedule` takes this problem. That runs on the CPU, whatever the settings ask."""
+    return solver_of(settings).schedule is not None and not _is_the_papers(problem, settings)
+
+
+def _device_for(problem: Problem, settings: Settings) -> str:
+    return "cpu" if _schedules(problem, settings) else settings.runs_on
+
+
+def _extended(searcher: Searcher, problem: Problem, settings: Settings) -> Searcher:
+    """The search for this problem's turns and sub-bands, under the settings' scheme."""
+    solver = solver_of(settings)
+    if solver.schedule and _schedules(problem, settings):
+        return in_one_go(pkgutil.resolve_name(solver.schedule))
+    if solver.is_own_code and own.takes_turns(settings):
+        return searcher
+    return nested(searcher, settings) if problem.is_plain else lifted(nested(searcher, settings))
+
+
 def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
     """The timed search, with the scheme, the phases and the margin built in."""
     started = time.perf_counter()
-    schedule = solver_of(settings).schedule
-    if schedule and not _is_the_papers(problem, settings):
-        searcher = in_one_go(pkgutil.resolve_name(schedule))
-    else:
-        searcher = nested(searcher, settings)
+    searcher = _extended(searcher, problem, settings)
     if settings.phases == "off":
         searcher = variants.with_irs_off(searcher)
     elif settings.phases == "random":
         searcher = variants.at_phases(searcher, variants.random_phases(problem))
     solution = yield from searcher(variants.with_margin(problem), settings)
-    return replace(solution, solve_seconds=time.perf_counter() - started)
+    return replace(solution, solve_seconds=time.perf_counter() - started, ran_on=_device_for(problem, settings))
 
 
 def solve_problem(problem: Problem, settings: Settings) -> Solution:
@@ -98,6 +120,20 @@ def solve_problem(problem: Problem, settings: Settings) -> Solution:
     from beamroom.solvers.relaxation import batched
 
     return batched.solve_together([search], batched.cuda_device())[0]
+
+
+def _one_by_one[Task, Context, Outcome](
+    tasks: Iterable[Task],
+    prepare: Callable[[Task], tuple[Problem, Context]],
+    conclude: Callable[[Problem, Context, Solution], Outcome],
+    settings: Settings,
+    workers: int | None,
+) -> Iterator[Outcome]:
+    def whole(task: Task) -> Outcome:
+        problem, context = prepare(task)
+        return conclude(problem, context, solve_problem(problem, settings))
+
+    return in_order(whole, tasks, workers)
 
 
 def _in_gpu_batches[Task, Context, Outcome](
@@ -114,6 +150,9 @@ def _in_gpu_batches[Task, Context, Outcome](
     remaining = iter(tasks)
     for task in remaining:
         first, _ = prepared = prepare(task)
+        if _device_for(first, settings) == "cpu":  # a job's problems are all of one kind
+            yield from _one_by_one(chain([task], remaining), prepare, conclude, settings, workers)
+            return
         slot_bytes = first.irs_user.nbytes + first.bs_irs.nbytes + 1
         more = min(_GPU_SLOTS - 1, _GPU_BYTES // slot_bytes)
         batch = [prepared, *in_order(prepare, islice(remaining, more), workers)]
@@ -137,9 +176,4 @@ def solve_all[Task, Context, Outcome](
         return _in_gpu_batches(tasks, prepare, conclude, settings, workers)
     if not solver.yields_rounds:  # it holds the GIL, or may not be safe on threads
         workers = workers or 1
-
-    def whole(task: Task) -> Outcome:
-        problem, context = prepare(task)
-        return conclude(problem, context, solve_problem(problem, settings))
-
-    return in_order(whole, tasks, workers)
+    return _one_by_one(tasks, prepare, conclude, settings, workers)

@@ -11,7 +11,7 @@ from beamroom import InputError, evaluate, solve, violations
 from beamroom.common import jobs, progress
 from beamroom.solvers.registry import BUILT_IN
 from beamroom.solvers.settings import objectives_for
-from support import assert_feasible, random_problem
+from support import assert_feasible, random_problem, with_subbands
 
 SOLVERS = [*BUILT_IN.values(), toys.SOLVER]
 WAYS = [
@@ -26,6 +26,13 @@ each_solver = pytest.mark.parametrize("solver", SOLVERS, ids=lambda solver: solv
 def registered_and_in_this_process(monkeypatch):
     monkeypatch.setitem(BUILT_IN, toys.SOLVER.name, toys.SOLVER)
     monkeypatch.setattr(jobs, "in_a_job", lambda: True)
+
+
+@pytest.fixture(autouse=True)
+def few_convex_solves(monkeypatch):
+    """The contract holds wherever `ao-sdr` stops, and it takes seconds to converge."""
+    for limit in ("_ITERATIONS", "_BEAM_ITERATIONS", "_PHASE_ITERATIONS"):
+        monkeypatch.setattr(f"beamroom.solvers.paper.sdr.{limit}", 2)
 
 
 def small(**changes):
@@ -99,3 +106,30 @@ def test_what_a_solver_does_not_declare_is_refused():
 def test_a_solver_that_knows_no_fairness_refuses_it(solver, objective):
     with pytest.raises(InputError, match=f"objective, for {solver}: '{objective}' is not one of utility, sum-rate"):
         solve(small(), solver=solver, objective=objective)
+
+
+@each_solver
+@pytest.mark.parametrize(("turns", "subbands"), [(4, 1), (1, 2), (2, 2)])
+def test_turns_and_sub_bands_are_served_and_a_lifted_answer_says_so(solver, turns, subbands):
+    problem = with_subbands(small(turns=turns, turn_gap_s=1e-5, phase_bits=np.array([1])), subbands)
+    solution = solved(solver, problem)
+    assert solution.served.all()
+    assert solution.lifted == (solver.schedule is None)
+    assert evaluate(problem, solution).utility == pytest.approx(solution.utility)
+    assert bool(solution.progress) == bool(solver.step)
+
+
+@pytest.mark.parametrize(("solver", "scheme", "objective"), WAYS)
+def test_each_declared_way_takes_turns_within_a_cap_and_a_margin(solver, scheme, objective):
+    problem = small(elements=0, turns=3, rate_cap=4.0, noise_margin=np.array([2.0, 1.5]), rate_margin=0.1)
+    solution = solved(solver, problem, scheme=scheme, objective=objective)
+    assert solution.scheme == scheme
+    assert solution.served.all()
+
+
+@each_solver
+def test_turns_drop_a_user_with_no_channel_and_not_one_with_no_requests(solver):
+    problem = small(users=3, elements=0, turns=4)
+    problem = replace(problem, direct=problem.direct * [[1], [0], [1]], requests=problem.requests & [[1], [1], [0]])
+    assert solved(solver, problem).served.tolist() == [True, False, True]
+    assert not solved(solver, with_subbands(small(power_w=1e-20, turns=4), 2)).served.any()

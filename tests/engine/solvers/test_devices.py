@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from beamroom import load_snapshot, open_scene, problem_at, run, score, solve
 from beamroom.solvers.fast import race as fast
 from beamroom.solvers.paper import ao
 from beamroom.solvers.relaxation import batched
@@ -73,6 +74,21 @@ def test_the_commands_take_that_path(device, command, monkeypatch, tmp_path):
         assert figures["device"] == "cuda"
         assert figures["slots"] == 5
         assert figures["utility"] == pytest.approx(on_cpu["utility"], rel=0.03)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize(("solver", "ran_on"), [("fast", "cpu"), ("ao", "cuda")])
+def test_a_result_with_turns_says_where_it_ran(device, solver, ran_on, monkeypatch, tmp_path):
+    monkeypatch.setattr(batched, "cuda_device", lambda: device)
+    monkeypatch.setitem(ao._ITERATIONS, "live", 2)
+    scene = open_scene("same-gaze", {"radio.subbands": 2})
+    figures = run(scene, 2, solver=solver, scheme="unicast", device="cuda", out=tmp_path / "run.h5")
+    assert figures["device"] == ran_on
+    assert any("ran on the CPU" in note for note in figures["notes"]) == (ran_on == "cpu")
+    assert load_snapshot(tmp_path / "run.h5").frames[0].solution.ran_on == ran_on
+    assert score(tmp_path / "run.h5")["feasible"]
+    assert figures["utility"] == pytest.approx(run(scene, 2, solver=solver, scheme="unicast")["utility"], rel=0.05)
+    assert solve(problem_at(scene), solver=solver, scheme="unicast", device="cuda").ran_on == ran_on
 
 
 def test_asking_for_cuda_where_there_is_none(command, monkeypatch, tmp_path):

@@ -4,6 +4,7 @@ import math
 
 from beamroom.model.objectives import BLEND
 from beamroom.solvers.relaxation import ALTERNATING, CLIMBING, FINISHING
+from beamroom.solvers.scheduling import SHARING
 from beamroom.solvers.solver import Solver
 
 AO = Solver(
@@ -11,7 +12,7 @@ AO = Solver(
     "beamroom.solvers.paper.ao:load",
     objectives=(BLEND,),
     runs_on_cuda=True,
-    compiled_parts=(CLIMBING, FINISHING, ALTERNATING),
+    compiled_parts=(CLIMBING, FINISHING, ALTERNATING, SHARING),
     yields_rounds=True,
     step="Iteration",
     clear_lead={"rs": 0.25, "noum": math.inf},

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from beamroom.solvers.relaxation import FINISHING
+from beamroom.solvers.scheduling import SHARING
 from beamroom.solvers.solver import Solver
 
 TRAINED_ON = {"users": range(2, 17), "antennas": range(2, 17), "elements": range(4097)}
@@ -15,7 +16,7 @@ def _policy(name: str, file: Path | None = None) -> Solver:
         objectives=("utility", "sum-rate"),
         runs_on_cuda=True,
         trained_on=TRAINED_ON,
-        compiled_parts=(FINISHING, "beamroom.solvers.policies.exercise:transition"),
+        compiled_parts=(FINISHING, SHARING, "beamroom.solvers.policies.exercise:transition"),
         step="Decision epoch",
         file=file,
     )

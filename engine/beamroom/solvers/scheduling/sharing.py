@@ -6,11 +6,11 @@ import numpy as np
 
 from beamroom.model.channel import turn_channels
 from beamroom.model.objectives import Objective
-from beamroom.model.problem import Problem, Solution
+from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
 from beamroom.model.streams import streams_on
-from beamroom.solvers.scheduling.delivered import idle
+from beamroom.solvers.scheduling.delivered import Found, idle
 from beamroom.solvers.scheduling.demand import first_aim
 from beamroom.solvers.scheduling.panel import held_link
 from beamroom.solvers.scheduling.parts import Effort, Turns
@@ -91,10 +91,10 @@ class _Sharing(Search):
         )
 
 
-def share_window(problem: Problem, turns: Schedule, scheme: SchemeRules, objective: Objective) -> Solution:
+def share_window(problem: Problem, turns: Schedule, scheme: SchemeRules, objective: Objective) -> Found:
     """The best shares and bitrates for these turns, of which it keeps as many as the problem allows.
 
     Only their beams, their users, their listeners and their phases are read. The problem must have no margin.
     """
     sharing = _Sharing(problem, turns, scheme, objective)
-    return (idle(problem, scheme.name) if sharing.is_empty else sharing.solve()).solution
+    return idle(problem, scheme.name) if sharing.is_empty else sharing.solve()

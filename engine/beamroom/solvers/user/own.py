@@ -5,6 +5,7 @@ import inspect
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
 
     Private shares and bitrates are the best that the rates carry. Whoever misses the lowest bitrate is in outage.
     """
+    if problem.subbands > 1:
+        raise InputError("complete takes a problem of one sub-band; a function named as the solver is given only those")
     warm_up(FINISHING)
     started = time.perf_counter()
     given = {"beams": beams, "phases": phases, "common_share": common_share}
@@ -48,10 +51,19 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
         users = users[users != failing[evaluate(problem, solution).common_sinr[failing].argmin()]]
 
 
-def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
+def _named(settings: Settings) -> tuple[Path, str]:
     file = solver_of(settings).file
-    name = settings.solver.rpartition(":")[2]
     assert file
+    return file, settings.solver.rpartition(":")[2]
+
+
+def takes_turns(settings: Settings) -> bool:
+    """Whether the function asks for each problem whole, with its turns and sub-bands, and so is never lifted."""
+    return bool(getattr(function_in(*_named(settings)), "takes_turns", False))
+
+
+def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
+    file, name = _named(settings)
     path = file.resolve()
     function = function_in(file, name)
     wants_settings = "settings" in inspect.signature(function).parameters
@@ -64,9 +76,10 @@ def load(settings: Settings) -> Callable[[Problem, Settings], Solution]:
                 raise InputError(
                     f"it should return a Solution, as beamroom.complete does, not {type(solution).__name__}"
                 )
-            solution = well_formed(
-                problem, replace(solution, scheme=settings.scheme, common_split=None, irs_off=False, utility=np.nan)
-            )
+            claims: dict[str, Any] = {"irs_off": False, "lifted": False, "cap_per_stream": False, "utility": np.nan}
+            if settings.scheme != "noum":
+                claims |= {"common_split": None, "common_parts": None}
+            solution = well_formed(problem, replace(solution, scheme=settings.scheme, **claims))
             if found := violations(problem, solution):
                 raise InputError(f"its solution breaks {'; '.join(map(str, found))}")
         return replace(
