@@ -82,7 +82,12 @@ def test_a_file_never_runs_the_solver_that_it_names(command, tmp_path):
 @pytest.fixture(scope="module")
 def result(tmp_path_factory):
     path = tmp_path_factory.mktemp("result") / "run.h5"
-    run(open_scene("arena", {"base_station.antennas": 4}), 3, scheme="noum", out=path)
+    run(
+        open_scene("arena", {"base_station.antennas": 4, "radio.turns": 1, "radio.subbands": 1}),
+        3,
+        scheme="noum",
+        out=path,
+    )
     return path
 
 
