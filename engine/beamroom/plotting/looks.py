@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamroom.model.evaluate import Metrics
+from beamroom.plotting.turns import common_share_in
 from beamroom.simulation.frames import Frame
 
 # On white. After Okabe and Ito, for colour-blind readers; numbers tell users apart past these.
@@ -43,8 +44,8 @@ def user_tag(metrics: Metrics | None, user: int) -> str:
     return f"#{number}: {mbps:.0f} Mbps" if mbps >= 10 else f"#{number}: {mbps:.2g} Mbps"
 
 
-def shading(frame: Frame, mode: str) -> Shading:
-    """What the tiles are shaded by in one of `TILE_MODES`."""
+def shading(frame: Frame, mode: str, turn: int | None = None) -> Shading:
+    """What the tiles are shaded by in one of `TILE_MODES`. Only the common share differs by turn."""
     viewers = frame.on_grid(frame.requests.sum(0))
     if mode == "Viewers":
         users = len(frame.requests)
@@ -52,6 +53,6 @@ def shading(frame: Frame, mode: str) -> Shading:
     if mode == "Bitrate":
         mean = frame.on_grid(frame.solution.bitrate_mbps.sum(0)) / np.maximum(viewers, 1)
         return Shading(mean, frame.scene.video.bitrates_mbps[-1], "Mbps a tile")
-    percent = 100 * frame.on_grid(frame.solution.common_share)
+    percent = 100 * frame.on_grid(common_share_in(frame, turn))
     rounded_up = _PERCENT_STEP * np.ceil(percent.max() / _PERCENT_STEP)
     return Shading(percent, max(rounded_up, _LEAST_TOP_PERCENT), "%")

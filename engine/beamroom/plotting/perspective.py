@@ -24,6 +24,7 @@ _COLOURS = {
     Role.OBSTACLE: OBSTACLE_COLOUR,
     Role.STATION: INK,
     Role.IRS: IRS_COLOUR,
+    Role.COMMON: MUTED,
 }
 _BOX_SHADES = ((INK, 0.0), (INK, 0.17), ("white", 0.27))  # what the faces across each edge go towards, and how far
 _AREA_OPACITY = 0.14

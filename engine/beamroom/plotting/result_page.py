@@ -14,10 +14,10 @@ from beamroom.io.trace_location import for_sharing
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.model.metrics import FIGURES, FRACTION
 from beamroom.model.metrics.quantities import QUANTITIES
-from beamroom.model.schedule import schedule_of
 from beamroom.plotting.figures import inline_svg, styled
 from beamroom.plotting.pictures import Picture, scene_and_solver
 from beamroom.plotting.sketch import as_drawn
+from beamroom.plotting.turns import listed_users, turns_of
 from beamroom.scenario import to_toml
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
@@ -48,19 +48,11 @@ def _user_table(result: ResultFile) -> pages.Html:
     return pages.table_html([["User", *columns], *rows])
 
 
-def _users(are_listed: np.ndarray) -> str:
-    """Their numbers from 1, with three or more in a row as a range."""
-    numbers = np.flatnonzero(are_listed) + 1
-    runs = np.split(numbers, np.flatnonzero(np.diff(numbers) > 1) + 1)
-    return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 2 else ", ".join(map(str, run)) for run in runs) or "none"
-
-
 def _turn_table(frame: Frame) -> pages.Html:
-    schedule = schedule_of(frame.solution, frame.requests)
-    turns = zip(schedule.share, schedule.has_beam, schedule.has_common, strict=True)
+    turns = turns_of(frame)
     rows = [
-        [number, f"{100 * share:.1f}", _users(has_beam), _users(has_common)]
-        for number, (share, has_beam, has_common) in enumerate(turns, 1)
+        [turn + 1, f"{100 * share:.1f}", listed_users(turns.has_beam[turn]), listed_users(turns.has_common[turn])]
+        for turn, share in enumerate(turns.share)
     ]
     return pages.table_html([["Turn", "Share of the window (%)", "Private beams for", "Common stream for"], *rows])
 

@@ -26,6 +26,7 @@ class Role(Enum):
     STATION = auto()
     IRS = auto()
     USER = auto()
+    COMMON = auto()  # a link that carries only the common stream
     ZONE = auto()
 
 
@@ -119,6 +120,7 @@ class Person(Named):
     elevation_deg: float
     tag: str  # the words over the head
     in_outage: bool = False
+    is_waiting: bool = False  # the turn that is shown does not serve them
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

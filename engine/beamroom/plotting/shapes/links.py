@@ -1,9 +1,13 @@
-"""The links of a solved slot: to each user directly and by their best panel, and from the station to each panel."""
+"""The links of a solved slot: to each user directly and by their best panel, and from the station to each panel.
+
+In one turn, only those whom it serves have links.
+"""
 
 import numpy as np
 
 from beamroom.plotting.shapes.forms import Line, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
+from beamroom.plotting.turns import turns_of
 
 _BLOCKED_DB = 6.0  # a link that loses this much is drawn broken
 _THINNEST_PX = 1.0
@@ -17,8 +21,18 @@ def _width_px(gain_db: float, strongest_db: float) -> float:
     return _THINNEST_PX + (_THICKEST_PX - _THINNEST_PX) * strength
 
 
+def _roles(moment: Moment) -> dict[int, tuple[Role, Role]]:
+    """Who has links, with the roles of the direct one and of the one by a panel."""
+    if moment.frame is None or moment.turn is None:
+        return dict.fromkeys(range(len(moment.poses.head_m)), (Role.USER, Role.IRS))
+    turns = turns_of(moment.frame)
+    listeners = np.flatnonzero(turns.has_common[moment.turn]).tolist()
+    owners = np.flatnonzero(turns.has_beam[moment.turn]).tolist()
+    return dict.fromkeys(listeners, (Role.COMMON, Role.COMMON)) | dict.fromkeys(owners, (Role.USER, Role.IRS))
+
+
 def _shapes(moment: Moment) -> list[Line]:
-    scenario, poses, frame = moment
+    scenario, poses, frame, _ = moment
     if frame is None:
         return []
     links = frame.links
@@ -26,15 +40,16 @@ def _shapes(moment: Moment) -> list[Line]:
     panels = [np.array(panel.position_m) for panel in scenario.irs]
     strongest_db = max(links.direct_db.max(), links.irs_db.max(), _FAINTEST_DB)
     lines = []
-    for user, head in enumerate(poses.head_m):
+    for user, (direct, by_panel) in _roles(moment).items():
+        head = poses.head_m[user]
         width = _width_px(links.direct_db[user], strongest_db)
         blocked = links.shadow_db[user] + links.head_db[user] > _BLOCKED_DB
-        lines.append(Line(role=Role.USER, user=user, start=station, end=head, width_px=width, dashed=blocked))
+        lines.append(Line(role=direct, user=user, start=station, end=head, width_px=width, dashed=blocked))
         if np.isfinite(links.irs_db[user]):
             best = int(links.panel_db[user].argmax())
             width = _width_px(links.panel_db[user, best], strongest_db)
             blocked = links.panel_blocked_db[user, best] > _BLOCKED_DB
-            lines.append(Line(role=Role.IRS, user=user, start=panels[best], end=head, width_px=width, dashed=blocked))
+            lines.append(Line(role=by_panel, user=user, start=panels[best], end=head, width_px=width, dashed=blocked))
     for number, panel in enumerate(panels):
         if np.isfinite(links.panel_db[:, number]).any():
             blocked = links.feed_blocked_db[number] > _BLOCKED_DB
@@ -43,7 +58,7 @@ def _shapes(moment: Moment) -> list[Line]:
 
 
 def _inputs(moment: Moment) -> object:
-    return moment.poses, moment.frame, moment.scenario.base_station, moment.scenario.irs
+    return moment.poses, moment.frame, moment.turn, moment.scenario.base_station, moment.scenario.irs
 
 
 LINKS = Thing(_shapes, depends_on=_inputs)

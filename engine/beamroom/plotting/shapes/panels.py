@@ -5,6 +5,7 @@ from matplotlib import colormaps
 
 from beamroom.plotting.shapes.forms import Plate, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
+from beamroom.plotting.turns import phases_in
 from beamroom.scenario import Panel, Scenario
 from beamroom.scenario.moving import Item
 
@@ -43,7 +44,8 @@ def _phase_picture(panel: Panel, phases: np.ndarray) -> np.ndarray:
 
 
 def _shapes(moment: Moment) -> list[Plate]:
-    scenario, _, frame = moment
+    scenario, _, frame, turn = moment
+    phases = phases_in(frame, turn) if frame else None
     plates = []
     first = 0
     for number, panel in enumerate(scenario.irs):
@@ -61,7 +63,7 @@ def _shapes(moment: Moment) -> list[Plate]:
                 height_m=height,
                 noun="IRS",
                 remark=f"really {_true_size(scenario, panel)}",
-                picture=_phase_picture(panel, frame.solution.phases[elements]) if frame else None,
+                picture=None if phases is None else _phase_picture(panel, phases[elements]),
             )
         )
         first += panel.elements
@@ -70,7 +72,7 @@ def _shapes(moment: Moment) -> list[Plate]:
 
 def _inputs(moment: Moment) -> object:
     scenario = moment.scenario
-    return scenario.irs, scenario.radio.carrier_ghz, scenario.geometry, moment.frame
+    return scenario.irs, scenario.radio.carrier_ghz, scenario.geometry, moment.frame, moment.turn
 
 
 PANELS = Thing(_shapes, depends_on=_inputs)

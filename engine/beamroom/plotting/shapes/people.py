@@ -3,12 +3,14 @@
 from beamroom.plotting.looks import user_tag
 from beamroom.plotting.shapes.forms import Person, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
+from beamroom.plotting.turns import turns_of
 from beamroom.scenario.moving import Item
 
 
 def _shapes(moment: Moment) -> list[Person]:
-    scenario, poses, frame = moment
+    scenario, poses, frame, turn = moment
     metrics = frame.metrics if frame else None
+    is_served = turns_of(frame).serves[turn] if frame and turn is not None else None
     return [
         Person(
             role=Role.USER,
@@ -20,9 +22,14 @@ def _shapes(moment: Moment) -> list[Person]:
             noun="user",
             tag=user_tag(metrics, number),
             in_outage=metrics is not None and not metrics.served[number],
+            is_waiting=is_served is not None and not is_served[number],
         )
         for number, (longitude, latitude) in enumerate(poses.gaze_deg.tolist())
     ]
 
 
-PEOPLE = Thing(_shapes, depends_on=lambda moment: (moment.poses, moment.frame, moment.scenario.audience.heading_deg))
+def _inputs(moment: Moment) -> object:
+    return moment.poses, moment.frame, moment.turn, moment.scenario.audience.heading_deg
+
+
+PEOPLE = Thing(_shapes, depends_on=_inputs)

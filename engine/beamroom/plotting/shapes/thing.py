@@ -17,6 +17,7 @@ class Moment(NamedTuple):
     scenario: Scenario
     poses: Poses
     frame: Frame | None = None
+    turn: int | None = None  # the one of `Frame.schedule` that is shown; None shows them all
 
     @classmethod
     def as_placed(cls, scenario: Scenario) -> Moment:
