@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from beamroom.model.objectives import OBJECTIVES
 from beamroom.scenario.moving import Item
+from beamroom.solvers.settings import objectives_for
 from beamroom_gui.services.datasets import Datasets
 from beamroom_gui.services.exports import EXPORTS, Exports
 from beamroom_gui.services.files import Files
@@ -20,6 +21,7 @@ from beamroom_gui.state.selection import Selection
 from beamroom_gui.state.session import Session
 from beamroom_gui.state.solving import Solving
 from beamroom_gui.state.tile_look import TileLook
+from beamroom_gui.state.turn_choice import TurnChoice
 from beamroom_gui.tools.windows import Tools
 from beamroom_gui.widgets.theme import THEMES
 
@@ -64,6 +66,7 @@ GESTURES = {
     "Pan": "Drag with the right button",
     "Zoom": "Wheel, in the room or a plot; + and − in the room",
     "Turn a head": "Pause, and drag its number on the tiles",
+    "Show one turn": "Click it under the room; then arrow keys, and Esc for all",
     "Seek": "Click a plot",
     "Open a file or dataset": "Drop it on the window",
 }
@@ -149,13 +152,17 @@ def edit_menu(document: Document, selection: Selection, *, reset: Run) -> Menu:
     return Menu("&Edit", entries)
 
 
-def playback_menu(playback: Playback) -> Menu:
-    entries = [
+def playback_menu(playback: Playback, turns: TurnChoice) -> Menu:
+    entries: list[Command | Separator] = [
         Command("play", "&Play or pause", playback.toggle_playing, ("Space",), icon="play"),
         Command("back", "Step &back", partial(playback.step, -1), (",",), icon="back"),
         Command("forward", "Step &forward", partial(playback.step, 1), (".",), icon="forward"),
         Command("start", "Go to the &start", partial(playback.seek, 0), ("Home",), icon="start"),
         Command("loop", "&Loop", playback.toggle_looping, ("L",), icon="loop", checked=lambda: playback.clock.looping),
+        SEPARATOR,
+        Command("next_turn", "&Next turn", partial(turns.step, 1), ("]",)),
+        Command("previous_turn", "P&revious turn", partial(turns.step, -1), ("[",)),
+        Command("all_turns", "&All turns", partial(turns.choose, None), enabled=lambda: turns.turn is not None),
     ]
     return Menu("&Playback", entries)
 
@@ -165,8 +172,12 @@ def solver_menu(solving: Solving, solvers: Solvers) -> Menu:
         choose = partial(solving.change_settings, **{key: value})
         return Command(value, text, choose, checked=lambda: getattr(solving.settings, key) == value)
 
+    def objective(name: str) -> Command:
+        command = setting("objective", name, f"Objective: &{name}")
+        return command._replace(enabled=lambda: name in objectives_for(solving.solver))
+
     entries: list[Command | Separator] = [
-        *(setting("objective", name, f"Maximise &{name}") for name in OBJECTIVES),
+        *map(objective, OBJECTIVES),
         SEPARATOR,
         setting("effort", "live", "&Live effort"),
         setting("effort", "thorough", "&Thorough effort"),

@@ -29,6 +29,7 @@ from beamroom_gui.services.recent import RecentFiles
 from beamroom_gui.services.recovery import Recovery
 from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
+from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.overlay import Overlay
 from beamroom_gui.state.session import Opening, Session
 from beamroom_gui.tools.windows import Tools
@@ -48,16 +49,35 @@ from beamroom_gui.views.shelf import Shelf
 from beamroom_gui.views.status import Status
 from beamroom_gui.views.tile_view import TileView
 from beamroom_gui.views.transport import Transport
+from beamroom_gui.views.turn_strip import TurnStrip
 from beamroom_gui.views.user_table import UserTable
 from beamroom_gui.widgets import theme
-from beamroom_gui.widgets.controls import Choice, Line, finish_typing, label, row, scrolling, smaller, tool_button
+from beamroom_gui.widgets.controls import (
+    Choice,
+    Line,
+    finish_typing,
+    label,
+    row,
+    scrolling,
+    shrinkable,
+    smaller,
+    tool_button,
+)
 
 _LEGEND = "Thick links are strong, dashed are blocked, violet are by the IRS."
+_TURN_LEGEND = "Turn {} only. Grey links carry just the common stream."
+_TURNS_NOTE = (
+    "With turns, an SINR holds only while that stream serves the user. The common rate is a mean over the whole window."
+)
 _SIZE = QSize(1600, 900)
 _TITLE_BAR_PX = 50
 _USUAL_START = "arena"
 _USUAL_TYPE = 0.9
 _REPAINT_DELAY_MS = 10
+
+
+class Follower(Protocol):
+    def keep_up(self) -> None: ...
 
 
 class View(Protocol):
@@ -99,6 +119,7 @@ class MainWindow(QMainWindow):
 
         self.session = Session(opening, source)
         self.overlay = Overlay(self.session)
+        self.link_study = LinkStudy(self.session)
         self.room = RoomView(self.session, graphics)
         if isinstance(opening, Snapshot) and opening.camera is not None:
             self.room.camera.restore(opening.camera)
@@ -136,6 +157,7 @@ class MainWindow(QMainWindow):
         self.solving_bar = SolvingBar(session.solving)
         self.export_bar = ExportBar(self.exports)
         self.placing = Placing(session)
+        self.turns = TurnStrip(session)
         self.tiles = TileView(session)
         self.users = UserTable(session)
         self.plots = Plots(session)
@@ -146,13 +168,23 @@ class MainWindow(QMainWindow):
         self.status = Status(session, self.room.camera.flat)
         self.menus = Menus(self.menuBar(), self._commands(), session.document, session.playback)
         self.transport = Transport(session, self.menus.actions, self.datasets, self.solvers)
-        self.inspector = Inspector(session, self.menus.actions)
+        self.inspector = Inspector(session, self.link_study, self.menus.actions)
         self.comparison = Comparison(session, self.overlay, self.menus.actions)
+        self._followers: list[Follower] = [
+            self.datasets,
+            self.placing,
+            self.maps,
+            self.overlay,
+            self.link_study,
+            self.recovery,
+            self.solving_bar,
+        ]
         self._views: list[View] = [
             self.menus,
             self.transport,
             self.inspector,
             self.room,
+            self.turns,
             self.banner,
             self.tiles,
             self.users,
@@ -178,7 +210,7 @@ class MainWindow(QMainWindow):
             quit_=self.close,
         )
         yield commands.edit_menu(session.document, session.selection, reset=self._reset)
-        yield commands.playback_menu(session.playback)
+        yield commands.playback_menu(session.playback, session.turn_choice)
         yield commands.solver_menu(session.solving, self.solvers)
         yield commands.plan_menu(session.selection, self.overlay, self.tools, place=self.placing.search)
         yield commands.tools_menu(self.tools)
@@ -207,6 +239,7 @@ class MainWindow(QMainWindow):
             session.playback.stopped,
             session.solving.progressed,
             session.time_axis.zoomed,
+            session.turn_choice.changed,
             session.tile_look.changed,
             self.overlay.mode_changed,
             self.maps.chosen,
@@ -216,7 +249,12 @@ class MainWindow(QMainWindow):
             self.tabs.currentChanged,
         ):
             signal.connect(self._redrawing.at_once)
-        for signal in (self.overlay.pair_changed, self.datasets.glanced, self.menus.command_ran):
+        for signal in (
+            self.overlay.pair_changed,
+            self.link_study.changed,
+            self.datasets.glanced,
+            self.menus.command_ran,
+        ):
             signal.connect(self._redrawing.within_a_tick)
         self.overlay.mode_changed.connect(self._show_comparison)
         self.maps.heat_changed.connect(self.room.show_floor_heat)
@@ -235,7 +273,7 @@ class MainWindow(QMainWindow):
         self.tabs.addTab(self.audience, "Dataset")
         self.tabs.addTab(self.convergence, "Convergence")
         top = _split(Qt.Orientation.Horizontal, {centre: 740, right: 350}, stretching=0)
-        work = _split(Qt.Orientation.Vertical, {top: 430, self.tabs: 245}, stretching=0)
+        work = _split(Qt.Orientation.Vertical, {top: 450, self.tabs: 225}, stretching=0)
         self.setCentralWidget(_split(Qt.Orientation.Horizontal, {self.inspector: 270, work: 1090}, stretching=1))
         self.addToolBar(self.transport)
         self.setStatusBar(self.status)
@@ -258,6 +296,7 @@ class MainWindow(QMainWindow):
         buttons = self.map_choice, tool_button(actions["top_view"]), tool_button(actions["reset_view"])
         column.addLayout(row(label("Room", "heading"), self._legend, *buttons, margins=(10, 3, 6, 3), spacing=8))
         column.addWidget(self.room, 1)
+        column.addWidget(self.turns)
         column.addWidget(self.placing)  # under the room, so that it hides none of its map
         # Over the room, so that a message moves nothing that is being dragged.
         over = QVBoxLayout(self.room.canvas)
@@ -279,6 +318,10 @@ class MainWindow(QMainWindow):
         self.user_list.setMinimumHeight(50)
         self.user_list.setViewportMargins(6, 2, 4, 0)
         column.addWidget(self.user_list, 1)
+        self.turns_note = shrinkable(label(_TURNS_NOTE, "muted", wrap=True))
+        self.turns_note.setFont(smaller(self.font(), 0.82))
+        self.turns_note.setContentsMargins(10, 2, 8, 4)
+        column.addWidget(self.turns_note)
         column.addWidget(self.presentation, 1)
         return panel
 
@@ -292,7 +335,6 @@ class MainWindow(QMainWindow):
         self._redrawing.at_once()
 
     def _restyle(self) -> None:
-        self._legend.show_text(_LEGEND, self.theme.muted)
         self.tools.restyle(self.theme)
         for view in self._views:
             view.restyle(self.theme)
@@ -310,12 +352,19 @@ class MainWindow(QMainWindow):
             self._greet()
         self.drawn_frame = self.session.playback.frame
         self.session.time_axis.follow_playback()
-        for follower in (self.datasets, self.placing, self.maps, self.overlay, self.recovery, self.solving_bar):
+        for follower in self._followers:
             follower.keep_up()
         for view in self._views:
             view.redraw()
+        self._redraw_legends()
         unsaved_mark = "*" if document.modified else ""
         self.setWindowTitle(f"{document.name}{unsaved_mark} – Beamroom")
+
+    def _redraw_legends(self) -> None:
+        turn = self.session.turn_choice.turn
+        self._legend.show_text(_LEGEND if turn is None else _TURN_LEGEND.format(turn + 1), self.theme.muted)
+        if frame := self.drawn_frame:
+            self.turns_note.setVisible(frame.solution.turn_share is not None and not self.user_list.isHidden())
 
     def _greet(self) -> None:
         """Open a lesson with its overlay on, and a scenario with its notes, except at the usual start."""
@@ -389,6 +438,7 @@ class MainWindow(QMainWindow):
         self.placing.worker.shut_down()
         self.maps.worker.shut_down()
         self.overlay.worker.shut_down()
+        self.link_study.worker.shut_down()
         self.session.solving.shut_down()
         self.exports.shut_down()
         self.file_work.shut_down()

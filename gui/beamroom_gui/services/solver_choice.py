@@ -29,7 +29,7 @@ class Solvers:
         session.notices.withdraw_problem()
         if solver_named(solver).runs_apart:  # a slot takes minutes
             session.playback.set_playing(False)
-        session.solving.change_settings(solver=solver)
+        session.solving.use_solver(solver)
 
     def choose_file(self) -> None:
         filters = "Python solvers and trained models (*.py *.safetensors)"

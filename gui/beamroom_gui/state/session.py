@@ -12,6 +12,7 @@ from beamroom_gui.state.selection import Selection
 from beamroom_gui.state.solving import Solving
 from beamroom_gui.state.tile_look import TileLook
 from beamroom_gui.state.time_axis import TimeAxis
+from beamroom_gui.state.turn_choice import TurnChoice
 
 Opening = AnyScene | Snapshot
 
@@ -31,6 +32,7 @@ class Session:
         self.playback = Playback(self.document, stored.history())
         self.solving = Solving(self.document, self.playback, self.notices)
         self.time_axis = TimeAxis(self.playback)
+        self.turn_choice = TurnChoice(self.playback)
         self.tile_look = TileLook()
         self.document.refused.connect(self.notices.complain)
         self.document.scene_replaced.connect(self.notices.withdraw_problem)

@@ -10,8 +10,8 @@ from beamroom.common.progress import Progress
 from beamroom.numeric.warm_up import warm_up
 from beamroom.playback.request import Request
 from beamroom.simulation.frames import Frame, compiled_parts
-from beamroom.solvers.registry import DEFAULT
-from beamroom.solvers.settings import Settings, solver_of
+from beamroom.solvers.registry import DEFAULT, solver_named
+from beamroom.solvers.settings import Settings, objectives_for, solver_of
 from beamroom.solvers.solver import Solver
 from beamroom.solvers.user import own_code
 from beamroom_gui.state.document import Document
@@ -90,9 +90,27 @@ class Solving(QObject):
         return Request(self._document.scene, self._playback.slot, self.settings)
 
     def change_settings(self, **changes: str) -> None:
-        self.restore(replace(self.settings, **changes))  # type: ignore[arg-type]
-        self._follow_change()
-        self.settings_changed.emit()
+        """Change them, or say why the solver does not take the change."""
+        try:
+            self.restore(replace(self.settings, **changes))  # type: ignore[arg-type]
+        except InputError as error:
+            self._notices.complain(error)
+        else:
+            self._follow_change()
+        self.settings_changed.emit()  # even if they did not, since the controls must then go back
+
+    def use_solver(self, name: str) -> None:
+        """Change the solver. A scheme or an objective that it lacks goes back to the default, with a word."""
+        solver = solver_named(name)
+        usual = Settings()
+        supported = {"scheme": solver.schemes, "objective": objectives_for(solver)}
+        lacked = {key: value for key in supported if (value := getattr(self.settings, key)) not in supported[key]}
+        instead = {key: getattr(usual, key) for key in lacked}
+        self.change_settings(solver=name, **instead)
+        if lacked and self.settings.solver == name:
+            missing = " or ".join(lacked.values())
+            used = " and ".join(instead.values())
+            self._notices.inform(f"{self.settings.solver_label} does not support {missing}, so it uses {used}.")
 
     def restore(self, settings: Settings) -> None:
         """Take up stored settings, without solving or a signal. Their scene must follow."""
@@ -101,10 +119,7 @@ class Solving(QObject):
 
     def cancel(self) -> None:
         """Go back to the solver that was in use before."""
-        if self._last_good_solver == self.settings.solver:
-            self.change_settings(solver=DEFAULT.name)
-        else:
-            self.change_settings(solver=self._last_good_solver)
+        self.use_solver(DEFAULT.name if self._last_good_solver == self.settings.solver else self._last_good_solver)
 
     def reload_solver(self) -> None:
         """Forget the user's code or weights, and the numbers that came from them."""

@@ -1,11 +1,11 @@
 """Comparisons and sweeps of the open scene, with a plot that fills in as runs finish."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, get_args
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -27,11 +27,13 @@ from beamroom.experiments.folder import USUAL_METRICS, begin, save_results, usua
 from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.experiments.results import Results
 from beamroom.model.metrics import METRICS
+from beamroom.model.objectives import OBJECTIVES
 from beamroom.model.schemes import Scheme
 from beamroom.numeric.compiling import cache_folder
 from beamroom.scenario.keys import number_keys
-from beamroom.solvers.registry import DEFAULT
-from beamroom.solvers.settings import Phases, objective_of
+from beamroom.solvers.registry import DEFAULT, solver_named
+from beamroom.solvers.settings import Phases, objectives_for
+from beamroom.solvers.solver import Solver
 from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.services.solver_choice import Solvers
 from beamroom_gui.state.session import Session
@@ -64,6 +66,8 @@ def _run(experiment: Experiment, store: Path) -> Results:
 class Ticks(QWidget):
     """Choices of which any number may be ticked."""
 
+    changed = Signal()
+
     def __init__(self, choices: Iterable[str], ticked: Iterable[str], across: int = 3) -> None:
         super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
@@ -80,11 +84,17 @@ class Ticks(QWidget):
             if name not in self.boxes:
                 line, column = divmod(len(self.boxes), self._across)
                 self.boxes[name] = QCheckBox(literal_text(name))
+                self.boxes[name].toggled.connect(self.changed)
                 self._grid.addWidget(self.boxes[name], line, column)
+
+    def allow(self, choices: Collection[str]) -> None:
+        """Grey out the others, which then do not count as ticked."""
+        for name, box in self.boxes.items():
+            box.setEnabled(name in choices)
 
     @property
     def ticked(self) -> list[str]:
-        return [name for name, box in self.boxes.items() if box.isChecked()]
+        return [name for name, box in self.boxes.items() if box.isChecked() and box.isEnabled()]
 
 
 class Comparing(ToolWindow):
@@ -96,8 +106,10 @@ class Comparing(ToolWindow):
         self.store = cache_folder().parent / "experiments"  # so that a run resumes even after a crash
         self.results: Results | None = None
         self.solvers = Ticks(solvers.named, [DEFAULT.name], across=2)
-        self.schemes = Ticks(get_args(Scheme), get_args(Scheme))
+        self.schemes = Ticks(get_args(Scheme), Solver.schemes)
+        self.objectives = Ticks(OBJECTIVES, [session.solving.settings.objective], across=2)
         self.phases = Ticks(get_args(Phases), ["optimised"])
+        self.solvers.changed.connect(self._offer_what_is_supported)
         self.variants = QPlainTextEdit(tabChangesFocus=True)
         self.variants.setPlaceholderText("One to a line, such as\nlouder: radio.power_dbm=36")
         self.variants.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -112,6 +124,7 @@ class Comparing(ToolWindow):
         for title, field in {
             "Solvers": self.solvers,
             "Schemes": self.schemes,
+            "Objectives": self.objectives,
             "IRS": self.phases,
             "Variants": self.variants,
             "Sweep": self.key,
@@ -150,6 +163,12 @@ class Comparing(ToolWindow):
     def restyle(self, theme: Theme) -> None:
         self.chart.restyle(theme)
 
+    def _offer_what_is_supported(self) -> None:
+        """Only what every ticked solver supports."""
+        solvers = [solver_named(self._on_offer.named[name]) for name in self.solvers.ticked]
+        self.schemes.allow(set(self.schemes.boxes).intersection(*(solver.schemes for solver in solvers)))
+        self.objectives.allow(set(OBJECTIVES).intersection(*map(objectives_for, solvers)))
+
     @property
     def _swept_key(self) -> str | None:
         typed = self.key.currentText().strip()
@@ -162,17 +181,18 @@ class Comparing(ToolWindow):
         settings = self.session.solving.settings
         lines = self.variants.toPlainText()
         values = self.values.text()
-        options: dict[str, Any] = {name: getattr(settings, name) for name in ("objective", "effort", "device")}
+        options: dict[str, Any] = {name: getattr(settings, name) for name in ("effort", "device")}
         options |= {"replicates": self.replicates.value(), "slots": self.slots.value()}
         ticked: dict[str, Any] = {
             "solver": [self._on_offer.named[name] for name in self.solvers.ticked],
             "scheme": self.schemes.ticked,
+            "objective": self.objectives.ticked,
             "phases": self.phases.ticked,
         }
 
         def work() -> Results:
             if not all(ticked.values()):
-                raise InputError("Tick at least one solver, one scheme, and one setting of the IRS.")
+                raise InputError("Tick at least one solver, one scheme, one objective, and one setting of the IRS.")
             variants = [parse_variant(line) for line in lines.splitlines() if line.strip()]
             experiment = running.experiment_of(
                 scene, variants, key, parse_values(values) if key else [None], **options | ticked
@@ -180,7 +200,8 @@ class Comparing(ToolWindow):
             return _run(experiment, store)
 
         self.session.playback.set_playing(False)  # it would only take a core from the workers
-        self.metrics.value = objective_of(settings).metric
+        if ticked["objective"]:
+            self.metrics.value = OBJECTIVES[ticked["objective"][0]].metric
         self.job.start("Preparing the runs", work, self._say_done)
 
     def _say_done(self, results: Results) -> None:

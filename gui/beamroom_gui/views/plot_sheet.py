@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.user_curves import curve_colours, curves_of, is_crowd
 from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed, smaller, wheel_notches
 from beamroom_gui.widgets.theme import DARK, see_through
 
@@ -39,7 +40,11 @@ class Sheet(QWidget):
         self._axis = session.time_axis
         self._view_boxes = view_boxes
         self.setFont(smaller(self.font(), 0.9))
-        self.setToolTip("Click or drag to seek, and scroll to zoom. Faded stretches were solved before an edit (▾).")
+        self.setToolTip(
+            "Click or drag to seek, and scroll to zoom. Faded stretches were solved before an edit (▾).\n"
+            "With turns, an SINR is over the turns in which that stream serves the user, and the common rate is a\n"
+            "mean over the whole window, in which a turn without a common stream counts as 0."
+        )
 
     def box_of(self, name: str) -> QRectF:
         view = self._view_boxes[name]
@@ -62,6 +67,8 @@ class Sheet(QWidget):
         frame = playback.fitting_frame
         now = curve_values(frame.metrics) if frame and not self.session.solving.stale else {}
         outdated, limiter = self._slots_in_view()
+        selected = self.session.selection.user
+        by_user = curve_colours(len(self.session.document.scenario.users), selected, self.theme)
         with QPainter(self) as painter:
             for name, title in CURVE_TITLES.items():
                 box = self.box_of(name)
@@ -74,9 +81,15 @@ class Sheet(QWidget):
                 x = self._x_of(playback.slot, box)
                 painter.setPen(self.theme.muted)
                 painter.drawLine(QPointF(x, box.top()), QPointF(x, box.bottom()))
-                if now:
-                    self._paint_dots(painter, name, np.atleast_1d(now[name]), x, box)
+                if now and name in USER_CURVES:
+                    self._paint_dots(painter, name, curves_of(np.asarray(now[name]), selected), by_user, x)
+                elif now:
+                    self._paint_dots(painter, name, np.atleast_1d(now[name]), [QColor(self.theme.text)], x)
                 painter.setClipping(False)
+            if is_crowd(len(self.session.document.scenario.users)):
+                corner = self.box_of("headset_mbps").adjusted(0, 2, -4, 0)
+                painter.setPen(self.theme.muted)
+                painter.drawText(corner, Qt.AlignmentFlag.AlignRight, "grey: lowest and highest")
 
     def _slots_in_view(self) -> tuple[np.ndarray, np.ndarray]:
         """For each slot in view, whether its curves are outdated, and who limits the common rate (or -1)."""
@@ -135,13 +148,14 @@ class Sheet(QWidget):
             return [f"{figure}, limited by user {limiter}", f"{figure}, set by #{limiter}", figure]
         return [figure]
 
-    def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, x: float, box: QRectF) -> None:
+    def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, colours: list[QColor], x: float) -> None:
+        box = self.box_of(name)
         _, (low, high) = self._view_boxes[name].viewRange()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
-        for user in np.flatnonzero(np.isfinite(values)).tolist():
-            y = box.bottom() - (values[user] - low) / (high - low) * box.height()
-            painter.setBrush(QColor(self.theme.user(user) if name in USER_CURVES else self.theme.text))
+        for curve in np.flatnonzero(np.isfinite(values)).tolist():
+            y = box.bottom() - (values[curve] - low) / (high - low) * box.height()
+            painter.setBrush(colours[curve])
             painter.drawEllipse(QPointF(x, y), _DOT_RADIUS_PX, _DOT_RADIUS_PX)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 

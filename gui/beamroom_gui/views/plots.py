@@ -5,7 +5,7 @@ import time
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
@@ -13,12 +13,12 @@ from beamroom.playback.history import USER_CURVES, curve_values
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.plot_sheet import LONGEST_GAP, Sheet
+from beamroom_gui.views.user_curves import curve_colours, curves_of, is_crowd
 from beamroom_gui.widgets.controls import smaller
 from beamroom_gui.widgets.theme import DARK, Theme, blend
 from beamroom_gui.widgets.ticks import round_values
 
 _PREVIEWS_PER_S = 8  # that reach the plots during a drag, which leaves the time to the room
-_UNSELECTED_FADE = 0.5
 _OF_A_TILE = ("bitrate_mbps", "common_mbps")
 _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
@@ -95,12 +95,15 @@ class Plots(pg.GraphicsLayoutWidget):
         slot_s = session.document.scenario.video.slot_s
         users = history.scene.size.users
         page = self._axis.first, self._axis.span
-        if self._is_new("pens", self.theme, users, session.selection.user):
-            self._choose_pens(users)
+        selected = session.selection.user if session.selection.user in range(users) else None
+        if self._is_new("pens", self.theme, users, selected):
+            self._choose_pens(users, selected)
         if self._is_new("time", page, slot_s):
             self._set_time_axis(slot_s)
-        if self._is_new("curves", history, history.revision, page, users, slot_s):
-            self._set_curves(slot_s)
+        if self._is_new(
+            "curves", history, history.revision, page, users, slot_s, selected if is_crowd(users) else None
+        ):
+            self._set_curves(slot_s, selected)
         self._fit_ranges()
         present = int(_PREVIEWS_PER_S * time.monotonic()) if frame and frame.preview else frame
         marks = session.solving.stale, session.playback.slot, session.selection.subject
@@ -112,32 +115,30 @@ class Plots(pg.GraphicsLayoutWidget):
         """The slots in view, and one more, so that the curves reach the right edge."""
         return slice(self._axis.first, self._axis.first + self._axis.span + 1)
 
-    def _set_curves(self, slot_s: float) -> None:
+    def _set_curves(self, slot_s: float, selected: int | None) -> None:
         history = self.session.playback.history
         slots = self._axis.first + np.flatnonzero(history.recorded[self._in_view])
         is_near_next = np.diff(slots, append=slots[-1:]) <= LONGEST_GAP
         for name, curves in self.curves.items():
-            values = history.curves[name][slots].reshape(-1, len(curves))
+            values = history.curves[name][slots]
+            values = curves_of(values, selected) if name in USER_CURVES else values[:, None]
             for curve, column in zip(curves, values.T, strict=True):
                 is_known = np.isfinite(column)
                 joins_next = is_near_next & is_known & np.roll(is_known, -1)
                 curve.setData(slots * slot_s, np.nan_to_num(column), connect=joins_next)
 
-    def _choose_pens(self, users: int) -> None:
-        theme = self.theme
-        selected = self.session.selection.user
+    def _choose_pens(self, users: int, selected: int | None) -> None:
+        by_user = curve_colours(users, selected, self.theme)
         for name, curves in self.curves.items():
-            wanted = users if name in USER_CURVES else 1
-            while len(curves) > wanted:
+            colours = by_user if name in USER_CURVES else [QColor(self.theme.text)]
+            while len(curves) > len(colours):
                 self.plots[name].removeItem(curves.pop())
-            while len(curves) < wanted:
+            while len(curves) < len(colours):
                 curves.append(pg.PlotCurveItem(antialias=True))
                 self.plots[name].addItem(curves[-1])
-            for n, curve in enumerate(curves):
-                fade = 0.0 if selected in (None, n) else _UNSELECTED_FADE
-                colour = blend(theme.user(n), theme.panel, fade) if name in USER_CURVES else theme.text
+            for n, (curve, colour) in enumerate(zip(curves, colours, strict=True)):
                 curve.setPen(colour, width=self.devicePixelRatioF())  # pyqtgraph counts the screen's own pixels
-                curve.setZValue(n == selected)
+                curve.setZValue(n == selected and not is_crowd(users))
 
     def _set_time_axis(self, slot_s: float) -> None:
         start = self._axis.first * slot_s

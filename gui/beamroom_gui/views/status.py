@@ -6,7 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QStatusBar
 
+from beamroom.model.metrics import METRICS
+from beamroom.model.objectives import UTILITY
 from beamroom.simulation.frames import Frame, solver_notes
+from beamroom.simulation.summary import figures_of_frame
+from beamroom.solvers.settings import objective_of
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import RIGHT, Line, smaller
 from beamroom_gui.widgets.theme import DARK, Theme
@@ -16,7 +20,7 @@ _NOTABLE_SKIPPING = 0.15  # of the slots
 _ROUNDING = 1e-6  # in utility
 _WIDEST_FIGURES = {
     "utility": "Utility 00000.0",
-    "served": "00 of 00 served",
+    "served": "000 of 000 served",
     "time": "000.0 ms on CUDA",
     "airtime": " 00.0% airtime",
     "model": " physical model",
@@ -67,10 +71,18 @@ def remarks(session: Session) -> Iterator[Remark]:
         state = "has random phases" if settings.phases == "random" else "is switched off"
         yield Remark(f"The IRS {state} (Solver menu).")
     yield from _remarks_on(frame)
+    if frame.solution.lifted:
+        yield Remark(
+            f"Lifted: {frame.settings.solver_label} solves one turn of one band, and was extended to this scene."
+        )
     if playback.skipped > _NOTABLE_SKIPPING:
         yield Remark(f"Solving lags, so playback skips {playback.skipped:.0%} of the slots.")
     for note in (*solver_notes(scene, settings), *scene.notes(playback.slot)):
         yield Remark(note)
+    if (objective := objective_of(frame.settings)) is not UTILITY:
+        metric = METRICS[objective.metric]
+        figure = figures_of_frame(frame, [metric.name])[metric.name]
+        yield Remark(f"Objective {objective.name}: {metric.title.lower()} {figure:.1f} {metric.unit}.", "muted")
 
 
 def _figures_of(frame: Frame | None) -> dict[str, str]:
@@ -81,7 +93,7 @@ def _figures_of(frame: Frame | None) -> dict[str, str]:
     return {
         "utility": f"Utility {frame.metrics.utility:.1f}",
         "served": f"{frame.metrics.served.sum()} of {len(frame.metrics.served)} served",
-        "time": f"{taken} on {frame.settings.runs_on.upper()}",
+        "time": f"{taken} on {frame.solution.ran_on.upper()}",
     }
 
 

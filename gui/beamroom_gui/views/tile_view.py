@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.plotting.looks import Shading, shading
 from beamroom.plotting.sketch import as_drawn
+from beamroom.plotting.turns import common_share_in
 from beamroom.scenario import edited
 from beamroom.scenario.moving import Item
 from beamroom.simulation.frames import Frame
@@ -28,7 +29,7 @@ _OUTLINE_POINTS = 12  # along each side of a viewport
 _MOST_VIEWERS_LISTED = 12
 
 
-class _Turn(NamedTuple):
+class _HeadTurn(NamedTuple):
     user: int
     offset_deg: np.ndarray  # of their gaze from the pointer
 
@@ -43,11 +44,12 @@ def _describe_viewer(frame: Frame, tile: int, user: int) -> str:
     return f"User {user + 1}: {bitrate:g} Mbps{whose}"
 
 
-def describe_tile(frame: Frame, tile: int) -> str:
+def describe_tile(frame: Frame, tile: int, turn: int | None = None) -> str:
     viewers = np.flatnonzero(frame.on_grid(frame.requests)[:, tile])
     if not len(viewers):
         return f"Tile {tile + 1}: nobody is looking at it"
-    lines = [f"Tile {tile + 1}: {frame.on_grid(frame.solution.common_share)[tile]:.0%} of the common stream"]
+    when = "" if turn is None else f" in turn {turn + 1}"
+    lines = [f"Tile {tile + 1}: {frame.on_grid(common_share_in(frame, turn))[tile]:.0%} of the common stream{when}"]
     lines += [_describe_viewer(frame, tile, user) for user in viewers[:_MOST_VIEWERS_LISTED]]
     if len(viewers) > _MOST_VIEWERS_LISTED:
         lines.append(f"and {len(viewers) - _MOST_VIEWERS_LISTED} more")
@@ -61,7 +63,7 @@ class TileView(QWidget):
         self.theme = DARK
         self._look = session.tile_look
         self._look.changed.connect(self.update)
-        self._turn: _Turn | None = None
+        self._head_turn: _HeadTurn | None = None
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.82))
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
@@ -84,7 +86,7 @@ class TileView(QWidget):
 
     def _shading(self) -> Shading | None:
         frame = self.session.playback.fitting_frame
-        return shading(frame, self._look.mode) if frame else None
+        return shading(frame, self._look.mode, self.session.turn_choice.turn) if frame else None
 
     @property
     def area(self) -> QRectF:
@@ -198,18 +200,18 @@ class TileView(QWidget):
             return
         self.session.selection.select(Item("users", user))
         if not playback.playing:
-            self._turn = _Turn(user, playback.poses.gaze_deg[user] - self._degrees(event.position()))
+            self._head_turn = _HeadTurn(user, playback.poses.gaze_deg[user] - self._degrees(event.position()))
             self.session.document.begin_gesture(f"Turn User {user + 1}")
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not event.buttons():  # a dialog may have swallowed the release
-            self._end_turn(keep=True)
-        if self._turn:
-            self._turn_towards(self._turn, event.position())
+            self._end_head_turn(keep=True)
+        if self._head_turn:
+            self._turn_towards(self._head_turn, event.position())
         else:
             self._hover(event)
 
-    def _turn_towards(self, turn: _Turn, point: QPointF) -> None:
+    def _turn_towards(self, turn: _HeadTurn, point: QPointF) -> None:
         longitude, latitude = (self._degrees(point) + turn.offset_deg).round(1).tolist()
         gaze = round((longitude + 180) % 360 - 180, 1), min(max(latitude, -90), 90)
         self.session.document.continue_gesture(partial(edited, changes={f"users.{turn.user}.gaze_deg": gaze}))
@@ -220,7 +222,7 @@ class TileView(QWidget):
         tile = self.tile_at(event.position())
         cursor = Qt.CursorShape.ArrowCursor
         if self._user_at(event.position()) is None:
-            tip = describe_tile(frame, tile) if frame and tile is not None else ""
+            tip = describe_tile(frame, tile, self.session.turn_choice.turn) if frame and tile is not None else ""
         elif playback.playing:
             tip = "Pause, then drag to turn this head"
         else:
@@ -230,13 +232,13 @@ class TileView(QWidget):
         QToolTip.showText(event.globalPosition().toPoint(), tip, self)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._end_turn(keep=True)
+        self._end_head_turn(keep=True)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
-            self._end_turn(keep=False)
+            self._end_head_turn(keep=False)
 
-    def _end_turn(self, keep: bool) -> None:
-        if self._turn:
-            self._turn = None
+    def _end_head_turn(self, keep: bool) -> None:
+        if self._head_turn:
+            self._head_turn = None
             self.session.document.end_gesture(keep)

@@ -19,6 +19,12 @@ from beamroom_gui.widgets.theme import DARK, Theme, asset_icon
 _SPEEDS = {f"{speed:g}×": speed for speed in (0.25, 0.5, 1.0, 2.0, 4.0)}
 _HANDLE_PX = 12  # as in the style sheet
 _ANOTHER_SOLVER = "a file…"
+_SCHEMES_TIP = """What a turn holds
+rs: private beams, and a common stream of any tiles
+noum: the same, but it shares only tiles that all request
+unicast: private beams only
+tdma: one private beam
+multicast: the common stream only"""
 
 
 class SeekBar(QSlider):
@@ -72,10 +78,9 @@ class Transport(QToolBar):
         self._video_parts = [self.addWidget(label("Video", "muted")), self.addWidget(self.video)]
 
     def _add_solver(self) -> None:
-        schemes = "The common stream carries\nrs: any tile\nnoum: tiles that all request\nunicast: nothing"
         self.choices = {
             "solver": Choice((), self._pick_solver, "The Solver menu has its objective and effort"),
-            "scheme": Choice(get_args(Scheme), partial(self._change_setting, "scheme"), schemes),
+            "scheme": Choice(get_args(Scheme), partial(self._change_setting, "scheme"), _SCHEMES_TIP),
             "device": Choice(get_args(Device), partial(self._change_setting, "device"), "Where slots are solved"),
         }
         self.choices["solver"].setFixedWidth(self.fontMetrics().horizontalAdvance("supervised") + 32)
@@ -103,7 +108,7 @@ class Transport(QToolBar):
         settings = self.session.solving.settings
         in_use = {self._solvers.label(settings.solver): settings.solver}
         self.choices["solver"].offer({**self._solvers.named, **in_use, _ANOTHER_SOLVER: None}, settings.solver)
-        self.choices["scheme"].value = settings.scheme
+        self.choices["scheme"].offer(self.session.solving.solver.schemes, settings.scheme)
         self.choices["device"].value = settings.device
 
     def _redraw_time(self) -> None:

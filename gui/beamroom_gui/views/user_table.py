@@ -15,7 +15,7 @@ from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import LEFT, RIGHT, paint_user_chip, signed, smaller
 from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme, blend
 
-_BAR_LEFT_PX = 28
+_BAR_LEFT_PX = 31
 _CHIP_PX = 16
 _COMMON_PALENESS = 0.55
 
@@ -50,7 +50,10 @@ class UserTable(QWidget):
         self.setToolTip(
             "A headset's bitrate is that of all its tiles together, and a tile's is their mean. The pale part of a\n"
             "bar comes by the common stream, and the solid part by the private one. Its track ends where every\n"
-            "tile has the top bitrate. ▸ marks the user who limits the common rate."
+            "tile has the top bitrate. ▸ marks the user who limits the common rate in the turn that carries\n"
+            "most of it.\n\n"
+            "With several turns or sub-bands, an SINR is the steady one that would carry the same rate, over the\n"
+            "turns in which that stream serves the user. It says how good the link is then, and not for how long."
         )
 
     @property
@@ -75,15 +78,20 @@ class UserTable(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = self.session.playback.fitting_frame
         columns = self._columns()
-        rows = [QRectF(0, self._header_px + n * self._row_px, self.width(), self._row_px) for n in range(self._users)]
+        first, last = ((y - self._header_px) // self._row_px for y in (event.rect().top(), event.rect().bottom()))
+        in_view = range(max(first, 0), min(last + 1, self._users))
+        rows = {user: self.row_of(user) for user in in_view}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             self._paint_header(painter, columns)
-            for user, row in enumerate(rows):
+            for user, row in rows.items():
                 self._paint_user(painter, row, user)
             if frame:
                 painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
                 self._paint_figures(painter, rows, columns, frame)
+
+    def row_of(self, user: int) -> QRectF:
+        return QRectF(0, self._header_px + user * self._row_px, self.width(), self._row_px)
 
     def _columns(self) -> _Columns:
         width = self.fontMetrics().horizontalAdvance("common") + 6
@@ -116,20 +124,20 @@ class UserTable(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(self.theme.field))
             painter.drawRoundedRect(row, 4, 4)
-        paint_user_chip(painter, QRectF(4, row.center().y() - _CHIP_PX / 2, _CHIP_PX, _CHIP_PX), user, self.theme)
+        paint_user_chip(painter, QRectF(6, row.center().y() - _CHIP_PX / 2, _CHIP_PX, _CHIP_PX), user, self.theme)
 
-    def _paint_figures(self, painter: QPainter, rows: list[QRectF], columns: _Columns, frame: Frame) -> None:
+    def _paint_figures(self, painter: QPainter, rows: dict[int, QRectF], columns: _Columns, frame: Frame) -> None:
         theme = self.theme
         metrics = frame.metrics
         values = curve_values(metrics)
         common_db = np.asarray(values["common_sinr_db"])
         private_db = np.asarray(values["private_sinr_db"])
-        for user, row in enumerate(rows):
+        for user, row in rows.items():
             if not metrics.served[user]:
                 painter.setPen(theme.danger)
                 painter.drawText(row.adjusted(_BAR_LEFT_PX, 0, 0, 0), LEFT, "In outage")
                 continue
-            track = QRectF(_BAR_LEFT_PX, row.top() + 4.5, max(columns.headset - 24, 0), row.height() - 9)
+            track = QRectF(_BAR_LEFT_PX, row.top() + 4.5, max(columns.headset - _BAR_LEFT_PX + 4, 0), row.height() - 9)
             self._paint_bar(painter, track, frame, user)
             for x, text, colour in (
                 (columns.tile, f"{metrics.bitrate_mbps[user]:.1f}", theme.muted),

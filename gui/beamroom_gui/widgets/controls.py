@@ -114,12 +114,14 @@ def menu_button(text: str, actions: list[QAction]) -> QToolButton:
 
 
 def paint_user_chip(painter: QPainter, box: QRectF, user: int, theme: Theme) -> None:
-    """Paint a disc in the user's colour, with their number."""
+    """Paint a disc in the user's colour, with their number. A long number draws it out sideways."""
+    spare = max(painter.fontMetrics().horizontalAdvance(str(user + 1)) + 2 - box.width(), 0) / 2
+    box = box.adjusted(-spare, 0, spare, 0)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.user(user)))
-    painter.drawEllipse(box)
+    painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
     painter.setPen(ON_USER)
-    painter.drawText(box.adjusted(-box.width(), 0, box.width(), 0), CENTRE, str(user + 1))
+    painter.drawText(box, CENTRE, str(user + 1))
 
 
 def wheel_notches(event: QWheelEvent) -> float:

@@ -5,34 +5,43 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from beamroom.link_budget.explanation import what_limits, what_the_irs_does
-from beamroom.numeric.warm_up import is_compiled
 from beamroom.planning.floor import LOWEST_DB
-from beamroom.simulation.frames import Frame, compiled_parts
+from beamroom.plotting.sketch import as_drawn
+from beamroom.simulation.frames import Frame
 from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.link_study import Findings, LinkStudy
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.inspector.band_plot import paint_band
 from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
 from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme
 
 _BAR_RANGE_DB = 50.0
 _LOWEST_GAIN_DB = -300  # the bars' scale when there is no path at all
 _ROWS = 5  # of figures
+_BAND_ROWS = 6  # that the plot takes
 _USUAL_LINES = 6  # of words under them
 
 
 class LinkBudget(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, study: LinkStudy) -> None:
         super().__init__()
         self.session = session
         self.theme = DARK
+        self._study = study
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.92))
         self._pitch = self.fontMetrics().height() + 3
-        self.words = ""
-        self.setFixedHeight(_ROWS * self._pitch + _USUAL_LINES * self.fontMetrics().height() + 4)
+        self._band_px = 0
+        self._words_px = _USUAL_LINES * self.fontMetrics().height()
         self.setToolTip(
-            "Power gain from one antenna, after blockage. The IRS figure has every panel aimed at this user."
+            "Power gain from one antenna, after blockage. The bars are at the carrier, with every panel aimed at this\n"
+            "user. The plot has the phases of the chosen turn, or else of the longest that serves them."
         )
+
+    @property
+    def words(self) -> str:
+        findings = self._study.findings
+        return findings.words if findings else ""
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
@@ -40,27 +49,18 @@ class LinkBudget(QWidget):
     def redraw(self) -> None:
         session = self.session
         self.setVisible(session.selection.user is not None)
-        if self._is_new(
-            "all", session.playback.frame, session.solving.stale, session.selection.subject, self.theme, self.width()
-        ):
-            self.words = self._explanation()
-            self._grow_for_words()
+        shown = session.playback.frame, session.solving.stale, session.selection.subject, self._study.findings
+        if self._is_new("all", shown, self.theme, self.width()):
+            self._make_room()
             self.update()
 
-    def _explanation(self) -> str:
-        frame = self.session.playback.fitting_frame
-        user = self.session.selection.user
-        if frame is None or user is None:
-            return ""
-        can_solve_at_once = self.session.solving.has_answered or is_compiled(*compiled_parts())
-        if not can_solve_at_once:  # a stored result is on show, and compiling would freeze it
-            return what_the_irs_does(frame, user)
-        return f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
-
-    def _grow_for_words(self) -> None:
-        """Make room for the words. It never shrinks, or the form below would jump about during play."""
+    def _make_room(self) -> None:
+        """The room for the words never shrinks, or the form below would jump about during play."""
+        if findings := self._study.findings:
+            self._band_px = _BAND_ROWS * self._pitch if findings.band else 0
         text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
-        self.setFixedHeight(max(self.height(), _ROWS * self._pitch + text.height() + 4))
+        self._words_px = max(self._words_px, text.height())
+        self.setFixedHeight(_ROWS * self._pitch + self._band_px + self._words_px + 4)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.theme
@@ -78,9 +78,21 @@ class LinkBudget(QWidget):
             painter.setPen(theme.text)
             painter.drawText(last_row, LEFT, "SNR with all the power")
             painter.drawText(last_row, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
-            painter.setPen(theme.muted)
-            below = QRectF(self.rect()).adjusted(0, last_row.bottom() + 3, 0, 0)
-            painter.drawText(below, Qt.TextFlag.TextWordWrap, self.words)
+            if findings := self._study.findings:
+                self._paint_findings(painter, findings)
+
+    def _paint_findings(self, painter: QPainter, findings: Findings) -> None:
+        title = self._row(_ROWS)
+        painter.setPen(self.theme.muted)
+        below = QRectF(self.rect()).adjusted(0, title.top() + self._band_px + 3, 0, 0)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, findings.words)
+        if findings.band:
+            painter.drawText(title, LEFT, "Gain across the band (dB)")
+            painter.drawText(title, RIGHT, "" if findings.turn is None else f"turn {findings.turn + 1}")
+            painter.setFont(smaller(self.font(), 0.9))
+            box = QRectF(0, title.bottom(), self.width(), self._band_px - self._pitch)
+            bandwidth_mhz = as_drawn(findings.frame.scene).scenario.radio.bandwidth_mhz
+            paint_band(painter, box, findings.band, bandwidth_mhz, findings.user, self.theme)
 
     def _row(self, number: int) -> QRectF:
         return QRectF(0, number * self._pitch, self.width(), self._pitch)

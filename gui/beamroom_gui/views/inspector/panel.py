@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 from beamroom.scenario import Audience, Scenario, edited
 from beamroom.scenario.moving import Item, items, resized
 from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.selection import Subject
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.inspector.link_budget import LinkBudget
@@ -42,7 +43,7 @@ def _name(selection: Subject) -> str:
 
 
 class Inspector(QFrame):
-    def __init__(self, session: Session, actions: dict[str, QAction]) -> None:
+    def __init__(self, session: Session, study: LinkStudy, actions: dict[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.session = session
@@ -62,7 +63,7 @@ class Inspector(QFrame):
         self.list.setAccessibleName("Scene")
         self.list.currentRowChanged.connect(lambda index: session.selection.select(self._entries[index]))
         self._title = label(style="heading")
-        self.budget = LinkBudget(session)
+        self.budget = LinkBudget(session, study)
         self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
 
         page = QWidget()

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from beamroom.experiments.results import Cell, Verdict
 from beamroom.model.metrics import METRICS
+from beamroom.model.objectives import UTILITY, Objective
 from beamroom.plotting.chart import Chart, curve_chart
+from beamroom.solvers.settings import objective_of
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.overlay import Overlay, Sides
 from beamroom_gui.state.session import Session
@@ -34,10 +36,11 @@ class _Difference(NamedTuple):
     figures: str = ""
 
 
-def _figures_in_words(cells: Sides[Cell], borrows_fast: bool) -> str:
+def _figures_in_words(cells: Sides[Cell], borrows_fast: bool, objective: Objective) -> str:
     reference, shown = cells
     lines = []
-    for name in ("mean_headset_mbps", "worst_headset_mbps"):
+    maximised = () if objective is UTILITY else (objective.metric,)
+    for name in (*maximised, "mean_headset_mbps", "worst_headset_mbps"):
         metric = METRICS[name]
         lines.append(f"{metric.title} {shown.difference(reference, name).signed()} {metric.unit}")
     gain = shown.difference(reference, "utility")
@@ -131,8 +134,9 @@ class Comparison(QWidget):
         cells = Sides(*overlay.pair.cells) if overlay.pair else None
         if cells is None or cells.shown.difference(cells.reference, "utility").size < _FEWEST_DRAWS:
             return _Difference("Let go to measure the difference." if document.in_gesture else "Drawing audiences…")
-        headline = _HEADLINES[cells.shown.verdict(cells.reference)].format(**overlay.names._asdict())
-        return _Difference(headline, _figures_in_words(cells, overlay.borrows_fast))
+        objective = objective_of(self.session.solving.settings)
+        headline = _HEADLINES[cells.shown.verdict(cells.reference, objective.metric)].format(**overlay.names._asdict())
+        return _Difference(headline, _figures_in_words(cells, overlay.borrows_fast, objective))
 
     def _chart(self) -> Chart | None:
         """Both designs' mean headset bitrate, over the slots in view that both have solved."""

@@ -75,14 +75,15 @@ class FloorMaps(QObject):
         if frame is None or as_drawn(frame.scene).scenario.room != scenario.room:
             self._clear()
             return
+        turn = session.turn_choice.turn if self._choice.kind == "beam" else None
         is_moving = session.playback.playing or frame.preview
         is_too_soon = (self.worker.busy and self._is_coarse) or time.perf_counter() - self._asked_at < _WHILE_MOVING_S
-        if not (is_moving and is_too_soon) and self._is_new("map", frame, self._user, is_moving):
-            self._ask(frame, self._choice, is_coarse=is_moving)
+        if not (is_moving and is_too_soon) and self._is_new("map", frame, self._user, turn, is_moving):
+            self._ask(frame, self._choice, turn, is_coarse=is_moving)
 
-    def _ask(self, frame: Frame, choice: MapChoice, is_coarse: bool) -> None:
+    def _ask(self, frame: Frame, choice: MapChoice, turn: int | None, is_coarse: bool) -> None:
         beam = self._user + 1 if choice.is_private else 0
-        maps = floor_maps(frame, choice.kind, self._user, beam)
+        maps = floor_maps(frame, choice.kind, self._user, beam, turn)
         if is_coarse:
             maps = islice(filter(None, maps), 1)
         self._asked_at = time.perf_counter()

@@ -74,8 +74,11 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
     tags = []
     for person in of_form(shapes, Person):
         ink = theme.panel if person.in_outage else ON_USER
-        fill = theme.danger if person.in_outage else palette.plain(person)
-        tags.append(Tag(person.tag, person.head + _OVER_HEAD_M * UP, ink, QColor(fill), person_rise))
+        fill = QColor(theme.danger if person.in_outage else palette.plain(person))
+        if person.is_waiting and not person.in_outage:
+            ink = theme.muted
+            fill = sheet
+        tags.append(Tag(person.tag, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
     for marker in of_form(shapes, Marker):
         anchor = marker.position + _OVER_MARKER_M * UP
         tags.append(Tag(_name(marker), anchor, palette.plain(marker), sheet, _MARKER_RISE + extra_rise))

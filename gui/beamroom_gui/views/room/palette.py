@@ -11,6 +11,7 @@ Rgba = tuple[int, int, int, int]
 
 _LIT = 0.55  # how far what is selected goes towards the accent
 _GREYED = 0.7  # how far a user in outage goes towards grey
+_WAITING = 0.72  # how far a user whom the turn on show does not serve goes towards the floor
 _GRID = 0.06  # how far the grid goes from the floor towards the text
 _FADED_FOR_OTHERS = 0.45  # how far the links of other users than the selected one go towards the walls
 _FADED_BY_IRS = 0.1
@@ -49,6 +50,8 @@ class Palette(NamedTuple):
                 return self.theme.user(shape.user or 0)
             case Role.IRS:
                 return self.theme.irs
+            case Role.COMMON:
+                return self.theme.muted
             case Role.OBSTACLE:
                 return self.theme.obstacle
             case Role.STATION:
@@ -69,6 +72,8 @@ class Palette(NamedTuple):
         return Tint(fill=0.2, border=0.9) if self.is_active(area) else Tint(fill=0.09, border=0.45)
 
     def person(self, person: Person) -> Rgba:
+        if person.is_waiting:
+            return mixed(self.plain(person), self.theme.floor, _WAITING)
         return mixed(self.plain(person), self.theme.obstacle, _GREYED if person.in_outage else 0)
 
     def swelling(self, person: Person) -> float:

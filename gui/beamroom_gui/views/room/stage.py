@@ -22,6 +22,7 @@ class Sight(NamedTuple):
     scene: Scene
     poses: Poses
     frame: Frame | None
+    turn: int | None  # of the frame; None is all of them
     theme: Theme
     active: set[Item]  # selected, or under the pointer
     selected_user: int | None
@@ -30,7 +31,7 @@ class Sight(NamedTuple):
 
     @property
     def moment(self) -> Moment:
-        return Moment(self.scene.scenario, self.poses, self.frame)
+        return Moment(self.scene.scenario, self.poses, self.frame, self.turn)
 
     @property
     def palette(self) -> Palette:

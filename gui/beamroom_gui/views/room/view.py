@@ -136,6 +136,7 @@ class RoomView(QWidget):
             scene=scene,
             poses=session.playback.poses,
             frame=session.playback.fitting_frame,
+            turn=session.turn_choice.turn,
             theme=self.theme,
             active={item for item in (self.hovered, session.selection.item) if item},
             selected_user=session.selection.user,
