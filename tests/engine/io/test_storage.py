@@ -7,16 +7,17 @@ import pytest
 from beamroom import InputError, edited, load_snapshot, open_scene, play, read_problems, run, solve_file
 from beamroom.api import slots as api
 from beamroom.common import progress
+from beamroom.scenario import ONE_TURN_ONE_BAND
 from support import assert_feasible
 
 
 @pytest.fixture
 def result(tmp_path):
-    run(open_scene("arena", {"irs.0.rows": 4, "irs.0.phase_bits": 2}), 3, out=tmp_path / "run.h5")
+    run(open_scene("arena", ONE_TURN_ONE_BAND | {"irs.0.rows": 4, "irs.0.phase_bits": 2}), 3, out=tmp_path / "run.h5")
     return tmp_path / "run.h5"
 
 
-def test_the_layout(result):
+def test_one_turn_and_one_band_keep_the_arrays_of_version_1(result):
     with h5py.File(result) as file:
         assert dict(file.attrs) == {"format": "beamroom", "version": 2}
         shapes = {name: file[name].shape for name in ("problem/irs_user", "problem/bs_irs", "solution/beams")}
