@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from beamroom import run
+from beamroom.solvers.settings import Settings
 from processes import workers
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "zero_forcing.py"
@@ -33,6 +34,18 @@ def test_schemes_phases_and_range_are_chosen_and_said(user):
     user.session.document.edit("", lambda scenario: scenario.model_copy(update={"users": scenario.users[:1]}))
     user.settle()
     assert "2 to 16 users, not 1" in window.status.words.text
+
+
+def test_what_a_solver_does_not_support_is_refused_and_the_controls_go_back(user):
+    window = user.window
+    user.choose(window.transport.choices["solver"], "ao")
+    user.choose(window.transport.choices["scheme"], "tdma")
+    assert "scheme, for ao: 'tdma' is not one of" in user.message
+    window.menus.actions["fair"].trigger()
+    assert "objective, for ao: 'fair' is not one of" in user.message
+    assert user.settle().settings == Settings("ao")
+    assert window.transport.choices["scheme"].value == "rs"
+    assert not window.menus.actions["fair"].isChecked()
 
 
 def test_ao_sdr_shows_progress_and_cancels(user):
