@@ -15,6 +15,7 @@ OBSTACLE_COLOUR = "#98a2b4"
 INK = "#1c2330"
 MUTED = "#5c6779"
 TILE_MODES = ("Viewers", "Bitrate", "Common share")
+_MOST_TOLD_APART = 24  # more users are a crowd, in which a tag or a curve for each would hide them all
 _FEW_USERS = 8  # up to so many have room for their bitrates over their heads
 _FEW_IN_OUTAGE = 4  # and so many for whole words
 _PERCENT_STEP = 10  # the top of the common share's scale is a multiple of this
@@ -25,6 +26,10 @@ class Shading(NamedTuple):
     values: np.ndarray  # one for each tile
     top: float  # of the scale, which starts at 0
     unit: str
+
+
+def is_crowd(users: int) -> bool:
+    return users > _MOST_TOLD_APART
 
 
 def user_colour(number: int) -> str:

@@ -10,7 +10,7 @@ from matplotlib.colors import to_rgb, to_rgba
 
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.looks import INK, IRS_COLOUR, MUTED, OBSTACLE_COLOUR, user_colour
+from beamroom.plotting.looks import INK, IRS_COLOUR, MUTED, OBSTACLE_COLOUR, is_crowd, user_colour
 from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker
 from beamroom.plotting.shapes.forms import SQUARE_CORNERS, Shape, of_form
 from beamroom.plotting.sketch import poses_as_drawn
@@ -87,8 +87,9 @@ class Perspective:
         for marker in of_form(shapes, Marker):
             drawn += self._marker(marker)
         drawn.append(self._lines(of_form(shapes, Line)))
-        for person in of_form(shapes, Person):
-            drawn += self._person(person)
+        people = of_form(shapes, Person)
+        for person in people:
+            drawn += self._person(person, has_tag=not is_crowd(len(people)))
         return drawn
 
     def _background(self, shapes: list[Shape]) -> None:
@@ -158,7 +159,7 @@ class Perspective:
             alpha=_LINE_OPACITY,
         )
 
-    def _person(self, person: Person) -> list[Artist]:
+    def _person(self, person: Person, has_tag: bool) -> list[Artist]:
         head = person.head
         colour = OBSTACLE_COLOUR if person.in_outage else _colour(person)
         points_per_metre = float(self.camera.project(head)[1])
@@ -166,6 +167,8 @@ class Perspective:
         gaze = (head, head + _GAZE_M * to_vectors(person.azimuth_deg, person.elevation_deg))
         widths = (_BODY_WIDTH_M * points_per_metre, _GAZE_WIDTH_M * points_per_metre)
         figure = self._segments([body, gaze], self._level(head), colors=colour, linewidths=widths, capstyle="round")
+        if not has_tag:
+            return [figure]
         backing = {"boxstyle": "round,pad=0.2", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
         return [figure, self._text(head, person.tag, va="center", color="white", size="small", bbox=backing)]
 

@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
-from beamroom.plotting.looks import INK, shading, user_colour
+from beamroom.plotting.looks import INK, is_crowd, shading, user_colour
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 from beamroom.video.tiles import viewport_outlines
@@ -46,7 +46,7 @@ def _viewports(frame: Frame) -> LineCollection:
 
 
 def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
-    """Draw one slot's shaded tiles, viewports and gazes."""
+    """Draw one slot's shaded tiles, viewports and gazes. A crowd has only a dot for each gaze."""
     video = frame.scene.video
     shades = shading(frame, mode)
     longitudes = np.linspace(-180, 180, video.tile_columns + 1)
@@ -55,6 +55,8 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
     mesh = axes.pcolormesh(
         longitudes, latitudes, grid, cmap=_GREYS, vmin=0, vmax=shades.top, edgecolors="white", linewidth=0.5
     )
+    if is_crowd(users := len(frame.requests)):
+        return [mesh, axes.scatter(*frame.poses.gaze_deg.T, s=2, c=[user_colour(user) for user in range(users)])]
     drawn: list[Artist] = [mesh, axes.add_collection(_viewports(frame), autolim=False)]
     for user, (x, y) in enumerate(frame.poses.gaze_deg):
         disc = {"boxstyle": "circle,pad=0.15", "facecolor": user_colour(user), "edgecolor": "none"}

@@ -259,6 +259,7 @@ class MainWindow(QMainWindow):
         self.overlay.mode_changed.connect(self._show_comparison)
         self.maps.heat_changed.connect(self.room.show_floor_heat)
         self.placing.heat_changed.connect(self.room.show_placement_heat)
+        session.selection.changed.connect(self._scroll_to_selected_user)
         self._presenting.toggled.connect(self._follow_presenting)
 
     def _lay_out(self) -> None:
@@ -387,6 +388,11 @@ class MainWindow(QMainWindow):
     def _keep_snapshot(self) -> None:
         self.shelf.take()
         self.tabs.setCurrentWidget(self.shelf)
+
+    def _scroll_to_selected_user(self) -> None:
+        if (user := self.session.selection.user) is not None:
+            row_box = self.users.row_of(user)
+            self.user_list.ensureVisible(0, round(row_box.center().y()), 0, round(self.users.row_of(0).bottom()))
 
     def _show_comparison(self) -> None:
         self.tabs.setCurrentWidget(self.comparison)

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom.plotting.looks import is_crowd
 from beamroom_gui.state.session import Session
-from beamroom_gui.views.user_curves import curve_colours, curves_of, is_crowd
+from beamroom_gui.views.user_curves import curve_colours, curves_of
 from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed, smaller, wheel_notches
 from beamroom_gui.widgets.theme import DARK, see_through
 

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QGraphicsItem
 
 from beamroom.model.metrics.quantities import CURVE_TITLES
 from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom.plotting.looks import is_crowd
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.plot_sheet import LONGEST_GAP, Sheet
-from beamroom_gui.views.user_curves import curve_colours, curves_of, is_crowd
+from beamroom_gui.views.user_curves import curve_colours, curves_of
 from beamroom_gui.widgets.controls import smaller
 from beamroom_gui.widgets.theme import DARK, Theme, blend
 from beamroom_gui.widgets.ticks import round_values

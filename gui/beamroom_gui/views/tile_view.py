@@ -9,7 +9,7 @@ from PySide6.QtCore import QMargins, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from beamroom.plotting.looks import Shading, shading
+from beamroom.plotting.looks import Shading, is_crowd, shading
 from beamroom.plotting.sketch import as_drawn
 from beamroom.plotting.turns import common_share_in
 from beamroom.scenario import edited
@@ -23,6 +23,7 @@ from beamroom_gui.widgets.theme import DARK, Theme, blend, see_through
 
 _MARGINS = QMargins(32, 6, 8, 40)
 _HANDLE_PX = 8.0  # the radius of a user's number
+_DOT_PX = 3.0
 _GRIP_PX = 13.0
 _SMALLEST_NUMBERED = QSizeF(26, 18)
 _OUTLINE_POINTS = 12  # along each side of a viewport
@@ -157,16 +158,21 @@ class TileView(QWidget):
     def _paint_viewports(self, painter: QPainter) -> None:
         gaze = self.session.playback.poses.gaze_deg
         selected = self.session.selection.user
-        selected_last = sorted(range(len(gaze)), key=lambda user: user == selected)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if self.session.document.has_room:  # a file says which tiles, and not where the view ends
-            outlines = self.pixels(viewport_outlines(gaze, self.session.document.scenario.video, _OUTLINE_POINTS))
-            painter.setClipRect(self.area)
-            for user in selected_last:
-                painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1))
-                self._paint_outline(painter, outlines[user])
-            painter.setClipping(False)
         centres = self.pixels(gaze).tolist()
+        selected_last = sorted(range(len(gaze)), key=lambda user: user == selected)
+        if is_crowd(len(gaze)):  # a dot for each, and a viewport for the selected one only
+            selected_last = [] if selected is None else [selected]
+            for user, (x, y) in enumerate(centres):
+                painter.fillRect(QRectF(x - _DOT_PX / 2, y - _DOT_PX / 2, _DOT_PX, _DOT_PX), self.theme.user(user))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if selected_last and self.session.document.has_room:  # a file says which tiles, and not where the view ends
+            video = self.session.document.scenario.video
+            outlines = self.pixels(viewport_outlines(gaze[selected_last], video, _OUTLINE_POINTS))
+            painter.setClipRect(self.area)
+            for user, outline in zip(selected_last, outlines, strict=True):
+                painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1))
+                self._paint_outline(painter, outline)
+            painter.setClipping(False)
         for user in selected_last:
             x, y = centres[user]
             box = QRectF(x - _HANDLE_PX, y - _HANDLE_PX, 2 * _HANDLE_PX, 2 * _HANDLE_PX)

@@ -22,6 +22,8 @@ _GAP_PX = 2
 _NARROWEST_PX = 7  # of a turn with its gap, so that the shortest can be clicked
 _SMALLEST_DOT_PX = 3  # with its gap
 _LARGEST_DOT_PX = 9
+_NARROWEST_NUMBERED_PX = 36
+_GROUND_SHADE = 0.16  # of a turn, from the colour of a field
 _CROWD_SHADE = 0.5  # towards the muted colour
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 _ABOUT = (
@@ -60,8 +62,10 @@ def _summary(turns: Turns, user: int | None) -> str:
     serves = turns.serves[:, user]
     if not serves.any():
         return f"{words} User {user + 1} is not served."
-    in_which = f" in {serves.sum()}," if len(serves) > 1 else ""
-    return f"{words} User {user + 1} is served{in_which} for {_percent(turns.share @ serves)} of the time."
+    if serves.all():
+        return f"{words} User {user + 1} is served throughout."
+    airtime = _percent(turns.share @ serves)
+    return f"{words} User {user + 1} is served in {serves.sum()} of them, for {airtime} of the time."
 
 
 class TurnStrip(QWidget):
@@ -184,10 +188,17 @@ class TurnStrip(QWidget):
     def _paint_turn(self, painter: QPainter, turns: Turns, turn: int, box: QRectF) -> None:
         theme = self.theme
         is_chosen = turn == self.session.turn_choice.turn
+        ground = blend(theme.field, theme.accent if is_chosen else theme.muted, _GROUND_SHADE)
+        painter.fillRect(box, ground)
+        number_px = self.fontMetrics().horizontalAdvance(str(turn + 1)) + 5
+        if box.width() >= _NARROWEST_NUMBERED_PX:
+            painter.setPen(theme.muted)
+            painter.drawText(box.adjusted(3, 0, 0, 0), LEFT, str(turn + 1))
+        else:
+            number_px = 0
         for row, is_served in enumerate((turns.has_beam[turn], turns.has_common[turn])):
             cell = QRectF(box.left(), box.top() + row * (self._row_px + 1), box.width(), self._row_px)
-            painter.fillRect(cell, theme.border if is_chosen else theme.field)
-            self._paint_users(painter, cell, is_served)
+            self._paint_users(painter, cell.adjusted(number_px, 0, 0, 0), is_served)
         selected = self.session.selection.user
         if selected is not None and (turns.has_beam[turn, selected] or turns.has_common[turn, selected]):
             painter.fillRect(QRectF(box.left(), box.bottom() + _GAP_PX, box.width(), _MARK_PX), theme.user(selected))
@@ -197,7 +208,7 @@ class TurnStrip(QWidget):
             painter.drawRect(box.adjusted(-1, -1, 1, 1))
 
     def _paint_users(self, painter: QPainter, cell: QRectF, is_served: np.ndarray) -> None:
-        """Paint their numbers if those fit, or else a dot for each, or else a bar for their part of the crowd."""
+        """Paint their numbers if those fit, or else a dot for each, or else a block with their count."""
         users = np.flatnonzero(is_served).tolist()
         if not users:
             return
@@ -209,9 +220,8 @@ class TurnStrip(QWidget):
             if (cell.width() // pitch) * (cell.height() // pitch) >= len(users):
                 self._paint_dots(painter, cell, users, pitch)
                 return
-        bar = cell.adjusted(0, cell.height() * (1 - is_served.mean()), 0, 0)
-        painter.fillRect(bar, blend(self.theme.field, self.theme.muted, _CROWD_SHADE))
-        words = counted(len(users), "user")
+        painter.fillRect(cell.adjusted(1, 1, -1, -1), blend(self.theme.field, self.theme.muted, _CROWD_SHADE))
+        words = f"×{len(users)}"
         if self.fontMetrics().horizontalAdvance(words) < cell.width():
             painter.setPen(self.theme.text)
             painter.drawText(cell, CENTRE, words)

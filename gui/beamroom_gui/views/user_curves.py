@@ -3,14 +3,10 @@
 import numpy as np
 from PySide6.QtGui import QColor
 
+from beamroom.plotting.looks import is_crowd
 from beamroom_gui.widgets.theme import Theme, blend
 
-_MOST_CURVES = 24
 _UNSELECTED_FADE = 0.5
-
-
-def is_crowd(users: int) -> bool:
-    return users > _MOST_CURVES
 
 
 def curves_of(by_user: np.ndarray, selected: int | None) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QMoveEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.playback.history import curve_values
@@ -72,8 +72,15 @@ class UserTable(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         user = int((event.position().y() - self._header_px) // self._row_px)
-        if 0 <= user < self._users:
+        if user < self._users and event.position().y() >= self._header.bottom():
             self.session.selection.select(Item("users", user))
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        self.update()  # it has been scrolled, and the header stays
+
+    @property
+    def _header(self) -> QRectF:
+        return QRectF(0, -self.y(), self.width(), self._header_px)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame = self.session.playback.fitting_frame
@@ -83,12 +90,15 @@ class UserTable(QWidget):
         rows = {user: self.row_of(user) for user in in_view}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._paint_header(painter, columns)
             for user, row in rows.items():
                 self._paint_user(painter, row, user)
             if frame:
                 painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
                 self._paint_figures(painter, rows, columns, frame)
+                painter.setOpacity(1)
+            painter.fillRect(self._header, self.theme.panel)
+            painter.translate(self._header.topLeft())
+            self._paint_header(painter, columns)
 
     def row_of(self, user: int) -> QRectF:
         return QRectF(0, self._header_px + user * self._row_px, self.width(), self._row_px)

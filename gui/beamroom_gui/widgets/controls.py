@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom_gui.widgets.theme import ON_USER, Theme
+from beamroom_gui.widgets.theme import Theme, ink_on
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -120,7 +120,7 @@ def paint_user_chip(painter: QPainter, box: QRectF, user: int, theme: Theme) -> 
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(theme.user(user)))
     painter.drawRoundedRect(box, box.height() / 2, box.height() / 2)
-    painter.setPen(ON_USER)
+    painter.setPen(ink_on(theme.user(user)))
     painter.drawText(box, CENTRE, str(user + 1))
 
 

@@ -5,14 +5,15 @@ from functools import cache
 from importlib import resources
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
 from beamroom.plotting.looks import IRS_COLOUR, USER_COLOURS
 
 _ICONS = resources.files("beamroom_assets") / "icons"
-ON_USER = "#10141b"  # the number on a user's colour, in either theme
+_DARK_INK = "#10141b"
+_DARKEST_FOR_DARK_INK = 100  # a grey level, of 255
 STALE_OPACITY = 0.35  # of figures that are out of date
 
 
@@ -170,6 +171,12 @@ def blend(colour: str | QColor, towards: str | QColor, fraction: float) -> QColo
     b = QColor(towards)
     pairs = ((a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue()))
     return QColor(*(round(x + (y - x) * fraction) for x, y in pairs))
+
+
+@cache
+def ink_on(colour: str) -> str:
+    """The colour of words on a user's colour, or on any other."""
+    return _DARK_INK if qGray(QColor(colour).rgb()) >= _DARKEST_FOR_DARK_INK else "#ffffff"
 
 
 def see_through(colour: str, opacity: float) -> QColor:

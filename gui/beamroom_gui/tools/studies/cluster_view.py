@@ -9,7 +9,7 @@ from beamroom.papers.studies.edge_caching.settings import BITRATES_MBPS
 from beamroom.papers.studies.edge_caching.stream import Served, Stream
 from beamroom_gui.tools.studies.plan import Drawing, around, fill, link, write
 from beamroom_gui.widgets.controls import LEFT, RIGHT
-from beamroom_gui.widgets.theme import ON_USER, blend
+from beamroom_gui.widgets.theme import blend, ink_on
 
 _CARD_SHARE = 0.78  # of the space that a node would have in a grid
 _WIDE_CARD_PX = 105
@@ -69,6 +69,7 @@ class ClusterView(Drawing):
                 continue
             video = held[number][0] // stream.system.chunks
             is_second_round = video // len(theme.users) % 2 == 1  # of the colours
-            fill(painter, cell, blend(theme.user(video), "#ffffff", 0.65 if is_second_round else 0.2), 2)
+            colour = blend(theme.user(video), "#ffffff", 0.65 if is_second_round else 0.2)
+            fill(painter, cell, colour, 2)
             if min(width, height) >= painter.fontMetrics().height():
-                write(painter, cell, str(video + 1), ON_USER)
+                write(painter, cell, str(video + 1), ink_on(colour.name()))

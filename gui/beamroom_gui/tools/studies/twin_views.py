@@ -10,15 +10,16 @@ from beamroom.papers.studies.digital_twin.decisions import Outcome
 from beamroom.papers.studies.digital_twin.settings import AREA_M, SERVER_M, System
 from beamroom_gui.tools.studies.plan import Drawing, Plan, around, fill, link, write
 from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed
-from beamroom_gui.widgets.theme import ON_USER, Theme, blend
+from beamroom_gui.widgets.theme import Theme, blend, ink_on
 
 RIS = "ris"
 _COLUMN_ENDS = (0.6, 1.2, 1.85, 2.9)  # of the figures, in widths of the widest title
 
 
 def _draw_user(painter: QPainter, theme: Theme, at: QPointF, user: int, size: float = 20) -> None:
-    fill(painter, around(at, size, size), blend(theme.user(user), "#ffffff", 0.2), size / 2)
-    write(painter, at, str(user + 1), ON_USER if size > 12 else theme.text)
+    colour = blend(theme.user(user), "#ffffff", 0.2)
+    fill(painter, around(at, size, size), colour, size / 2)
+    write(painter, at, str(user + 1), ink_on(colour.name()) if size > 12 else theme.text)
 
 
 class CellPlan(Plan):

@@ -9,19 +9,16 @@ from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed
 from beamroom_gui.widgets.theme import Theme
 
 _STEP_DB = 5  # the ends of the scale are multiples of this
-_MOST_SPAN_DB = 40
-_DOT_RADIUS_PX = 2
-_MOST_DOTS = 16
+_OFF_SCALE_DB = 15  # a path that is all this far under the two together is left out, so that their ripple shows
+_HEADROOM_DB = 1
 
 
-def scale_db(gain: BandGain) -> tuple[float, float] | None:
-    """The ends of the scale, or None if nothing arrives. A path that is far under the others is off its foot."""
-    values = np.concatenate((gain.room_db, gain.irs_db, gain.total_db))
+def _scale_db(curves: list[np.ndarray]) -> tuple[float, float]:
+    values = np.concatenate(curves)
     values = values[np.isfinite(values)]
-    if not len(values):
-        return None
-    high = _STEP_DB * (values.max() // _STEP_DB + 1)
-    return max(_STEP_DB * (values.min() // _STEP_DB), high - _MOST_SPAN_DB), high
+    low = (values.min() - _HEADROOM_DB) // _STEP_DB
+    high = (values.max() + _HEADROOM_DB) // _STEP_DB + 1
+    return _STEP_DB * low, _STEP_DB * high
 
 
 def paint_band(painter: QPainter, box: QRectF, gain: BandGain, bandwidth_mhz: float, user: int, theme: Theme) -> None:
@@ -31,26 +28,27 @@ def paint_band(painter: QPainter, box: QRectF, gain: BandGain, bandwidth_mhz: fl
     area = box.adjusted(metrics.horizontalAdvance("−000") + 4, line + 2, 0, -line)
     painter.fillRect(area, theme.field)
     curves = {
-        "room": (gain.room_db, theme.obstacle, 1.0),
+        "total": (gain.total_db, theme.user(user), 3.0),
+        "room": (gain.room_db, theme.muted, 1.0),
         "IRS": (gain.irs_db, theme.irs, 1.0),
-        "together": (gain.total_db, theme.user(user), 2.0),
     }
+    curves = {name: curve for name, curve in curves.items() if curve[0].max() > gain.total_db.min() - _OFF_SCALE_DB}
     x = area.left()
     for name, (_, colour, width) in curves.items():
-        painter.fillRect(QRectF(x, box.top() + line / 2, 12, width + 1), colour)
+        painter.fillRect(QRectF(x, box.top() + line / 2, 12, width), colour)
         painter.setPen(theme.muted)
         painter.drawText(QRectF(x + 16, box.top(), box.width(), line), LEFT, name)
         x += metrics.horizontalAdvance(name) + 28
 
+    painter.setPen(theme.muted)
     below = QRectF(area.left(), area.bottom(), area.width(), line)
     half = f"{bandwidth_mhz / 2:.4g}"
     for alignment, text in ((LEFT, f"−{half}"), (CENTRE, "carrier"), (RIGHT, f"+{half} MHz")):
         painter.drawText(below, alignment, text)
-    scale = scale_db(gain)
-    if scale is None:
+    if not curves:
         painter.drawText(area, CENTRE, "no path")
         return
-    low, high = scale
+    low, high = _scale_db([decibels for decibels, _, _ in curves.values()])
     for top, value in ((area.top() - 2, high), (area.bottom() - line + 2, low)):
         painter.drawText(QRectF(box.left(), top, area.left() - box.left() - 4, line), RIGHT, signed(value, 0))
 
@@ -62,9 +60,5 @@ def paint_band(painter: QPainter, box: QRectF, gain: BandGain, bandwidth_mhz: fl
         ys = area.bottom() - area.height() * (np.maximum(decibels, low - _STEP_DB) - low) / (high - low)
         points = [QPointF(x, y) for x, y in zip(xs.tolist(), ys.tolist(), strict=True)]
         painter.setPen(QPen(QColor(colour), width))
-        painter.setBrush(QColor(colour))
         painter.drawPolyline(points)
-        if len(points) <= _MOST_DOTS:
-            for point in points:
-                painter.drawEllipse(point, _DOT_RADIUS_PX / 2, _DOT_RADIUS_PX / 2)
     painter.restore()

@@ -17,9 +17,10 @@ from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme
 
 _BAR_RANGE_DB = 50.0
 _LOWEST_GAIN_DB = -300  # the bars' scale when there is no path at all
+_SPACE_PX = 4
 _ROWS = 5  # of figures
 _BAND_ROWS = 6  # that the plot takes
-_USUAL_LINES = 6  # of words under them
+_USUAL_LINES = 5  # of words under them
 
 
 class LinkBudget(QWidget):
@@ -35,7 +36,8 @@ class LinkBudget(QWidget):
         self._words_px = _USUAL_LINES * self.fontMetrics().height()
         self.setToolTip(
             "Power gain from one antenna, after blockage. The bars are at the carrier, with every panel aimed at this\n"
-            "user. The plot has the phases of the chosen turn, or else of the longest that serves them."
+            "user. The plot has the phases of the chosen turn, or else of the longest that serves them. It leaves out\n"
+            "a path that is far under the total."
         )
 
     @property
@@ -60,7 +62,7 @@ class LinkBudget(QWidget):
             self._band_px = _BAND_ROWS * self._pitch if findings.band else 0
         text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
         self._words_px = max(self._words_px, text.height())
-        self.setFixedHeight(_ROWS * self._pitch + self._band_px + self._words_px + 4)
+        self.setFixedHeight(_ROWS * self._pitch + self._band_px + self._words_px + _SPACE_PX)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.theme
@@ -82,15 +84,15 @@ class LinkBudget(QWidget):
                 self._paint_findings(painter, findings)
 
     def _paint_findings(self, painter: QPainter, findings: Findings) -> None:
-        title = self._row(_ROWS)
+        title = self._row(_ROWS).translated(0, _SPACE_PX)
         painter.setPen(self.theme.muted)
-        below = QRectF(self.rect()).adjusted(0, title.top() + self._band_px + 3, 0, 0)
+        below = QRectF(self.rect()).adjusted(0, title.top() + self._band_px, 0, 0)
         painter.drawText(below, Qt.TextFlag.TextWordWrap, findings.words)
         if findings.band:
-            painter.drawText(title, LEFT, "Gain across the band (dB)")
+            painter.drawText(title, LEFT, "Gain across the band")
             painter.drawText(title, RIGHT, "" if findings.turn is None else f"turn {findings.turn + 1}")
             painter.setFont(smaller(self.font(), 0.9))
-            box = QRectF(0, title.bottom(), self.width(), self._band_px - self._pitch)
+            box = QRectF(0, title.bottom(), self.width(), self._band_px - self._pitch - _SPACE_PX)
             bandwidth_mhz = as_drawn(findings.frame.scene).scenario.radio.bandwidth_mhz
             paint_band(painter, box, findings.band, bandwidth_mhz, findings.user, self.theme)
 

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import is_crowd
 from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Person, Plate, Shape, ShapeMaker, of_form
 from beamroom.plotting.shapes.forms import SQUARE_CORNERS
 from beamroom_gui.views.room.heat import Heat
@@ -43,7 +44,7 @@ class FlatStage(QWidget):
         return self
 
     def draw(self, sight: Sight, camera: Camera) -> None:
-        self.shapes = self._maker.shapes(sight.moment)
+        self.shapes = sight.shapes(self._maker)
         self._shown = sight, camera
         self.update()
 
@@ -96,8 +97,11 @@ class _Plan:
             self._plate(plate)
         for line in of_form(shapes, Line):
             self._line(line)
+        singled_out = self.sight.singled_out
         for person in of_form(shapes, Person):
-            self._person(person)
+            if person.user is None or person.user in singled_out:
+                self._gaze(person)
+            self._body(person)
         for marker in of_form(shapes, Marker):
             self._marker(marker)
 
@@ -165,7 +169,7 @@ class _Plan:
         self.painter.setPen(QPen(QColor(*self.palette.line(line)), line.width_px, style))
         self.painter.drawLine(*self._points(np.array([line.start, line.end])))
 
-    def _person(self, person: Person) -> None:
+    def _gaze(self, person: Person) -> None:
         [head] = self._points(person.head)
         colour = QColor(*self.palette.person(person))
         reach = _GAZE_M * self.pixels_per_metre
@@ -176,8 +180,13 @@ class _Plan:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(glow)
         self.painter.drawPie(circle, int(_QT_ANGLES * start_deg), _QT_ANGLES * _GAZE_DEG)
-        radius = max(_BODY_RADIUS_M * self.pixels_per_metre, _LEAST_BODY_RADIUS_PX) * self.palette.swelling(person)
-        self.painter.setBrush(colour)
+
+    def _body(self, person: Person) -> None:
+        [head] = self._points(person.head)
+        least_px = 0 if is_crowd(len(self.sight.poses.head_m)) else _LEAST_BODY_RADIUS_PX  # for their number
+        radius = max(_BODY_RADIUS_M * self.pixels_per_metre, least_px) * self.palette.swelling(person)
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        self.painter.setBrush(QColor(*self.palette.person(person)))
         self.painter.drawEllipse(head, radius, radius)
 
     def _marker(self, marker: Marker) -> None:

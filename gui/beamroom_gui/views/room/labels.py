@@ -14,7 +14,7 @@ from beamroom.plotting.shapes.forms import Named
 from beamroom_gui.views.room.heat import Heat, paint_colour_bar
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.controls import CENTRE, smaller
-from beamroom_gui.widgets.theme import ON_USER, Theme, see_through
+from beamroom_gui.widgets.theme import Theme, ink_on, see_through
 
 _OVER_HEAD_M = 0.2
 _OVER_MARKER_M = 0.08
@@ -72,8 +72,11 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
     person_rise = 0 if camera.flat else _PERSON_RISE
     extra_rise = _FLAT_RISE if camera.flat else 0
     tags = []
+    singled_out = sight.singled_out
     for person in of_form(shapes, Person):
-        ink = theme.panel if person.in_outage else ON_USER
+        if person.user is not None and person.user not in singled_out:
+            continue
+        ink = theme.panel if person.in_outage else ink_on(palette.plain(person))
         fill = QColor(theme.danger if person.in_outage else palette.plain(person))
         if person.is_waiting and not person.in_outage:
             ink = theme.muted

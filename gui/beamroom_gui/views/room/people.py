@@ -1,5 +1,6 @@
 """People in 3D: a body, a head, a headset, and a cone for the gaze."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,8 @@ class People:
         self._headsets = Batch(plotter, BOX)
         self._cones = Batch(plotter, _CONE, lit=False, see_through=True)
 
-    def draw(self, people: list[Person], palette: Palette) -> None:
+    def draw(self, people: list[Person], palette: Palette, gazing: Collection[int]) -> None:
+        """Draw everyone, and the cones of the users `gazing`."""
         heads = np.array([person.head for person in people])
         azimuth = np.array([person.azimuth_deg for person in people])
         elevation = np.array([person.elevation_deg for person in people])
@@ -48,4 +50,6 @@ class People:
         self._headsets.place(heads + _HEADSET_OUT_M * gaze, headset_edges, rgba(_HEADSET_COLOUR))
         fading = np.repeat(colours[:, None], len(_CONE.points), 1)
         fading[:, :, 3] = _CONE_OPACITY
-        self._cones.place(heads, np.stack((left, up, gaze), 1) * _CONE_LENGTH_M, fading)
+        has_cone = [person.user is None or person.user in gazing for person in people]
+        cone_axes = np.stack((left, up, gaze), 1) * _CONE_LENGTH_M
+        self._cones.place(heads[has_cone], cone_axes[has_cone], fading[has_cone])

@@ -7,6 +7,7 @@ from pyvista import Light
 from pyvistaqt import QtInteractor
 
 from beamroom.plotting.camera import Camera
+from beamroom.plotting.looks import is_crowd
 from beamroom.plotting.shapes import Line, Marker, Person, Shape, ShapeMaker, of_form
 from beamroom.plotting.shapes.shell import grid_spacing_m
 from beamroom_gui.state.changes import Changes
@@ -18,7 +19,6 @@ from beamroom_gui.views.room.stage import Sight
 
 _SAMPLES = 8  # for each pixel
 _SOFTWARE_SAMPLES = 4
-_MOST_SMOOTHED = 24  # users; with more, a smooth picture in software holds the window for a tenth of a second
 _LIGHT_FROM = (0.35, 0.8, 1)  # right of, above and behind the eye
 _HEAT_LIFT = 0.005  # in grid spacings: over the grid, and under the areas' borders
 _NEAREST_CLIP = 0.01  # of the room's diagonal
@@ -57,7 +57,7 @@ class SolidStage:
         scenario = sight.scene.scenario
         palette = sight.palette
         spacing_m = grid_spacing_m(scenario.geometry)
-        shapes = self.shapes = self._maker.shapes(sight.moment)
+        shapes = self.shapes = sight.shapes(self._maker)
         if self._is_new("backdrop", sight.theme):
             self.canvas.set_background(sight.theme.backdrop)
         self._scenery.draw(shapes, palette, spacing_m, fill_areas=sight.heat is None)
@@ -66,11 +66,11 @@ class SolidStage:
             self._heat_layer.draw(sight.heat, scenario.geometry, _HEAT_LIFT * spacing_m)
         people = of_form(shapes, Person)
         if self._is_new("people", people, palette):
-            self._people.draw(people, palette)
+            self._people.draw(people, palette, sight.singled_out)
         self._lines.draw(of_form(shapes, Line), of_form(shapes, Marker), palette, camera)
         self._aim(camera)
         if self._software:
-            smooth = sight.still and len(people) <= _MOST_SMOOTHED
+            smooth = sight.still and not is_crowd(len(people))  # which would hold the window for too long
             self.canvas.render_window.SetMultiSamples(_SOFTWARE_SAMPLES if smooth else 0)
         self.canvas.update()
 

@@ -1,12 +1,16 @@
 """What a drawing of the room is given, and must provide. There is one in 3D, and a flat one that needs no OpenGL."""
 
+from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
+import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.shapes import Moment, Shape
+from beamroom.plotting.looks import is_crowd
+from beamroom.plotting.shapes import Moment, Person, Shape, ShapeMaker
+from beamroom.plotting.turns import turns_of
 from beamroom.scenario.moving import Item
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
@@ -32,6 +36,28 @@ class Sight(NamedTuple):
     @property
     def moment(self) -> Moment:
         return Moment(self.scene.scenario, self.poses, self.frame, self.turn)
+
+    @property
+    def singled_out(self) -> Collection[int]:
+        """Who has a tag, a zone, links and a gaze. In a crowd, the active ones and those of the chosen turn."""
+        users = len(self.poses.head_m)
+        if not is_crowd(users):
+            return range(users)
+        active = {item.number for item in self.active if item.kind == "users"}
+        if self.frame is None or self.turn is None:
+            return active
+        turns = turns_of(self.frame)
+        served = turns.serves[self.turn]
+        return active.union(np.flatnonzero(turns.has_beam[self.turn] if is_crowd(served.sum()) else served).tolist())
+
+    def shapes(self, maker: ShapeMaker) -> list[Shape]:
+        """The moment's shapes, of which those who are not singled out have only their person."""
+        singled_out = self.singled_out
+        return [
+            shape
+            for shape in maker.shapes(self.moment)
+            if shape.user is None or shape.user in singled_out or isinstance(shape, Person)
+        ]
 
     @property
     def palette(self) -> Palette:

@@ -19,7 +19,7 @@ from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.labels import Labels, Tag, tags_for
 from beamroom_gui.views.room.stage import Sight, Stage
 from beamroom_gui.widgets.controls import signed, smaller, wheel_notches
-from beamroom_gui.widgets.theme import DARK, ON_USER, Theme
+from beamroom_gui.widgets.theme import DARK, Theme, ink_on
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOM_STEP = 1.15
@@ -157,7 +157,7 @@ class RoomView(QWidget):
         heat = sight.heat
         tags = tags_for(self.stage.shapes, sight, self.camera)
         if heat and heat.best:
-            tags.insert(0, Tag("Best", heat.best, ON_USER, QColor(theme.warning), 0))
+            tags.insert(0, Tag("Best", heat.best, ink_on(theme.warning), QColor(theme.warning), 0))
         self.labels.heat = (heat, theme) if heat else None
         self.labels.resize(self.canvas.size())
         self.labels.arrange(tags, self.camera, self._readout(sight))
