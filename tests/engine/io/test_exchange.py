@@ -23,6 +23,7 @@ from PIL import Image
 
 from beamroom import (
     InputError,
+    edited,
     export,
     load_scenario,
     load_snapshot,
@@ -37,6 +38,7 @@ from beamroom import (
 from beamroom.io.replay import open_result
 from beamroom.io.snapshot import save_snapshot
 from beamroom.playback.snapshot import Snapshot
+from beamroom.scenario import ONE_TURN_ONE_BAND
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
 from support import random_problem
@@ -350,7 +352,9 @@ def test_files_of_format_version_1_open_whole():
     assert snapshot.slot == 2
     assert snapshot.edits == (1,)
     assert snapshot.scene.recording.video == "2"
-    assert snapshot.scene.scenario.model_dump(exclude={"audience"}) == scenario.model_dump(exclude={"audience"})
+    assert (scenario.radio.turns, scenario.radio.subbands) == (64, 8)
+    as_solved = edited(scenario, ONE_TURN_ONE_BAND)
+    assert snapshot.scene.scenario.model_dump(exclude={"audience"}) == as_solved.model_dump(exclude={"audience"})
     assert score(FIXTURES / "snapshot-1.h5")["feasible"]
     two_bit_loss_db = 20 * np.log10(np.sinc(1 / 4))  # which the link budget did not count when this file was written
     for stored, again in zip(snapshot.frames, play(snapshot.scene, 3), strict=True):
