@@ -11,6 +11,7 @@ from beamroom.planning.decision import Decision
 from beamroom.planning.draws import Design
 from beamroom.planning.options import ANTENNAS, AS_IT_IS, HARDWARE, PANEL, PANEL_MOVED, STATION_MOVED, Offer, Option
 from beamroom.planning.question import Question
+from beamroom.planning.report.words import _radio_text
 from beamroom.solvers.settings import Settings
 
 
@@ -37,6 +38,19 @@ def decision_among(*standings):
 )
 def test_the_headline_follows_from_the_kind_and_not_from_the_name(offer, headline):
     assert decision_among((Offer(AS_IT_IS), 1, 0.2), (offer, 1, 1)).conclusion.headline == headline
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({}, "in 8 sub-bands, 30 dBm, 1% airtime in up to 64 turns 10 µs apart, the rs scheme and perfect channel"),
+        ({"radio.turns": 1, "radio.csi_age_ms": 2}, "one turn, the rs scheme and channel knowledge that is 2 ms old."),
+        ({"radio.csi_error": 0.01, "radio.csi_age_ms": 2}, "that has an error of 0.01 and is 2 ms old."),
+    ],
+)
+def test_a_report_states_the_link_and_what_is_known_of_the_channels(changes, words):
+    design = Design(open_scene("arena", changes), Settings())
+    assert words in _radio_text(replace(decision_among((Offer(AS_IT_IS), 1, 1)), design=design))
 
 
 def test_serving_more_users_beats_more_time_at_the_target():

@@ -25,7 +25,7 @@ _PANELS_NAMED = 3
 _NOT_EVALUATED = [
     "Combinations of these options, a second base station or panel, and other makes of headset.",
     "Reflections after the first, furniture that is not in the scene, and interference from other networks.",
-    "Latency, the uplink, the time to switch the panel's phases, and how fast channel estimates grow old.",
+    "Latency, the uplink, and any time to switch the panel's phases beyond the gap between turns.",
     "Installation, power and upkeep, beyond the prices given. Nothing here has been checked against a site survey.",
 ]
 
@@ -80,16 +80,27 @@ def _room_text(scenario: Scenario) -> str:
     return f"{opening} and {' and '.join(panels)}. Each panel option replaces what is there."
 
 
+def _knowledge_text(scenario: Scenario) -> str:
+    radio = scenario.radio
+    flaws = []
+    if radio.csi_error:
+        flaws.append(f"has an error of {radio.csi_error:g}")
+    if radio.csi_age_ms:
+        flaws.append(f"is {radio.csi_age_ms:g} ms old")
+    return f"channel knowledge that {' and '.join(flaws)}" if flaws else "perfect channel knowledge"
+
+
 def _radio_text(decision: Decision) -> str:
     design = decision.design
     scenario = design.scenario
     radio = scenario.radio
     ladder_mbps = scenario.video.bitrates_mbps
     content = "one shared video" if scenario.picture_count == 1 else f"{scenario.picture_count} separate pictures"
-    knowledge = f"a CSI error of {radio.csi_error:g}" if radio.csi_error else "perfect channel knowledge"
+    turns = f"up to {radio.turns} turns {radio.turn_gap_us:g} µs apart" if radio.turns > 1 else "one turn"
     return (
-        f"{radio.carrier_ghz:g} GHz, {radio.bandwidth_mhz:g} MHz, {radio.power_dbm:g} dBm, "
-        f"{100 * scenario.airtime:.3g}% airtime, the {design.settings.scheme} scheme and {knowledge}. "
+        f"{radio.carrier_ghz:g} GHz, {radio.bandwidth_mhz:g} MHz in {counted(radio.sampled_subbands, 'sub-band')}, "
+        f"{radio.power_dbm:g} dBm, {100 * scenario.airtime:.3g}% airtime in {turns}, "
+        f"the {design.settings.scheme} scheme and {_knowledge_text(scenario)}. "
         f"Users watch {content}, at {ladder_mbps[0]:g} to {ladder_mbps[-1]:g} Mbps a tile "
         f"({design.scene.audience_label})."
     )
@@ -102,7 +113,7 @@ def _hardware_text(decision: Decision) -> str:
     pilot_share = max(option.scenario.pilot_ms for option in decision.options) / scenario.video.window_ms
     return (
         f"Realistic hardware has {phases} phases, {question.loss_db:g} dB of reflection loss, at most "
-        f"{question.rate_cap:g} bit/s/Hz a stream, and a {question.pilot_us:g} µs pilot from each user for every "
+        f"{question.rate_cap:g} bit/s/Hz to a headset, and a {question.pilot_us:g} µs pilot from each user for every "
         f"{scenario.radio.pilot_group} elements (up to {pilot_share:.0%} of the window). "
         "Ideal hardware has none of these."
     )
