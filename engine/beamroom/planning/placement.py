@@ -22,7 +22,8 @@ from beamroom.solvers.settings import Effort
 
 _CROWD = 12  # with more users than this, a search takes fewer draws
 _FEWEST_DRAWS = 2
-_PREVIEWS_PER_SOLVE = 6  # that take as long as one full solve
+_PREVIEWS_PER_SOLVE = 3  # that take as long as one full solve
+_MAP_SUBBANDS = 2  # they rank the spots much as eight do, in half the time; the race has them all
 _SERVED_SLACK = 0.04  # a spot within this fraction of the most users served counts as serving as many
 _MOST_SPOTS = 0.75
 _MOSTLY_SATURATED = 0.5  # of the draws
@@ -160,6 +161,10 @@ class _Scorer:
         return cells
 
 
+def _for_map(room: Scenario) -> Scenario:
+    return edited(room, {"radio.subbands": min(room.radio.subbands, _MAP_SUBBANDS)})
+
+
 def _best_first(means: list[Figures]) -> list[int]:
     return sorted(range(len(means)), key=lambda index: UTILITY.rank(means[index]), reverse=True)
 
@@ -210,7 +215,8 @@ def search(design: Design, item: Item, effort: SearchEffort = FULL, workers: int
     scorer = _Scorer(design, effort.solves(len(spots)), workers)
 
     rooms = [moved(scenario, item, spot.centre, 0) for spot in spots]
-    for draws, cells in enumerate(scorer.by_draw(rooms, range(effort.map_draws), "Mapping every spot", "preview"), 1):
+    mapping = scorer.by_draw([*map(_for_map, rooms)], range(effort.map_draws), "Mapping every spot", "preview")
+    for draws, cells in enumerate(mapping, 1):
         means = [means_of(cell) for cell in cells]
         served = np.array([each.served for each in means])
         utility = np.array([each.utility for each in means])
