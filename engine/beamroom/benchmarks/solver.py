@@ -30,11 +30,11 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def _median_ms(solutions: list[Solution]) -> float:
+def median_ms(solutions: list[Solution]) -> float:
     return 1e3 * float(np.median([solution.solve_seconds for solution in solutions]))
 
 
-def _share(solutions: list[Solution], reference: list[Solution]) -> float:
+def utility_share(solutions: list[Solution], reference: list[Solution]) -> float:
     """Over the slots in which both serve the same number of users."""
     pairs = [
         (a.utility, b.utility) for a, b in zip(solutions, reference, strict=False) if a.served.sum() == b.served.sum()
@@ -58,11 +58,11 @@ def quality(seed: int, slots: int) -> Rows:
                 "set": name,
                 "served": float(np.mean([solution.served for solution in live])),
                 "channels_ms": 1e3 * building,
-                "live_ms": _median_ms(live),
-                "live_share": _share(live, thorough),
-                "thorough_over_live_time": _median_ms(thorough) / _median_ms(live),
-                "plain_over_live_time": _median_ms(plain) / _median_ms(live),
-                "plain_share": _share(plain, thorough),
+                "live_ms": median_ms(live),
+                "live_share": utility_share(live, thorough),
+                "thorough_over_live_time": median_ms(thorough) / median_ms(live),
+                "plain_over_live_time": median_ms(plain) / median_ms(live),
+                "plain_share": utility_share(plain, thorough),
             }
         )
     return rows
@@ -79,7 +79,7 @@ def phase_bits(seed: int, slots: int) -> Rows:
             ]
             for bits in range(5)
         ]
-        rows.append({"set": name} | {f"{bits}_bit_share": _share(found[bits], found[0]) for bits in range(1, 5)})
+        rows.append({"set": name} | {f"{bits}_bit_share": utility_share(found[bits], found[0]) for bits in range(1, 5)})
     return rows
 
 
@@ -98,8 +98,8 @@ def elements(seed: int, slots: int) -> Rows:
     for side in (16, 32, 64, 128, 256):
         scene = api.open_scene("arena", {"seed": seed, "irs.0.rows": side, "irs.0.columns": side, "video.window_ms": 6})
         problems = draws(scene, min(slots, 8))
-        solve_ms = _median_ms([fast.solve(problem, Settings()) for problem in problems])
-        peak_mb = _peak_mb(lambda: fast.solve(api.problem_at(scene), Settings()))  # noqa: B023
+        solve_ms = median_ms([api.solve(problem) for problem in problems])
+        peak_mb = _peak_mb(lambda: api.solve(api.problem_at(scene)))  # noqa: B023
         rows.append({"elements": side**2, "solve_ms": solve_ms, "peak_mb": peak_mb})
     return rows
 

@@ -17,6 +17,8 @@ _BENCHMARKS = {
     "elements": "solver:elements",
     "batches": "solver:batches",
     "traces": "traces:loading",
+    "turns": "turns:scheduling",
+    "lifted": "turns:lifting",
     "gpu": "solver:gpu",
     "policies": "baselines:policies",
     "sdr": "baselines:sdr",
@@ -38,7 +40,11 @@ def bench_command(extra: dict[str, str]) -> Callable[..., None]:
         seed: Annotated[int, Option(min=0, help="Of the generated problems.")] = 1,
         slots: Annotated[
             int | None,
-            Option(min=1, max=100_000, help="For each set: 24, or 1,024 for gpu, 1 for sdr and 18,000 for playback."),
+            Option(
+                min=1,
+                max=100_000,
+                help="For each set: 24, or 1,024 for gpu, 4 for lifted, 1 for sdr and 18,000 for playback.",
+            ),
         ] = None,
         as_json: options.AsJson = False,
     ) -> None:
@@ -53,7 +59,7 @@ def bench_command(extra: dict[str, str]) -> Callable[..., None]:
             warm_up(*compiled_parts(Settings()))
         for part in parts or _USUAL:
             print_notes([f"Measuring {part}..."])
-            count = slots or {"gpu": 1024, "sdr": 1, "playback": 18_000}.get(part, 24)
+            count = slots or {"gpu": 1024, "sdr": 1, "lifted": 4, "playback": 18_000}.get(part, 24)
             with showing_progress():
                 rows = report[part] = pkgutil.resolve_name(benchmarks[part])(seed, count)
             if not as_json:

@@ -81,6 +81,14 @@ def test_heavy_libraries_load_only_when_needed(arguments, unwanted):
     assert not {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & set(unwanted.split())
 
 
+def test_bench_with_turns(command, monkeypatch):
+    monkeypatch.setattr("beamroom.benchmarks.turns._ROOMS", [("same-gaze", 2)])
+    report = json.loads(command("bench", "turns", "lifted", "--slots", 1, "--json")[1])
+    (row,) = report["turns"]
+    assert 0 < row["tdma_share"] <= row["unicast_share"] < 1
+    assert [0.7 < row["share"] < 1.1 for row in report["lifted"]] == [True, True]
+
+
 def test_bench(command, monkeypatch):
     monkeypatch.setattr("beamroom.benchmarks.solver.SETS", ["paper-10mw"])
     report = json.loads(command("bench", "solver", "bits", "--slots", 2, "--json")[1])
