@@ -1,6 +1,5 @@
 """Column generation: turns are proposed at the window's prices, and then all climb together with their shares."""
 
-from dataclasses import dataclass
 from typing import override
 
 import numpy as np
@@ -9,46 +8,23 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem, nearest_steps
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
+from beamroom.solvers.fast.budgets import Budget
+from beamroom.solvers.fast.seeds import dealt, for_everyone
 from beamroom.solvers.scheduling.demand import first_aim
 from beamroom.solvers.scheduling.panel import Panel
-from beamroom.solvers.scheduling.parts import Effort, columns
+from beamroom.solvers.scheduling.parts import Aim, Turns, columns
 from beamroom.solvers.scheduling.pool import MEASURE, Pool, joined, taken
-from beamroom.solvers.scheduling.proposals import proposed, ways_under
+from beamroom.solvers.scheduling.proposals import LUCK, chances_under, proposed
 from beamroom.solvers.scheduling.readout import beams_of, spread_phases
-from beamroom.solvers.scheduling.search import Course, Search
-from beamroom.solvers.scheduling.starting import started
+from beamroom.solvers.scheduling.search import Search
 
-_PRICING = Effort(rounds=1, steps=10, is_pricing=True)
-
-
-@dataclass(frozen=True)
-class Budget(Course):
-    lanes: int = 24  # turns times sub-bands, in each round's proposals
-    least_proposals: int = 8
-    pricing: Effort = _PRICING
-    sample: int = 64  # of the panel's elements
-    admitted: float = 0.5  # of the proposals, at most
-    entry: float = 0.15
-    chances: tuple[float, ...] = (1, 0.2, 3, 0.3, 1, 0.2, 1)
-    lead: float = 1.0
-    clear_lead: float = 0.1  # over a narrower scheme, past which that one is not searched
-
-
-_JOINT = Effort(rounds=2, steps=8)
-_SETTLING = Effort(rounds=2, steps=8, firmness=10.0, softness=0.1)
-BUDGETS = {
-    "preview": Budget(rounds=3, dives=(1.0,), joint=_JOINT, settling=_SETTLING, settlings=1, tries=2, clear_lead=-1.0),
-    "live": Budget(rounds=6, dives=(0.5, 0.6, 1.0), joint=_JOINT, settling=_SETTLING, settlings=2, tries=5),
-    "thorough": Budget(
-        rounds=24,
-        dives=(0.3, 0.4, 0.5, 0.6, 1.0),
-        joint=_JOINT,
-        settling=_SETTLING,
-        settlings=3,
-        tries=8,
-        clear_lead=2.0,
-    ),
-}
+_LEAST_PROPOSALS = 8
+_ADMITTED = 0.63  # of the proposals, at most
+_ENTRY = 0.15  # of an equal share, with which a new turn starts
+_MEMORY = 0.35  # the weight of earlier rounds in the prices at which turns are proposed
+_BASE_PRICE = 0.05  # of the mean, which is added to each, since a want that has enough may not stay so
+_FEW_TURNS = 12  # under a limit this low, giving one up for a new one can do harm, and so is checked
+_CROWD = 2  # users for each antenna, past which one turn for everyone is not worth a try
 
 
 class Generation(Search):
@@ -57,47 +33,85 @@ class Generation(Search):
     ) -> None:
         super().__init__(problem, users, scheme, objective, budget)
         self.budget = budget
-        self.panel = Panel(problem, users, budget.sample)
+        self.panel = Panel(problem, users)
         self.random = np.random.default_rng(0)
-        self.chances = np.array(budget.chances, float) * ways_under(scheme) * (self.most_turns > 1)
+        self.chances = chances_under(scheme) * (self.most_turns > 1)
+        self.time_prices: np.ndarray | None = None
+
+    def _pool_of(self, turns: Turns) -> Pool:
+        demand = self.wants.demand
+        pool = Pool(self.panel.sampled, demand, first_aim(demand, self.objective), turns)
+        if turns.listens.any():  # or the first shares would go by common beams that still miss someone
+            roots = pool.roots.copy()
+            pool.climb(self.budget.pricing)
+            pool.roots[...] = roots
+        return pool
+
+    def _one_turn(self) -> Pool | None:
+        """The best of a few starts at serving everyone at once, where that may be worth having."""
+        most = self.problem.antennas * (_CROWD if self.scheme.has_common else 1)
+        if self.scheme.most_private is not None or (len(self.users) > most and self.most_turns > 1):
+            return None
+        starts = for_everyone(self.panel.sampled, self.wants, self.scheme, self.budget.starts)
+        effort = self.budget.joint._replace(rounds=6 if self.most_turns == 1 else 2)
+        return max((self._pool_of(turns).climb(effort) for turns in starts), key=lambda pool: pool.value)
 
     @override
     def seeded(self) -> Pool:
-        """Turns in which every user gets something: neighbours in angle are dealt to different ones."""
-        link = self.panel.sampled
-        _, subbands, users, antennas = link.direct.shape
-        channels = link.direct[0, subbands // 2]
-        bearing = np.angle((channels[:, 1:] * channels[:, :-1].conj()).sum(1))
-        most_private = self.scheme.most_private
-        each = max(antennas // 2, 1) if most_private is None else most_private
-        groups = min(-(-users // each), self.most_turns) if each else 1
-        members = bearing.argsort(kind="stable").argsort() % groups == np.arange(groups)[:, None]
-        private = members & bool(each)
-        listens = members & (self.scheme.has_common and (not each or groups == self.most_turns))
-        if self.wants.shared and each and groups < self.most_turns:
-            private = np.vstack((private, np.zeros(users, bool)))
-            listens = np.vstack((listens, np.ones(users, bool)))
-        demand = self.wants.demand
-        return Pool(link, demand, first_aim(demand, self.objective), started(link, demand, private, listens, 0.2))
+        alone = self._one_turn()
+        if alone is not None and self.most_turns == 1:
+            return alone
+        pool = self._pool_of(dealt(self.panel.sampled, self.wants, self.scheme, self.most_turns))
+        if alone is None:
+            return pool
+        if len(pool) == self.most_turns:
+            return max(alone, pool.climb(self.budget.joint), key=lambda each: each.value)
+        pool.turns = joined(pool.turns, alone.turns)
+        return pool
+
+    def _steadied(self, pool: Pool) -> Aim:
+        """The pool's aim, with prices that swing less from round to round."""
+        prices = pool.aim.price / (pool.time_price + 1e-30)
+        if self.time_prices is not None:
+            prices = _MEMORY * self.time_prices + (1 - _MEMORY) * prices
+        self.time_prices = prices * (pool.time_price > 1e-6)
+        wants = len(pool.demand.tiles)
+        is_served = pool.is_served
+        size = np.concatenate((pool.demand.tiles * (pool.aim.least > 0), is_served))
+        price = prices * (size > 0) * pool.time_price + _BASE_PRICE * size * pool.aim.price[wants:][is_served].mean()
+        return pool.aim._replace(price=price)
+
+    def _offers(self, pool: Pool) -> Turns | None:
+        """New turns that pay for their time at the last climb's prices."""
+        if not self.chances.any():
+            return None
+        count = max(self.budget.lanes // self.problem.subbands, _LEAST_PROPOSALS)
+        strata = self.random.random((3, count, LUCK)).argsort(1)  # three Latin hypercubes, since some are repeats
+        luck = ((strata + self.random.random(strata.shape)) / count).reshape(-1, LUCK)
+        aim = self._steadied(pool)
+        new = proposed(pool.link, pool.demand, aim, pool.turns, pool.seats, pool.blocks, self.chances, luck, count)
+        if not len(new.private):
+            return None
+        offers = Pool(pool.link, pool.demand, aim, new).climb(self.budget.pricing)
+        value = offers.by_turn(offers.window.value)
+        best = np.argsort(-value)[: min(int(_ADMITTED * count), self.most_turns // 2)]
+        best = best[value[best] > pool.time_price]
+        offers.roots[...] *= np.sqrt(_ENTRY * pool.share.sum() / max(len(pool), len(best)))
+        return taken(offers.turns, best)
 
     @override
     def improve(self, pool: Pool) -> None:
-        """Propose turns at the last climb's prices, admit those that pay for their time, and climb all together."""
-        budget = self.budget
-        count = max(budget.lanes // self.problem.subbands, budget.least_proposals)
-        most_private = len(self.users) if self.scheme.most_private is None else self.scheme.most_private
-        luck = self.random.random((3 * count * self.chances.any(), 9))
-        layout = (pool.turns, pool.seats, pool.blocks)
-        new, _ = proposed(pool.link, pool.demand, pool.aim, *layout, self.chances, most_private, luck, count)
+        offers = self._offers(pool)
         self.prune(pool)
-        if len(new.private):
-            offers = Pool(pool.link, pool.demand, pool.aim, new).climb(budget.pricing)
-            value = offers.by_turn(offers.window.value)
-            best = np.argsort(-value)[: min(int(budget.admitted * count), max(self.most_turns // 4, 1))]
-            best = best[value[best] > budget.lead * pool.time_price]
-            offers.roots[...] *= np.sqrt(budget.entry * pool.share.sum() / max(len(pool), len(best)))
-            pool.turns = joined(pool.turns, taken(offers.turns, best))
-        pool.climb(budget.joint)
+        is_risky = offers is not None and len(pool) + len(offers.private) > self.most_turns <= _FEW_TURNS
+        unchanged = pool.fork() if is_risky else None
+        if offers is not None:
+            pool.turns = joined(pool.turns, offers)
+        pool.climb(self.budget.joint if self.most_turns > _FEW_TURNS else pool.affordable(self.budget.joint))
+        if unchanged is not None:
+            self.keep_to_limit(pool)
+            if unchanged.climb(self.budget.joint).value > pool.value:
+                pool.become(unchanged)
 
     @override
     def hold_phases(self, pool: Pool) -> None:

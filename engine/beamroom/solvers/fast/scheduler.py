@@ -3,7 +3,8 @@
 from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schemes import SCHEMES, Scheme
-from beamroom.solvers.fast.generation import BUDGETS, Budget, Generation
+from beamroom.solvers.fast.budgets import BUDGETS, Budget
+from beamroom.solvers.fast.generation import Generation
 from beamroom.solvers.scheduling.admission import hopeful_users
 from beamroom.solvers.scheduling.delivered import Found, idle
 from beamroom.solvers.settings import Settings, objective_of

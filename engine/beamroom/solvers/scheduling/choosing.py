@@ -2,10 +2,38 @@
 
 import numpy as np
 
-from beamroom.numeric.compiling import numba_callable
-from beamroom.solvers.scheduling.starting import heard, power_of, strength, times
+from beamroom.numeric.compiling import numba_callable, numba_inner_loop
 
 _GATHERING_STEPS = 12
+_FIRST_THRESHOLD = 0.02  # of the lead's SNR
+_WITHIN_REACH = 0.05  # of the threshold: a climb can usually bring such a user in
+
+
+@numba_inner_loop
+def times(a: complex, b: complex) -> complex:
+    """a b. numba's own product is a call that looks out for infinities."""
+    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
+
+
+@numba_inner_loop
+def heard(channels: np.ndarray, n: int, beam: np.ndarray) -> complex:
+    total = 0j
+    for a in range(len(beam)):
+        total += times(channels[n, a], beam[a])
+    return total
+
+
+@numba_inner_loop
+def power_of(z: complex) -> float:
+    return z.real * z.real + z.imag * z.imag
+
+
+@numba_inner_loop
+def strength(channels: np.ndarray, n: int) -> float:
+    total = 1e-30
+    for a in range(channels.shape[1]):
+        total += power_of(channels[n, a])
+    return total
 
 
 @numba_callable
@@ -91,7 +119,7 @@ def choose_listeners(
     uphill = np.zeros(antennas, np.complex128)
     for a in range(antennas):
         beam[a] = np.conj(channels[lead, a]) / np.sqrt(strength(channels, lead))
-    threshold = 0.05 * strength(channels, lead) / noise
+    threshold = _FIRST_THRESHOLD * strength(channels, lead) / noise
     for step in range(_GATHERING_STEPS + 1):
         paid = 1e-30
         at_edge = 1e-30
@@ -124,4 +152,4 @@ def choose_listeners(
         for a in range(antennas):
             beam[a] /= np.sqrt(length)
     for n in range(users):
-        listens[n] = price[n] > 0 and (snr[n] > 0.5 * threshold or n == lead)
+        listens[n] = price[n] > 0 and (snr[n] > _WITHIN_REACH * threshold or n == lead)

@@ -7,19 +7,19 @@ from beamroom.model.schemes import SCHEMES
 from beamroom.solvers.relaxation.exercises import tiny_problem
 from beamroom.solvers.scheduling.batch import in_lanes, seated
 from beamroom.solvers.scheduling.demand import Wants, first_aim
-from beamroom.solvers.scheduling.knapsack import improve
+from beamroom.solvers.scheduling.knapsack import best_items
 from beamroom.solvers.scheduling.panel import Panel
 from beamroom.solvers.scheduling.parts import Turns, columns
 from beamroom.solvers.scheduling.pool import EXACT, Pool
-from beamroom.solvers.scheduling.proposals import proposed
+from beamroom.solvers.scheduling.proposals import LUCK, chances_under, proposed
 from beamroom.solvers.scheduling.readout import beams_of, spread_phases
-from beamroom.solvers.scheduling.starting import started
+from beamroom.solvers.scheduling.starting import separable, started
 
 
 def _tiny_pool() -> Pool:
     problem = tiny_problem()
     users = np.arange(problem.users)
-    link = Panel(problem, users, problem.elements).sampled
+    link = Panel(problem, users).sampled
     demand = Wants(problem, users, SCHEMES["rs"]).demand
     everyone = np.ones((1, len(users)), bool)
     values = np.ones((1, columns(link, demand)[1] + problem.elements))
@@ -30,7 +30,7 @@ def sharing() -> None:
     pool = _tiny_pool().climb(EXACT)
     pool.fit(pool.aim.least)
     pool.overrun()
-    improve(np.ones((1, 1)), np.ones((1, 1)), np.zeros(1, int), 1.0)
+    best_items(np.ones((1, 1)), np.ones((1, 1)), 1.0)
 
 
 def proposing() -> None:
@@ -38,6 +38,9 @@ def proposing() -> None:
     turns = started(pool.link, pool.demand, pool.turns.private, pool.turns.listens, 0.5)
     seats = seated(turns)
     blocks = in_lanes(pool.link, seats)
-    proposed(pool.link, pool.demand, pool.aim, turns, seats, blocks, np.ones(7), 1, np.zeros((0, 9)), 1)
+    proposed(
+        pool.link, pool.demand, pool.aim, turns, seats, blocks, chances_under(SCHEMES["rs"]), np.zeros((0, LUCK)), 1
+    )
+    separable(pool.link, np.ones((1, 2)), np.ones(1, int))
     beams_of(seats, blocks, 1)
     spread_phases(pool.link, seats, blocks)

@@ -8,22 +8,17 @@ _MOST_FOR_PAIRS = 300  # items in all
 
 
 @numba_inner_loop
-def _save(gain: np.ndarray, cost: np.ndarray, item: np.ndarray, excess: float) -> float:
-    """Make the change that loses least for what it saves of `excess`. Returns what it saves."""
-    best = -np.inf
-    user = -1
-    choice = 0
+def _at_price(gain: np.ndarray, cost: np.ndarray, price: float, item: np.ndarray) -> float:
+    """Give each user the item that earns most over its cost at that price. Returns the cost of them all."""
+    total = 0.0
     for n in range(len(item)):
+        best = -np.inf
         for m in range(gain.shape[1]):
-            saved = min(cost[n, item[n]] - cost[n, m], excess)
-            if saved > 0 and gain[n, m] - gain[n, item[n]] > best * saved:
-                best = (gain[n, m] - gain[n, item[n]]) / saved
-                user, choice = n, m
-    if user < 0:
-        return 0.0
-    saved = cost[user, item[user]] - cost[user, choice]
-    item[user] = choice
-    return saved
+            if gain[n, m] - price * cost[n, m] > best:
+                best = gain[n, m] - price * cost[n, m]
+                item[n] = m
+        total += cost[n, item[n]]
+    return total
 
 
 @numba_inner_loop
@@ -66,16 +61,22 @@ def _trade(gain: np.ndarray, cost: np.ndarray, item: np.ndarray, spare: float) -
 
 
 @numba_entry_point
-def improve(gain: np.ndarray, cost: np.ndarray, item: np.ndarray, budget: float) -> None:
-    """Change `item` (N,) until it fits, and then while it can gain. gain, cost: (N, M); -inf bars an item."""
+def best_items(gain: np.ndarray, cost: np.ndarray, budget: float) -> np.ndarray:
+    """(N,) the items that gain most within the budget, or else the cheapest. gain, cost: (N, M); -inf bars an item.
+
+    The lowest price at which the users' own choices fit comes first, and then single changes and pairs of them.
+    """
+    item = np.zeros(len(gain), np.int64)
+    low, high = 1e-6, 1e12
+    for _ in range(20):
+        middle = np.sqrt(low * high)
+        low, high = (low, middle) if _at_price(gain, cost, middle, item) <= budget else (middle, high)
+    _at_price(gain, cost, high, item)
     while True:
         spare = budget
         for n in range(len(item)):
             spare -= cost[n, item[n]]
-        if spare < -1e-12:
-            changed = _save(gain, cost, item, -spare) > 0
-        else:
-            changed = _spend(gain, cost, item, spare)
-            changed = changed or (gain.size <= _MOST_FOR_PAIRS and _trade(gain, cost, item, spare))
-        if not changed:
-            return
+        if spare < 0 or not (
+            _spend(gain, cost, item, spare) or (gain.size <= _MOST_FOR_PAIRS and _trade(gain, cost, item, spare))
+        ):
+            return item

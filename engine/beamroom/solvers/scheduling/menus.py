@@ -6,10 +6,10 @@ rung: the tile that its relaxed bitrate then exceeds most.
 
 import numpy as np
 
-from beamroom.solvers.scheduling.knapsack import improve
+from beamroom.solvers.scheduling.knapsack import best_items
 from beamroom.solvers.scheduling.parts import Aim, Demand
 
-CONVEXITY = 0.15  # for each ladder step from the present bitrates: a rise costs this much more, and a fall saves less
+_CONVEXITY = 0.3  # for each ladder step from the present bitrates: a rise costs this much more, and a fall saves less
 
 
 def _running(first: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -30,7 +30,12 @@ class Menus:
         self.want[self.is_tile] = np.repeat(np.arange(len(tiles)), tiles)
 
         position = np.interp(relaxed, ladder, np.arange(len(ladder)))[self.want]
-        below = position.astype(int)
+        # Where mixing rungs is dear, the menu must pass through all tiles on one rung: so they start within one step.
+        mean = (position * self.is_tile).sum(1, keepdims=True) / self.count[:, None]
+        spread = np.ptp(np.where(self.is_tile, position, mean), axis=1, keepdims=True)
+        is_even = 2 * demand.kappa >= self.count[:, None]
+        position = mean + (position - mean) * np.where(is_even, 0.98 / spread.clip(0.98), 1) * self.is_tile
+        below = (position + 1e-9).astype(int)
         self.rungs = ladder[(below + np.arange(-1, 2)[:, None, None]).clip(0, len(ladder) - 1)] * self.is_tile
         lead = position - below + 1e-4 * np.tanh(aim.supply[self.want] / demand.highest)  # common bits settle a tie
         order = np.argsort(np.where(np.tile(self.is_tile, 2), np.hstack((-lead, 1.001 - lead)), 9), kind="stable")
@@ -66,12 +71,18 @@ class Menus:
         quality = self.quality.clip(1e-3)
         return np.log(quality) if self.fairness == 1 else quality ** (1 - self.fairness) / (1 - self.fairness)
 
-    def rank_of(self, item: np.ndarray, is_served: np.ndarray) -> tuple[float, ...]:
-        chosen = (np.flatnonzero(is_served), item[is_served])
-        gain = float(self._gain()[chosen].sum())
-        return (round(float(self.quality[chosen].min()), 9), gain) if self.fairness == np.inf else (gain,)
+    def nearest(self, present: np.ndarray) -> np.ndarray:
+        return np.abs(self.offsets(present)).argmin(1)
 
-    def choose(self, present: np.ndarray, price: np.ndarray, spare: float, is_open: np.ndarray) -> np.ndarray:
+    def choose(
+        self,
+        present: np.ndarray,
+        price: np.ndarray,
+        spare: float,
+        is_open: np.ndarray,
+        least: np.ndarray | None = None,
+        most: np.ndarray | None = None,
+    ) -> np.ndarray:
         """(N,) the best items that take at most `spare` more time than the `present` bitrates (W,).
 
         price: (W,) the time for one more step on all of a want's tiles. Users who are not open keep what they have.
@@ -79,22 +90,26 @@ class Menus:
         offsets = self.offsets(present)
         tile_price = (price / self.demand.tiles)[self.want] * self.is_tile
         cost = self._sums((self.rungs - present[self.want]) * tile_price)
-        cost += CONVEXITY * tile_price.sum(1, keepdims=True) * offsets**2
+        cost += _CONVEXITY * tile_price.sum(1, keepdims=True) * offsets**2
         item = np.abs(offsets).argmin(1)
+        total = self.total
+        users = np.arange(len(item))
         is_allowed = is_open[:, None] | (np.arange(cost.shape[1]) == item[:, None])
+        if least is not None:
+            is_allowed &= total >= total[users, least, None]
+        if most is not None:
+            is_allowed &= total <= total[users, most, None]
         cost *= is_open[:, None]
         if self.fairness == np.inf and is_open.any():
-            is_allowed &= (self.quality >= _highest_level(self.quality[is_open], cost[is_open], spare)) | ~is_open[
-                :, None
-            ]
-            item = np.where(is_allowed, cost, np.inf).argmin(1)
-        improve(np.where(is_allowed, self._gain(), -np.inf), cost, item, spare)
-        return item
+            level = _highest_level(self.quality[is_open], np.where(is_allowed, cost, np.inf)[is_open], spare)
+            is_allowed &= (self.quality >= level) | ~is_open[:, None]
+        return best_items(np.where(is_allowed, self._gain(), -np.inf), cost, spare)
 
 
 def _highest_level(quality: np.ndarray, cost: np.ndarray, budget: float) -> float:
-    """The highest quality that every user can have within the budget, or else the lowest."""
-    levels = np.unique(quality)
+    """The highest quality that every user can have within the budget, or else with their cheapest items."""
+    cheapest = np.where(cost == cost.min(1, keepdims=True), quality, -np.inf).max(1).min()
+    levels = np.unique(quality[quality >= cheapest])
     low, high = 0, len(levels)
     while high - low > 1:
         middle = (low + high) // 2

@@ -10,7 +10,7 @@ from beamroom.model.problem import Problem
 from beamroom.solvers.scheduling.parts import Link
 
 _LEFT_OUT = 0.02  # of the energy from the station to the panel, in modes that are not modelled
-_MOST_MODES = 6
+_SAMPLE = 64  # elements, times the square of the number of modes: a richer channel would fit a small sample's noise
 
 
 def _planes(values: np.ndarray) -> np.ndarray:
@@ -36,22 +36,22 @@ def held_link(problem: Problem, channels: np.ndarray) -> Link:
 class Panel:
     """A problem's link for some users: with a sample of the elements standing for all, and then as it really is."""
 
-    def __init__(self, problem: Problem, users: np.ndarray, size: int) -> None:
+    def __init__(self, problem: Problem, users: np.ndarray) -> None:
         direct, irs_user, self._bs_irs = problem.hops
         if len(users) < problem.users:
             direct, irs_user = direct[:, users], irs_user[:, users]
         self._problem = replace(problem, direct=direct, irs_user=irs_user, bs_irs=self._bs_irs)
         self._gain = np.sqrt(problem.power_w / problem.noise_w)
         self.sampled = held_link(problem, self._gain * direct[None].conj())
-        sample = _sample(problem.elements, size)
+        sample = _sample(problem.elements, 4 * _SAMPLE)
         incoming = self._bs_irs[:, sample].astype(complex)
         self.reflects = bool(incoming.any() and irs_user[:, :, sample].any())
         if self.reflects:
             energy, modes = np.linalg.eigh(incoming.conj().mT @ incoming)
             is_weak = np.cumsum(energy.sum(0)) <= _LEFT_OUT * energy.sum()
-            self._modes = modes[..., ::-1][..., : min(int((~is_weak).sum()), _MOST_MODES)]
+            self._modes = modes[..., ::-1][..., : (~is_weak).sum()]
             self._scales = float(np.abs(irs_user[:, :, sample]).max()), float(np.abs(incoming).max())
-            self.sampled = self._link(sample)
+            self.sampled = self._link(_sample(problem.elements, _SAMPLE * self._modes.shape[-1] ** 2))
 
     def _link(self, elements: np.ndarray | slice) -> Link:
         """With only the strong modes of the path from the station, and scaled to suit single precision."""

@@ -14,6 +14,8 @@ from beamroom.solvers.scheduling.parts import Aim, Demand, Effort, Link, Turns
 
 MEASURE = Effort(rounds=0, steps=0)
 EXACT = MEASURE._replace(moves_beams=False)  # the rates without any softening, and nothing moved
+_SMALL_POOL = 120  # seats times sub-bands
+_LEAST_KEPT = 0.9  # a repair that keeps less of the present times spoils them
 _SAFETY = 1.0002  # on times, since a climb's rates are in single precision
 
 
@@ -50,6 +52,9 @@ class Pool:
         other.turns = Turns(*(array.copy() for array in self.turns))
         return other
 
+    def become(self, other: Self) -> None:
+        vars(self).update(vars(other))
+
     def __len__(self) -> int:
         return len(self.turns.private)
 
@@ -72,6 +77,21 @@ class Pool:
         aim = self.aim
         is_free = np.repeat(aim.free, np.diff(self.demand.edges))
         return bool(is_free.any() and aim.relaxed[: len(is_free)][is_free].min() > self.demand.highest + 0.1)
+
+    @property
+    def is_hard_pressed(self) -> bool:
+        """Whether the floors account for much of the price of time."""
+        return bool(self.demand.tiles @ (self.aim.least * self.aim.multiplier) > 0.5 * self.time_price)
+
+    def affordable(self, effort: Effort) -> Effort:
+        """With more rounds if the pool is small. They are then cheap, and its beams must do what shares cannot."""
+        size = len(self.seats.user) * self.link.direct.shape[1]
+        return effort._replace(rounds=effort.rounds * min(max(_SMALL_POOL // size, 1), 3))
+
+    def time_taken(self) -> float:
+        """By the turns that matter, with their gaps, over the window."""
+        share = self.share
+        return float(share.sum() + ((share > self.link.gap).sum() - 1) * self.link.gap)
 
     def by_turn(self, values: np.ndarray) -> np.ndarray:
         """Values (K,) of the last climb, in the order of `turns`."""
@@ -118,6 +138,19 @@ class Pool:
         times *= _SAFETY
         gaps = (np.count_nonzero(times.any(1)) - 1) * self.link.gap
         return Fit(float(times.sum() + gaps) if is_met else np.inf, times, price)
+
+    def repaired_times(self) -> np.ndarray | None:
+        """The present times (K, D), with just enough of the least times mixed in to meet every floor in the window."""
+        room = 1 - (len(self) - 1) * self.link.gap
+        present = self.roots**2 * (room / self.share.sum())
+        met = part_met(self.demand, self.aim.least, self.aim.supply) * room / self.share.sum() / _SAFETY
+        if met >= 1:
+            return present
+        least = self.fit(self.aim.least)
+        if not (least.overrun <= 1 and least.times.sum() < room):
+            return None
+        kept = (room - least.times.sum()) / (room - met * least.times.sum())
+        return kept * present + (1 - kept * met) * least.times if kept > _LEAST_KEPT else None
 
     def overrun(self) -> float:
         """As `fit`, for the floors, with the turns in their present proportions."""

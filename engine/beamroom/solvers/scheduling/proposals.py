@@ -6,27 +6,33 @@ from beamroom.model.schemes import SchemeRules
 from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.solvers.scheduling.batch import Seats, lane_of
 from beamroom.solvers.scheduling.beams import GAIN, Blocks
-from beamroom.solvers.scheduling.choosing import best_threshold, choose_listeners, choose_private
+from beamroom.solvers.scheduling.choosing import (
+    best_threshold,
+    choose_listeners,
+    choose_private,
+    heard,
+    power_of,
+    strength,
+)
 from beamroom.solvers.scheduling.parts import ANGLE, LEAKAGE, POWER, PULL, Aim, Demand, Link, Turns, columns
 from beamroom.solvers.scheduling.starting import (
     blank_turns,
     channels_at,
     focus,
-    heard,
-    power_of,
     start_beams,
-    strength,
 )
 
 # The ways to make a turn.
 PRIVATE, COMMON, COMMON_OVER_PRIVATE, COMMON_BESIDE_PRIVATE, NEW_LISTENERS, FEWER_LISTENERS, NEW_BEAM = range(7)
+LUCK = 9  # random numbers for each attempt
+_CHANCES = np.array([1, 0.2, 3, 0.3, 1, 0.2, 1])
 
 
-def ways_under(scheme: SchemeRules) -> np.ndarray:
-    """Which of those ways the scheme allows. Where a turn holds one private beam, there is nothing to choose."""
+def chances_under(scheme: SchemeRules) -> np.ndarray:
+    """How often to try each way. Where a turn holds one private beam, there is nothing to choose."""
     private = scheme.most_private is None
     common = scheme.has_common
-    return np.array([private, common, common and private, common and private, common, common, private])
+    return _CHANCES * [private, common, common and private, common and private, common, common, private]
 
 
 @numba_callable
@@ -63,7 +69,6 @@ def _fresh(
     way: int,
     private_price: np.ndarray,
     common_price: np.ndarray,
-    most_private: int,
     luck: np.ndarray,
     turns: Turns,
     k: int,
@@ -81,11 +86,11 @@ def _fresh(
     for n in range(users):
         private[n] = False
         listens[n] = False
-        price[n] = private_price[n] * (0.8 + 0.4 * (luck[3] * (n + 1) ** 2 * 997 % 1))
+        price[n] = private_price[n] * (1 + 0.4 * (luck[3] * (n + 1) ** 2 * 997 % 1))
     part = 0.5
-    most = most_private
+    most = antennas
     if way != PRIVATE:
-        noise = 1.0 + (way == COMMON_BESIDE_PRIVATE) * 3.0
+        noise = 4.0 if way == COMMON_BESIDE_PRIVATE else 1.0
         choose_listeners(channels, common_price, lead, noise, guide, listens)
         listeners = 0
         for n in range(users):
@@ -95,7 +100,7 @@ def _fresh(
             else:  # those whom the common beam misses
                 price[n] *= (not listens[n]) * (1 - power_of(heard(channels, n, guide)) / strength(channels, n))
         if way == COMMON_OVER_PRIVATE:
-            part = 0.3 * 0.03 ** luck[4]
+            part = min(10 ** (1 + luck[4]) / strength(channels, lead), 0.5)
         else:
             most = min(most, 1 + int(luck[4] * max(antennas - listeners, 2)))
         lead = _drawn(price, luck[5])
@@ -241,17 +246,15 @@ def proposed(
     seats: Seats,
     blocks: Blocks,
     chances: np.ndarray,
-    most_private: int,
     luck: np.ndarray,
     count: int,
-) -> tuple[Turns, np.ndarray]:
-    """Up to `count` turns that differ in who takes part, and the way in which each was made.
+) -> Turns:
+    """Up to `count` turns that differ in who takes part.
 
-    chances: of each way. luck: (tries, 9), uniform in [0, 1).
+    chances: of each way. luck: (attempts, LUCK), uniform in [0, 1).
     """
     users = len(aim.free)
     new = blank_turns(link, demand, count)
-    ways = np.zeros(count, np.int64)
     private_price = aim.price[len(demand.tiles) :]
     common_prices = _common_prices(demand, aim)
     dearness = np.zeros(len(common_prices))
@@ -274,13 +277,12 @@ def proposed(
             new.balance[k, n] = turns.balance[parent, n]
         if way < NEW_LISTENERS:
             d = _drawn(dearness, luck[attempt, 6])
-            _fresh(link, demand, way, private_price, common_prices[d], most_private, luck[attempt], new, k)
+            _fresh(link, demand, way, private_price, common_prices[d], luck[attempt], new, k)
         elif not _varied(link, demand, way, private_price, common_prices, luck[attempt], seats, blocks, place, new, k):
             continue
         if not (_is_among(new, k, new, k) or _is_among(new, k, turns, len(turns.private))):
-            ways[k] = way
             k += 1
-    return Turns(new.private[:k], new.listens[:k], new.values[:k], new.balance[:k]), ways[:k]
+    return Turns(new.private[:k], new.listens[:k], new.values[:k], new.balance[:k])
 
 
 @numba_callable

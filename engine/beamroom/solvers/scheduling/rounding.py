@@ -6,11 +6,13 @@ import numpy as np
 
 from beamroom.solvers.scheduling.menus import Menus
 from beamroom.solvers.scheduling.parts import Effort
-from beamroom.solvers.scheduling.pool import EXACT, Fit, Pool
+from beamroom.solvers.scheduling.pool import EXACT, Pool
 
-_CAUTION = 0.002  # of the window, which is left over once a choice has not fitted
-_GROWTH = 1.7  # of that, for each further miss
-_TRUST = 0.3  # in each fit's prices, which are exact but hold only nearby
+_LEFT = 0.002  # of the window, by the first choice
+_BOLDNESS = 0.9  # the part of the time left over that a choice sets out to spend
+_HOPE = 0.003  # an overrun that one more climb may close
+_CAUTION = 0.001  # of the window, which a choice after an overrun saves besides; it doubles with each further one
+_SMOOTH = 0.25  # the weight of the relaxed prices against the latest, in choosing whom to lower
 _MOST_TRIES = 14
 _MOST_STRETCH = 10.0
 
@@ -18,20 +20,18 @@ _MOST_STRETCH = 10.0
 class Choice(NamedTuple):
     """Bitrates that fit the window."""
 
-    rank: tuple[float, ...]
-    fit: Fit
-    bitrates: np.ndarray  # (W,)
+    pool: Pool
+    times: np.ndarray  # (K, D)
     tile_bitrates: np.ndarray  # (N, T), as in `Menus`
 
 
-def fix(pool: Pool, which: np.ndarray, bitrates: np.ndarray) -> None:
-    """Hold some users (N,) at these bitrates (W,). Their prices carry over as the multipliers of their floors."""
+def fix(pool: Pool, bitrates: np.ndarray) -> None:
+    """Hold the served users at these bitrates (W,). Their prices carry over as the multipliers of their floors."""
     aim = pool.aim
-    owner = np.repeat(np.arange(len(which)), np.diff(pool.demand.edges))
-    was_free = (which & aim.free)[owner]
-    aim.multiplier[was_free] = (aim.price[: len(owner)] / pool.demand.tiles)[was_free]
-    np.copyto(aim.least, bitrates, where=which[owner])
-    aim.free[which] = False
+    if aim.free.any():
+        aim.multiplier[:] = aim.price[: len(bitrates)] / pool.demand.tiles
+    aim.least[:] = bitrates * (aim.least > 0)
+    aim.free[:] = False
 
 
 def hurry(pool: Pool, afresh: bool = False) -> None:
@@ -51,68 +51,68 @@ def hurry(pool: Pool, afresh: bool = False) -> None:
     pool.aim = aim._replace(time_price=time_price, rate_weight=0.0)
 
 
+def _time_prices(pool: Pool) -> np.ndarray:
+    """(W,) the time that one more ladder step on each want takes, by the last climb."""
+    return pool.aim.price[: len(pool.demand.tiles)] / (pool.time_price + 1e-9)
+
+
 class Rounding:
     """Menus round a pool's relaxed bitrates, and the time that each item is expected to take."""
 
     def __init__(self, pool: Pool, ladder: np.ndarray) -> None:
-        self.ladder = ladder
-        self.menus: Menus | None = None
-        self.price = self._time_prices(pool)
-
-    def _present(self, pool: Pool) -> np.ndarray:
         aim = pool.aim
-        is_free = np.repeat(aim.free, np.diff(pool.demand.edges))
-        shift = aim.multiplier / np.repeat(aim.stiffness, np.diff(pool.demand.edges))
-        return np.where(is_free, aim.relaxed[: len(is_free)] + shift, aim.least)
+        wants = np.diff(pool.demand.edges)
+        shift = aim.multiplier / np.repeat(aim.stiffness, wants)
+        self.ladder = ladder
+        self.relaxed = np.where(np.repeat(aim.free, wants), aim.relaxed[: len(shift)] + shift, aim.least)
+        self.menus = Menus(pool.demand, aim, ladder, self.relaxed)
+        self.price = _time_prices(pool)
 
-    def _time_prices(self, pool: Pool) -> np.ndarray:
-        return pool.aim.price[: len(pool.demand.tiles)] / (pool.time_price + 1e-9)
+    def first_choice(self, pool: Pool) -> np.ndarray:
+        """(W,) the best bitrates on the ladder that should take as long as the relaxed ones."""
+        return self.menus.want_bitrates(self.menus.choose(self.relaxed, self.price, -_LEFT, pool.is_served))
 
-    def fix_nearest(self, pool: Pool, part: float) -> None:
-        """Put that part of the free users on rungs: those who have least far to go. The rest take up the difference."""
-        is_free = pool.aim.free.copy()
-        present = self._present(pool)
-        self.menus = Menus(pool.demand, pool.aim, self.ladder, present)
-        self.price = (self.price + self._time_prices(pool)) / 2
-        item = self.menus.choose(present, self.price, 0.0, is_free)
-        distance = np.abs(self.menus.offsets(present))[np.arange(len(is_free)), item]
-        nearest = np.argsort(np.where(is_free, distance, np.inf))[: int(np.ceil(part * is_free.sum()))]
-        is_free[:] = False
-        is_free[nearest] = True
-        fix(pool, is_free, self.menus.want_bitrates(item))
+    def settle(self, pool: Pool, effort: Effort, tries: int) -> Choice | None:
+        """Climb for the chosen bitrates, see how long they really take, and choose again, a few times over.
 
-    def settle(self, pool: Pool, tries: int) -> Choice | None:
-        """Choose items for the time that is really left, and see how long they take, a few times over.
-
-        The turns stay as they are. Returns the best choice that fitted, or None if not even the lowest bitrates do.
+        Prices hold only nearby, so no choice trades one user against another: it only lowers after an overrun, and
+        only raises after a fit. Returns the best that fitted, or None if not even the lowest bitrates do.
         """
-        pool.climb(EXACT)
         is_served = pool.is_served
-        bitrates = pool.aim.least
-        menus = Menus(pool.demand, pool.aim, self.ladder, bitrates) if self.menus is None else self.menus
-        item = np.abs(menus.offsets(bitrates)).argmin(1)
-        price = self.price
+        menus = self.menus
+        item = menus.nearest(pool.aim.least)
+        fix(pool, menus.want_bitrates(item))
         best = None
+        fitted = np.zeros_like(item)
         misses = 0
-        for attempt in range(_MOST_TRIES):
-            bitrates = menus.want_bitrates(item) * (bitrates > 0)
-            if best is None and attempt == _MOST_TRIES - 1:
-                item[:] = 0
-                menus = Menus(pool.demand, pool.aim, self.ladder, 0 * bitrates)
-                bitrates = self.ladder[0] * (bitrates > 0)
-            fit = pool.fit(bitrates)
-            rank = menus.rank_of(item, is_served)
-            if fit.overrun <= 1 and (best is None or rank > best.rank):
-                best = Choice(rank, fit, bitrates, menus.tile_bitrates(item))
-            misses += fit.overrun > 1
-            if attempt >= tries and best:
+        for attempt in range(1, _MOST_TRIES + 1):
+            bitrates = pool.aim.least.copy()
+            overrun = pool.climb(effort).time_taken()
+            if overrun <= 1:
+                fit = pool.climb(EXACT).fit(bitrates)
+                overrun = fit.overrun
+            if overrun <= 1:
+                best = Choice(pool.fork(), fit.times, menus.tile_bitrates(item))
+                fitted = item
+            if best and attempt >= tries:
                 break
-            if fit.overrun == np.inf or (fit.overrun > 1 and (bitrates <= self.ladder[0]).all()):
+            present = _time_prices(pool)
+            if overrun <= 1:
+                price = np.maximum(present, (self.price + present) / 2)
+                item = menus.choose(bitrates, price, (1 - overrun) * _BOLDNESS / (1 + misses), is_served, least=item)
+            else:
+                misses += 1
+                if overrun < 1 + _HOPE / misses**2:  # a further climb may close that
+                    continue
+                if best is None and attempt > 3:  # the menus may not reach low enough
+                    menus = Menus(pool.demand, pool.aim, self.ladder, bitrates)
+                    item = menus.nearest(bitrates)
+                excess = min(overrun - 1, 1.0) + _CAUTION * 2**misses
+                price = (1 - _SMOOTH) * present + _SMOOTH * self.price
+                item = menus.choose(bitrates, price, -excess, is_served, least=fitted, most=item)
+            if best and (item == fitted).all():
                 break
-            price = (1 - _TRUST) * price + _TRUST * fit.price
-            if best is None and misses > 3:  # the menus may not reach low enough
-                menus = Menus(pool.demand, pool.aim, self.ladder, bitrates)
-            item = menus.choose(bitrates, price, 1 - fit.overrun - _CAUTION * (_GROWTH**misses - 1), is_served)
-            if best and menus.rank_of(item, is_served) <= best.rank:
+            if not best and (bitrates <= self.ladder[0]).all() and misses > 1:
                 break
+            fix(pool, menus.want_bitrates(item))
         return best

@@ -17,15 +17,18 @@ from beamroom.solvers.scheduling.delivered import Found, delivered, idle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Effort
 from beamroom.solvers.scheduling.pool import EXACT, Pool
-from beamroom.solvers.scheduling.rounding import Choice, Rounding, fix, hurry
+from beamroom.solvers.scheduling.rounding import Rounding, fix, hurry
 
-_RATE_MARGINS = (1.01, 1.01, 1.04)  # over the floors, while the rest of the window goes to sum-rate
-_SHARES_ONLY = Effort(rounds=5, steps=10, moves_beams=False, firmness=10.0)
+_RATE_MARGINS = (1.005, 1.02, 1.05, 1.15)  # over the floors, while the rest of the window goes to sum-rate
 _FAINT_RATE = 0.02  # of the strongest private rate in its turn: a beam that carries less is switched off
 _SPENT = 0.03  # of the mean share: a turn with less is dropped
+_POOR = 0.9  # of the price of time: a turn that is worth less is dropped sooner,
+_FADING = 0.3  # at this much of the mean share
+_LOOK_BACK = 3  # rounds
 _HOPE = 6  # further rounds, each expected to gain as much as the last, before a user is left out
 _NEARLY = 1.15  # an overrun under this is given `_PATIENCE` rounds more
 _PATIENCE = 3
+_FAR = 2.0  # and one under this is given one more
 
 
 @dataclass(frozen=True)
@@ -33,10 +36,10 @@ class Course:
     """Counted in steps, never in seconds, so that results repeat."""
 
     rounds: int  # of improvement, before any bitrate is fixed
-    dives: tuple[float, ...]  # the part of the free users that is put on the ladder before each further round
+    least_gain: float  # over the last three, as a part of the window's worth: with less, they end early
+    late_rounds: int  # and after
     joint: Effort  # the climb in each round
     settling: Effort  # the climb at the end
-    settlings: int
     tries: int  # choices of bitrates after each
 
 
@@ -80,12 +83,18 @@ class Search(ABC):
         is_faint = capacity < _FAINT_RATE * capacity.max(1, keepdims=True).clip(1)
         if self.most_turns > 1:
             turns.private[is_faint & ((brought < 0.01) | turns.listens)] = False
-        kept = (share >= _SPENT * share.mean()) | (brought.max(1) > 0.1)
+        is_poor = pool.by_turn(pool.window.value) < _POOR * pool.time_price
+        kept = (share >= np.where(is_poor, _FADING, _SPENT) * share.mean()) | (brought.max(1) > 0.1)
         kept &= (turns.private | turns.listens).any(1)
         for _ in range(kept.sum() - self.most_turns):
             left = (1 - brought / (kept @ brought + 1e-300)).clip(1e-9)
             kept[np.where(kept, -np.log(left).sum(1), np.inf).argmin()] = False
         pool.keep(kept)
+
+    def keep_to_limit(self, pool: Pool) -> None:
+        if len(pool) > self.most_turns:
+            self.prune(pool)
+            pool.climb(self.course.joint)
 
     def _overrun(self, pool: Pool) -> float:
         return pool.climb(EXACT).fit(pool.aim.least).overrun
@@ -100,15 +109,13 @@ class Search(ABC):
         before = np.inf
         while len(pool):
             self.improve(pool)
-            if len(pool) > self.most_turns:
-                self.prune(pool)
-                pool.climb(joint)
+            self.keep_to_limit(pool)
             overrun = self._overrun(pool)
             if overrun <= 1:
                 break
             waited = 0 if overrun < np.inf and _HOPE * (before - overrun) > overrun - 1 else waited + 1
             before = overrun
-            if waited > (_PATIENCE if overrun < _NEARLY else 0):
+            if waited > (_PATIENCE if min(overrun, pool.time_taken()) < _NEARLY else overrun < _FAR):
                 leave_out(pool, overrun)
                 waited = _PATIENCE - 1
                 before = 0.0
@@ -126,15 +133,20 @@ class Search(ABC):
     def relaxed(self) -> Pool:
         """The best turns for bitrates off the ladder, and for as many users as can be served."""
         pool = self.seeded().climb(self.course.joint)
+        values = [-np.inf] * _LOOK_BACK
         for number in range(self.course.rounds):
-            if pool.is_at_top:
+            if pool.is_at_top or (
+                number > 2 and pool.value - values[-_LOOK_BACK] < self.course.least_gain * pool.time_price
+            ):
                 break
+            values.append(pool.value)
             self.improve(pool)
-            if number == min(self.course.rounds - 1, 2) and pool.overrun() > 0.9 and self._overrun(pool) > 1:
+            if number == min(self.course.rounds - 1, 2) and pool.is_hard_pressed and self._overrun(pool) > 1:
                 self._admit(pool)
                 if not len(pool):
                     break
                 self._resume(pool)
+                values = [-np.inf] * _LOOK_BACK
         return pool
 
     def _for_sum_rate(self, pool: Pool) -> Found | None:
@@ -144,46 +156,29 @@ class Search(ABC):
         pool.aim.least[:] = floors * _RATE_MARGINS[0]
         pool.aim.stiffness[:] = pool.aim.stiffness.clip(self.course.joint.firmness / floors.max())
         pool.climb(self.course.joint)
-        for _ in self.course.dives:
+        for _ in range(self.course.late_rounds):
             self.improve(pool)
         self.prune(pool)
         self.hold_phases(pool)
-        pool.climb(self.course.settling._replace(rounds=4))
         for margin in _RATE_MARGINS:
             pool.aim.least[:] = floors * margin
-            pool.climb(_SHARES_ONLY)
+            pool.climb(self.course.settling._replace(rounds=4))
             pool.aim.least[:] = floors
-            if pool.overrun() <= 1:
-                return self._solution(pool, pool.roots**2, np.ones((len(self.users), 1)))
-        return None
-
-    def _dive(self, pool: Pool, rounding: Rounding) -> None:
-        for part in self.course.dives if pool.aim.free.any() else ():
-            if pool.aim.free.any():
-                rounding.fix_nearest(pool, 1.0 if self.objective.fairness == np.inf else part)
-            if not pool.aim.free.any():
-                hurry(pool)
-            pool.climb(self.course.joint._replace(rounds=1))
-            self.improve(pool)
-
-    def _settled(self, pool: Pool, rounding: Rounding) -> Found | None:
-        """The best choice of bitrates that fits, with the beams climbed for it."""
-        best: tuple[Choice, Pool] | None = None
-        tries = self.course.tries * self.objective.rewards_bitrate
-        for number in range(self.course.settlings + _PATIENCE):
-            if choice := rounding.settle(pool.climb(self.course.settling), tries):
-                if best is None or choice.rank > best[0].rank:
-                    best = choice, pool.fork()
-                fix(pool, pool.is_served, choice.bitrates)
-            if best and number + 1 >= self.course.settlings:
-                return self._solution(best[1], best[0].fit.times, best[0].tile_bitrates)
+            if (times := pool.climb(EXACT).repaired_times()) is not None:
+                return self._solution(pool, times, np.ones((len(self.users), 1)))
         return None
 
     def rounded(self, pool: Pool) -> Found:
+        """Put the bitrates on the ladder, adapt the turns to them, and fit the window."""
         rounding = Rounding(pool, self.wants.ladder)
         if pool.is_at_top:
-            fix(pool, pool.is_served, np.full(len(pool.aim.least), pool.demand.highest))
-        self._dive(pool, rounding)
+            fix(pool, np.full(len(pool.aim.least), pool.demand.highest))
+        elif pool.aim.free.any():
+            fix(pool, rounding.first_choice(pool))
+            hurry(pool)
+            pool.climb(self.course.joint._replace(rounds=1))
+            for _ in range(self.course.late_rounds):
+                self.improve(pool)
         is_at_top = bool((pool.aim.least[pool.aim.least > 0] >= pool.demand.highest).all())
         if (is_at_top or not self.objective.rewards_bitrate) and (solution := self._for_sum_rate(pool.fork())):
             return solution
@@ -191,8 +186,10 @@ class Search(ABC):
         self.prune(pool)
         self.hold_phases(pool)
         while len(pool):
-            if solution := self._settled(pool, rounding):
-                return solution
+            if choice := rounding.settle(
+                pool, pool.affordable(self.course.settling), self.course.tries * self.objective.rewards_bitrate
+            ):
+                return self._solution(*choice)
             leave_out(pool, 1.0)
         return idle(self.problem, self.scheme.name)
 

@@ -4,37 +4,14 @@ import numpy as np
 
 from beamroom.numeric.compiling import numba_callable, numba_entry_point, numba_inner_loop
 from beamroom.numeric.trigonometry import rough_angle
+from beamroom.solvers.scheduling.choosing import choose_private, heard, power_of, strength, times
 from beamroom.solvers.scheduling.parts import ANGLE, LEAKAGE, POWER, PULL, Demand, Link, Turns, columns
 from beamroom.solvers.scheduling.reflection import multiply, rotate, sum_of_products
 
 _ALIGNING_STEPS = 3
-
-
-@numba_inner_loop
-def times(a: complex, b: complex) -> complex:
-    """a b. numba's own product is a call that looks out for infinities."""
-    return complex(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
-
-
-@numba_inner_loop
-def heard(channels: np.ndarray, n: int, beam: np.ndarray) -> complex:
-    total = 0j
-    for a in range(len(beam)):
-        total += times(channels[n, a], beam[a])
-    return total
-
-
-@numba_inner_loop
-def power_of(z: complex) -> float:
-    return z.real * z.real + z.imag * z.imag
-
-
-@numba_inner_loop
-def strength(channels: np.ndarray, n: int) -> float:
-    total = 1e-30
-    for a in range(channels.shape[1]):
-        total += power_of(channels[n, a])
-    return total
+_SPARE_ANTENNAS = 3  # with so many left over, the private beams start out avoiding the listeners too
+_LISTENER_LEAKAGE = 2.5  # otherwise it is this over their strength, and less in a crowd
+_PULL_EXPONENT = 0.2  # of a listener's strength
 
 
 @numba_callable
@@ -83,11 +60,14 @@ def start_beams(link: Link, demand: Demand, turns: Turns, k: int, guide: np.ndar
     listens = turns.listens[k]
     beams = 0
     seats = 0
+    listeners = 0
     for n in range(users):
         beams += private[n]
         seats += private[n] or listens[n]
+        listeners += listens[n]
         turns.balance[k, n] = 1.0
-    spares_listeners = beams > 0 and seats <= antennas + 1
+    spares_listeners = beams > 0 and seats <= antennas - _SPARE_ANTENNAS
+    log_care = np.log(min(_LISTENER_LEAKAGE, _LISTENER_LEAKAGE * antennas / (2 * listeners + 1)))
     aligned = np.zeros(antennas, np.complex128)
     for b in range(subbands):
         channels = channels_at(link, b, values[phases_start:])
@@ -109,11 +89,11 @@ def start_beams(link: Link, demand: Demand, turns: Turns, k: int, guide: np.ndar
                 continue
             row = first + (n + 1) * 4
             log_strength = np.log(strength(channels, n))
-            values[row + LEAKAGE] = -np.log(seats) if private[n] or spares_listeners else -log_strength
+            values[row + LEAKAGE] = -np.log(seats) if private[n] or spares_listeners else log_care - log_strength
             values[row + POWER] = np.log(private_part / max(beams, 1))
             if listens[n]:
                 echo = heard(channels, n, guide)
-                values[row + PULL] = 0.1 * log_strength
+                values[row + PULL] = _PULL_EXPONENT * log_strength
                 values[row + ANGLE] = np.arctan2(echo.imag, echo.real)
 
 
@@ -152,3 +132,18 @@ def started(link: Link, demand: Demand, private: np.ndarray, listens: np.ndarray
                     guide[a] += np.conj(channels[n, a]) * echo
         start_beams(link, demand, turns, k, guide, private_part)
     return turns
+
+
+@numba_entry_point
+def separable(link: Link, price: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """(K, N) for each row of prices, up to `most` (K,) users whom zero forcing serves well together."""
+    private = np.zeros(price.shape, np.bool_)
+    phases = np.zeros(link.outgoing.shape[3])
+    for k in range(len(price)):
+        lead = 0
+        for n in range(price.shape[1]):
+            lead = n if price[k, n] > price[k, lead] else lead
+        focus(link, lead, phases)
+        channels = channels_at(link, link.direct.shape[1] // 2, phases)
+        choose_private(channels, price[k], lead, most[k], 1.0, link.cap, private[k])
+    return private
