@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from typing import Annotated
@@ -27,6 +28,8 @@ def window(
 ) -> None:
     """Open the window. This is the default command."""
     gc.disable()  # collecting during the imports only slows the start, and the window then collects for itself
+    # Before NumPy loads. Qt's D-Bus thread may fork, which leaves a product on OpenBLAS's threads waiting for ever.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     edited = bool(overrides or traces or video)
     with DisplayCheck() as check:  # it runs in a child while the libraries load
         from beamroom.io.foreign import is_foreign
