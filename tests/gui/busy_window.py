@@ -1,5 +1,6 @@
 """Opens the window as `beamroom` does, starts long work, says "busy" once it is under way, and closes when told."""
 
+import faulthandler
 import sys
 from pathlib import Path
 
@@ -21,7 +22,9 @@ def work_and_close(work):
     wait_until(lambda: window.session.solving.settled)
     if work == "solve":
         window.solvers.use("ao-sdr")
-        wait_until(lambda: window.session.solving.progress and "teration" in window.session.solving.progress.doing)
+        wait_until(
+            lambda: window.session.solving.progress and "feasible start" in window.session.solving.progress.doing
+        )
     else:
         name = {"sweep": "compare"}.get(work, work)
         window.tools.show(name)
@@ -39,6 +42,7 @@ def work_and_close(work):
 
 
 if __name__ == "__main__":
+    faulthandler.dump_traceback_later(300, exit=True)  # so that work which never starts fails the test
     run = QApplication.exec
     QApplication.exec = lambda: QTimer.singleShot(0, lambda: work_and_close(sys.argv[1])) or run()
     main(["paper", "--paused"])
