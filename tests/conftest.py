@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # each core has a worker already, so a library's own threads would only spin
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 def pytest_configure(config):
     """On Linux the window's tests get a virtual screen, where no desktop's pointer or focus disturbs them."""
@@ -68,6 +71,32 @@ def command(capsys):
         return (ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Do a job's tasks here, since each worker would take seconds to start. Gives the list of those done."""
+    from beamroom.common import jobs
+
+    done = []
+
+    def run_job(work, tasks, *_, **__):
+        for task in tasks:
+            done.append(task)
+            yield task, jobs._call(work, task)
+
+    monkeypatch.setattr(jobs, "run_job", run_job)
+    return done
+
+
+@pytest.fixture
+def brief_searches(monkeypatch):
+    """Placement with every stage of the search, but a draw or two in each."""
+    from beamroom.planning import placement
+
+    brief = placement.SearchEffort(map_draws=1, heats=((2, 1), (1, 1)), fresh_draws=3)
+    monkeypatch.setattr(placement.search, "__defaults__", (brief, None))
+    monkeypatch.setattr("beamroom.planning.decision.QUICK", brief._replace(fresh_draws=0))
 
 
 @pytest.fixture

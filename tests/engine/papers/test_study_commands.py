@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from beamroom import InputError, train_study
-from beamroom.common import jobs, progress
+from beamroom.common import progress
 from beamroom.papers import reproduction
 from beamroom.papers.studies.catalogue import NAMES, study_named
 from beamroom.papers.studies.definition import Run, changed
@@ -28,20 +28,6 @@ BRIEF = {
 
 def sets(changes):
     return [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
-
-
-@pytest.fixture
-def in_this_process(monkeypatch):
-    """Each worker would import torch again."""
-    done = []
-
-    def run_job(work, tasks, *_, **__):
-        for task in tasks:
-            done.append(task)
-            yield task, work(task)
-
-    monkeypatch.setattr(jobs, "run_job", run_job)
-    return done
 
 
 @pytest.mark.parametrize(

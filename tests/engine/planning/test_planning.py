@@ -26,11 +26,11 @@ from beamroom import (
 from beamroom.geometry.cells import floor_centres
 from beamroom.model.channel import effective_channel
 from beamroom.planning import placement
-from beamroom.planning.draws import FRESH, Design, scored
+from beamroom.planning.draws import FRESH, Design, on_draw, scored
 from beamroom.planning.floor import floor_maps, probe
 from beamroom.planning.parsing import parse_price
 from beamroom.scenario import ONE_TURN_ONE_BAND, validated
-from beamroom.scenario.moving import resized
+from beamroom.scenario.moving import Item, resized
 from beamroom.solvers.settings import Settings
 from support import assert_feasible, random_problem
 
@@ -38,7 +38,7 @@ from support import assert_feasible, random_problem
 SCREENED = {
     "room": {"size_m": [6, 5, 3], "walls": "absorber", "floor": "absorber"},
     "base_station": {"position_m": [1.5, 3, 3], "antennas": 2},
-    "radio": {"power_dbm": 30, "head_loss_db": 0},
+    "radio": {"power_dbm": 30, "head_loss_db": 0, "turns": 1, "subbands": 1},
     "obstacles": [{"centre_m": [3, 1.8, 1.5], "size_m": [0.2, 3.6, 3]}],
     "users": [{"position_m": [4.2, 3, 1.7], "zone_m": 0.4}, {"position_m": [5, 2.6, 1.7], "zone_m": 0.4}],
 }
@@ -83,13 +83,23 @@ def test_every_cell_is_finite_in_any_shadow(kind, changes):
     assert np.isfinite(found).all()
 
 
-def test_placement_finds_the_evident_wall_and_scores_it_on_fresh_draws():
+def test_placement_finds_the_evident_wall_and_scores_it_on_fresh_draws(monkeypatch):
+    monkeypatch.setattr(placement.search, "__defaults__", (placement.QUICK._replace(fresh_draws=12), None))
     found = place(validated(SCREENED | {"irs": [{"position_m": [1, 0, 2], "rows": 32, "columns": 32}]}))
     x, y, _ = found.position_m
     assert y == 5
     assert 1.5 < x < 4.5
     assert min(found.fresh["best"].replicates) == FRESH
     assert found.fresh["best"].verdict(found.fresh["present"]) == "serves more users"
+
+
+def test_a_winner_is_scored_on_the_whole_link_though_the_map_takes_fewer_sub_bands():
+    design = Design(open_scene("empty"), Settings())
+    effort = placement.SearchEffort(map_draws=1, heats=((2, 1),), fresh_draws=2)
+    *_, found = placement.search(design, Item("base_station"), effort)
+    assert found.best.radio == design.scenario.radio
+    alone = on_draw(design.with_scenario(found.best), FRESH)
+    assert found.fresh["best"].replicates[FRESH]["sum_rate"] == alone["sum_rate"]
 
 
 def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch):
@@ -100,6 +110,8 @@ def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch)
         "shadowed-user",
         *changes,
         "--set=users.0.position_m.0=5",
+        "--set=radio.turns=1",
+        "--set=radio.subbands=1",
         "--what=base-station",
         "--json",
         "--out",
@@ -125,7 +137,8 @@ def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
 QUESTION = {"panels": [8, 32], "draws": 12, "target_mbps": 3}
 
 
-def test_a_report_recommends_the_cheapest_option_that_meets_the_goal(tmp_path):
+def test_a_report_recommends_the_cheapest_option_that_meets_the_goal(tmp_path, monkeypatch):
+    monkeypatch.setattr("beamroom.planning.decision.QUICK", placement.SearchEffort(2, ((4, 3), (2, 3)), 0))
     prices = {"base station moved": 5000, "antennas": 100, "8x8": 10, "32x32": 900}
     found = decide(validated(SCREENED), out=tmp_path / "r.html", name="<b>Hall</b> $1$", prices=prices, **QUESTION)
     assert found.conclusion[0] == "Buy a 32x32 panel." or found.choice().name == "4 antennas"
@@ -141,7 +154,7 @@ def test_a_report_recommends_the_cheapest_option_that_meets_the_goal(tmp_path):
         assert option.figure("realistic", "utility").mean <= option.figure("ideal", "utility").mean * 1.02
 
 
-def test_a_report_can_conclude_buy_nothing(command, tmp_path):
+def test_a_report_can_conclude_buy_nothing(command, tmp_path, brief_searches):
     (tmp_path / "r.html").write_text("mine")
     line = ("decide", "empty", "--panels=8", "--antennas=", "--draws=6", "--target-mbps=4", "--json")
     report = json.loads(command(*line, "--out", tmp_path / "r.pdf")[1])
@@ -217,7 +230,7 @@ def test_the_lessons_show_what_they_say():
         return figures["utility"] / run(name, 5, **other)["utility"]
 
     assert lead("same-gaze", scheme="unicast") > 1.6
-    assert 1 <= lead("opposite-gaze", scheme="unicast") < 1.25
+    assert 1 <= lead("opposite-gaze", scheme="unicast") < 1.03
     lead("shadowed-user")
     assert run("shadowed-user", 5, phases="off")["served"] == 0.5
 

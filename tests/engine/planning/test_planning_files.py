@@ -17,15 +17,19 @@ from beamroom.scenario.moving import Item, moved
 from beamroom.scenario.overlap import overlapping_panels
 from beamroom.solvers.settings import Settings
 
-BRIEF = placement.SearchEffort(map_draws=1, heats=((2, 1), (1, 1)), fresh_draws=3)
-ROOM = "# My hall\n[[users]]\nposition_m = [2, 2, 1.7]\n\n[[irs]]\nrows = 4\ncolumns = 4\n"
+ROOM = """# My hall
+radio = { turns = 1, subbands = 1 }
+
+[[users]]
+position_m = [2, 2, 1.7]
+
+[[irs]]
+rows = 4
+columns = 4
+"""
 QUESTION = ("--panels=", "--antennas=", "--draws=3")
 
-
-@pytest.fixture(autouse=True)
-def brief_searches(monkeypatch):
-    monkeypatch.setattr(placement.search, "__defaults__", (BRIEF, None))
-    monkeypatch.setattr("beamroom.planning.decision.QUICK", BRIEF._replace(fresh_draws=0))
+pytestmark = pytest.mark.usefixtures("brief_searches")
 
 
 @pytest.fixture
