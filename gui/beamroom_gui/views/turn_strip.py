@@ -4,8 +4,8 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from beamroom.common.errors import counted
@@ -77,6 +77,7 @@ class TurnStrip(QWidget):
         self.theme = DARK
         self.caption = ""
         self._is_new = Changes()
+        self._chips: dict[tuple[int, int, float], QPixmap] = {}
         self.setFont(smaller(self.font(), 0.82))
         self._caption_font = smaller(self.font(), 1.1)
         self._chip_px = self.fontMetrics().height() + 2
@@ -112,6 +113,7 @@ class TurnStrip(QWidget):
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
+        self._chips.clear()
 
     def redraw(self) -> None:
         session = self.session
@@ -228,13 +230,22 @@ class TurnStrip(QWidget):
 
     def _paint_chips(self, painter: QPainter, cell: QRectF, users: list[int], chip_px: int) -> None:
         left = round(cell.center().x() - (len(users) * (chip_px + 1) - 1) / 2)
-        top = cell.center().y() - self._chip_px / 2
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        top = round(cell.center().y() - self._chip_px / 2)
         for place, user in enumerate(users):
-            paint_user_chip(
-                painter, QRectF(left + place * (chip_px + 1), top, chip_px, self._chip_px), user, self.theme
-            )
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.drawPixmap(left + place * (chip_px + 1), top, self._chip(user, chip_px))
+
+    def _chip(self, user: int, width_px: int) -> QPixmap:
+        """The user's number on their colour. It is kept, since every frame of a drag has dozens."""
+        ratio = self.devicePixelRatioF()
+        if (key := (user, width_px, ratio)) not in self._chips:
+            chip = self._chips[key] = QPixmap(QSize(width_px, self._chip_px) * ratio)
+            chip.setDevicePixelRatio(ratio)
+            chip.fill(Qt.GlobalColor.transparent)
+            with QPainter(chip) as painter:
+                painter.setFont(self.font())
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                paint_user_chip(painter, QRectF(0, 0, width_px, self._chip_px), user, self.theme)
+        return self._chips[key]
 
     def _paint_dots(self, painter: QPainter, cell: QRectF, users: list[int], pitch: int) -> None:
         rows = math.ceil(len(users) / (cell.width() // pitch))
