@@ -7,7 +7,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from beamroom import open_scene
+from beamroom import edited, open_scene
 from beamroom_gui.app.window import MainWindow
 
 
@@ -30,6 +30,22 @@ class Driver:
         )
         window.redraw()
         return session.playback.frame
+
+    def findings(self):
+        """Wait for the link budget's words and plot, and return them."""
+        study = self.window.link_study
+        self.settle()
+        self.qtbot.waitUntil(lambda: not study.worker.busy, timeout=60_000)
+        self.window.redraw()
+        return study.findings
+
+    def edit(self, changes):
+        self.session.document.edit("", lambda scenario: edited(scenario, changes))
+        return self.settle()
+
+    def keep_to_one_turn_and_band(self):
+        """For a test that is about something else, and solves many slots."""
+        return self.edit({"radio.turns": 1, "radio.subbands": 1})
 
     def _at(self, widget, pixel):
         return widget.mapTo(self.window, QPoint(*np.round(pixel).astype(int).tolist()))

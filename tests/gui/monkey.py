@@ -28,6 +28,7 @@ KEYS = [
     Qt.Key_Delete,
     Qt.Key_Period,
     Qt.Key_Plus,
+    Qt.Key_BracketRight,
 ]
 TYPED = ["0", "-1", "1", "2", "3", "0,5", "1e9", "1e-9", "nan", "abc", ""]
 # They take seconds or minutes, so the monkey mostly cuts them short.
@@ -149,7 +150,8 @@ class Monkey:
         return source
 
     def click(self):
-        widget = self.random.choice([self.window.tiles, self.window.tabs, self.window.users, self.window.room.canvas])
+        window = self.window
+        widget = self.random.choice([window.tiles, window.tabs, window.users, window.turns, window.room.canvas])
         if widget.isVisible():
             self.user.drag(widget, spot := self._somewhere_in(widget), self.random.choice([spot, spot * 0.7]))
         return type(widget).__name__

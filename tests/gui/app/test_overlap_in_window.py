@@ -38,7 +38,6 @@ def test_a_result_with_overlapping_panels_shows_until_a_new_slot_is_asked_for(us
         stored = beamroom.run(stacked, 1, out=stacked.with_suffix(".h5"))
     assert user.drop(stacked.with_suffix(".h5")).metrics.utility == stored["utility"]
     user.session.selection.select(Item("users", 0))
-    user.window.redraw()
-    assert "imited" in user.window.inspector.budget.words
+    assert "imited" in user.findings().words
     user.session.playback.seek(5)
     mend(user)

@@ -34,13 +34,13 @@ def test_adding_duplicating_and_deleting(user):
         user.settle()
     frame = user.settle()
     assert len(frame.metrics.served) == 7
-    assert len(frame.solution.phases) == 12288
+    assert frame.schedule.phases.shape[1] == 12288
     assert len(frame.scene.scenario.obstacles) == 2
     for item in (Item("irs", 0), Item("irs", 0), Item("irs", 0), Item("users", 6)):
         user.session.selection.select(item)
         user.settle()
         user.key(Qt.Key_Delete)
-    assert user.settle().solution.beams.shape == (8, 7)
+    assert user.settle().schedule.listens.shape[1] == 6
     assert user.session.document.scenario.irs == ()
 
 
@@ -63,6 +63,7 @@ def test_tab_reaches_every_panel_in_reading_order_and_shows_where_it_is(user):
         window.inspector.list,
         window.inspector.form.editors["zone_m"][0],
         window.room.canvas,
+        window.turns,
         window.tile_mode,
     ]
     assert [widget for widget in visited if widget in landmarks] == landmarks

@@ -1,4 +1,5 @@
 from pathlib import Path
+from statistics import geometric_mean
 
 import pytest
 from PySide6.QtCore import Qt
@@ -15,10 +16,11 @@ EXAMPLE = Path(__file__).parents[3] / "examples" / "zero_forcing.py"
 @pytest.mark.parametrize("solver", ["ao", "grail", "supervised"])
 def test_each_solver_runs_live_and_shows_its_convergence(user, solver):
     window = user.window
+    scene = user.keep_to_one_turn_and_band().scene
     user.choose(window.transport.choices["solver"], solver)
     window.tabs.setCurrentWidget(window.convergence)
     frame = user.settle()
-    assert frame.metrics.utility == run("arena", 1, solver=solver)["utility"]
+    assert frame.metrics.utility == run(scene, 1, solver=solver)["utility"]
     assert [point.estimate.mean for point in window.convergence.view.chart.series["utility"]] == list(
         frame.solution.progress
     )
@@ -36,16 +38,28 @@ def test_schemes_phases_and_range_are_chosen_and_said(user):
     assert "2 to 16 users, not 1" in window.status.words.text
 
 
-def test_what_a_solver_does_not_support_is_refused_and_the_controls_go_back(user):
+def test_only_what_the_solver_supports_is_offered_and_a_lifted_one_says_so(user):
     window = user.window
+    schemes = window.transport.choices["scheme"]
+    fair = window.menus.actions["fair"]
+    user.edit({"radio.subbands": 2, "irs.0.rows": 8})
+    user.choose(schemes, "tdma")
+    fair.trigger()
+    frame = user.settle()
+    assert frame.settings == Settings(scheme="tdma", objective="fair")
+    quality = geometric_mean(frame.metrics.quality_mbps[frame.metrics.served].tolist())
+    assert f"geometric mean of quality {quality:.1f} Mbps" in window.status.words.text
+    assert "Lifted" not in window.status.words.text
+
     user.choose(window.transport.choices["solver"], "ao")
-    user.choose(window.transport.choices["scheme"], "tdma")
-    assert "scheme, for ao: 'tdma' is not one of" in user.message
-    window.menus.actions["fair"].trigger()
-    assert "objective, for ao: 'fair' is not one of" in user.message
     assert user.settle().settings == Settings("ao")
-    assert window.transport.choices["scheme"].value == "rs"
-    assert not window.menus.actions["fair"].isChecked()
+    assert user.message == "ao does not support tdma or fair, so it uses rs and utility."
+    assert [schemes.itemText(row) for row in range(schemes.count())] == ["rs", "noum", "unicast"]
+    assert not fair.isEnabled()
+    assert "Lifted: ao" in window.status.words.text
+    user.session.solving.change_settings(scheme="tdma")
+    assert user.settle().settings == Settings("ao")
+    assert "scheme, for ao: 'tdma' is not one of" in user.message
 
 
 def test_ao_sdr_shows_progress_and_cancels(user):

@@ -19,6 +19,7 @@ def comparing(user, tmp_path):
 
 def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     tool = comparing
+    user.keep_to_one_turn_and_band()
     tool.key.setCurrentText("radio.power_dbm")
     tool.values.setText("28:34:3")
     tool.schemes.boxes["noum"].setChecked(False)
@@ -41,6 +42,16 @@ def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     user.qtbot.waitUntil(lambda: not tool.job.running, timeout=60_000)
     with next(tmp_path.glob("sweep-*/utility.csv")).open() as file:
         assert len(list(csv.DictReader(file))) == 6
+
+
+def test_objectives_and_schemes_are_compared_where_every_ticked_solver_has_them(user, comparing):
+    for ticks, name in ((comparing.schemes, "tdma"), (comparing.objectives, "max-min")):
+        ticks.boxes[name].setChecked(True)
+    assert comparing.schemes.ticked == ["rs", "noum", "unicast", "tdma"]
+    assert comparing.objectives.ticked == ["utility", "max-min"]
+    comparing.solvers.boxes["ao"].setChecked(True)
+    assert comparing.schemes.ticked == ["rs", "noum", "unicast"]
+    assert comparing.objectives.ticked == ["utility"]
 
 
 def test_a_bad_sweep_gets_a_message(user, comparing):

@@ -53,7 +53,8 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
     user.enter(window.inspector.form.editors["size_m"][2], "3")
     user.key(Qt.Key_U, Qt.ControlModifier)
     user.key(Qt.Key_B, Qt.ControlModifier)
-    session.document.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 18, "base_station.antennas": 2}))
+    user.edit({"radio.power_dbm": 18, "base_station.antennas": 2})
+    user.keep_to_one_turn_and_band()
     assert session.document.scenario.base_station.position_m[2] == 3
     assert len(session.document.scenario.users) == 2
 
@@ -87,7 +88,7 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
 def test_a_pinned_scene_is_set_against_its_edit(user):
     window = user.window
     open_built_in(user, "same-gaze")
-    before = user.session.document.scene
+    before = user.keep_to_one_turn_and_band().scene
     user.key(Qt.Key_A)
     wait_for(user, lambda: "not distinguishable" in window.comparison.headline.text())
     user.session.document.edit("", lambda scenario: edited(scenario, {"radio.power_dbm": 15}))
