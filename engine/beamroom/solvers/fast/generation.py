@@ -23,15 +23,15 @@ _ADMITTED = 0.63  # of the proposals, at most
 _ENTRY = 0.15  # of an equal share, with which a new turn starts
 _MEMORY = 0.35  # the weight of earlier rounds in the prices at which turns are proposed
 _BASE_PRICE = 0.05  # of the mean, which is added to each, since a want that has enough may not stay so
-_FEW_TURNS = 12  # under a limit this low, giving one up for a new one can do harm, and so is checked
+FEW_TURNS = 12  # under a limit this low, giving one up for a new one can do harm, and so is checked
 _CROWD = 2  # users for each antenna, past which one turn for everyone is not worth a try
 
 
 class Generation(Search):
     def __init__(
-        self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective, budget: Budget
+        self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective, budget: Budget, limit: int
     ) -> None:
-        super().__init__(problem, users, scheme, objective, budget)
+        super().__init__(problem, users, scheme, objective, budget, limit)
         self.budget = budget
         self.panel = Panel(problem, users)
         self.random = np.random.default_rng(0)
@@ -103,11 +103,11 @@ class Generation(Search):
     def improve(self, pool: Pool) -> None:
         offers = self._offers(pool)
         self.prune(pool)
-        is_risky = offers is not None and len(pool) + len(offers.private) > self.most_turns <= _FEW_TURNS
+        is_risky = offers is not None and len(pool) + len(offers.private) > self.most_turns <= FEW_TURNS
         unchanged = pool.fork() if is_risky else None
         if offers is not None:
             pool.turns = joined(pool.turns, offers)
-        pool.climb(self.budget.joint if self.most_turns > _FEW_TURNS else pool.affordable(self.budget.joint))
+        pool.climb(pool.affordable(self.budget.joint))
         if unchanged is not None:
             self.keep_to_limit(pool)
             if unchanged.climb(self.budget.joint).value > pool.value:
@@ -117,6 +117,7 @@ class Generation(Search):
     def hold_phases(self, pool: Pool) -> None:
         if not self.panel.reflects:
             pool.phases = np.zeros((len(pool), self.problem.elements))
+            pool.link = self.panel.held(pool.phases[:1])
             return
         pool.climb(self.budget.joint._replace(rounds=1))
         phases = pool.turns.values[:, columns(pool.link, pool.demand)[1] :]

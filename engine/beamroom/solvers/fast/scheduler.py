@@ -4,19 +4,45 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schemes import SCHEMES, Scheme
 from beamroom.solvers.fast.budgets import BUDGETS, Budget
-from beamroom.solvers.fast.generation import Generation
-from beamroom.solvers.scheduling.admission import hopeful_users
+from beamroom.solvers.fast.generation import FEW_TURNS, Generation
+from beamroom.solvers.scheduling.admission import hopeful_users, most_turns
 from beamroom.solvers.scheduling.delivered import Found, idle
 from beamroom.solvers.settings import Settings, objective_of
 from beamroom.solvers.variants import as_scheme
 
+_SMALL = 5  # users times sub-bands
+_MOSTLY = 0.8  # of the window, in one turn
+
+
+def _best(objective: Objective, *found: Found) -> Found:
+    return max(found, key=lambda each: objective.rank(each.figures))
+
 
 def searched(problem: Problem, scheme: Scheme, objective: Objective, budget: Budget) -> Found:
-    """One scheme's own search."""
-    users = hopeful_users(problem, SCHEMES[scheme])
+    """One scheme's own search. Where turns may add little, the paper's single turn gets a search of its own."""
+    rules = SCHEMES[scheme]
+    users = hopeful_users(problem, rules)
     if not len(users):
         return idle(problem, scheme)
-    return Generation(problem, users, SCHEMES[scheme], objective, budget).solve()
+    limit = most_turns(problem)
+    found = Generation(problem, users, rules, objective, budget, limit).solve()
+    if found.solution.turn_share is None or limit == 1 or rules.most_private == 1 or budget.clear_lead < 0:
+        return found
+    if _is_at_top(problem, objective, found):
+        return found
+    if limit <= FEW_TURNS or _is_small(problem, budget) or found.solution.turn_share.max() > _MOSTLY:
+        return _best(objective, found, Generation(problem, users, rules, objective, budget, 1).solve())
+    return found
+
+
+def _is_small(problem: Problem, budget: Budget) -> bool:
+    """Whether every rival is worth a search. They are then cheap, and one rung is a large part of the result."""
+    return budget.clear_lead > 0 and problem.users * problem.subbands <= _SMALL
+
+
+def _is_at_top(problem: Problem, objective: Objective, found: Found) -> bool:
+    bitrates = found.solution.bitrate_mbps[problem.requests]
+    return objective.rewards_bitrate and bool((bitrates == problem.bitrates_mbps[-1]).all())
 
 
 def _is_noum_already(problem: Problem) -> bool:
@@ -33,12 +59,9 @@ def _nested(problem: Problem, scheme: Scheme, objective: Objective, budget: Budg
         narrower = tuple(each for each in narrower if each != "noum")
     else:
         best = searched(problem, scheme, objective, budget)
-    is_at_top = (best.solution.bitrate_mbps[problem.requests] == problem.bitrates_mbps[-1]).all()
-    if not (is_at_top and objective.rewards_bitrate):
-        rivals = [
-            _nested(problem, each, objective, budget) for each in narrower if best.leads[each] < budget.clear_lead
-        ]
-        best = max(best, *rivals, key=lambda found: objective.rank(found.figures)) if rivals else best
+    for each in () if _is_at_top(problem, objective, best) else narrower:
+        if best.leads[each] < budget.clear_lead or _is_small(problem, budget):
+            best = _best(objective, best, _nested(problem, each, objective, budget))
     return best._replace(solution=as_scheme(best.solution, scheme))
 
 
@@ -47,5 +70,5 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     found = _nested(problem, settings.scheme, objective, BUDGETS[settings.effort])
     if settings.effort == "thorough":
         live = _nested(problem, settings.scheme, objective, BUDGETS["live"])
-        found = max(found, live, key=lambda each: objective.rank(each.figures))
+        found = _best(objective, found, live)
     return found.solution

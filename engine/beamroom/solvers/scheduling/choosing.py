@@ -37,6 +37,20 @@ def strength(channels: np.ndarray, n: int) -> float:
 
 
 @numba_callable
+def drawn(weights: np.ndarray, luck: float) -> int:
+    """An index, with chances as the weights. luck: uniform in [0, 1)."""
+    total = 0.0
+    for i in range(len(weights)):
+        total += weights[i]
+    left = luck * total
+    for i in range(len(weights)):
+        left -= weights[i]
+        if left < 0:
+            return i
+    return len(weights) - 1
+
+
+@numba_callable
 def choose_private(
     channels: np.ndarray, price: np.ndarray, lead: int, most: int, power: float, cap: float, private: np.ndarray
 ) -> None:
@@ -90,8 +104,8 @@ def choose_private(
 
 
 @numba_callable
-def best_threshold(rate: np.ndarray, price: np.ndarray, cap: float) -> tuple[float, float]:
-    """The common rate that earns most from those who can decode it, and what it earns."""
+def best_threshold(rate: np.ndarray, price: np.ndarray, cap: float) -> float:
+    """The common rate that earns most from those who can decode it."""
     threshold = 0.0
     best = 0.0
     for n in range(len(rate)):
@@ -102,7 +116,7 @@ def best_threshold(rate: np.ndarray, price: np.ndarray, cap: float) -> tuple[flo
             if paid * min(rate[n], cap) > best:
                 threshold = rate[n]
                 best = paid * min(rate[n], cap)
-    return threshold, best
+    return threshold
 
 
 @numba_callable

@@ -16,7 +16,7 @@ MEASURE = Effort(rounds=0, steps=0)
 EXACT = MEASURE._replace(moves_beams=False)  # the rates without any softening, and nothing moved
 _SMALL_POOL = 120  # seats times sub-bands
 _LEAST_KEPT = 0.9  # a repair that keeps less of the present times spoils them
-_SAFETY = 1.0002  # on times, since a climb's rates are in single precision
+_ROUNDING = 1e-9  # forgiven, since under a rate cap bitrates often fill the window exactly
 
 
 class Fit(NamedTuple):
@@ -85,8 +85,8 @@ class Pool:
 
     def affordable(self, effort: Effort) -> Effort:
         """With more rounds if the pool is small. They are then cheap, and its beams must do what shares cannot."""
-        size = len(self.seats.user) * self.link.direct.shape[1]
-        return effort._replace(rounds=effort.rounds * min(max(_SMALL_POOL // size, 1), 3))
+        size = np.count_nonzero(self.turns.private | self.turns.listens) * self.link.direct.shape[1]
+        return effort._replace(rounds=effort.rounds * min(max(_SMALL_POOL // max(size, 1), 1), 3))
 
     def time_taken(self) -> float:
         """By the turns that matter, with their gaps, over the window."""
@@ -135,16 +135,15 @@ class Pool:
         times = np.zeros(self.roots.shape)
         price = np.zeros(len(least))
         is_met = least_times(self.seats, self.window, self.demand, least, times, price)
-        times *= _SAFETY
         gaps = (np.count_nonzero(times.any(1)) - 1) * self.link.gap
-        return Fit(float(times.sum() + gaps) if is_met else np.inf, times, price)
+        return Fit(float(times.sum() + gaps) - _ROUNDING if is_met else np.inf, times, price)
 
     def repaired_times(self) -> np.ndarray | None:
         """The present times (K, D), with just enough of the least times mixed in to meet every floor in the window."""
         room = 1 - (len(self) - 1) * self.link.gap
         present = self.roots**2 * (room / self.share.sum())
-        met = part_met(self.demand, self.aim.least, self.aim.supply) * room / self.share.sum() / _SAFETY
-        if met >= 1:
+        met = part_met(self.demand, self.aim.least, self.aim.supply) * room / self.share.sum()
+        if met >= 1 - _ROUNDING:
             return present
         least = self.fit(self.aim.least)
         if not (least.overrun <= 1 and least.times.sum() < room):
@@ -155,4 +154,4 @@ class Pool:
     def overrun(self) -> float:
         """As `fit`, for the floors, with the turns in their present proportions."""
         met = part_met(self.demand, self.aim.least, self.aim.supply)
-        return float(_SAFETY * self.share.sum() / (met + 1e-30) + (len(self) - 1) * self.link.gap)
+        return float(self.share.sum() / (met + 1e-30) + (len(self) - 1) * self.link.gap)

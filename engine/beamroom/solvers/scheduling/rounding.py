@@ -88,7 +88,7 @@ class Rounding:
         for attempt in range(1, _MOST_TRIES + 1):
             bitrates = pool.aim.least.copy()
             overrun = pool.climb(effort).time_taken()
-            if overrun <= 1:
+            if overrun <= 1 + _HOPE:
                 fit = pool.climb(EXACT).fit(bitrates)
                 overrun = fit.overrun
             if overrun <= 1:

@@ -12,7 +12,7 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
-from beamroom.solvers.scheduling.admission import leave_out, most_turns
+from beamroom.solvers.scheduling.admission import leave_out
 from beamroom.solvers.scheduling.delivered import Found, delivered, idle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Effort
@@ -37,17 +37,17 @@ class Course:
 
     rounds: int  # of improvement, before any bitrate is fixed
     least_gain: float  # over the last three, as a part of the window's worth: with less, they end early
-    late_rounds: int  # and after
+    late_rounds: int  # of improvement, once the bitrates are on the ladder
     joint: Effort  # the climb in each round
     settling: Effort  # the climb at the end
-    tries: int  # choices of bitrates after each
+    tries: int  # choices of bitrates, each with such a climb
 
 
 class Search(ABC):
     """One scheme's search, for users who might all be served."""
 
     def __init__(
-        self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective, course: Course
+        self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective, course: Course, limit: int
     ) -> None:
         self.problem = problem
         self.users = users
@@ -55,7 +55,7 @@ class Search(ABC):
         self.objective = objective
         self.course = course
         self.wants = Wants(problem, users, scheme)
-        self.most_turns = most_turns(problem)
+        self.most_turns = limit
 
     @abstractmethod
     def seeded(self) -> Pool:

@@ -10,6 +10,7 @@ from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
 from beamroom.model.streams import streams_on
+from beamroom.solvers.scheduling.admission import most_turns
 from beamroom.solvers.scheduling.delivered import Found, idle
 from beamroom.solvers.scheduling.demand import first_aim
 from beamroom.solvers.scheduling.panel import held_link
@@ -51,7 +52,14 @@ class _Sharing(Search):
         takes_part = (self.streams.private_rate + self.streams.common_received).any(0)
         self.is_empty = not (takes_part & problem.requests.any(1)).any()
         if not self.is_empty:
-            super().__init__(problem, np.flatnonzero(takes_part & problem.requests.any(1)), scheme, objective, _COURSE)
+            super().__init__(
+                problem,
+                np.flatnonzero(takes_part & problem.requests.any(1)),
+                scheme,
+                objective,
+                _COURSE,
+                most_turns(problem),
+            )
 
     @override
     def seeded(self) -> Pool:

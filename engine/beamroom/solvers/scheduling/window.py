@@ -7,6 +7,7 @@ from beamroom.solvers.scheduling.batch import Seats, Window
 from beamroom.solvers.scheduling.parts import Aim, Demand
 
 _CAP_EDGE = 0.5  # of the softness: how far either side of the cap a rate is rounded off
+_SURE = 0.9998  # of a rate that was found in single precision
 _LEAST_BALANCE = 0.02  # of an equal one
 _SMALL_SHARE = 0.3  # of an equal one: a turn with less pays only part of its gap, so that it can grow
 
@@ -14,14 +15,17 @@ _SMALL_SHARE = 0.3  # of an equal one: a turn with less pays only part of its ga
 @numba_inner_loop
 def _capped(rate: float, cap: float, edge: float) -> tuple[float, float]:
     """min(rate, cap) with its corner rounded off, and its slope in the rate."""
-    into = min(max(rate - cap + edge, 0.0), 2 * edge)
-    return max(min(rate, cap + edge) - into * into / (4 * edge), 0.0), 1 - into / (2 * edge)
+    if rate >= cap + edge:
+        return cap, 0.0
+    into = max(rate - cap + edge, 0.0)
+    return max(rate - into * into / (4 * edge), 0.0), 1 - into / (2 * edge)
 
 
 @numba_inner_loop
 def settle_rates(seats: Seats, window: Window, cap: float, softness: float) -> None:
-    """Each turn's common rate, and the private rates within the cap. A softness of 0 gives the exact ones."""
+    """Each turn's common rate, and the private rates within the cap. A softness of 0 gives what is sure."""
     edge = _CAP_EDGE * softness + 1e-12
+    sure = 1.0 if softness else _SURE
     for k in range(len(seats.order)):
         least = 1e300
         for seat in range(seats.edges[k], seats.edges[k + 1]):
@@ -38,10 +42,10 @@ def settle_rates(seats: Seats, window: Window, cap: float, softness: float) -> N
             for seat in range(seats.edges[k], seats.edges[k + 1]):
                 seats.weight[seat] /= total
             least -= width * np.log(total)
-        window.common_rate[k], window.uncapped[k] = _capped(least, cap, edge)
+        window.common_rate[k], window.uncapped[k] = _capped(least * sure, cap, edge)
         for seat in range(seats.edges[k], seats.edges[k] + seats.beams[k]):
-            room = cap - window.common_rate[k] * seats.listens[seat]
-            seats.private_rate[seat], seats.uncapped[seat] = _capped(seats.capacity[seat], room, edge)
+            room = cap - min(window.common_rate[k] / sure**2, cap) * seats.listens[seat]
+            seats.private_rate[seat], seats.uncapped[seat] = _capped(seats.capacity[seat] * sure, room, edge)
 
 
 @numba_inner_loop
