@@ -101,6 +101,8 @@ def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving
     """The timed search, with the scheme, the phases and the margin built in."""
     started = time.perf_counter()
     searcher = _extended(searcher, problem, settings)
+    if solver_of(settings).schedule:
+        searcher = variants.without_dead_elements(searcher)
     if settings.phases == "off":
         searcher = variants.with_irs_off(searcher)
     elif settings.phases == "random":

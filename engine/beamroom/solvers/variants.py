@@ -60,6 +60,26 @@ def with_irs_off(searcher: Searcher) -> Searcher:
     return direct_only
 
 
+def without_dead_elements(searcher: Searcher) -> Searcher:
+    """`searcher` on the elements that reach someone, so that a panel with no channel cannot change its answer."""
+
+    def alive_only(problem: Problem, settings: Settings) -> Solving:
+        _, irs_user, bs_irs = problem.hops
+        if irs_user[0, 0].all() and bs_irs[0, :, 0].all():  # as is usual, and then the rest need not be read
+            return (yield from searcher(problem, settings))
+        alive = np.flatnonzero(irs_user.any((0, 1)) & bs_irs.any((0, 2)))
+        bits = problem.phase_bits if len(problem.phase_bits) == 1 else problem.phase_bits[alive]
+        hops = {"irs_user": problem.irs_user.take(alive, -1), "bs_irs": problem.bs_irs.take(alive, -2)}
+        solution = yield from searcher(
+            replace(problem, **hops, phase_bits=bits if len(alive) else np.zeros(1, np.uint8)), settings
+        )
+        phases = np.zeros((*solution.phases.shape[:-1], problem.elements))
+        phases[..., alive] = solution.phases
+        return replace(solution, phases=phases)
+
+    return alive_only
+
+
 def quantising(searcher: Searcher) -> Searcher:
     """For a solver of continuous phases: round them to the panel's steps, and solve the rest again."""
 
