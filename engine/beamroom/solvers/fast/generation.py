@@ -24,6 +24,7 @@ _ENTRY = 0.15  # of an equal share, with which a new turn starts
 _MEMORY = 0.35  # the weight of earlier rounds in the prices at which turns are proposed
 _BASE_PRICE = 0.05  # of the mean, which is added to each, since a want that has enough may not stay so
 FEW_TURNS = 12  # under a limit this low, giving one up for a new one can do harm, and so is checked
+_FINER = 4  # times the first sample of the elements
 _CROWD = 2  # users for each antenna, past which one turn for everyone is not worth a try
 
 
@@ -112,6 +113,19 @@ class Generation(Search):
             self.keep_to_limit(pool)
             if unchanged.climb(self.budget.joint).value > pool.value:
                 pool.become(unchanged)
+
+    @override
+    def refine(self, pool: Pool) -> None:
+        """Go on with a larger sample of the elements. A small one promises more than the panel can do."""
+        if not self.panel.reflects or pool.link.outgoing.shape[3] == self.problem.elements:
+            return
+        finer = self.panel.link_of(_FINER)
+        rest = pool.turns.values[:, : columns(pool.link, pool.demand)[1]]
+        phases = spread_phases(finer, pool.climb(MEASURE).seats, pool.blocks)
+        pool.turns = pool.turns._replace(values=np.hstack((rest, phases)))
+        pool.link = finer
+        self.prune(pool)
+        pool.climb(pool.affordable(self.budget.joint))
 
     @override
     def hold_phases(self, pool: Pool) -> None:

@@ -41,6 +41,14 @@ def leave_out(pool: Pool, overrun: float) -> None:
     excess = min(1 - 1 / overrun, 0.6)
     dropped = np.zeros(len(cost), bool)
     dropped[dearest[: max(np.searchsorted(cost[dearest].clip(0).cumsum(), excess / 2), 1)]] = True
+    bar(pool, dropped)
+
+
+def bar(pool: Pool, dropped: np.ndarray) -> None:
+    """Take these users (N,) out of the aim, and out of every turn."""
+    aim = pool.aim
+    demand = pool.demand
+    wants = len(demand.tiles)
     for values in (aim.least, aim.multiplier, aim.price[:wants]):
         values[np.repeat(dropped, np.diff(demand.edges))] = 0
     aim.price[wants:][dropped] = 0

@@ -10,7 +10,7 @@ from beamroom.model.problem import Problem
 from beamroom.solvers.scheduling.parts import Link
 
 _LEFT_OUT = 0.02  # of the energy from the station to the panel, in modes that are not modelled
-_SAMPLE = 64  # elements, times the square of the number of modes: a richer channel would fit a small sample's noise
+_SAMPLE = 128  # elements, times the square of the number of modes: a richer channel would fit a small sample's noise
 
 
 def _planes(values: np.ndarray) -> np.ndarray:
@@ -43,7 +43,7 @@ class Panel:
         self._problem = replace(problem, direct=direct, irs_user=irs_user, bs_irs=self._bs_irs)
         self._gain = np.sqrt(problem.power_w / problem.noise_w)
         self.sampled = held_link(problem, self._gain * direct[None].conj())
-        sample = _sample(problem.elements, 4 * _SAMPLE)
+        sample = _sample(problem.elements, 2 * _SAMPLE)
         incoming = self._bs_irs[:, sample].astype(complex)
         self.reflects = bool(incoming.any() and irs_user[:, :, sample].any())
         if self.reflects:
@@ -51,7 +51,7 @@ class Panel:
             is_weak = np.cumsum(energy.sum(0)) <= _LEFT_OUT * energy.sum()
             self._modes = modes[..., ::-1][..., : (~is_weak).sum()]
             self._scales = float(np.abs(irs_user[:, :, sample]).max()), float(np.abs(incoming).max())
-            self.sampled = self._link(_sample(problem.elements, _SAMPLE * self._modes.shape[-1] ** 2))
+            self.sampled = self.link_of(1)
 
     def _link(self, elements: np.ndarray | slice) -> Link:
         """With only the strong modes of the path from the station, and scaled to suit single precision."""
@@ -62,6 +62,10 @@ class Panel:
         gain = self._gain * out_scale * in_scale * self._problem.elements / outgoing.shape[-1]
         mixing = np.ascontiguousarray(gain * self._modes.conj().mT)
         return self.sampled._replace(outgoing=outgoing, incoming=_planes(incoming.mT), mixing=mixing)
+
+    def link_of(self, fineness: int) -> Link:
+        """With that many times the smallest sample."""
+        return self._link(_sample(self._problem.elements, fineness * _SAMPLE * self._modes.shape[-1] ** 2))
 
     @cached_property
     def whole(self) -> Link:

@@ -12,7 +12,7 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
-from beamroom.solvers.scheduling.admission import leave_out
+from beamroom.solvers.scheduling.admission import bar, leave_out
 from beamroom.solvers.scheduling.delivered import Found, delivered, idle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Effort
@@ -64,6 +64,9 @@ class Search(ABC):
     @abstractmethod
     def improve(self, pool: Pool) -> None:
         """One round, which ends in a climb."""
+
+    def refine(self, pool: Pool) -> None:  # noqa: B027  (optional)
+        """Bring the pool nearer the truth, before anything is decided on it."""
 
     @abstractmethod
     def hold_phases(self, pool: Pool) -> None:
@@ -126,13 +129,17 @@ class Search(ABC):
         """Go back from least time to the objective."""
         pool.aim = pool.aim._replace(time_price=0.0, rate_weight=float(self.objective.rate_weight))
         pool.aim.free[:] = pool.is_served & self.objective.rewards_bitrate
-        pool.aim.multiplier[:] *= 3
-        pool.aim.stiffness[:] *= 3
-        pool.climb(self.course.joint)
+        scale = 2 * (pool.demand.tiles @ pool.aim.least) / pool.time_price  # so that a bit's price is about 2
+        pool.aim.multiplier[:] *= scale
+        pool.aim.stiffness[:] *= scale
+        pool.climb(self.course.joint._replace(rounds=4))
 
-    def relaxed(self) -> Pool:
+    def relaxed(self, barred: np.ndarray) -> Pool:
         """The best turns for bitrates off the ladder, and for as many users as can be served."""
-        pool = self.seeded().climb(self.course.joint)
+        pool = self.seeded()
+        if barred.any():
+            bar(pool, barred)
+        pool.climb(self.course.joint)
         values = [-np.inf] * _LOOK_BACK
         for number in range(self.course.rounds):
             if pool.is_at_top or (
@@ -170,6 +177,7 @@ class Search(ABC):
 
     def rounded(self, pool: Pool) -> Found:
         """Put the bitrates on the ladder, adapt the turns to them, and fit the window."""
+        self.refine(pool)
         rounding = Rounding(pool, self.wants.ladder)
         if pool.is_at_top:
             fix(pool, np.full(len(pool.aim.least), pool.demand.highest))
@@ -194,8 +202,17 @@ class Search(ABC):
         return idle(self.problem, self.scheme.name)
 
     def solve(self) -> Found:
-        pool = self.relaxed()
-        return self.rounded(pool) if len(pool) else idle(self.problem, self.scheme.name)
+        pool = self.relaxed(np.zeros(len(self.users), bool))
+        if not len(pool):
+            return idle(self.problem, self.scheme.name)
+        admitted = pool.is_served.sum()
+        found = self.rounded(pool)
+        if not 0 < found.figures.served < admitted:
+            return found
+        # Someone was left out at the last moment, from turns that were made for them too.
+        pool = self.relaxed(~found.solution.served[self.users])
+        again = self.rounded(pool) if len(pool) else found
+        return max(found, again, key=lambda each: self.objective.rank(each.figures))
 
     def _solution(self, pool: Pool, times: np.ndarray, bitrates: np.ndarray) -> Found:
         """bitrates: (users, T), of each one's tiles in the order of their wants."""
