@@ -20,7 +20,7 @@ FEW = {"replicates": 2, "slots": 1, "workers": 1}
 
 @pytest.mark.parametrize("channels", ["yes", "no"])
 def test_a_result_with_csi_error_scores_and_solves_to_what_was_delivered(tmp_path, channels):
-    scene = beamroom.open_scene("same-gaze", {"radio.csi_error": 0.3, "radio.csi_margin": 0.1})
+    scene = beamroom.open_scene("same-gaze", {"radio.csi_error": 0.3, "radio.csi_margin": 0.01})
     ran = beamroom.run(scene, 4, out=tmp_path / "run.h5", channels=channels)
     assert ran["lost"] > 0.05
     for again in (beamroom.score(tmp_path / "run.h5"), beamroom.solve_file(tmp_path / "run.h5", out=tmp_path / "b.h5")):
@@ -99,4 +99,6 @@ def test_an_animation_has_the_colours_of_the_picture(tmp_path):
         beamroom.export(tmp_path / "run.h5", tmp_path / name, width=600)
         with Image.open(tmp_path / name) as image:
             pixels.append(np.asarray(image.convert("RGB"), float))
-    assert np.abs(pixels[0] - pixels[1]).mean() < 1.5
+    difference = np.abs(pixels[0] - pixels[1])
+    assert difference.mean() < 2  # the palette alone gives about 1.5
+    assert (difference > 30).mean() < 0.005
