@@ -24,6 +24,11 @@ class Schedule(NamedTuple):
         return self.beam_user[:, None] == np.arange(self.listens.shape[1])[:, None]
 
     @property
+    def takes_part(self) -> np.ndarray:
+        """(K, N) bool: who listens, or has a place for a private beam. In a lone turn, that is everyone."""
+        return self.listens | self.owns.any(2)
+
+    @property
     def beam_power_w(self) -> np.ndarray:
         """(K, S+1) the power of each beam, as a mean over the sub-bands."""
         return (np.abs(self.beams) ** 2).sum(2).mean(1)
