@@ -117,7 +117,7 @@ class Generation(Search):
     @override
     def refine(self, pool: Pool) -> None:
         """Go on with a larger sample of the elements. A small one promises more than the panel can do."""
-        if not self.panel.reflects or pool.link.outgoing.shape[3] == self.problem.elements:
+        if not self.panel.reflects or pool.link.outgoing.shape[3] == self.problem.elements or self.budget.is_hasty:
             return
         finer = self.panel.link_of(_FINER)
         rest = pool.turns.values[:, : columns(pool.link, pool.demand)[1]]
@@ -138,7 +138,7 @@ class Generation(Search):
         if phases.shape[1] < self.problem.elements:
             phases = spread_phases(self.panel.whole, pool.seats, pool.blocks)
         pool.phases = nearest_steps(phases, self.problem.phase_bits)
-        pool.link = self.panel.held(pool.phases)
+        pool.link = self.panel.held(pool.phases, pool.turns.private | pool.turns.listens)
         pool.climb(self.budget.joint)
 
     @override

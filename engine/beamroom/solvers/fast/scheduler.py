@@ -7,6 +7,7 @@ from beamroom.solvers.fast.budgets import BUDGETS, Budget
 from beamroom.solvers.fast.generation import FEW_TURNS, Generation
 from beamroom.solvers.scheduling.admission import hopeful_users, most_turns
 from beamroom.solvers.scheduling.delivered import Found, idle
+from beamroom.solvers.scheduling.search import CROWD
 from beamroom.solvers.settings import Settings, objective_of
 from beamroom.solvers.variants import as_scheme
 
@@ -26,7 +27,7 @@ def searched(problem: Problem, scheme: Scheme, objective: Objective, budget: Bud
         return idle(problem, scheme)
     limit = most_turns(problem)
     found = Generation(problem, users, rules, objective, budget, limit).solve()
-    if found.solution.turn_share is None or limit == 1 or rules.most_private == 1 or budget.clear_lead < 0:
+    if found.solution.turn_share is None or limit == 1 or rules.most_private == 1 or budget.is_hasty:
         return found
     if _is_at_top(problem, objective, found):
         return found
@@ -37,7 +38,7 @@ def searched(problem: Problem, scheme: Scheme, objective: Objective, budget: Bud
 
 def _is_small(problem: Problem, budget: Budget) -> bool:
     """Whether every rival is worth a search. They are then cheap, and one rung is a large part of the result."""
-    return budget.clear_lead > 0 and problem.users * problem.subbands <= _SMALL
+    return not budget.is_hasty and problem.users * problem.subbands <= _SMALL
 
 
 def _is_at_top(problem: Problem, objective: Objective, found: Found) -> bool:
@@ -59,8 +60,9 @@ def _nested(problem: Problem, scheme: Scheme, objective: Objective, budget: Budg
         narrower = tuple(each for each in narrower if each != "noum")
     else:
         best = searched(problem, scheme, objective, budget)
-    for each in () if _is_at_top(problem, objective, best) else narrower:
-        if best.leads[each] < budget.clear_lead or _is_small(problem, budget):
+    clear_lead = budget.clear_lead / (5 if problem.users > CROWD and budget.clear_lead < 1 else 1)
+    for each in () if budget.is_hasty or _is_at_top(problem, objective, best) else narrower:
+        if best.leads[each] < clear_lead or _is_small(problem, budget):
             best = _best(objective, best, _nested(problem, each, objective, budget))
     return best._replace(solution=as_scheme(best.solution, scheme))
 

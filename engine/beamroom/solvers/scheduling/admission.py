@@ -30,8 +30,8 @@ def hopeful_users(problem: Problem, scheme: SchemeRules) -> np.ndarray:
     return users
 
 
-def leave_out(pool: Pool, overrun: float) -> None:
-    """Drop the dearest users: one, or as many as would save half of the excess. The pool is aiming at least time."""
+def leave_out(pool: Pool, overrun: float, part: float = 0.5) -> None:
+    """Drop the dearest users: one, or as many as should save that part of the excess. The pool is aiming at least time."""
     aim = pool.aim
     demand = pool.demand
     wants = len(demand.tiles)
@@ -40,7 +40,7 @@ def leave_out(pool: Pool, overrun: float) -> None:
     dearest = np.argsort(-cost, kind="stable")
     excess = min(1 - 1 / overrun, 0.6)
     dropped = np.zeros(len(cost), bool)
-    dropped[dearest[: max(np.searchsorted(cost[dearest].clip(0).cumsum(), excess / 2), 1)]] = True
+    dropped[dearest[: max(np.searchsorted(cost[dearest].clip(0).cumsum(), part * excess), 1)]] = True
     bar(pool, dropped)
 
 

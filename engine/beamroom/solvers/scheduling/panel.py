@@ -71,9 +71,9 @@ class Panel:
     def whole(self) -> Link:
         return self._link(slice(None))
 
-    def held(self, phases: np.ndarray) -> Link:
-        """The true link at these phases (K, L)."""
-        return held_link(self._problem, self._gain * turn_channels(self._problem, phases))
+    def held(self, phases: np.ndarray, wanted: np.ndarray | None = None) -> Link:
+        """The true link at these phases (K, L), for the users (K, N) who are wanted in each turn."""
+        return held_link(self._problem, self._gain * turn_channels(self._problem, phases, wanted))
 
 
 def _sample(elements: int, size: int) -> np.ndarray:

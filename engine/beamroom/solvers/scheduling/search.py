@@ -26,9 +26,8 @@ _POOR = 0.9  # of the price of time: a turn that is worth less is dropped sooner
 _FADING = 0.3  # at this much of the mean share
 _LOOK_BACK = 3  # rounds
 _HOPE = 6  # further rounds, each expected to gain as much as the last, before a user is left out
-_NEARLY = 1.15  # an overrun under this is given `_PATIENCE` rounds more
-_PATIENCE = 3
-_FAR = 2.0  # and one under this is given one more
+_NEARLY = 1.15  # of the window
+CROWD = 24  # users, past which one more or fewer is worth less of a search
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Course:
     least_gain: float  # over the last three, as a part of the window's worth: with less, they end early
     late_rounds: int  # of improvement, once the bitrates are on the ladder
     joint: Effort  # the climb in each round
+    patience: int  # rounds that gain little, before a user is left out of a window that is nearly long enough
     settling: Effort  # the climb at the end
     tries: int  # choices of bitrates, each with such a climb
 
@@ -56,6 +56,7 @@ class Search(ABC):
         self.course = course
         self.wants = Wants(problem, users, scheme)
         self.most_turns = limit
+        self.patience = course.patience // (3 if len(users) > CROWD else 1)
 
     @abstractmethod
     def seeded(self) -> Pool:
@@ -107,7 +108,7 @@ class Search(ABC):
         joint = self.course.joint
         pool.aim.free[:] = False
         hurry(pool, afresh=True)
-        pool.climb(joint._replace(rounds=5))
+        pool.climb(joint._replace(rounds=4))
         waited = 0
         before = np.inf
         while len(pool):
@@ -116,14 +117,15 @@ class Search(ABC):
             overrun = self._overrun(pool)
             if overrun <= 1:
                 break
-            waited = 0 if overrun < np.inf and _HOPE * (before - overrun) > overrun - 1 else waited + 1
+            is_hopeful = overrun < np.inf and min(2 * self.patience + 1, _HOPE) * (before - overrun) > overrun - 1
+            waited = 0 if is_hopeful else waited + 1
             before = overrun
-            if waited > (_PATIENCE if min(overrun, pool.time_taken()) < _NEARLY else overrun < _FAR):
-                leave_out(pool, overrun)
-                waited = _PATIENCE - 1
+            if waited > (self.patience if min(overrun, pool.time_taken()) < _NEARLY else self.patience // 3):
+                leave_out(pool, overrun, 0.5 if self.patience else 0.9)
+                waited = max(self.patience - 1, 0)
                 before = 0.0
                 if len(pool):
-                    pool.climb(joint)
+                    pool.climb(joint._replace(rounds=1))
 
     def _resume(self, pool: Pool) -> None:
         """Go back from least time to the objective."""
@@ -207,7 +209,7 @@ class Search(ABC):
             return idle(self.problem, self.scheme.name)
         admitted = pool.is_served.sum()
         found = self.rounded(pool)
-        if not 0 < found.figures.served < admitted:
+        if not 0 < found.figures.served < admitted or self.patience < 2:
             return found
         # Someone was left out at the last moment, from turns that were made for them too.
         pool = self.relaxed(~found.solution.served[self.users])
