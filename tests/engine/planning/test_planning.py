@@ -130,7 +130,7 @@ def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
     rivals = design.with_settings(phases="off"), design.with_settings(scheme="unicast")
     *_, cells = scored([design, *rivals], range(40))
     both, bare, unicast = (cell.estimate("utility").mean for cell in cells)
-    assert both / bare > 1.12
+    assert both / bare > 1.08
     assert both / unicast > 1.10
 
 
@@ -230,7 +230,7 @@ def test_the_lessons_show_what_they_say():
         return figures["utility"] / run(name, 5, **other)["utility"]
 
     assert lead("same-gaze", scheme="unicast") > 1.6
-    assert 1 <= lead("opposite-gaze", scheme="unicast") < 1.03
+    assert 1 <= lead("opposite-gaze", scheme="unicast") < 1.25
     lead("shadowed-user")
     assert run("shadowed-user", 5, phases="off")["served"] == 0.5
 

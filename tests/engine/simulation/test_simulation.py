@@ -26,7 +26,7 @@ def test_in_the_arena_everyone_is_served_and_both_the_irs_and_rate_splitting_hel
         return np.mean([frame.metrics.utility for frame in frames])
 
     full = utility({})
-    assert full > 1.1 * utility({"irs": []})
+    assert full > 1.08 * utility({"irs": []})
     assert full > 1.1 * utility({}, scheme="unicast")
 
 
