@@ -1,5 +1,6 @@
 """The strip of turns, and what follows the chosen one."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
-from beamroom.io.snapshot import save_snapshot
+from beamroom.io.snapshot import load_snapshot, save_snapshot
 from beamroom.link_budget.band import band_gain
 from beamroom.planning.floor import probe
 from beamroom.plotting.shapes import Line, of_form
@@ -145,3 +146,14 @@ def test_a_file_of_version_1_opens_as_one_turn_of_one_band(user, name):
     assert user.findings().band is None
     assert not user.window.turns_note.isVisible()
     assert not user.session.notices.current or not user.session.notices.current.is_problem
+
+
+def test_what_needs_channels_that_no_longer_come_out_as_they_were_says_so(user):
+    stored = load_snapshot(FIXTURES / "result-1-without-channels.h5")
+    frame = stored.frames[0]
+    of_another_model = replace(frame.metrics, private_sinr=2 * frame.metrics.private_sinr + 1)
+    show(user, replace(stored, frames=[replace(frame, metrics=of_another_model)]))
+    assert user.findings().words.startswith("The channel model has changed")
+    user.choose(user.window.map_choice, "Common beam")
+    user.qtbot.waitUntil(lambda: "beams cannot be mapped" in user.message, timeout=60_000)
+    assert user.window.maps.shown is None

@@ -1,13 +1,17 @@
 """The chosen floor map, kept up with the frame on show."""
 
 import time
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from beamroom.planning.floor import FloorMap, Kind, floor_maps
+from beamroom.common.errors import naming
+from beamroom.io.rebuilding import rebuilt
+from beamroom.planning.floor import LOWEST_DB, FloorMap, Kind, floor_maps
 from beamroom.plotting.sketch import as_drawn
 from beamroom.simulation.frames import Frame
 from beamroom_gui.state.changes import Changes
@@ -36,7 +40,16 @@ _TOP_PERCENTILE = 98  # so that a few hot cells do not set the scale
 def _heat_of(found: FloorMap) -> Heat:
     high = max(10 * np.ceil(np.percentile(found.decibels, _TOP_PERCENTILE) / 10), 10)
     low = 0 if found.kind == "irs-gain" else high - _SPAN_DB
-    return Heat(found.title, found.decibels, low, high)
+    is_silent = found.kind == "beam" and found.decibels.max() <= LOWEST_DB  # as in a turn that does not send it
+    return Heat(f"{found.title}: none" if is_silent else found.title, found.decibels, low, high)
+
+
+def _report_maps(frame: Frame, kind: Kind, maps: Iterator[FloorMap | None]) -> None:
+    is_from_version_1 = frame.solution.cap_per_stream
+    if kind == "beam" and is_from_version_1:
+        with naming("This result's beams cannot be mapped"):
+            rebuilt(frame)
+    report_each(maps)
 
 
 class FloorMaps(QObject):
@@ -88,7 +101,7 @@ class FloorMaps(QObject):
             maps = islice(filter(None, maps), 1)
         self._asked_at = time.perf_counter()
         self._is_coarse = is_coarse
-        self.worker.submit(lambda: report_each(maps))
+        self.worker.submit(partial(_report_maps, frame, choice.kind, maps))
 
     def _clear(self) -> None:
         self._is_new.forget("map")
