@@ -16,7 +16,9 @@ from beamroom_gui.widgets.theme import DARK
 from toy_things import SPOT, TOYS, add_toy, assert_drawn_at
 
 SCENE = Scene(load_scenario("arena"))
-SIGHT = Sight(SCENE, SCENE.poses(0), frame=None, theme=DARK, active=set(), selected_user=None, heat=None, still=False)
+SIGHT = Sight(
+    SCENE, SCENE.poses(0), frame=None, turn=None, theme=DARK, active=set(), selected_user=None, heat=None, still=False
+)
 
 
 @pytest.fixture(params=["flat", "solid"])

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from beamroom.solvers.registry import BUILT_IN
 from beamroom_gui.services.display_check import DisplayCheck
 
 
@@ -66,6 +67,6 @@ def test_the_doctor_reports_and_warms(command, monkeypatch, tmp_path):
     report = json.loads(command("doctor", "--json", "--warm")[1])
     assert report["opengl"]["renderer"]
     assert report["cuda"]["available"] == pytest.importorskip("torch").cuda.is_available()
-    assert report["cache"]["ready"] == {"fast": True, "ao": True, "grail": True}
+    assert report["cache"]["ready"] == dict.fromkeys(BUILT_IN, True)
     monkeypatch.setattr("beamroom.numeric.compiling.cache_folder", lambda: tmp_path)
-    assert "lacks fast, ao, grail" in command("doctor")[1]
+    assert "lacks fast, ao, ao-sdr, grail" in command("doctor")[1]

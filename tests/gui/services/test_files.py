@@ -5,9 +5,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from beamroom import load_scenario, load_snapshot, read_problems
+from beamroom import load_scenario, load_snapshot, read_problems, violations
 from beamroom.scenario.moving import Item
-from support import assert_feasible
 
 
 def answer(monkeypatch, dialog, path):
@@ -79,7 +78,7 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     for problem, frame in zip(
         read_problems(tmp_path / "shot.h5"), load_snapshot(tmp_path / "shot.h5").frames, strict=True
     ):
-        assert_feasible(problem, frame.solution)
+        assert not violations(problem, frame.solution)
     session.playback.step(1)
     following = user.settle()
 

@@ -44,7 +44,7 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
     )
 
 
-def test_from_an_empty_room_to_a_saved_report(user, tmp_path):
+def test_from_an_empty_room_to_a_saved_report(user, tmp_path, brief_searches):
     window, session = user.window, user.session
     user.key(Qt.Key_N, Qt.ControlModifier)
     user.settle()
