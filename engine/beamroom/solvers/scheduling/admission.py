@@ -31,7 +31,7 @@ def hopeful_users(problem: Problem, scheme: SchemeRules) -> np.ndarray:
 
 
 def leave_out(pool: Pool, overrun: float, part: float = 0.5) -> None:
-    """Drop the dearest users: one, or as many as should save that part of the excess. The pool is aiming at least time."""
+    """Drop the dearest users: one, or as many as should save that part of the excess. The pool aims at least time."""
     aim = pool.aim
     demand = pool.demand
     wants = len(demand.tiles)

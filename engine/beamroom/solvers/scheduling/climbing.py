@@ -36,7 +36,7 @@ def _dot(left: np.ndarray, right: np.ndarray, row: int, first: int, end: int) ->
     total = f32(0)
     for i in range(np.uint64(first), np.uint64(end)):
         total += left[i] * right[row, i]
-    return total
+    return float(total)
 
 
 @numba_inner_loop

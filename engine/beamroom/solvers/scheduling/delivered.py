@@ -1,6 +1,6 @@
 """From a schedule's times to a solution: the shares of each stream, and the bitrates that they really carry."""
 
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def _solution(
     """In the shapes that the problem calls for: without the axis of turns or of sub-bands where it has only one."""
     beams = schedule.beams if problem.direct.ndim == 3 else schedule.beams[:, 0]
     due = problem.requests & served[:, None]
-    common = {
+    common: dict[str, Any] = {
         "private_share": private_share,
         "bitrate_mbps": bitrate,
         "served": served,

@@ -10,9 +10,8 @@ from beamroom.solvers.scheduling.parts import Aim, Demand
 _MOST_APART = 48  # shared tiles that are each a destination; past that, those with the same viewers go together
 
 
-def ladder_step(problem: Problem) -> float:
+def _ladder_step(ladder: np.ndarray) -> float:
     """Mbps. A ladder of one rung has no step, and half of that rung stands in for it."""
-    ladder = problem.bitrates_mbps
     return float(np.ptp(ladder) / (len(ladder) - 1) if len(ladder) > 1 else ladder[0] / 2)
 
 
@@ -33,7 +32,7 @@ class Wants:
     A user has a want for each shared destination that they request, and one for all their other tiles.
     """
 
-    def __init__(self, problem: Problem, users: np.ndarray, scheme: SchemeRules) -> None:
+    def __init__(self, problem: Problem, users: np.ndarray, scheme: SchemeRules, objective: Objective) -> None:
         requests = problem.requests[users]
         self.tile_destination = _shared_destinations(requests, scheme)
         self.shared = int(self.tile_destination.max())
@@ -53,8 +52,10 @@ class Wants:
         else:
             destination = np.where(destination, destination, self.own_destination[self.owner])
             destination = np.concatenate((destination, np.zeros(len(users), int)))
-        step = ladder_step(problem)
-        self.ladder = np.asarray(problem.bitrates_mbps, float) / step
+        # Where bitrate earns nothing, the search never sees the higher rungs.
+        ladder = np.asarray(problem.bitrates_mbps[: None if objective.rewards_bitrate else 1], float)
+        step = _ladder_step(ladder)
+        self.ladder = ladder / step
         self.demand = Demand(
             edges=np.searchsorted(self.owner, np.arange(len(users) + 1)),
             tiles=tiles.astype(float),

@@ -20,7 +20,7 @@ def _tiny_pool() -> Pool:
     problem = tiny_problem()
     users = np.arange(problem.users)
     link = Panel(problem, users).sampled
-    demand = Wants(problem, users, SCHEMES["rs"]).demand
+    demand = Wants(problem, users, SCHEMES["rs"], UTILITY).demand
     everyone = np.ones((1, len(users)), bool)
     values = np.ones((1, columns(link, demand)[1] + problem.elements))
     return Pool(link, demand, first_aim(demand, UTILITY), Turns(everyone, everyone, values, np.ones(everyone.shape)))

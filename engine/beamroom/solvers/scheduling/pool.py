@@ -48,7 +48,7 @@ class Pool:
 
     def fork(self) -> Self:
         other = copy(self)
-        other.aim = Aim(*(copy(field) for field in self.aim))
+        other.aim = Aim._make(map(copy, self.aim))
         other.turns = Turns(*(array.copy() for array in self.turns))
         return other
 

@@ -31,7 +31,7 @@ def sum_of_products(outgoing: np.ndarray, b: int, n: int, turned: np.ndarray) ->
     for i in range(turned.shape[1]):
         real += outgoing[b, n, 0, i] * turned[0, i] - outgoing[b, n, 1, i] * turned[1, i]
         imag += outgoing[b, n, 0, i] * turned[1, i] + outgoing[b, n, 1, i] * turned[0, i]
-    return real, imag
+    return float(real), float(imag)
 
 
 @numba_inner_loop

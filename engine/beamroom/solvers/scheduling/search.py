@@ -54,7 +54,7 @@ class Search(ABC):
         self.scheme = scheme
         self.objective = objective
         self.course = course
-        self.wants = Wants(problem, users, scheme)
+        self.wants = Wants(problem, users, scheme, objective)
         self.most_turns = limit
         self.patience = course.patience // (3 if len(users) > CROWD else 1)
 
