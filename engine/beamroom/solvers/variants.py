@@ -69,10 +69,13 @@ def without_dead_elements(searcher: Searcher) -> Searcher:
             return (yield from searcher(problem, settings))
         alive = np.flatnonzero(irs_user.any((0, 1)) & bs_irs.any((0, 2)))
         bits = problem.phase_bits if len(problem.phase_bits) == 1 else problem.phase_bits[alive]
-        hops = {"irs_user": problem.irs_user.take(alive, -1), "bs_irs": problem.bs_irs.take(alive, -2)}
-        solution = yield from searcher(
-            replace(problem, **hops, phase_bits=bits if len(alive) else np.zeros(1, np.uint8)), settings
+        smaller = replace(
+            problem,
+            irs_user=problem.irs_user.take(alive, -1),
+            bs_irs=problem.bs_irs.take(alive, -2),
+            phase_bits=bits if len(alive) else np.zeros(1, np.uint8),
         )
+        solution = yield from searcher(smaller, settings)
         phases = np.zeros((*solution.phases.shape[:-1], problem.elements))
         phases[..., alive] = solution.phases
         return replace(solution, phases=phases)
