@@ -1,7 +1,7 @@
 """The guard on solver quality: seeded small slots, set against a recorded run.
 
 The slots cover every built-in solver, with the schemes and objectives that all of them support, and both channel
-models, outage, phase bits and CSI error.
+models, outage, phase bits and CSI error. `fast` also has slots with turns, under every scheme and objective.
 A search is sensitive to rounding, so only processors of one kind give the very same numbers.
 """
 
@@ -20,14 +20,16 @@ from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
 from beamroom.common.outputs import claim, headed
 from beamroom.io.tables import write_csv
+from beamroom.model.objectives import OBJECTIVES, Figures
 from beamroom.model.schemes import Scheme
 from beamroom.scenario import ONE_TURN_ONE_BAND
 
 RECORDED = Path(__file__).with_name("corpus.csv")
 # Draws for each scheme and objective. A slot of ao-sdr takes seconds.
 _DRAWS = {"fast": 24, "ao": 12, "grail": 6, "supervised": 6, "ao-sdr": 1}
-_SCHEMES: tuple[Scheme, ...] = ("rs", "noum", "unicast")
-_OBJECTIVES = {"utility": "utility", "sum-rate": "sum_rate"}
+_DRAWS_WITH_TURNS = {"fast": 4}
+_SCHEMES: tuple[Scheme, ...] = ("rs", "noum", "unicast", "tdma", "multicast")  # every solver has the first three
+_OBJECTIVES = ("utility", "sum-rate", "fair", "max-min")  # and the first two
 _SAME_SCORE = 1e-6  # relative
 _MOST_LOST = 0.01  # of a solver's users served and of its score, so that another processor's rounding passes
 _TABLE = headed("a record of the corpus", "case,served,score")
@@ -38,10 +40,11 @@ class Case(NamedTuple):
     scheme: Scheme
     objective: str
     draw: int
+    has_turns: bool = False
 
     @property
     def name(self) -> str:
-        return f"{self.solver}/{self.scheme}/{self.objective}/{self.draw}"
+        return f"{self.solver}/{self.scheme}/{self.objective}/{self.draw}" + ("/turns" if self.has_turns else "")
 
 
 class Outcome(NamedTuple):
@@ -68,14 +71,17 @@ class Comparison(NamedTuple):
 def cases(solvers: Sequence[str] = ()) -> Iterator[Case]:
     if unknown := [name for name in solvers if name not in _DRAWS]:
         raise InputError(f"the corpus has no solver {unknown[0]!r}; it has {', '.join(_DRAWS)}")
-    for solver, scheme, objective in product(solvers or _DRAWS, _SCHEMES, _OBJECTIVES):
+    for solver, scheme, objective in product(solvers or _DRAWS, _SCHEMES[:3], _OBJECTIVES[:2]):
         for draw in range(_DRAWS[solver]):
             yield Case(solver, scheme, objective, draw)
+    for solver, scheme, objective in product(solvers or _DRAWS, _SCHEMES, _OBJECTIVES):
+        for draw in range(_DRAWS_WITH_TURNS.get(solver, 0)):
+            yield Case(solver, scheme, objective, draw, has_turns=True)
 
 
 def _scenario_changes(case: Case) -> dict[str, Any]:
     """The room of a case. Each fourth draw is short of power, and each third has phase bits or CSI error."""
-    seed = 1000 * case.draw + 10 * _SCHEMES.index(case.scheme) + list(_OBJECTIVES).index(case.objective)
+    seed = 1000 * case.draw + 10 * _SCHEMES.index(case.scheme) + _OBJECTIVES.index(case.objective)
     random = np.random.default_rng(seed)
     is_tiny = case.solver == "ao-sdr"
     model = "physical" if case.draw % 2 else "paper"
@@ -83,7 +89,10 @@ def _scenario_changes(case: Case) -> dict[str, Any]:
     panel = {"rows": side, "columns": side, "phase_bits": int(random.integers(1, 4)) if case.draw % 3 == 1 else 0}
     spots = random.uniform(1, 9, (2 if is_tiny else random.integers(2, 7), 2)).round(2)
     power_dbm = random.uniform(22, 34) if model == "physical" else random.uniform(14, 26)
-    return ONE_TURN_ONE_BAND | {
+    link = (
+        {"radio.turns": 64, "radio.subbands": 4 if model == "physical" else 1} if case.has_turns else ONE_TURN_ONE_BAND
+    )
+    return link | {
         "seed": seed,
         "radio.model": model,
         "radio.power_dbm": round(power_dbm - 14 if case.draw % 4 == 3 else power_dbm, 1),
@@ -97,7 +106,9 @@ def _scenario_changes(case: Case) -> dict[str, Any]:
 def outcome_of(case: Case) -> Outcome:
     scene = beamroom.open_scene(beamroom.Scenario(), _scenario_changes(case))
     [frame] = beamroom.play(scene, 1, solver=case.solver, scheme=case.scheme, objective=case.objective)
-    return Outcome(int(frame.metrics.served.sum()), getattr(frame.metrics, _OBJECTIVES[case.objective]))
+    metrics = frame.metrics
+    figures = Figures.of(metrics.quality_mbps[metrics.served], metrics.utility, metrics.sum_rate)
+    return Outcome(int(figures.served), OBJECTIVES[case.objective].value(figures))
 
 
 def solve(chosen: Sequence[Case]) -> dict[str, Outcome]:

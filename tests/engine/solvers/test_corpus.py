@@ -24,6 +24,7 @@ def test_one_user_fewer_is_worse_whatever_the_score():
 
 def test_a_record_that_is_beyond_reach_fails_the_command(command, tmp_path, monkeypatch):
     monkeypatch.setattr(corpus, "_DRAWS", {"fast": 1})
+    monkeypatch.setattr(corpus, "_DRAWS_WITH_TURNS", {})
     path = tmp_path / "record.csv"
     assert command("corpus", "--out", path)[0] == 0
     assert command("corpus", "--against", path, "--exact")[0] == 0
