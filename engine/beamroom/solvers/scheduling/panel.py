@@ -58,10 +58,12 @@ class Panel:
         out_scale, in_scale = self._scales
         outgoing = _planes(self._problem.irs_user[:, :, elements])
         outgoing *= np.array([[1], [-1]], np.float32) / np.float32(out_scale)
-        incoming = self._bs_irs[:, elements] @ (self._modes / in_scale).astype(self._bs_irs.dtype)
+        # Not a matrix product: BLAS would start threads for it, which wait long when the other cores are busy.
+        modes = (self._modes / in_scale).astype(self._bs_irs.dtype)
+        incoming = np.einsum("bla,bam->bml", self._bs_irs[:, elements], modes)
         gain = self._gain * out_scale * in_scale * self._problem.elements / outgoing.shape[-1]
         mixing = np.ascontiguousarray(gain * self._modes.conj().mT)
-        return self.sampled._replace(outgoing=outgoing, incoming=_planes(incoming.mT), mixing=mixing)
+        return self.sampled._replace(outgoing=outgoing, incoming=_planes(incoming), mixing=mixing)
 
     def link_of(self, fineness: int) -> Link:
         """With that many times the smallest sample."""
