@@ -56,7 +56,8 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
         longitudes, latitudes, grid, cmap=_GREYS, vmin=0, vmax=shades.top, edgecolors="white", linewidth=0.5
     )
     if is_crowd(users := len(frame.requests)):
-        return [mesh, axes.scatter(*frame.poses.gaze_deg.T, s=2, c=[user_colour(user) for user in range(users)])]
+        x, y = frame.poses.gaze_deg.T
+        return [mesh, axes.scatter(x, y, s=2, c=[user_colour(user) for user in range(users)])]
     drawn: list[Artist] = [mesh, axes.add_collection(_viewports(frame), autolim=False)]
     for user, (x, y) in enumerate(frame.poses.gaze_deg):
         disc = {"boxstyle": "circle,pad=0.15", "facecolor": user_colour(user), "edgecolor": "none"}

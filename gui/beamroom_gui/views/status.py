@@ -81,7 +81,7 @@ def remarks(session: Session) -> Iterator[Remark]:
         yield Remark(note)
     if (objective := objective_of(frame.settings)) is not UTILITY:
         metric = METRICS[objective.metric]
-        figure = figures_of_frame(frame, [metric.name])[metric.name]
+        [figure] = figures_of_frame(frame, [metric.name]).values()
         yield Remark(f"Objective {objective.name}: {metric.title.lower()} {figure:.1f} {metric.unit}.", "muted")
 
 
