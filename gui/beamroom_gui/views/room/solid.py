@@ -1,5 +1,7 @@
 """The room in 3D, drawn by VTK."""
 
+import sys
+
 import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
@@ -26,6 +28,8 @@ _NEAREST_CLIP = 0.01  # of the room's diagonal
 
 class SolidStage:
     def __init__(self, parent: QWidget, software: bool) -> None:
+        # torch's optimisers import Triton if it is there, and its LLVM crashes on meeting Mesa's. Nothing here uses it.
+        sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
         # In software, multisampling and order-independent transparency each double the time of a frame,
         # so only a still picture is smoothed.
         self._software = software
