@@ -37,11 +37,13 @@ def command_lines(text):
     return [shlex.split(line, comments=True) for line in re.findall(r"(?m)^    beamroom\b(.*)$", text)]
 
 
-def test_the_tutorial_runs(tmp_path, monkeypatch, command):
+def test_the_tutorial_runs(tmp_path, monkeypatch, command, in_this_process):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     Path("room.toml").write_text(blocks("tutorial.md", "toml")[0])
     for words in command_lines(page("tutorial.md")):
+        if "--replicates" in words:
+            words += ["--replicates=2", "--slots=1"]  # the last of each counts
         if words[0] in COMMANDS:
             status, _, complaint = command(*words)
             assert status == 0, complaint

@@ -35,7 +35,7 @@ def test_a_variant_cannot_override_what_is_being_compared():
         beamroom.compare("same-gaze", {"u": {"scheme": "noum"}}, scheme=["rs", "unicast"], **FEW)
 
 
-def test_a_folder_keeps_its_experiment_and_all_its_figures_stay_current(tmp_path):
+def test_a_folder_keeps_its_experiment_and_all_its_figures_stay_current(tmp_path, in_this_process):
     beamroom.sweep("same-gaze", "radio.power_dbm", "0:5:5", out=tmp_path, **FEW)
     beamroom.plot(tmp_path, "common_rate")
     with pytest.raises(InputError, match=r"holds a sweep of radio\.power_dbm"):
@@ -44,14 +44,14 @@ def test_a_folder_keeps_its_experiment_and_all_its_figures_stay_current(tmp_path
     assert len((tmp_path / "common_rate.csv").read_text().splitlines()) == 1 + 3
 
 
-def test_set_reaches_a_variant_that_is_a_file(command, tmp_path):
+def test_set_reaches_a_variant_that_is_a_file(command, tmp_path, in_this_process):
     options = ("--replicates", 2, "--slots", 1, "--set", "radio.power_dbm=-5", "--out", tmp_path)
     assert command("compare", "same-gaze", "--variant", "same-gaze", *options)[0] == 0
     [[first, second]] = beamroom.load_results(tmp_path).grid
     assert first.estimate("sum_rate").mean == second.estimate("sum_rate").mean
 
 
-def test_a_comparison_says_when_it_lacks_viewers_or_mixes_ladders(tmp_path, dataset):
+def test_a_comparison_says_when_it_lacks_viewers_or_mixes_ladders(tmp_path, dataset, in_this_process):
     beamroom.run(beamroom.open_scene("same-gaze", {"users": [{}]}, traces=dataset), 1, out=tmp_path / "far.h5")
     dataset.rename(tmp_path / "gone")
     found = beamroom.sweep(tmp_path / "far.h5", "users", [1, 2], {"other": {"video.bitrates_mbps": [1, 2]}}, **FEW)
@@ -59,7 +59,7 @@ def test_a_comparison_says_when_it_lacks_viewers_or_mixes_ladders(tmp_path, data
     assert all(words in notes for words in ("only 1 of the video's 3 viewers", "ladders differ", "reused"))
 
 
-def test_a_pair_of_reports_is_replaced_together_and_a_strangers_file_never(tmp_path):
+def test_a_pair_of_reports_is_replaced_together_and_a_strangers_file_never(tmp_path, brief_searches):
     question = {"panels": [], "antennas": [], "draws": 2}
     (tmp_path / "mine.html").write_text("mine")
     for name, target in (("mine", 3), ("mine", 3), ("report", 3), ("report", 4)):
@@ -68,7 +68,7 @@ def test_a_pair_of_reports_is_replaced_together_and_a_strangers_file_never(tmp_p
     assert found.conclusion[1] in (tmp_path / "report.html").read_text("utf-8")
 
 
-def test_moving_the_panel_that_one_has_is_a_free_option():
+def test_moving_the_panel_that_one_has_is_a_free_option(brief_searches):
     room = beamroom.open_scene("shadowed-user")
     options = beamroom.decide(room, panels=[], antennas=[], draws=2).options
     assert [(option.name, option.price) for option in options[1:]] == [("IRS moved", 0), ("base station moved", 0)]

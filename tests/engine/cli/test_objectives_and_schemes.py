@@ -47,6 +47,6 @@ def test_objectives_and_schemes_are_compared(command, tmp_path):
 
 
 @pytest.mark.slow
-def test_an_experiment_flags_the_solvers_that_were_lifted(command, tmp_path):
+def test_an_experiment_flags_the_solvers_that_were_lifted(command, tmp_path, in_this_process):
     out = command("compare", "arena", *SMALL, *BRIEF, "--solver", "fast,ao", "--out", tmp_path / "out", "--json")[1]
     assert ["lifted" in entry["flags"] for entry in json.loads(out)["results"]] == [False, True]

@@ -51,7 +51,7 @@ def test_the_worst_user_has_the_lowest_mean_and_not_the_lowest_of_each_draw():
     assert taking_turns.difference(steady, "worst_user_mbps").mean == 2
 
 
-def test_planning_and_experiments_name_the_worst_user_as_a_run_does():
+def test_planning_and_experiments_name_the_worst_user_as_a_run_does(in_this_process):
     *_, (drawn,) = scored([Design(open_scene("arena"), Settings())], range(6))
     entries = compare("arena", scheme=["rs", "unicast"], replicates=4, slots=1, workers=1).report()["results"]
     for entry in (drawn.report(["worst_user_mbps", "worst_headset_mbps"]), *entries):
@@ -100,7 +100,7 @@ def test_a_studys_shares_stay_shares():
     assert scores.estimate("ours").low < -1
 
 
-def test_an_experiment_from_before_headset_totals_still_plots(tmp_path):
+def test_an_experiment_from_before_headset_totals_still_plots(tmp_path, in_this_process):
     results = compare("same-gaze", scheme=["rs", "unicast"], replicates=2, slots=1, workers=1, out=tmp_path)
     assert results.table(["utility", "mean_headset_mbps"])[0][1] == "Headset bitrate (Mbps)"
     entries = [json.loads(line) for line in (tmp_path / "runs.jsonl").read_text().split("\n") if line]

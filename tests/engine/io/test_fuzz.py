@@ -244,7 +244,7 @@ def test_models(tmp_path, name):
     fuzz(spoil, read)
 
 
-def test_an_experiments_folder(tmp_path):
+def test_an_experiments_folder(tmp_path, in_this_process):
     beamroom.sweep("same-gaze", "radio.power_dbm", [0, 9], scheme=["rs", "noum"], replicates=2, slots=1, out=tmp_path)
     texts = {path: path.read_text("utf-8").strip() for path in (tmp_path / "experiment.json", tmp_path / "runs.jsonl")}
 

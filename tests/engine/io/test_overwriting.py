@@ -101,7 +101,7 @@ def test_training_leaves_a_users_notes_beside_its_checkpoint(command, tmp_path):
     refused(command, notes, "train", "--out", tmp_path / "mine.safetensors")
 
 
-def test_an_experiment_may_grow_but_never_gives_way_to_another(command, tmp_path):
+def test_an_experiment_may_grow_but_never_gives_way_to_another(command, tmp_path, in_this_process):
     folder = tmp_path / "ex"
     room = tmp_path / "room.toml"
     room.write_text("radio.model = 'paper'")
@@ -135,7 +135,7 @@ def test_another_programs_list_of_runs_is_left_alone(command, tmp_path, argument
     refused(command, runs, *arguments, "--out", tmp_path)
 
 
-def test_reproducing_replaces_its_own_figures_only(command, tmp_path):
+def test_reproducing_replaces_its_own_figures_only(command, tmp_path, in_this_process):
     assert command("reproduce", "4", "--out", tmp_path)[0] == 0
     assert command("reproduce", "4", "--out", tmp_path)[0] == 0
     (tmp_path / "fig4.svg").write_text("<svg>redrawn</svg>")
@@ -150,7 +150,7 @@ def everything_in(path):
 
 
 @pytest.mark.parametrize("folder", ["secret client", os.fsdecode(b"secret caf\xe9")])
-def test_what_people_share_names_no_folder(command, tmp_path, dataset, folder):
+def test_what_people_share_names_no_folder(command, tmp_path, dataset, folder, in_this_process):
     (private := tmp_path / folder).mkdir()
     (shared := tmp_path / "shared").mkdir()
     traces = shutil.move(dataset, private / "secret set")
