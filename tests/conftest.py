@@ -32,7 +32,7 @@ def compiled_kernels():
     from beamroom.simulation.frames import compiled_parts
     from beamroom.solvers.settings import Settings
 
-    warm_up(*compiled_parts(Settings("ao"), Settings("grail")))
+    warm_up(*compiled_parts(Settings(), Settings("ao"), Settings("grail")))
 
 
 @pytest.fixture(scope="session", autouse=True)
