@@ -8,8 +8,9 @@ from beamroom.channels.estimation import MOST_RATE_MARGIN
 from beamroom.model.problem import Problem
 
 # These are fitted, so that the default margin loses under 5% of the planned bits.
-_SIGNAL_SLOPE = 0.5
-_RATE_SLOPE = 0.075
+_LEAK = 0.7
+_SIGNAL_SLOPE = 0.35
+_RATE_SLOPE = 0.05
 _RATE_CURVATURE = 0.15  # matters only where little is left of the older channel
 
 
@@ -51,7 +52,7 @@ def aged(older: Problem, present: Problem, csi_margin: float) -> Problem:
     """
     change, strength = drift(older, present)
     relative_change = np.sqrt(change / (np.maximum(strength, change) + 1e-300))
-    leak = csi_margin * present.power_w * change / present.noise_w
+    leak = csi_margin * _LEAK * present.power_w * change / present.noise_w
     mean_change = float(relative_change.mean())
     unused = csi_margin * (_RATE_SLOPE * mean_change**0.5 + _RATE_CURVATURE * mean_change**2)
     return replace(
