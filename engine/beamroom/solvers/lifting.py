@@ -16,6 +16,7 @@ from beamroom.common import progress
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SCHEMES
+from beamroom.solvers.nesting import nested, under_scheme
 from beamroom.solvers.relaxation.search import Round, Searcher, Solving, advance
 from beamroom.solvers.scheduling.admission import hopeful_users, most_turns
 from beamroom.solvers.scheduling.delivered import Found, idle
@@ -112,8 +113,9 @@ class _Lifting:
 
     def _turn(self, users: np.ndarray) -> Generator[Round, None, _Turn]:
         centre = self.problem.subbands // 2
-        first = yield from self._call(self.searcher, users, centre)
-        held = at_phases(self.searcher, first.phases)
+        first = yield from self._call(nested(self.searcher, self.settings), users, centre)
+        # Trying the narrower schemes on the other sub-bands too takes half as long again, and gains nothing.
+        held = at_phases(under_scheme(self.searcher, self.settings), first.phases)
         solutions = []
         for subband in range(self.problem.subbands):
             solution = first if subband == centre else (yield from self._call(held, users, subband))
@@ -149,7 +151,7 @@ class _Lifting:
 
 
 def lifted(searcher: Searcher) -> Searcher:
-    """`searcher`, for a problem with turns or sub-bands and no margin."""
+    """`searcher` under the settings' scheme, for a problem with turns or sub-bands and no margin."""
 
     def solve(problem: Problem, settings: Settings) -> Solving:
         users = hopeful_users(problem, SCHEMES[settings.scheme])

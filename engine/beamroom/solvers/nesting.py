@@ -63,9 +63,14 @@ def _narrower_might_win(problem: Problem, settings: Settings, solution: Solution
     return _beyond_narrower(problem, solution) < solver_of(settings).clear_lead[settings.scheme]
 
 
+def under_scheme(searcher: Searcher, settings: Settings) -> Searcher:
+    """`searcher` under the settings' scheme alone."""
+    return noum(searcher) if settings.scheme == "noum" else searcher
+
+
 def nested(searcher: Searcher, settings: Settings) -> Searcher:
     """`searcher` under the settings' scheme, and under the narrower ones where they might come out ahead."""
-    own = noum(searcher) if settings.scheme == "noum" else searcher
+    own = under_scheme(searcher, settings)
     if settings.effort == "preview" or settings.scheme not in solver_of(settings).clear_lead:
         return own
 

@@ -94,7 +94,7 @@ def _extended(searcher: Searcher, problem: Problem, settings: Settings) -> Searc
         return in_one_go(pkgutil.resolve_name(solver.schedule))
     if solver.is_own_code and own.takes_turns(settings):
         return searcher
-    return nested(searcher, settings) if problem.is_plain else lifted(nested(searcher, settings))
+    return nested(searcher, settings) if problem.is_plain else lifted(searcher)
 
 
 def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving:
