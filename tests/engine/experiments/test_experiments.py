@@ -95,7 +95,8 @@ def test_results_are_those_of_plain_runs_and_an_edited_solver_is_run_again(tmp_p
     mine = tmp_path / "mine.py"
     out = tmp_path / "out"
     for scheme in ("rs", "unicast"):
-        mine.write_text(f"import beamroom\nsolve = lambda problem: beamroom.solve(problem, scheme={scheme!r})\n")
+        function = f"lambda problem: beamroom.solve(problem, scheme={scheme!r})"
+        mine.write_text(f"import beamroom\nsolve = {function}\nsolve.takes_turns = True\n")
         ((fast, hers),) = compare("arena", solver=["fast", f"{mine}:solve"], out=out, **SMALL).grid
         assert (hers.difference(fast, "utility").mean == 0) == (scheme == "rs")
     assert len(journal_keys(out)) == 9
@@ -236,4 +237,7 @@ def test_reproducing_makes_every_figure(command, tmp_path, dataset, monkeypatch)
         assert all((out / f"fig{number}.{kind}").stat().st_size for kind in ("pdf", "svg", "csv"))
     claims = {claim["claim"]: claim for claim in json.loads(printed)["claims"]}
     assert 30 < claims["sum-rate gain from 100 elements (%)"]["mean"] < 150
-    assert len((out / "table3.csv").read_text().splitlines()) == 1 + 4 * 6
+    assert len((out / "table3.csv").read_text().splitlines()) == 1 + 4 * 7
+    at_once, in_turns = (claims[f"lead over unicast, {way} with 8 users (%)"] for way in ("fast thorough", "scheduled"))
+    assert in_turns["published"] == at_once["published"]
+    assert in_turns["mean"] < at_once["mean"] / 2

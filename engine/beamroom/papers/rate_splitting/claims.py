@@ -11,6 +11,7 @@ from beamroom.papers.reports import PaperClaim
 
 _PROPOSED = "rs, grail"
 _RIVALS = ("rs, ao", "rs, supervised", "noum, fast thorough", "unicast, fast thorough")
+SCHEDULED_UNICAST = "unicast, scheduled"  # the paper has none, so it stands beside the lead published over unicast
 TIMED_SIZES: dict[str, dict[str, int]] = {  # the columns of Table III, as changes to the scenario
     "N=4": {"users": 4},
     "N=6": {},
@@ -89,7 +90,8 @@ def claims(results: Mapping[str, Results]) -> Iterator[PaperClaim]:
         if figure not in results:
             continue
         proposed = _cell(results[figure], leads.value)
-        for rival, published in zip(_RIVALS, leads.percent, strict=True):
+        published_leads = [*zip(_RIVALS, leads.percent, strict=True), (SCHEDULED_UNICAST, leads.percent[-1])]
+        for rival, published in published_leads:
             ours = _sum_rate_lead(proposed, _cell(results[figure], leads.value, rival))
             yield _claim(f"Fig. {figure}", f"lead over {rival} with {leads.words} (%)", published, ours)
     if "12" in results:

@@ -15,10 +15,11 @@ from beamroom.io.sources import open_scene
 from beamroom.io.tables import write_csv
 from beamroom.numeric.warm_up import fill_cache
 from beamroom.papers.rate_splitting import training as paper_training
-from beamroom.papers.rate_splitting.claims import TIMED_SIZES, claims, sdr_experiment, timed_cells
+from beamroom.papers.rate_splitting.claims import SCHEDULED_UNICAST, TIMED_SIZES, claims, sdr_experiment, timed_cells
 from beamroom.papers.rate_splitting.tile_requests import save_requests_figure
 from beamroom.papers.reports import PaperClaim
 from beamroom.plotting.figures import save_chart
+from beamroom.scenario.channel_models import DEFAULT_TURNS
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 from beamroom.training.policies import TRAINING_PARTS
@@ -33,6 +34,8 @@ SYSTEMS = (
     Variant("rs, supervised", {"solver": "supervised"}),
     Variant("noum, fast thorough", {"scheme": "noum", "effort": "thorough"}),
     Variant("unicast, fast thorough", {"scheme": "unicast", "effort": "thorough"}),
+    # The paper's baseline serves everyone at once. A real station would take turns.
+    Variant(SCHEDULED_UNICAST, {"scheme": "unicast", "radio.turns": DEFAULT_TURNS}),
 )
 _SWEEPS: dict[str, tuple[str, list[Any]]] = {
     "6": ("elements", [0, 20, 40, 60, 80, 100, 120, 140, 160]),
