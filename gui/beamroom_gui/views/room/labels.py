@@ -125,8 +125,9 @@ class Labels(QWidget):
         self.update()
 
     def _dodged(self, box: QRectF) -> QRectF:
-        """The box moved up out of the way of earlier names, or else down. With no room, it stays."""
-        others = [other for other, tag in self.placed if tag.fill is not None]
+        """The box moved up out of the way of earlier names and the readout, or else down. With no room, it stays."""
+        readout = QRectF(QPointF(_PADDING_PX, _CORNER_PX), self.fontMetrics().size(0, self._readout[0]).toSizeF())
+        others = [readout, *(other for other, tag in self.placed if tag.fill is not None)]
         for rows in _DODGES:
             moved = box.translated(0, rows * (box.height() + _EDGE_PX))
             if moved.top() >= 0 and not any(map(moved.intersects, others)):
