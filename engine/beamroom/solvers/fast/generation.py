@@ -11,7 +11,7 @@ from beamroom.model.schemes import SchemeRules
 from beamroom.solvers.fast.budgets import Budget
 from beamroom.solvers.fast.seeds import dealt, for_everyone
 from beamroom.solvers.scheduling.demand import first_aim
-from beamroom.solvers.scheduling.panel import Panel
+from beamroom.solvers.scheduling.panel import Panel, held_link, narrowed
 from beamroom.solvers.scheduling.parts import Aim, Turns, columns
 from beamroom.solvers.scheduling.pool import MEASURE, Pool, joined, taken
 from beamroom.solvers.scheduling.proposals import LUCK, chances_under, proposed
@@ -62,7 +62,8 @@ class Generation(Search):
         alone = self._one_turn()
         if alone is not None and self.most_turns == 1:
             return alone
-        pool = self._pool_of(dealt(self.panel.sampled, self.wants, self.scheme, self.most_turns))
+        direct = self.problem.hops[0][self.problem.subbands // 2, self.users]
+        pool = self._pool_of(dealt(self.panel.sampled, direct, self.wants, self.scheme, self.most_turns))
         if alone is None:
             return pool
         if len(pool) == self.most_turns:
@@ -131,18 +132,21 @@ class Generation(Search):
     def hold_phases(self, pool: Pool) -> None:
         if not self.panel.reflects:
             pool.phases = np.zeros((len(pool), self.problem.elements))
-            pool.link = self.panel.held(pool.phases[:1])
+            pool.channels = self.panel.channels(pool.phases[:1])
+            pool.link = narrowed(held_link(self.problem, pool.channels))
             return
         pool.climb(self.budget.joint._replace(rounds=1))
         phases = pool.turns.values[:, columns(pool.link, pool.demand)[1] :]
         if phases.shape[1] < self.problem.elements:
             phases = spread_phases(self.panel.whole, pool.seats, pool.blocks)
         pool.phases = nearest_steps(phases, self.problem.phase_bits)
-        pool.link = self.panel.held(pool.phases, pool.turns.private | pool.turns.listens)
+        pool.channels = self.panel.channels(pool.phases, pool.turns.private | pool.turns.listens)
+        pool.link = narrowed(held_link(self.problem, pool.channels))
         pool.climb(self.budget.joint)
 
     @override
     def schedule_of(self, pool: Pool) -> Schedule:
+        pool.link = held_link(self.problem, pool.channels)
         pool.climb(MEASURE)
         beams, beam_user = beams_of(pool.seats, pool.blocks, self.problem.subbands)
         power = (beams.real**2 + beams.imag**2).sum((2, 3)).mean(1)

@@ -11,14 +11,14 @@ from beamroom.solvers.scheduling.starting import separable, started
 _PRIVATE_PARTS = (0.2, 0.01)  # of the power, beside a common beam
 
 
-def dealt(link: Link, wants: Wants, scheme: SchemeRules, most_turns: int) -> Turns:
+def dealt(link: Link, direct: np.ndarray, wants: Wants, scheme: SchemeRules, most_turns: int) -> Turns:
     """Turns in which every user gets something. Neighbours in angle are dealt to different ones.
 
     If the limit allows, a common beam to everyone follows, and one to each large audience of a tile.
+    direct: (N, Nt), at the array itself.
     """
-    _, subbands, users, antennas = link.direct.shape
-    channels = link.direct[0, subbands // 2]
-    bearing = np.angle((channels[:, 1:] * channels[:, :-1].conj()).sum(1))
+    users, antennas = direct.shape
+    bearing = np.angle((direct[:, :-1] * direct[:, 1:].conj()).sum(1))
     each = max(antennas // 2, 1) if scheme.most_private is None else scheme.most_private
     groups = min(-(-users // each), most_turns) if each else 1
     members = bearing.argsort(kind="stable").argsort() % groups == np.arange(groups)[:, None]

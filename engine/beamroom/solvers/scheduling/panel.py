@@ -10,7 +10,7 @@ from beamroom.model.problem import Problem
 from beamroom.solvers.scheduling.parts import Link
 
 _LEFT_OUT = 0.02  # of the energy from the station to the panel, in modes that are not modelled
-_SAMPLE = 128  # elements, times the square of the number of modes: a richer channel would fit a small sample's noise
+_SAMPLE = 128  # elements for each mode
 
 
 def _planes(values: np.ndarray) -> np.ndarray:
@@ -33,6 +33,19 @@ def held_link(problem: Problem, channels: np.ndarray) -> Link:
     )
 
 
+def narrowed(link: Link) -> Link:
+    """The same link in a basis of the space that its channels span, where that is smaller than the array.
+
+    What describes a turn does not depend on the basis, so only the beams themselves must be read from the full link.
+    """
+    turns, _, users, antennas = link.direct.shape
+    if antennas <= users + link.mixing.shape[1]:
+        return link
+    rows = np.concatenate((link.direct, np.broadcast_to(link.mixing, (turns, *link.mixing.shape))), 2)
+    rows = np.linalg.qr(rows.mT, mode="r").mT
+    return link._replace(direct=rows[:, :, :users].copy(), mixing=rows[0, :, users:].copy())
+
+
 class Panel:
     """A problem's link for some users: with a sample of the elements standing for all, and then as it really is."""
 
@@ -42,7 +55,8 @@ class Panel:
             direct, irs_user = direct[:, users], irs_user[:, users]
         self._problem = replace(problem, direct=direct, irs_user=irs_user, bs_irs=self._bs_irs)
         self._gain = np.sqrt(problem.power_w / problem.noise_w)
-        self.sampled = held_link(problem, self._gain * direct[None].conj())
+        self._bare = held_link(problem, self._gain * direct[None].conj())
+        self.sampled = narrowed(self._bare)
         sample = _sample(problem.elements, 2 * _SAMPLE)
         incoming = self._bs_irs[:, sample].astype(complex)
         self.reflects = bool(incoming.any() and irs_user[:, :, sample].any())
@@ -63,19 +77,22 @@ class Panel:
         incoming = np.einsum("bla,bam->bml", self._bs_irs[:, elements], modes)
         gain = self._gain * out_scale * in_scale * self._problem.elements / outgoing.shape[-1]
         mixing = np.ascontiguousarray(gain * self._modes.conj().mT)
-        return self.sampled._replace(outgoing=outgoing, incoming=_planes(incoming), mixing=mixing)
+        return narrowed(self._bare._replace(outgoing=outgoing, incoming=_planes(incoming), mixing=mixing))
 
     def link_of(self, fineness: int) -> Link:
         """With that many times the smallest sample."""
-        return self._link(_sample(self._problem.elements, fineness * _SAMPLE * self._modes.shape[-1] ** 2))
+        antennas, modes = self._modes.shape[1:]
+        # Where nearly every mode is strong, the elements are unlike their neighbours, and a small sample is all noise.
+        size = _SAMPLE * (modes**2 if modes > antennas / 2 else modes)
+        return self._link(_sample(self._problem.elements, fineness * size))
 
     @cached_property
     def whole(self) -> Link:
         return self._link(slice(None))
 
-    def held(self, phases: np.ndarray, wanted: np.ndarray | None = None) -> Link:
-        """The true link at these phases (K, L), for the users (K, N) who are wanted in each turn."""
-        return held_link(self._problem, self._gain * turn_channels(self._problem, phases, wanted))
+    def channels(self, phases: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
+        """The true channels at these phases (K, L), for the users (K, N) who are wanted in each turn."""
+        return self._gain * turn_channels(self._problem, phases, wanted)
 
 
 def _sample(elements: int, size: int) -> np.ndarray:

@@ -42,6 +42,7 @@ class Pool:
         self.aim = aim
         self.turns = turns
         self.phases = np.zeros((0, 0))  # (K, L), once they are held
+        self.channels = np.zeros((0, 0, 0, 0), complex)  # (K or 1, B, N, Nt), the true ones for those
         self.value = 0.0
         self.time_price = 0.0
         self._laid_out: tuple[Link, Turns] | None = None
@@ -127,6 +128,8 @@ class Pool:
         self.turns = taken(self.turns, which)
         if len(self.phases):
             self.phases = self.phases[which]
+        if len(self.channels) > 1:
+            self.channels = self.channels[which]
         if len(self.link.direct) > 1:
             self.link = self.link._replace(direct=self.link.direct[which])
 

@@ -24,6 +24,7 @@ _FAINT_RATE = 0.02  # of the strongest private rate in its turn: a beam that car
 _SPENT = 0.03  # of the mean share: a turn with less is dropped
 _POOR = 0.9  # of the price of time: a turn that is worth less is dropped sooner,
 _FADING = 0.3  # at this much of the mean share
+_SURPRISE = 0.05  # of the window: if the true channels change the time needed by more, the bitrates are chosen anew
 _LOOK_BACK = 3  # rounds
 _HOPE = 6  # further rounds, each expected to gain as much as the last, before a user is left out
 _NEARLY = 1.15  # of the window
@@ -134,7 +135,7 @@ class Search(ABC):
         scale = 2 * (pool.demand.tiles @ pool.aim.least) / pool.time_price  # so that a bit's price is about 2
         pool.aim.multiplier[:] *= scale
         pool.aim.stiffness[:] *= scale
-        pool.climb(self.course.joint._replace(rounds=4))
+        pool.climb(self.course.joint._replace(rounds=5))
 
     def relaxed(self, barred: np.ndarray) -> Pool:
         """The best turns for bitrates off the ladder, and for as many users as can be served."""
@@ -195,6 +196,11 @@ class Search(ABC):
         hurry(pool)
         self.prune(pool)
         self.hold_phases(pool)
+        if self.objective.rewards_bitrate and not is_at_top and abs(pool.time_taken() - 1) > _SURPRISE:
+            self._resume(pool)
+            rounding = Rounding(pool, self.wants.ladder)
+            fix(pool, rounding.first_choice(pool))
+            hurry(pool)
         while len(pool):
             if choice := rounding.settle(
                 pool, pool.affordable(self.course.settling), self.course.tries * self.objective.rewards_bitrate
@@ -221,5 +227,5 @@ class Search(ABC):
         is_used = times.any(1)
         pool.keep(is_used)
         planned = self.wants.by_tile(bitrates) * pool.is_served[:, None]
-        turns = (self.schedule_of(pool), pool.link.direct, times[is_used])
+        turns = (self.schedule_of(pool), pool.channels, times[is_used])
         return delivered(self.problem, self.users, self.wants, *turns, planned, self.scheme.name)

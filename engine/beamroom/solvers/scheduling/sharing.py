@@ -77,6 +77,7 @@ class _Sharing(Search):
         place = np.full(self.problem.users + 1, -1)  # of each user among `users`; the last is for -1
         place[users] = np.arange(len(users))
         pool.phases = self.given.phases
+        pool.channels = pool.link.direct
         pool.beams = self.given.beams
         pool.beam_user = place[self.given.beam_user]
         pool.capacity = capacity
