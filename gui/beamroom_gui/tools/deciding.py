@@ -68,7 +68,7 @@ class Deciding(ToolWindow):
         self.headline = label()
         self.reason = shrinkable(label(wrap=True))
         self.headline.setFont(smaller(self.font(), 1.6, bold=True))
-        self.chart = ChartView("Press Start. It takes about half a minute.")
+        self.chart = ChartView("Press Start. It takes a minute or two.")
         self.table = Table()
         self.save_button = button("Save &report…", self.save)
         self.use_button = button("&Use the selected option", self.use)
