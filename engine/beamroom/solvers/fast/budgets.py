@@ -21,6 +21,7 @@ _LIVE = Budget(
     late_rounds=2,
     joint=Effort(rounds=2, steps=8),
     patience=3,
+    surprise=0.04,
     settling=Effort(rounds=2, steps=8, firmness=10.0, softness=0.1),
     tries=3,
     pricing=Effort(rounds=1, steps=10, is_pricing=True),
@@ -29,9 +30,18 @@ _LIVE = Budget(
     clear_lead=0.1,
 )
 BUDGETS = {
-    "preview": replace(_LIVE, rounds=3, late_rounds=0, patience=0, tries=1, starts=1, is_hasty=True),
+    "preview": replace(_LIVE, rounds=3, late_rounds=0, patience=0, surprise=0.15, tries=1, starts=1, is_hasty=True),
     "live": _LIVE,
     "thorough": replace(
-        _LIVE, rounds=60, least_gain=5e-4, late_rounds=5, patience=9, tries=8, lanes=96, starts=16, clear_lead=1.1
+        _LIVE,
+        rounds=60,
+        least_gain=5e-4,
+        late_rounds=5,
+        patience=9,
+        surprise=0.02,
+        tries=8,
+        lanes=96,
+        starts=16,
+        clear_lead=1.1,
     ),
 }

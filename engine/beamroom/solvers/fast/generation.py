@@ -12,7 +12,7 @@ from beamroom.solvers.fast.budgets import Budget
 from beamroom.solvers.fast.seeds import dealt, for_everyone
 from beamroom.solvers.scheduling.demand import first_aim
 from beamroom.solvers.scheduling.panel import Panel, held_link, narrowed
-from beamroom.solvers.scheduling.parts import Aim, Turns, columns
+from beamroom.solvers.scheduling.parts import Aim, Link, Turns, columns
 from beamroom.solvers.scheduling.pool import MEASURE, Pool, joined, taken
 from beamroom.solvers.scheduling.proposals import LUCK, chances_under, proposed
 from beamroom.solvers.scheduling.readout import beams_of, spread_phases
@@ -25,6 +25,8 @@ _MEMORY = 0.35  # the weight of earlier rounds in the prices at which turns are 
 _BASE_PRICE = 0.05  # of the mean, which is added to each, since a want that has enough may not stay so
 FEW_TURNS = 12  # under a limit this low, giving one up for a new one can do harm, and so is checked
 _FINER = 4  # times the first sample of the elements
+_MOST_CLIMBS = 8  # on a new sample
+_STALLED = 0.007  # of the window's worth, gained by one of them
 _CROWD = 2  # users for each antenna, past which one turn for everyone is not worth a try
 
 
@@ -121,12 +123,39 @@ class Generation(Search):
         if not self.panel.reflects or pool.link.outgoing.shape[3] == self.problem.elements or self.budget.is_hasty:
             return
         finer = self.panel.link_of(_FINER)
+        promised = pool.value
+        self._move_to(pool, finer, spread_phases(finer, pool.climb(MEASURE).seats, pool.blocks), promised)
+
+    @override
+    def recover(self, pool: Pool) -> None:
+        """A panel that outweighs the direct paths needs exact phases, so climb on all its elements."""
+        if self.panel.reflects and self.panel.sampled.outgoing.shape[3] < self.problem.elements:
+            phases = pool.phases
+            pool.phases = phases[:0]
+            pool.channels = pool.channels[:0]
+            self._move_to(pool, self.panel.whole, phases, np.inf)
+            self.prune(pool)
+            self.hold_phases(pool)
+        self._climb_on(pool, np.inf)
+
+    def _move_to(self, pool: Pool, link: Link, phases: np.ndarray, promised: float) -> None:
+        """Give the turns these phases on another sample of the elements, and climb back towards what was promised."""
         rest = pool.turns.values[:, : columns(pool.link, pool.demand)[1]]
-        phases = spread_phases(finer, pool.climb(MEASURE).seats, pool.blocks)
         pool.turns = pool.turns._replace(values=np.hstack((rest, phases)))
-        pool.link = finer
+        pool.link = link
         self.prune(pool)
-        pool.climb(pool.affordable(self.budget.joint))
+        self._climb_on(pool, promised)
+
+    def _climb_on(self, pool: Pool, promised: float) -> None:
+        before = -np.inf
+        for _ in range(2 if self.budget.is_hasty else _MOST_CLIMBS):
+            value = pool.climb(pool.affordable(self.budget.joint)).value
+            if min(value - before, (promised - value) / 4) < _STALLED * pool.time_price:
+                break
+            before = value
+            self.prune(pool)
+        else:
+            pool.climb(MEASURE)
 
     @override
     def hold_phases(self, pool: Pool) -> None:

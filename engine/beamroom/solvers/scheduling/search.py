@@ -24,7 +24,6 @@ _FAINT_RATE = 0.02  # of the strongest private rate in its turn: a beam that car
 _SPENT = 0.03  # of the mean share: a turn with less is dropped
 _POOR = 0.9  # of the price of time: a turn that is worth less is dropped sooner,
 _FADING = 0.3  # at this much of the mean share
-_SURPRISE = 0.05  # of the window: if the true channels change the time needed by more, the bitrates are chosen anew
 _LOOK_BACK = 3  # rounds
 _HOPE = 6  # further rounds, each expected to gain as much as the last, before a user is left out
 _NEARLY = 1.15  # of the window
@@ -40,6 +39,7 @@ class Course:
     late_rounds: int  # of improvement, once the bitrates are on the ladder
     joint: Effort  # the climb in each round
     patience: int  # rounds that gain little, before a user is left out of a window that is nearly long enough
+    surprise: float  # of the window's worth: if the true channels change that by more, the bitrates are chosen anew
     settling: Effort  # the climb at the end
     tries: int  # choices of bitrates, each with such a climb
 
@@ -69,6 +69,9 @@ class Search(ABC):
 
     def refine(self, pool: Pool) -> None:  # noqa: B027  (optional)
         """Bring the pool nearer the truth, before anything is decided on it."""
+
+    def recover(self, pool: Pool) -> None:  # noqa: B027  (optional)
+        """Make up for what holding the phases has changed, and hold them again."""
 
     @abstractmethod
     def hold_phases(self, pool: Pool) -> None:
@@ -133,7 +136,8 @@ class Search(ABC):
         pool.aim = pool.aim._replace(time_price=0.0, rate_weight=float(self.objective.rate_weight))
         pool.aim.free[:] = pool.is_served & self.objective.rewards_bitrate
         scale = 2 * (pool.demand.tiles @ pool.aim.least) / pool.time_price  # so that a bit's price is about 2
-        pool.aim.multiplier[:] *= scale
+        pool.aim.multiplier[:] *= scale * (pool.aim.least <= pool.demand.lowest)
+        pool.aim.least[:] = pool.aim.least.clip(0, pool.demand.lowest)
         pool.aim.stiffness[:] *= scale
         pool.climb(self.course.joint._replace(rounds=5))
 
@@ -159,6 +163,13 @@ class Search(ABC):
                 values = [-np.inf] * _LOOK_BACK
         return pool
 
+    def _held_to_surprise(self, pool: Pool) -> bool:
+        """Hold the phases. Returns whether that changed the pool's worth by much."""
+        promised = pool.value
+        self.prune(pool)
+        self.hold_phases(pool)
+        return abs(pool.value - promised) > self.course.surprise * pool.time_price
+
     def _for_sum_rate(self, pool: Pool) -> Found | None:
         """Hold the floors, and spend the rest of the window on sum-rate."""
         floors = pool.aim.least.copy()
@@ -168,8 +179,8 @@ class Search(ABC):
         pool.climb(self.course.joint)
         for _ in range(self.course.late_rounds):
             self.improve(pool)
-        self.prune(pool)
-        self.hold_phases(pool)
+        if self._held_to_surprise(pool):
+            self.recover(pool)
         for margin in _RATE_MARGINS:
             pool.aim.least[:] = floors * margin
             pool.climb(self.course.settling._replace(rounds=4))
@@ -193,13 +204,14 @@ class Search(ABC):
         is_at_top = bool((pool.aim.least[pool.aim.least > 0] >= pool.demand.highest).all())
         if (is_at_top or not self.objective.rewards_bitrate) and (solution := self._for_sum_rate(pool.fork())):
             return solution
-        hurry(pool)
-        self.prune(pool)
-        self.hold_phases(pool)
-        if self.objective.rewards_bitrate and not is_at_top and abs(pool.time_taken() - 1) > _SURPRISE:
+        if not pool.aim.time_price:
+            hurry(pool)
+            pool.climb(self.course.joint)
+        if self._held_to_surprise(pool):
             self._resume(pool)
+            self.recover(pool)
             rounding = Rounding(pool, self.wants.ladder)
-            fix(pool, rounding.first_choice(pool))
+            fix(pool, rounding.first_choice(pool) if pool.aim.free.any() else pool.aim.least)
             hurry(pool)
         while len(pool):
             if choice := rounding.settle(

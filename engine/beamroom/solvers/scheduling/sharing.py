@@ -19,7 +19,9 @@ from beamroom.solvers.scheduling.pool import Pool
 from beamroom.solvers.scheduling.search import Course, Search
 
 _CLIMB = Effort(rounds=3, steps=12, moves_beams=False)
-_COURSE = Course(rounds=3, least_gain=0.0, late_rounds=1, patience=1, joint=_CLIMB, settling=_CLIMB, tries=6)
+_COURSE = Course(
+    rounds=3, least_gain=0.0, late_rounds=1, patience=1, surprise=np.inf, joint=_CLIMB, settling=_CLIMB, tries=6
+)
 
 
 class _GivenPool(Pool):
