@@ -7,7 +7,7 @@ import cvxpy as cp
 import numpy as np
 import pytest
 
-from beamroom import evaluate, solve, violations
+from beamroom import evaluate, open_scene, problem_at, solve, violations
 from beamroom.model.objectives import OBJECTIVES
 from beamroom.model.schemes import SCHEMES
 from support import random_problem, with_subbands
@@ -151,6 +151,21 @@ def test_elements_with_no_channel_change_nothing(turns):
     fewer = replace(problem, irs_user=problem.irs_user[:, is_alive], bs_irs=problem.bs_irs[is_alive])
     assert solved(replace(problem, bs_irs=problem.bs_irs * is_alive[:, None])).utility == solved(fewer).utility
     assert solved(replace(problem, irs_user=0 * problem.irs_user)).utility == solved(problem, phases="off").utility
+
+
+@pytest.mark.parametrize("effort", ["preview", "live"])
+def test_a_panel_that_outweighs_the_direct_paths_beats_a_smaller_one(effort):
+    """A sample of its elements then promises far more than their spread phases keep."""
+    scenes = (open_scene("arena", {"irs.0.rows": side, "irs.0.columns": side}) for side in (64, 128))
+    smaller, larger = (solved(problem_at(scene), effort=effort).utility for scene in scenes)
+    assert larger > 1.1 * smaller
+
+
+def test_antennas_that_no_channel_uses_change_nothing():
+    problem = with_subbands(random_problem(5, users=3, antennas=3, elements=0, turns=64), 2)
+    turned = np.linalg.qr(np.random.default_rng(0).normal(size=(12, 3)))[0].T
+    wider = replace(problem, direct=problem.direct @ turned, bs_irs=problem.bs_irs @ turned)
+    assert value(wider, "sum-rate")[1] == pytest.approx(value(problem, "sum-rate")[1], rel=0.01)
 
 
 def test_a_crowd_takes_no_more_turns_than_allowed_and_gains_by_them():
