@@ -164,7 +164,10 @@ def decide(design: Design, question: Question, workers: int | None = None) -> De
     for number, offer in enumerate(offers):
         with naming(offer.name):
             rooms[number] = question.on("realistic", rooms[number])
-    work = [_work_of(offer, room) for offer, room in zip(offers, rooms, strict=True)]
+    # Buying the panel that the room has is the same search as moving it.
+    searches = [(room, offer.kind.placed) for offer, room in zip(offers, rooms, strict=True)]
+    first_alike = [searches.index(each) for each in searches]
+    work = [_work_of(offer, rooms[number]) * (first_alike[number] == number) for number, offer in enumerate(offers)]
     started = time.perf_counter()
 
     def overall(number: int, fraction: float) -> progress.Progress:
@@ -172,8 +175,12 @@ def decide(design: Design, question: Question, workers: int | None = None) -> De
         doing = f"Option {number + 1} of {len(offers)}: {offers[number].name}"
         return progress.Progress.since(started, done, 1 - done, done, doing)
 
-    options = [
-        _tried(offer, prices.get(offer), design.with_scenario(room), question, workers, partial(overall, number))
-        for number, (offer, room) in enumerate(zip(offers, rooms, strict=True))
-    ]
+    options: list[Option] = []
+    for number, offer in enumerate(offers):
+        price = prices.get(offer)
+        if first_alike[number] < number:
+            options.append(options[first_alike[number]]._replace(offer=offer, price=price))
+        else:
+            room = design.with_scenario(rooms[number])
+            options.append(_tried(offer, price, room, question, workers, partial(overall, number)))
     return Decision(design, question, target_mbps, options)

@@ -147,3 +147,11 @@ def test_no_search_tries_a_panel_over_another(monkeypatch):
     for plan in (place, decide):
         with pytest.raises(InputError, match="overlap"):
             plan(moved(scenario, Item("irs"), spots[7].centre, 0))
+
+
+def test_buying_the_panel_that_is_there_reuses_the_search_that_moves_it(room):
+    found = decide(room, panels=[4], antennas=[], draws=2, prices={"4x4": 50})
+    _, moving, station, buying = found.options
+    assert (buying.name, buying.price, moving.price) == ("4x4 panel", 50, 0)
+    assert buying.cells is moving.cells
+    assert station.cells is not moving.cells
