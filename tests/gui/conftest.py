@@ -118,12 +118,14 @@ def user(request, qtbot, tmp_path, tmp_path_factory):
     preferences = QSettings(str(tmp_path / "preferences.ini"), QSettings.IniFormat)
     graphics = getattr(request, "param", "software")
     window = MainWindow(open_scene("arena"), "arena", preferences, tmp_path_factory.mktemp("data"), graphics)
-    with qtbot.waitActive(window):
-        window.show()
-        window.activateWindow()
-    driver = Driver(qtbot, window)
-    driver.settle()
-    yield driver
-    window.shut_down()
-    window.close()
-    window.deleteLater()
+    try:  # a window that never settles must not leave its threads to the later tests
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        driver = Driver(qtbot, window)
+        driver.settle()
+        yield driver
+    finally:
+        window.shut_down()
+        window.close()
+        window.deleteLater()
