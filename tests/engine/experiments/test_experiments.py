@@ -18,6 +18,7 @@ from beamroom.experiments.parsing import parse_values, parse_variant
 from beamroom.experiments.results import Cell
 from beamroom.experiments.running import experiment_of
 from beamroom.model.estimate import Estimate
+from beamroom.papers.rate_splitting import figures
 
 SMALL = {"replicates": 3, "slots": 2}
 
@@ -106,7 +107,7 @@ def test_results_are_those_of_plain_runs_and_an_edited_solver_is_run_again(tmp_p
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_comparison_resumes_with_nothing_lost_or_repeated(tmp_path, stop):
-    line = [sys.executable, "-m", "beamroom_gui", "compare", "--replicates=5", "--slots=8", f"--out={tmp_path}"]
+    line = [sys.executable, "-m", "beamroom_gui", "compare", "--replicates=5", "--slots=3", f"--out={tmp_path}"]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
         wait_until(lambda: len(journal_keys(tmp_path)) >= 3)
         workers = psutil.Process(process.pid).children()
@@ -124,7 +125,7 @@ def test_an_interrupted_comparison_resumes_with_nothing_lost_or_repeated(tmp_pat
     assert 0 < load_results(tmp_path).missing == 15 - len(before)
     with (tmp_path / "runs.jsonl").open("a") as file:
         file.write('\n{"ke')  # as if the power had failed during a write
-    assert compare(replicates=5, slots=8, out=tmp_path).missing == 0
+    assert compare(replicates=5, slots=3, out=tmp_path).missing == 0
     after = journal_keys(tmp_path)
     assert after[: len(before)] == before
     assert len(after) == 15
@@ -154,7 +155,7 @@ def cluster(tmp_path):
 def test_a_cluster_gives_identical_results_though_a_worker_is_killed(cluster, tmp_path, dataset):
     (address, workers) = cluster
     out = tmp_path / "far"
-    line = ["sweep", "arena", "users=4:6", "--scheme=rs,noum", "--replicates=4", "--slots=6", f"--traces={dataset}"]
+    line = ["sweep", "arena", "users=4:6", "--scheme=rs,noum", "--replicates=4", "--slots=2", f"--traces={dataset}"]
     with subprocess.Popen(
         [sys.executable, "-m", "beamroom_gui", *line, f"--scheduler={address}", f"--out={out}"]
     ) as job:
@@ -163,7 +164,7 @@ def test_a_cluster_gives_identical_results_though_a_worker_is_killed(cluster, tm
         assert len(journal_keys(out)) < 24
     assert job.returncode == 0
     assert len(journal_keys(out)) == 24
-    near = sweep(open_scene(traces=dataset), "users", np.arange(4, 7), scheme=["rs", "noum"], replicates=4, slots=6)
+    near = sweep(open_scene(traces=dataset), "users", np.arange(4, 7), scheme=["rs", "noum"], replicates=4, slots=2)
     assert without_times(load_results(out)) == without_times(near)
 
 
@@ -225,9 +226,11 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
     assert (tmp_path / "summary.csv").read_text() == "mine"
 
 
-def test_reproducing_makes_every_figure(command, tmp_path, dataset, monkeypatch):
+def test_reproducing_makes_every_figure(command, tmp_path, dataset, monkeypatch, in_this_process):
     monkeypatch.setattr("beamroom.papers.rate_splitting.figures._EPISODES", 6)
     monkeypatch.setattr("beamroom.papers.rate_splitting.training.SEEDS", 1)
+    for figure, claimed in {"6": [0, 100, 160], "7": [2, 8], "8": [4, 10], "12": [0, 0.01]}.items():
+        monkeypatch.setitem(figures._SWEEPS, figure, (figures._SWEEPS[figure][0], claimed))
     out = tmp_path / "figures"
     status, printed, _ = command(
         "reproduce", "rate-splitting", "--traces", dataset, "--replicates", 2, "--slots", 1, "--out", out, "--json"

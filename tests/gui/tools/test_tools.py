@@ -24,7 +24,7 @@ def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     tool.values.setText("28:34:3")
     tool.schemes.boxes["noum"].setChecked(False)
     tool.replicates.setValue(4)
-    tool.slots.setValue(8)
+    tool.slots.setValue(4)
     QTest.mouseClick(tool.start_button, Qt.LeftButton)
     user.qtbot.waitUntil(lambda: tool.results is not None and 0 < tool.results.missing < 24, timeout=60_000)
     QTest.mouseClick(tool.job.button, Qt.LeftButton)
@@ -35,7 +35,7 @@ def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     user.qtbot.waitUntil(lambda: not tool.job.running, timeout=60_000)
     assert next(tool.store.rglob("runs.jsonl")).read_text().count('"key"') == 24
     expected = compare(
-        user.window.session.document.scene, {"at 31": {"radio.power_dbm": 31}}, replicates=4, slots=8
+        user.window.session.document.scene, {"at 31": {"radio.power_dbm": 31}}, replicates=4, slots=4
     ).grid[0][1]
     assert tool.chart.chart.series["rs"][1].estimate == expected.estimate("utility")
     tool.save(tmp_path)

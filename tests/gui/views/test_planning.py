@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
@@ -6,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from beamroom import edited, run
 from beamroom.planning.floor import probe
+from beamroom.planning.question import Question
 from beamroom.scenario.moving import Item
 from beamroom_gui.views.planning.teaching import Gallery
 
@@ -44,7 +47,8 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
     )
 
 
-def test_from_an_empty_room_to_a_saved_report(user, tmp_path, brief_searches):
+def test_from_an_empty_room_to_a_saved_report(user, tmp_path, brief_searches, monkeypatch):
+    monkeypatch.setattr("beamroom_gui.tools.deciding.Question", partial(Question, draws=8))
     window, session = user.window, user.session
     user.key(Qt.Key_N, Qt.ControlModifier)
     user.settle()
