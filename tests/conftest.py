@@ -11,6 +11,7 @@ import pytest
 
 if "PYTEST_XDIST_WORKER" in os.environ:  # each core has a worker already, so a library's own threads would only spin
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("LP_NUM_THREADS", "0")  # of Mesa's software renderer
 
 
 def pytest_configure(config):

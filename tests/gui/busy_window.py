@@ -2,12 +2,14 @@
 
 import faulthandler
 import sys
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from beamroom.solvers.policies.recipe import recipe_from
 from beamroom_gui.app.window import MainWindow
 from beamroom_gui.launcher import main
 
@@ -33,7 +35,10 @@ def work_and_close(work):
         if work == "sweep":
             tool.store = Path("runs")  # so that no earlier test's runs count as done
             tool.key.setCurrentText("radio.power_dbm")
-            tool.values.setText("0:40:0.5")
+            tool.values.setText("0:40:5")
+        else:
+            small = partial(recipe_from, epochs=6, slots=2, held_out=1, demonstrations=1)
+            sys.modules[tool.__module__].recipe_from = small  # so that its first check comes soon
         tool.start()
         wait_until(lambda: tool.results and tool.results.figures if work == "sweep" else tool.curve)
     print("busy", flush=True)
