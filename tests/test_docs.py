@@ -25,6 +25,7 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
@@ -37,6 +38,7 @@ def command_lines(text):
     return [shlex.split(line, comments=True) for line in re.findall(r"(?m)^    beamroom\b(.*)$", text)]
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs(tmp_path, monkeypatch, command, in_this_process):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")

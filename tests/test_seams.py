@@ -25,6 +25,7 @@ def test_a_listed_solver_runs_is_stored_and_is_checked(command, monkeypatch, tmp
     assert beamroom.load_snapshot(result).settings.solver == "zero-forcing"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["fast", "ao"])
 def test_a_listed_objective_steers_the_solvers(command, monkeypatch, solver):
     monkeypatch.setitem(OBJECTIVES, toys.MOSTLY_RATE.name, toys.MOSTLY_RATE)

@@ -38,6 +38,7 @@ def watchdog(capfd, tmp_path):
     os.close(terminal)
 
 
+@pytest.mark.slow
 def test_a_monkey_neither_breaks_the_window_nor_is_shown_a_stale_number(
     watchdog, user, dataset, tmp_path, monkeypatch, caplog
 ):
@@ -60,6 +61,7 @@ def alive(process):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("work", "ending"), [("solve", "close"), ("sweep", "close"), ("train", "close"), ("sweep", "kill")]
 )

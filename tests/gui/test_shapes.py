@@ -43,6 +43,7 @@ def drawn(stage, camera):
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", TOYS)
 def test_a_new_kind_of_thing_comes_and_goes_with_no_change_to_the_renderer(monkeypatch, stage_and_camera, form):
     stage, camera = stage_and_camera

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 def test_run_and_solve(command, dataset, tmp_path):
     arguments = ("run", "arena", "--traces", dataset, "--video", 10, "--slots", 3, "--set", "irs.0.rows=8")
     status, out, err = command(*arguments, "--out", tmp_path / "run.h5", "--json")
@@ -67,6 +68,7 @@ def test_bad_input_exits_2_with_one_line(command, arguments, words):
     assert words in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
     [(["--help"], "numba PySide6 numpy"), (["run", "--slots", "1"], "torch cvxpy PySide6 pandas vtkmodules")],
@@ -81,6 +83,7 @@ def test_heavy_libraries_load_only_when_needed(arguments, unwanted):
     assert not {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & set(unwanted.split())
 
 
+@pytest.mark.slow
 def test_bench_with_turns(command, monkeypatch):
     monkeypatch.setattr("beamroom.benchmarks.turns._ROOMS", [("same-gaze", 2)])
     report = json.loads(command("bench", "turns", "lifted", "--slots", 1, "--json")[1])
@@ -89,6 +92,7 @@ def test_bench_with_turns(command, monkeypatch):
     assert [0.7 < row["share"] < 1.1 for row in report["lifted"]] == [True, True]
 
 
+@pytest.mark.slow
 def test_bench(command, monkeypatch):
     monkeypatch.setattr("beamroom.benchmarks.solver.SETS", ["paper-10mw"])
     report = json.loads(command("bench", "solver", "bits", "--slots", 2, "--json")[1])

@@ -35,6 +35,7 @@ def test_a_variant_cannot_override_what_is_being_compared():
         beamroom.compare("same-gaze", {"u": {"scheme": "noum"}}, scheme=["rs", "unicast"], **FEW)
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_its_experiment_and_all_its_figures_stay_current(tmp_path, in_this_process):
     beamroom.sweep("same-gaze", "radio.power_dbm", "0:5:5", out=tmp_path, **FEW)
     beamroom.plot(tmp_path, "common_rate")
@@ -59,6 +60,7 @@ def test_a_comparison_says_when_it_lacks_viewers_or_mixes_ladders(tmp_path, data
     assert all(words in notes for words in ("only 1 of the video's 3 viewers", "ladders differ", "reused"))
 
 
+@pytest.mark.slow
 def test_a_pair_of_reports_is_replaced_together_and_a_strangers_file_never(tmp_path, brief_searches):
     question = {"panels": [], "antennas": [], "draws": 2}
     (tmp_path / "mine.html").write_text("mine")
@@ -68,6 +70,7 @@ def test_a_pair_of_reports_is_replaced_together_and_a_strangers_file_never(tmp_p
     assert found.conclusion[1] in (tmp_path / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_moving_the_panel_that_one_has_is_a_free_option(brief_searches):
     room = beamroom.open_scene("shadowed-user")
     options = beamroom.decide(room, panels=[], antennas=[], draws=2).options

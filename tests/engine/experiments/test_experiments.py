@@ -69,6 +69,7 @@ def test_replicates_differ_in_seed_viewers_and_start_and_variants_share_them(dat
             np.testing.assert_array_equal(run.scene.poses(slot).gaze_deg, whole.poses(slot).gaze_deg)
 
 
+@pytest.mark.slow
 def test_a_sweep_writes_its_figures_and_flags_and_replots_without_solving(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     variant = "=SUM(1) $x$ <b>: scheme=unicast"
@@ -92,6 +93,7 @@ def test_a_sweep_writes_its_figures_and_flags_and_replots_without_solving(comman
     assert (folder / "time_at_target.svg").exists()
 
 
+@pytest.mark.slow
 def test_results_are_those_of_plain_runs_and_an_edited_solver_is_run_again(tmp_path):
     mine = tmp_path / "mine.py"
     out = tmp_path / "out"
@@ -105,6 +107,7 @@ def test_results_are_those_of_plain_runs_and_an_edited_solver_is_run_again(tmp_p
     assert fast.replicates[0]["utility"] == measure(next(iter(runs.values())))["utility"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_comparison_resumes_with_nothing_lost_or_repeated(tmp_path, stop):
     line = [sys.executable, "-m", "beamroom_gui", "compare", "--replicates=5", "--slots=3", f"--out={tmp_path}"]
@@ -152,6 +155,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_identical_results_though_a_worker_is_killed(cluster, tmp_path, dataset):
     (address, workers) = cluster
     out = tmp_path / "far"
@@ -226,6 +230,7 @@ def test_a_folder_of_other_things_is_left_alone(tmp_path):
     assert (tmp_path / "summary.csv").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_reproducing_makes_every_figure(command, tmp_path, dataset, monkeypatch, in_this_process):
     monkeypatch.setattr("beamroom.papers.rate_splitting.figures._EPISODES", 6)
     monkeypatch.setattr("beamroom.papers.rate_splitting.training.SEEDS", 1)

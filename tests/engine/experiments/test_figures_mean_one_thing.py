@@ -100,6 +100,7 @@ def test_a_studys_shares_stay_shares():
     assert scores.estimate("ours").low < -1
 
 
+@pytest.mark.slow
 def test_an_experiment_from_before_headset_totals_still_plots(tmp_path, in_this_process):
     results = compare("same-gaze", scheme=["rs", "unicast"], replicates=2, slots=1, workers=1, out=tmp_path)
     assert results.table(["utility", "mean_headset_mbps"])[0][1] == "Headset bitrate (Mbps)"

@@ -64,6 +64,7 @@ def gathered(gatherer, values):
     return gatherer.figure()
 
 
+@pytest.mark.slow
 def test_a_new_metric_is_in_a_run_and_in_the_manual(python_with_toy, tmp_path):
     expected = np.mean([frame.requests.sum(1) for frame in play("arena", 2)])
     figures = json.loads(python_with_toy("beamroom_gui run arena --slots 2 --json"))
@@ -77,6 +78,7 @@ def test_a_new_metric_is_in_a_run_and_in_the_manual(python_with_toy, tmp_path):
     assert "| `tiles_in_view` | tiles | from 0 | the tiles that a user asks for |" in page.read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_new_metric_is_in_an_experiment(python_with_toy, tmp_path):
     size = "--replicates 2 --slots 1 --workers 1"
     printed = python_with_toy(f"beamroom_gui compare same-gaze {size} --out out --metric tiles-in-view")

@@ -79,6 +79,7 @@ def test_the_table_is_tidy(result, tmp_path):
     assert cell["time_s"] == "2.0"
 
 
+@pytest.mark.slow
 def test_pictures_need_no_display_and_no_qt(result, tmp_path):
     names = ["a.png", "a.pdf", "a.svg", "a.gif", "a.html"]
     program = (
@@ -102,6 +103,7 @@ def test_pictures_need_no_display_and_no_qt(result, tmp_path):
     assert re.search(r'(src|href)="(?!#)', page) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", ["room", "tiles", "plots", "window"])
 def test_each_view_is_vector_even_without_a_room(result, tmp_path, view):
     solve_file(result, out=tmp_path / "solved.h5")
@@ -304,6 +306,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(result, tmp_path, monkeypatch
     assert out.read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_kill_leaves_the_earlier_file_and_an_interruption_keeps_the_finished_slots(result, tmp_path, stop):
     out = Path(shutil.copy(result, tmp_path))

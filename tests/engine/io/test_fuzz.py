@@ -146,6 +146,7 @@ def test_scenario_files(tmp_path, name):
     fuzz(spoil, lambda: assert_finite(simulate(beamroom.open_scene(path), 3, Settings(effort="preview"))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*FILES, "table"])
 def test_head_traces(tmp_path, name):
     write_all(tmp_path)
@@ -169,6 +170,7 @@ def test_head_traces(tmp_path, name):
     fuzz(spoil, read)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["snapshot", "problems", "turns"])
 def test_hdf5_files(tmp_path, kind):
     whole = FIXTURES / "snapshot-1.h5"
@@ -196,6 +198,7 @@ def test_hdf5_files(tmp_path, kind):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])
 @pytest.mark.parametrize("turns", [1, 4])
 def test_channels_from_other_programs(tmp_path, suffix, turns):
@@ -221,6 +224,7 @@ def test_channels_from_other_programs(tmp_path, suffix, turns):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["grail", *NAMES])
 def test_models(tmp_path, name):
     path = tmp_path / "spoilt.safetensors"
@@ -244,6 +248,7 @@ def test_models(tmp_path, name):
     fuzz(spoil, read)
 
 
+@pytest.mark.slow
 def test_an_experiments_folder(tmp_path, in_this_process):
     beamroom.sweep("same-gaze", "radio.power_dbm", [0, 9], scheme=["rs", "noum"], replicates=2, slots=1, out=tmp_path)
     texts = {path: path.read_text("utf-8").strip() for path in (tmp_path / "experiment.json", tmp_path / "runs.jsonl")}

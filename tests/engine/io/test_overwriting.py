@@ -39,6 +39,7 @@ def refused(command, path, *arguments):
     assert "--force" in errors
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".csv", ".mat", ".npz", ".png", ".pdf", ".svg", ".gif", ".html"])
 def test_an_export_replaces_only_an_earlier_export(command, result, suffix):
     out = result.with_name(f"mine{suffix}")
@@ -101,6 +102,7 @@ def test_training_leaves_a_users_notes_beside_its_checkpoint(command, tmp_path):
     refused(command, notes, "train", "--out", tmp_path / "mine.safetensors")
 
 
+@pytest.mark.slow
 def test_an_experiment_may_grow_but_never_gives_way_to_another(command, tmp_path, in_this_process):
     folder = tmp_path / "ex"
     room = tmp_path / "room.toml"
@@ -135,6 +137,7 @@ def test_another_programs_list_of_runs_is_left_alone(command, tmp_path, argument
     refused(command, runs, *arguments, "--out", tmp_path)
 
 
+@pytest.mark.slow
 def test_reproducing_replaces_its_own_figures_only(command, tmp_path, in_this_process):
     assert command("reproduce", "4", "--out", tmp_path)[0] == 0
     assert command("reproduce", "4", "--out", tmp_path)[0] == 0
@@ -149,6 +152,7 @@ def everything_in(path):
         return b"".join(archive.read(name) for name in archive.namelist()).replace(b"\0", b"")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", ["secret client", os.fsdecode(b"secret caf\xe9")])
 def test_what_people_share_names_no_folder(command, tmp_path, dataset, folder, in_this_process):
     (private := tmp_path / folder).mkdir()
@@ -202,6 +206,7 @@ def test_matlab_and_spreadsheets_count_users_alike(result):
     assert [float(row[4]) for row in rows if row[3] == "headset_mbps"] == pytest.approx(np.ravel(totals))
 
 
+@pytest.mark.slow
 def test_a_solver_is_never_judged_on_weights_that_it_no_longer_has(tmp_path):
     (tmp_path / "weights_reader.py").write_text(f"import numpy\nSCALE = numpy.loadtxt({str(tmp_path / 'w.txt')!r})")
     (tmp_path / "mine.py").write_text(
@@ -229,6 +234,7 @@ def test_a_run_says_what_it_took_by_default(command, tmp_path):
     assert beamroom.run("paper", 1)["notes"] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".pdf", ".gif", ".mat"])
 def test_a_limit_on_file_size_is_a_plain_error(result, suffix):
     out = result.with_suffix(suffix)

@@ -168,6 +168,7 @@ def test_a_table_in_place_of_numbers_is_named(save_mat, name):
         count_problems(save_mat(channels() | CONSTANTS | {name: Object("table")}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sizes",
     [{}, {"slots": 1}, {"slots": 2}, {"slots": 3}, {"slots": 7}, {"antennas": 1}, {"antennas": 2}, {"users": 1}],
@@ -180,6 +181,7 @@ def test_slots_may_come_last(save, sizes):
     assert reading_notes(path) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arrange", [dict, slots_last])
 @pytest.mark.parametrize("shared", [["requests"], ["bs_irs", "phases"], ["direct", "irs_user", "bs_irs", "beams"]])
 def test_an_array_without_slots_serves_them_all(save, arrange, shared):

@@ -35,6 +35,7 @@ def test_stored_solutions_are_feasible_on_stored_channels(result):
         assert_feasible(problem, frame.solution)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("changes", [{}, {"irs": []}])
 def test_solving_a_result_again_repeats_it_even_without_its_channels(tmp_path, monkeypatch, changes):
     scene = open_scene("arena", changes)
@@ -45,6 +46,7 @@ def test_solving_a_result_again_repeats_it_even_without_its_channels(tmp_path, m
         assert solve_file(tmp_path / name, out=tmp_path / "again.h5")["utility"] == first["utility"]
 
 
+@pytest.mark.slow
 def test_a_result_plays_on_without_its_dataset(tmp_path, dataset):
     scene = open_scene(traces=dataset, video=10)
     run(scene, 2, out=tmp_path / "run.h5")

@@ -83,6 +83,7 @@ def test_a_result_reads_back_and_is_feasible(tmp_path, subbands, scheme, channel
     assert report["sum_rate"] == pytest.approx(np.mean([frame.metrics.sum_rate for frame in snapshot.frames]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".npz", ".mat"])
 @pytest.mark.parametrize(
     "options",

@@ -64,6 +64,7 @@ def test_code_for_other_types_is_never_run(folder):
     assert [start_afresh(0.25), start_afresh(0.25)] == [(0.5, False), (0.5, True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
 def test_the_doctor_finds_damage_and_warming_mends_it(folder, suffix, command):
     def cache(*options):

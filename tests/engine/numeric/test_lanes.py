@@ -1,5 +1,6 @@
 import numba
 import numpy as np
+import pytest
 
 from beamroom.numeric import lanes
 
@@ -19,6 +20,7 @@ def _apply(values):
     return storage, pairs
 
 
+@pytest.mark.slow
 def test_lanes_agree_with_numpy():
     for x in np.random.default_rng(0).uniform(-25, 25, (50, lanes.LANES)).astype(np.float32).astype(float):
         real, pairs = _apply(x)

@@ -30,6 +30,7 @@ def sets(changes):
     return [word for key, value in changes.items() for word in ("--set", f"{key}={value}")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "wanted"),
     [
@@ -85,6 +86,7 @@ def test_bad_input_is_refused_and_nothing_is_lost(command, tmp_path, monkeypatch
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_every_preset_trains_and_a_seed_gives_the_same_weights(name):
     study = study_named(name)
@@ -97,6 +99,7 @@ def test_every_preset_trains_and_a_seed_gives_the_same_weights(name):
     assert not all(torch.equal(first[key], other[key]) for key in first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_training_writes_weights_that_score_as_their_card_says(command, tmp_path, in_this_process, name):
     out = tmp_path / "mine.safetensors"
@@ -110,6 +113,7 @@ def test_training_writes_weights_that_score_as_their_card_says(command, tmp_path
     assert f"it is a {name} model" in command("study", other, "--model", out)[2]
 
 
+@pytest.mark.slow
 def test_an_interrupted_training_resumes_and_refuses_other_settings(tmp_path, in_this_process):
     out = tmp_path / "mine.safetensors"
     changes = FEW["powered-irs"] | BRIEF["powered-irs"] | {"seeds": 1}
@@ -128,6 +132,7 @@ def test_an_interrupted_training_resumes_and_refuses_other_settings(tmp_path, in
     assert all(load_model(study, out).weights(learner)[0] for learner in study.learners)
 
 
+@pytest.mark.slow
 def test_reproducing_draws_each_papers_figures_and_checks_its_claims(command, tmp_path, monkeypatch, in_this_process):
     def with_few_draws(study):
         model = load_model(study)

@@ -129,6 +129,7 @@ def test_the_papers_setting_reports_itself_infeasible(model):
     assert "infeasible" in scores.notes[0]
 
 
+@pytest.mark.slow
 def test_the_shipped_transformer_meets_its_targets(model):
     scores = methods.score(System(held_out_scenes=20), model, names=("optimiser", "pg-zfo", "df-wp"))
     assert scores.estimate("optimiser", "late").mean < 0.002

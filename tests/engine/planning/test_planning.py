@@ -83,6 +83,7 @@ def test_every_cell_is_finite_in_any_shadow(kind, changes):
     assert np.isfinite(found).all()
 
 
+@pytest.mark.slow
 def test_placement_finds_the_evident_wall_and_scores_it_on_fresh_draws(monkeypatch):
     monkeypatch.setattr(placement.search, "__defaults__", (placement.QUICK._replace(fresh_draws=12), None))
     found = place(validated(SCREENED | {"irs": [{"position_m": [1, 0, 2], "rows": 32, "columns": 32}]}))
@@ -102,6 +103,7 @@ def test_a_winner_is_scored_on_the_whole_link_though_the_map_takes_fewer_sub_ban
     assert found.fresh["best"].replicates[FRESH]["sum_rate"] == alone["sum_rate"]
 
 
+@pytest.mark.slow
 def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch):
     monkeypatch.setattr(placement.search, "__defaults__", (placement.QUICK._replace(fresh_draws=8), None))
     changes = [f"--set={key}={value}" for key, value in (("obstacles.0.size_m.1", 5), ("obstacles.0.centre_m.1", 2.5))]
@@ -125,6 +127,7 @@ def test_the_base_station_goes_to_the_users_side(command, tmp_path, monkeypatch)
     assert "no irs.3" in command("place", "--panel", 3)[2]
 
 
+@pytest.mark.slow
 def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
     design = Design(open_scene("arena"), Settings())
     rivals = design.with_settings(phases="off"), design.with_settings(scheme="unicast")
@@ -137,6 +140,7 @@ def test_in_the_arena_the_irs_and_rate_splitting_each_pay():
 QUESTION = {"panels": [8, 32], "draws": 12, "target_mbps": 3}
 
 
+@pytest.mark.slow
 def test_a_report_recommends_the_cheapest_option_that_meets_the_goal(tmp_path, monkeypatch):
     monkeypatch.setattr("beamroom.planning.decision.QUICK", placement.SearchEffort(2, ((4, 3), (2, 3)), 0))
     prices = {"base station moved": 5000, "antennas": 100, "8x8": 10, "32x32": 900}
@@ -154,6 +158,7 @@ def test_a_report_recommends_the_cheapest_option_that_meets_the_goal(tmp_path, m
         assert option.figure("realistic", "utility").mean <= option.figure("ideal", "utility").mean * 1.02
 
 
+@pytest.mark.slow
 def test_a_report_can_conclude_buy_nothing(command, tmp_path, brief_searches):
     (tmp_path / "r.html").write_text("mine")
     line = ("decide", "empty", "--panels=8", "--antennas=", "--draws=6", "--target-mbps=4", "--json")
@@ -186,6 +191,7 @@ def test_prices_as_people_type_them():
     assert [parse_price(text) for text in ("€ 1 200", "99,50", "$12.5")] == [1200, 99.5, 12.5]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["fast", "ao", "grail"])
 def test_no_headset_passes_the_rate_cap_and_the_solver_plans_for_it(solver):
     """One user at 50 dB decodes 3 bit/s/Hz of the two streams together, which carry 15 Mbps."""

@@ -68,6 +68,7 @@ def test_a_forced_placement_keeps_the_scenarios_comments_and_it_stays_the_users(
         place("empty", out=room)
 
 
+@pytest.mark.slow
 def test_decide_replaces_its_own_reports_and_nothing_else(command, room, monkeypatch):
     pdf = room.with_name("report.pdf")
     page = room.with_name("report.html")
@@ -93,6 +94,7 @@ def test_decide_replaces_its_own_reports_and_nothing_else(command, room, monkeyp
     assert pdf.read_bytes() == b"%PDF-1.4 a paper about Beamroom"
 
 
+@pytest.mark.slow
 def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(command, tmp_path):
     folder = tmp_path / "client-secret"
     folder.mkdir()
@@ -109,6 +111,7 @@ def test_what_a_planner_shares_names_no_folder_and_leads_with_the_headset(comman
     assert "Worst headset (Mbps)" in page
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on the size of a file")
 def test_a_report_that_outgrows_a_file_size_limit_says_so(room):
     import resource
@@ -149,6 +152,7 @@ def test_no_search_tries_a_panel_over_another(monkeypatch):
             plan(moved(scenario, Item("irs"), spots[7].centre, 0))
 
 
+@pytest.mark.slow
 def test_buying_the_panel_that_is_there_reuses_the_search_that_moves_it(room):
     found = decide(room, panels=[4], antennas=[], draws=2, prices={"4x4": 50})
     _, moving, station, buying = found.options

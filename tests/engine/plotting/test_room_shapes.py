@@ -48,6 +48,7 @@ def plan(frame):
     return pixels, (x, len(pixels) - y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("renderer", [perspective, plan])
 @pytest.mark.parametrize("form", TOYS)
 def test_a_new_kind_of_thing_is_drawn_with_no_change_to_the_renderer(monkeypatch, frame, renderer, form):

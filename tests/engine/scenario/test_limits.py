@@ -20,6 +20,7 @@ for arguments in json.loads(sys.argv[1]):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the cap on memory")
 def test_every_limit_is_refused_by_name_under_a_cap_of_4_gib(tmp_path):
     cases = list(oversized(tmp_path))

@@ -19,6 +19,7 @@ def test_seeking_playing_and_any_number_of_workers_agree(name):
         np.testing.assert_array_equal(a.solution.bitrate_mbps, b.solution.bitrate_mbps)
 
 
+@pytest.mark.slow
 def test_in_the_arena_everyone_is_served_and_both_the_irs_and_rate_splitting_help():
     def utility(changes, **settings):
         frames = list(play(open_scene("arena", {"video.slot_s": 2, **changes}), 20, **settings))

@@ -39,6 +39,7 @@ def test_no_false_outage_at_the_edge_of_feasibility(seed):
     assert solve(replace(problem, power_w=needed * 0.99), scheme="unicast").served.sum() == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_unicast_serves_as_many_users_as_any_subset_allows(seed):
     problem = random_problem(seed, users=6, antennas=3, elements=0, snr_db=8)

@@ -45,6 +45,7 @@ def solved(solver, problem, **settings):
     return solution
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("solver", "scheme", "objective"), WAYS)
 def test_each_declared_way_serves_an_easy_slot(solver, scheme, objective):
     problem = small(elements=0)
@@ -64,6 +65,7 @@ def test_an_answer_repeats_and_leaves_the_problem_as_it_was(solver):
     np.testing.assert_array_equal(solved(solver, problem).beams, first.beams)
 
 
+@pytest.mark.slow
 @each_solver
 def test_phases_lie_on_the_panels_steps(solver):
     solution = solved(solver, small(phase_bits=np.array([1])))
@@ -108,6 +110,7 @@ def test_a_solver_that_knows_no_fairness_refuses_it(solver, objective):
         solve(small(), solver=solver, objective=objective)
 
 
+@pytest.mark.slow
 @each_solver
 @pytest.mark.parametrize(("turns", "subbands"), [(1, 2), (2, 2)])
 def test_turns_and_sub_bands_are_served_and_a_lifted_answer_says_so(solver, turns, subbands):
@@ -119,6 +122,7 @@ def test_turns_and_sub_bands_are_served_and_a_lifted_answer_says_so(solver, turn
     assert bool(solution.progress) == bool(solver.step)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("solver", "scheme", "objective"), WAYS)
 def test_each_declared_way_takes_turns_within_a_cap_and_a_margin(solver, scheme, objective):
     problem = small(elements=0, turns=3, rate_cap=4.0, noise_margin=np.array([2.0, 1.5]), rate_margin=0.1)

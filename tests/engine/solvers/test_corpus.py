@@ -6,6 +6,7 @@ from beamroom.benchmarks import corpus
 from beamroom.benchmarks.corpus import Outcome
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["fast", "ao", "grail", "supervised"])
 def test_a_solver_does_as_well_as_in_the_recorded_run(command, solver):
     status, printed, _ = command("corpus", solver, "--json")

@@ -48,6 +48,7 @@ def test_the_kernel_stays_on_its_device_and_in_single_precision():
     assert state.beams.shape == (5, 4, 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("solver", [fast, ao])
 def test_batched_solutions_are_feasible_and_as_good(device, solver):
@@ -62,6 +63,7 @@ def test_batched_solutions_are_feasible_and_as_good(device, solver):
     assert sum(s.utility for s in found) == pytest.approx(sum(s.utility for s in expected), rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 def test_the_commands_take_that_path(device, command, monkeypatch, tmp_path):
     monkeypatch.setattr(batched, "cuda_device", lambda: device)
@@ -76,6 +78,7 @@ def test_the_commands_take_that_path(device, command, monkeypatch, tmp_path):
         assert figures["utility"] == pytest.approx(on_cpu["utility"], rel=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize(("solver", "ran_on"), [("fast", "cpu"), ("ao", "cuda")])
 def test_a_result_with_turns_says_where_it_ran(device, solver, ran_on, monkeypatch, tmp_path):

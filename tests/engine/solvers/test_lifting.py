@@ -41,6 +41,7 @@ def test_each_sub_band_gets_its_own_beams_under_the_centres_phases():
     assert evaluate(problem, solution).sum_rate == pytest.approx(matched_rate)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(40))
 def test_any_lifted_answer_is_feasible(seed):
     random = np.random.default_rng(seed)

@@ -100,6 +100,7 @@ def test_scoring_a_good_solution(command, result):
     assert load_snapshot(result).frames[1].solution.common_split.any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "change", "constraint"),
     [

@@ -125,6 +125,7 @@ def small_slot(seed):
     return problem, list(OBJECTIVES)[seed % 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_no_scheme_ranks_below_a_narrower_one(seed):
     problem, objective = small_slot(seed)

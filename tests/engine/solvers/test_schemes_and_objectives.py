@@ -38,6 +38,7 @@ def assert_in_order(problem, **settings):
     assert ranks == sorted(ranks, reverse=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["utility", "sum-rate"])
 @pytest.mark.parametrize(
     ("solver", "effort", "seed"),
@@ -56,6 +57,7 @@ def test_six_viewers_on_two_weak_antennas_keep_the_schemes_in_order():
     assert_in_order(problem_at(scene, 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("solver", "scheme"), [*product(["fast", "ao", "grail"], SCHEMES), ("supervised", "rs")])
 @pytest.mark.parametrize(("seed", "lowest"), [(0, 0.01), (1, 0.7), (2, 2.0)])
 def test_sum_rate_depends_on_the_lowest_rung_alone(seed, lowest, solver, scheme):

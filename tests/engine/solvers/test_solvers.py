@@ -51,6 +51,7 @@ HARD_CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("solver", "scheme", "objective"), WAYS)
 @pytest.mark.parametrize("name", HARD_CASES)
 def test_hard_cases_are_feasible(name, solver, objective, scheme):
@@ -74,6 +75,7 @@ def test_no_usable_power_is_an_outage_for_all(changes, solver):
     assert evaluate(problem, solution).sum_rate == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("solver", "seed"), [*product(["fast"], range(120)), *product(["ao"], range(25))])
 def test_random_problems_are_feasible_and_no_scheme_ranks_below_a_narrower_one(solver, seed):
     problem = any_problem(seed)
@@ -85,6 +87,7 @@ def test_random_problems_are_feasible_and_no_scheme_ranks_below_a_narrower_one(s
     assert ranks == sorted(ranks, reverse=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["grail", "supervised"])
 @pytest.mark.parametrize("seed", range(15))
 def test_policies_are_feasible_far_outside_their_training(solver, seed):
@@ -93,6 +96,7 @@ def test_policies_are_feasible_far_outside_their_training(solver, seed):
     assert not violations(problem, solution)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["ao", "grail", "ao-sdr"])
 def test_one_user_with_one_antenna_comes_near_the_aligned_rate(solver):
     problem = random_problem(3, users=1, antennas=1, elements=6)
@@ -135,6 +139,7 @@ def test_ao_is_near_fast_rounds_down_and_shows_its_iterations():
     assert max(found[0].progress) == found[0].utility
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scheme", "elements"), [("rs", 4), ("rs", 0), ("unicast", 4)])
 def test_ao_sdr_is_feasible_and_near_fast(scheme, elements):
     problem = random_problem(1, users=3, antennas=3, elements=elements, tiles=6)
@@ -143,12 +148,14 @@ def test_ao_sdr_is_feasible_and_near_fast(scheme, elements):
     assert 0.75 < solution.utility / solve(problem, scheme=scheme).utility <= 1
 
 
+@pytest.mark.slow
 def test_ao_sdr_drops_whom_it_cannot_serve():
     problem = random_problem(users=3, antennas=1, elements=0, wanted=0.6, snr_db=15)
     assert_feasible(problem, solution := sdr.solve(problem, Settings(scheme="unicast")))
     assert solution.served.sum() == solve(problem, scheme="unicast").served.sum() == 1
 
 
+@pytest.mark.slow
 def test_ao_sdr_reports_an_estimate_and_refuses_large_panels():
     heard = []
     with progress.listening(heard.append):

@@ -163,6 +163,7 @@ def test_the_filter_keeps_only_demonstrations_that_beat_the_actor():
     assert not imitation.teacher_leads(idle, 0, actor, 50, 0.95).any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "changes", [{}, {"method": "supervised"}, {"reward_gradient_weight": 0, "imitation_weight": 1, "updates": 6}]
 )
@@ -190,6 +191,7 @@ def test_the_critics_learn_the_returns():
     assert error() < before / 5
 
 
+@pytest.mark.slow
 def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
     recipe = recipe_from(**TINY, episodes=6)
     whole = tmp_path / "a.safetensors"
@@ -207,6 +209,7 @@ def test_training_that_is_resumed_equals_training_that_never_stopped(tmp_path):
         next(checkpoints.train(recipe.model_copy(update={"seed": 1}), draw, whole))
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_model_and_a_card_and_overwrites_nothing(command, tmp_path, monkeypatch):
     monkeypatch.setattr("beamroom.training.scoring.SETS", ["no-irs"])
     out = tmp_path / "mine.safetensors"
@@ -260,6 +263,7 @@ def test_a_damaged_or_mismatched_model_is_refused(command, tmp_path, spoil, word
     assert words in err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["paper-10mw", "no-irs", "crowded", "room-1024"])
 def test_the_shipped_policy_is_near_fast_and_far_from_its_baselines(name):
     problems = draws(scene_of(name, 11), 5)

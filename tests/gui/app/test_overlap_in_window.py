@@ -27,6 +27,7 @@ def mend(user):
     assert "overlap" not in user.message
 
 
+@pytest.mark.slow
 def test_a_scenario_with_overlapping_panels_is_mended(user, stacked):
     user.drop(stacked, wait=False)
     mend(user)

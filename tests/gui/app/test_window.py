@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu
 from beamroom.scenario.moving import Item
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["dark", "light"])
 def test_the_room_is_drawn_in_each_users_colour_and_the_window_fits(user, theme):
     window = user.window
@@ -28,6 +29,7 @@ def test_numbers_are_marked_stale_until_the_answer_arrives(user):
     assert not user.window.status.words.text.startswith("Out of date")
 
 
+@pytest.mark.slow
 def test_adding_duplicating_and_deleting(user):
     for key in (Qt.Key_U, Qt.Key_B, Qt.Key_I, Qt.Key_D):
         user.key(key, Qt.ControlModifier)

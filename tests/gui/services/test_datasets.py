@@ -20,6 +20,7 @@ def panel(user, dataset):
     return user.window.audience
 
 
+@pytest.mark.slow
 def test_each_format_replays(user, tmp_path):
     write_all(tmp_path)
     for name in FILES:
@@ -36,6 +37,7 @@ def test_the_panel_lists_videos_and_a_click_loads_one(user, panel):
     assert user.settle().scene.recording.video == "10"
 
 
+@pytest.mark.slow
 def test_assigning_viewers_a_start_and_a_heading(user, panel):
     def states():
         return [panel.users.topLevelItem(n).text(2) for n in range(6)]

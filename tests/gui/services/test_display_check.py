@@ -54,6 +54,7 @@ def test_the_display_says_what_it_can_draw(monkeypatch, environment, graphics):
         assert check.require().graphics == graphics
 
 
+@pytest.mark.slow
 @linux
 def test_the_command_falls_back_by_itself_and_says_so():
     environment = os.environ | {"QT_XCB_GL_INTEGRATION": "none"}

@@ -13,6 +13,7 @@ def answer(monkeypatch, dialog, path):
     monkeypatch.setattr(QFileDialog, dialog, lambda *_: str(path) if "Directory" in dialog else (str(path), ""))
 
 
+@pytest.mark.slow
 def test_saving_and_opening_a_scenario(user, tmp_path, monkeypatch):
     user.drag_to(Item("users", 2), (8, 5, 1.7))
     moved = user.settle()
@@ -42,6 +43,7 @@ def test_unsaved_work_is_not_lost_without_asking(user, monkeypatch):
     assert user.window.close()
 
 
+@pytest.mark.slow
 def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
     transport = user.window.transport
     assert transport.traces.text() == "Synthetic audience"
@@ -59,6 +61,7 @@ def test_opening_a_dataset_and_choosing_its_video(user, dataset, monkeypatch):
     assert transport.video.currentText() == "2"
 
 
+@pytest.mark.slow
 def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, monkeypatch):
     session = user.session
     user.drop(dataset)
@@ -97,6 +100,7 @@ def test_a_snapshot_opens_again_without_its_dataset(user, dataset, tmp_path, mon
     assert user.settle().metrics.utility == following.metrics.utility
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
@@ -156,6 +160,7 @@ def click(monkeypatch, text):
     return asked
 
 
+@pytest.mark.slow
 def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
     path = tmp_path / "mine.toml"
     session = user.session
@@ -186,6 +191,7 @@ def test_saving_never_loses_an_edit_made_outside(user, tmp_path, monkeypatch):
     assert len(load_scenario(path).users) == 8
 
 
+@pytest.mark.slow
 def test_backspace_deletes_and_reset_goes_to_the_last_save(user, tmp_path):
     user.key(Qt.Key_U, Qt.ControlModifier)
     user.window.files.save_as(tmp_path / "mine.toml")
@@ -197,6 +203,7 @@ def test_backspace_deletes_and_reset_goes_to_the_last_save(user, tmp_path):
     assert user.message == "This is mine.toml as it was last saved. Undo brings your changes back."
 
 
+@pytest.mark.slow
 def test_the_window_solves_again_when_a_solvers_weights_change(user, tmp_path, qtbot):
     (weights := tmp_path / "w.txt").write_text("1")
     (tmp_path / "mine.py").write_text(

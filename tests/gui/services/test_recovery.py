@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -18,6 +19,7 @@ input()
 """
 
 
+@pytest.mark.slow
 def test_after_a_crash_the_unsaved_scene_is_offered_back(user, tmp_path):
     recovery = user.window.recovery
     asked = []

@@ -1,3 +1,4 @@
+import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
@@ -12,6 +13,7 @@ def quieter(user):
     return user.settle()
 
 
+@pytest.mark.slow
 def test_a_snapshot_on_the_shelf_is_compared_with_gone_back_to_and_kept(user, tmp_path):
     window = user.window
     shelf = user.window.shelf
@@ -47,6 +49,7 @@ def test_the_picture_behind_the_tiles_goes_with_a_snapshot(user, tmp_path):
     assert load_snapshot(tmp_path / "a.h5").picture.startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_own_channels_replay_and_cannot_be_dragged(user, tmp_path):
     window, session = user.window, user.session
     run("paper", 3, scheme="noum", out=tmp_path / "run.h5")

@@ -13,6 +13,7 @@ from processes import workers
 EXAMPLE = Path(__file__).parents[3] / "examples" / "zero_forcing.py"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("solver", ["ao", "grail", "supervised"])
 def test_each_solver_runs_live_and_shows_its_convergence(user, solver):
     window = user.window
@@ -26,6 +27,7 @@ def test_each_solver_runs_live_and_shows_its_convergence(user, solver):
     )
 
 
+@pytest.mark.slow
 def test_schemes_phases_and_range_are_chosen_and_said(user):
     window = user.window
     user.choose(window.transport.choices["scheme"], "noum")
@@ -38,6 +40,7 @@ def test_schemes_phases_and_range_are_chosen_and_said(user):
     assert "2 to 16 users, not 1" in window.status.words.text
 
 
+@pytest.mark.slow
 def test_only_what_the_solver_supports_is_offered_and_a_lifted_one_says_so(user):
     window = user.window
     schemes = window.transport.choices["scheme"]
@@ -62,6 +65,7 @@ def test_only_what_the_solver_supports_is_offered_and_a_lifted_one_says_so(user)
     assert "scheme, for ao: 'tdma' is not one of" in user.message
 
 
+@pytest.mark.slow
 def test_ao_sdr_shows_progress_and_cancels(user):
     window = user.window
     user.choose(window.transport.choices["solver"], "ao-sdr")
@@ -76,6 +80,7 @@ def test_ao_sdr_shows_progress_and_cancels(user):
     user.qtbot.waitUntil(lambda: not workers() and not window.solving_bar.isVisible())
 
 
+@pytest.mark.slow
 def test_her_own_solver_follows_its_file_and_is_not_run_by_a_snapshot(user, tmp_path, monkeypatch):
     window = user.window
     mine = tmp_path / "mine.py"

@@ -30,6 +30,7 @@ def drag(driver, plan, handle, place, release=True):
     driver.drag(plan, *(plan.pixel(at).toTuple() for at in (plan.handles[handle], place)), release=release)
 
 
+@pytest.mark.slow
 def test_dragging_the_irs_away_raises_the_power_and_escape_puts_it_back(opened):
     window, driver = opened("powered-irs")
     near = window.here
@@ -51,6 +52,7 @@ def test_dragging_the_irs_away_raises_the_power_and_escape_puts_it_back(opened):
     assert window.settings.editors["elements"][0].value() == 32
 
 
+@pytest.mark.slow
 def test_requests_fill_the_caches_and_a_larger_cache_hits_more(opened, user, dataset):
     window, driver = opened("edge-caching")
     user.qtbot.waitUntil(lambda: window.served > 0)
@@ -80,6 +82,7 @@ def test_requests_fill_the_caches_and_a_larger_cache_hits_more(opened, user, dat
     assert not window.grab().isNull()
 
 
+@pytest.mark.slow
 def test_users_and_the_ris_move_scenes_step_and_results_export(opened, tmp_path):
     window, driver = opened("digital-twin")
 

@@ -17,6 +17,7 @@ def comparing(user, tmp_path):
     return tool
 
 
+@pytest.mark.slow
 def test_a_sweep_fills_in_stops_resumes_and_saves(user, comparing, tmp_path):
     tool = comparing
     user.keep_to_one_turn_and_band()
@@ -61,6 +62,7 @@ def test_a_bad_sweep_gets_a_message(user, comparing):
     user.qtbot.waitUntil(lambda: "did you mean power_dbm" in comparing.job.words.text())
 
 
+@pytest.mark.slow
 def test_training_draws_its_curve_stops_and_its_model_loads(user, tmp_path, monkeypatch):
     def small(**chosen):
         return recipe_from(**chosen, epochs=6, slots=2, held_out=1, demonstrations=1, checks=1000)

@@ -7,6 +7,7 @@ from beamroom import play
 from beamroom.scenario.moving import Item
 
 
+@pytest.mark.slow
 def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
     before = user.session.playback.frame
     status = user.window.status
@@ -25,6 +26,7 @@ def test_dragging_a_user_changes_the_numbers_and_is_one_undo_step(user):
     assert user.settle().metrics.utility == after.metrics.utility
 
 
+@pytest.mark.slow
 def test_dragging_a_panel_round_a_corner_changes_the_numbers(user):
     before = user.session.playback.frame
     user.drag_to(Item("irs", 0), (0.5, 0, 2.5), (0, 7, 2))
@@ -35,6 +37,7 @@ def test_dragging_a_panel_round_a_corner_changes_the_numbers(user):
     np.testing.assert_array_equal(after.links.direct_db, before.links.direct_db)
 
 
+@pytest.mark.slow
 def test_dragging_from_above(user):
     user.key(Qt.Key_T)
     user.settle()
@@ -60,6 +63,7 @@ def test_a_drag_is_previewed_and_escape_cancels_it(user, monkeypatch):
     assert user.session.document.past == []
 
 
+@pytest.mark.slow
 def test_a_held_user_stays_under_the_pointer_while_the_replay_goes_on(user):
     user.session.playback.set_playing(True)
     user.qtbot.waitUntil(lambda: user.session.playback.slot > 0)
@@ -99,6 +103,7 @@ def test_dragging_a_viewport_turns_that_head(user):
     assert frame.requests[1, 18]
 
 
+@pytest.mark.slow
 def test_an_answer_that_arrives_before_the_release_is_recorded(user):
     user.drag_to(Item("users", 2), (8, 5, 1.7), release=False)
     resting = user.settle()

@@ -9,6 +9,7 @@ from beamroom_gui.views.room.picture import LargePicture
 flat = pytest.mark.parametrize("user", ["flat"], indirect=True)
 
 
+@pytest.mark.slow
 @flat
 @pytest.mark.parametrize(
     ("item", "place", "key"),
@@ -31,6 +32,7 @@ def test_the_plan_drags_as_the_room_does(user, item, place, key):
     assert user.settle().metrics.utility == before.metrics.utility
 
 
+@pytest.mark.slow
 @flat
 def test_the_plan_paints_people_and_maps_where_they_are(user):
     window = user.window
@@ -50,6 +52,7 @@ def test_the_plan_paints_people_and_maps_where_they_are(user):
         np.testing.assert_allclose(painted, room.heat.colours[row, column], atol=12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("user", ["flat", "software"], indirect=True)
 def test_a_large_picture_is_the_view_enlarged(user):
     def pixels(image):

@@ -31,6 +31,7 @@ def test_a_refused_value_is_explained_and_put_back(user):
     assert user.message == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", ["1, 2.5, 4", "1 2,5 4", "1;2,5;4", "[1,2.5,4]"])
 def test_the_ladder_is_typed_in_any_usual_way(user, typed):
     user.session.selection.select("video")
@@ -39,6 +40,7 @@ def test_the_ladder_is_typed_in_any_usual_way(user, typed):
     assert user.session.document.scenario.video.bitrates_mbps == (1, 2.5, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("other", [Item("users", 1), "radio"])
 def test_a_half_typed_value_goes_to_what_it_was_typed_for(user, other):
     editor = user.window.inspector.form.editors["zone_m"][0]

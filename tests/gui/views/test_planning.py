@@ -22,6 +22,7 @@ def wait_for(user, condition):
     user.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
 
+@pytest.mark.slow
 def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user):
     window = user.window
     sizes = []
@@ -47,6 +48,7 @@ def test_the_floor_map_refines_is_drawn_where_it_belongs_and_follows_a_drag(user
     )
 
 
+@pytest.mark.slow
 def test_from_an_empty_room_to_a_saved_report(user, tmp_path, brief_searches, monkeypatch):
     monkeypatch.setattr("beamroom_gui.tools.deciding.Question", partial(Question, draws=8))
     window, session = user.window, user.session
@@ -89,6 +91,7 @@ def test_from_an_empty_room_to_a_saved_report(user, tmp_path, brief_searches, mo
     assert tool.headline.text() in (tmp_path / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_pinned_scene_is_set_against_its_edit(user):
     window = user.window
     open_built_in(user, "same-gaze")
@@ -108,6 +111,7 @@ def test_a_pinned_scene_is_set_against_its_edit(user):
     assert worst.startswith("Worst headset −")
 
 
+@pytest.mark.slow
 def test_a_lesson_opens_from_the_gallery_presents_and_resets(user):
     window, session = user.window, user.session
     user.key(Qt.Key_G, Qt.ControlModifier)

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from beamroom import play
 
 
+@pytest.mark.slow
 def test_playback_shows_what_a_run_gives(user):
     session = user.session
     user.key(Qt.Key_Space)
@@ -28,6 +29,7 @@ def test_the_plots_and_the_room_lead_with_each_headsets_total(user):
     assert f"#{totals.argmax() + 1}: {totals.max():.0f} Mbps" in tags
 
 
+@pytest.mark.slow
 def test_stepping_seeking_and_looping(user):
     session = user.session
     plots = user.window.plots

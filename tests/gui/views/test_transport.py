@@ -17,6 +17,7 @@ def test_the_toolbar_chooses_the_scheme_and_the_tiles_give_their_figures(user):
     assert pictures[0] != pictures[1] != pictures[2]
 
 
+@pytest.mark.slow
 def test_the_device_menu_uses_torch_for_each_slot_or_says_why_not(user, monkeypatch):
     user.keep_to_one_turn_and_band()
     device = user.window.transport.choices["device"]

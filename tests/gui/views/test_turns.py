@@ -50,6 +50,7 @@ def test_turns_fill_the_strip_by_their_shares_and_the_shortest_can_be_clicked(tu
     assert widths - 7 == pytest.approx((670 - 7 * turns) * share, abs=1)
 
 
+@pytest.mark.slow
 def test_a_stored_schedule_is_drawn_with_who_is_served_in_each_turn(user, tmp_path):
     save_snapshot(played(lifted=True), tmp_path / "turns.h5")
     user.drop(tmp_path / "turns.h5")
@@ -62,6 +63,7 @@ def test_a_stored_schedule_is_drawn_with_who_is_served_in_each_turn(user, tmp_pa
     assert user.window.turns_note.isVisible()
 
 
+@pytest.mark.slow
 def test_the_room_the_floor_and_the_band_follow_the_turn_that_is_clicked(user):
     window = user.window
     frame = show(user, played())
@@ -82,6 +84,7 @@ def test_the_room_the_floor_and_the_band_follow_the_turn_that_is_clicked(user):
     assert linked_users(user) == {0, 1, 2}
 
 
+@pytest.mark.slow
 def test_keys_go_round_the_turns_and_a_choice_ends_with_its_frame(user):
     choice = user.session.turn_choice
     show(user, played())
@@ -116,6 +119,7 @@ def test_where_nobody_is_served_there_is_no_turn_to_choose(user):
     assert user.session.turn_choice.turn is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("user", ["software", "flat"], indirect=True)
 def test_a_crowd_in_64_turns_has_tags_and_links_only_for_those_who_are_singled_out(user):
     window = user.window
@@ -137,6 +141,7 @@ def test_a_crowd_in_64_turns_has_tags_and_links_only_for_those_who_are_singled_o
     assert len(window.room.labels.placed) < 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["result-1.h5", "result-1-without-channels.h5", "snapshot-1.h5"])
 def test_a_file_of_version_1_opens_as_one_turn_of_one_band(user, name):
     frame = user.drop(FIXTURES / name)
