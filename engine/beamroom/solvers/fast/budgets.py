@@ -30,7 +30,7 @@ _LIVE = Budget(
     clear_lead=0.1,
 )
 BUDGETS = {
-    "preview": replace(_LIVE, rounds=3, late_rounds=0, patience=0, surprise=0.15, tries=1, starts=1, is_hasty=True),
+    "preview": replace(_LIVE, rounds=2, late_rounds=0, patience=0, surprise=0.15, tries=1, starts=1, is_hasty=True),
     "live": _LIVE,
     "thorough": replace(
         _LIVE,

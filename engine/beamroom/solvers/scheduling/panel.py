@@ -13,10 +13,10 @@ _LEFT_OUT = 0.02  # of the energy from the station to the panel, in modes that a
 _SAMPLE = 128  # elements for each mode
 
 
-def _planes(values: np.ndarray) -> np.ndarray:
+def _planes(values: np.ndarray, real_scale: float = 1.0, imag_scale: float = 1.0) -> np.ndarray:
     planes = np.empty((*values.shape[:-1], 2, values.shape[-1]), np.float32)
-    planes[..., 0, :] = values.real
-    planes[..., 1, :] = values.imag
+    np.multiply(values.real, real_scale, out=planes[..., 0, :])
+    np.multiply(values.imag, imag_scale, out=planes[..., 1, :])
     return planes
 
 
@@ -70,8 +70,7 @@ class Panel:
     def _link(self, elements: np.ndarray | slice) -> Link:
         """With only the strong modes of the path from the station, and scaled to suit single precision."""
         out_scale, in_scale = self._scales
-        outgoing = _planes(self._problem.irs_user[:, :, elements])
-        outgoing *= np.array([[1], [-1]], np.float32) / np.float32(out_scale)
+        outgoing = _planes(self._problem.irs_user[:, :, elements], 1 / out_scale, -1 / out_scale)
         # Not a matrix product: BLAS would start threads for it, which wait long when the other cores are busy.
         modes = (self._modes / in_scale).astype(self._bs_irs.dtype)
         incoming = np.einsum("bla,bam->bml", self._bs_irs[:, elements], modes)
