@@ -60,7 +60,10 @@ def _editing(window: MainWindow) -> Iterator[Action]:
     window.maps.choose(None)
     yield "set against unicast", actions["against_unicast"].trigger, lambda: window.overlay.now
     window.overlay.set_mode("none")
-    yield "placement, first picture", actions["place_irs"].trigger, lambda: window.placing.found
+
+
+def _searching(window: MainWindow) -> Iterator[Action]:
+    yield "placement, first picture", window.menus.actions["place_irs"].trigger, lambda: window.placing.found
     yield "cancel it", window.placing.dismiss, _at_once
     for solver in ("ao", "grail"):
         yield f"choose {solver}", partial(window.solvers.use, solver), _at_once
@@ -79,6 +82,8 @@ def _keeping(window: MainWindow, folder: Path) -> Iterator[Action]:
 def _actions(window: MainWindow, folder: str, traces: str, size: str) -> Iterator[Action]:
     if size not in ("slots", "dataset"):
         yield from _editing(window)
+    if size in ("usual", "tiles"):  # with a crowd or a large panel, these take minutes
+        yield from _searching(window)
     if size != "dataset":
         yield from _keeping(window, Path(folder))
     if size in ("usual", "dataset"):
