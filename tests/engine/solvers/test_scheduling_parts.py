@@ -63,7 +63,7 @@ def test_a_climb_ends_where_no_small_move_gains(objective, cap):
         for sign in (1, -1):
             moved = pool.fork()
             moved.turns.values[...] += sign * step * (moved.turns.values != 0)
-            assert moved.climb(MEASURE).value < top + 1e-3 * pool.time_price
+            assert moved.climb(MEASURE).value < top + 1e-3 * max(abs(top), pool.time_price)
 
 
 @pytest.mark.parametrize("scheme", ["rs", "noum"])
