@@ -148,14 +148,15 @@ class Search(ABC):
             bar(pool, barred)
         pool.climb(self.course.joint)
         values = [-np.inf] * _LOOK_BACK
-        for number in range(self.course.rounds):
+        rounds = max(self.course.rounds, 3 * (len(self.users) > CROWD))  # with fewer, a crowd's admission is slow
+        for number in range(rounds):
             if pool.is_at_top or (
                 number > 2 and pool.value - values[-_LOOK_BACK] < self.course.least_gain * pool.time_price
             ):
                 break
             values.append(pool.value)
             self.improve(pool)
-            if number == min(self.course.rounds - 1, 2) and pool.is_hard_pressed and self._overrun(pool) > 1:
+            if number == min(rounds - 1, 2) and pool.is_hard_pressed and self._overrun(pool) > 1:
                 self._admit(pool)
                 if not len(pool):
                     break
