@@ -19,7 +19,8 @@ from beamroom.model.schemes import SCHEMES
 from beamroom.solvers.nesting import nested, under_scheme
 from beamroom.solvers.relaxation.search import Round, Searcher, Solving, advance
 from beamroom.solvers.scheduling.admission import hopeful_users, most_turns
-from beamroom.solvers.scheduling.delivered import Found, idle
+from beamroom.solvers.scheduling.dealing import groups_by_angle
+from beamroom.solvers.scheduling.delivered import Found, best_found, cannot_gain, idle
 from beamroom.solvers.scheduling.sharing import share_window
 from beamroom.solvers.settings import Settings, objective_of
 from beamroom.solvers.variants import at_phases, with_own_copies
@@ -50,11 +51,8 @@ def _plain(problem: Problem, users: np.ndarray, subband: int) -> Problem:
 
 
 def _groups(problem: Problem, users: np.ndarray, count: int) -> list[np.ndarray]:
-    """Neighbours in angle are dealt to different groups, since beams can hardly tell them apart."""
     channels = problem.hops[0][problem.subbands // 2, users]
-    bearing = np.angle((channels[:, 1:] * channels[:, :-1].conj()).sum(1))
-    in_order = users[bearing.argsort(kind="stable")]
-    return [np.sort(in_order[first::count]) for first in range(count)]
+    return [users[members] for members in groups_by_angle(channels, count)]
 
 
 def _group_counts(problem: Problem, users: int, settings: Settings) -> list[int]:
@@ -129,18 +127,14 @@ class _Lifting:
         for group in groups:
             self.turns.append((yield from self._turn(group)))
         found = share_window(self.problem, _schedule(self.problem, self.turns), self.scheme, self.objective)
-        self.best = max(self.best, found, key=lambda each: self.objective.rank(each.figures))
-
-    def _is_at_top(self, users: np.ndarray) -> bool:
-        bitrates = self.best.solution.bitrate_mbps[users][self.problem.requests[users]]
-        return self.objective.rewards_bitrate and bool((bitrates == self.problem.bitrates_mbps[-1]).all())
+        self.best = best_found(self.objective, self.best, found)
 
     def solve(self, users: np.ndarray) -> Solving:
         problem = self.problem
         counts = _group_counts(problem, len(users), self.settings)
         self.calls_planned = sum(counts) * problem.subbands
         for count in counts:
-            if not self._is_at_top(users):
+            if not cannot_gain(problem, self.objective, self.best, users):
                 yield from self._add(_groups(problem, users, count))
         left_out = users[~self.best.solution.served[users]][: most_turns(problem)]
         has_been_alone = counts[-1] == len(users)

@@ -6,17 +6,13 @@ from beamroom.model.schemes import SCHEMES, Scheme
 from beamroom.solvers.fast.budgets import BUDGETS, Budget
 from beamroom.solvers.fast.generation import FEW_TURNS, Generation
 from beamroom.solvers.scheduling.admission import hopeful_users, most_turns
-from beamroom.solvers.scheduling.delivered import Found, idle
+from beamroom.solvers.scheduling.delivered import Found, best_found, cannot_gain, idle
 from beamroom.solvers.scheduling.search import CROWD
 from beamroom.solvers.settings import Settings, objective_of
 from beamroom.solvers.variants import as_scheme
 
 _SMALL = 5  # users times sub-bands
 _MOSTLY = 0.8  # of the window, in one turn
-
-
-def _best(objective: Objective, *found: Found) -> Found:
-    return max(found, key=lambda each: objective.rank(each.figures))
 
 
 def searched(problem: Problem, scheme: Scheme, objective: Objective, budget: Budget) -> Found:
@@ -27,23 +23,17 @@ def searched(problem: Problem, scheme: Scheme, objective: Objective, budget: Bud
         return idle(problem, scheme)
     limit = most_turns(problem)
     found = Generation(problem, users, rules, objective, budget, limit).solve()
-    if found.solution.turn_share is None or limit == 1 or rules.most_private == 1 or budget.is_hasty:
+    if limit == 1 or rules.most_private == 1 or budget.is_hasty or cannot_gain(problem, objective, found):
         return found
-    if _is_at_top(problem, objective, found):
-        return found
-    if limit <= FEW_TURNS or _is_small(problem, budget) or found.solution.turn_share.max() > _MOSTLY:
-        return _best(objective, found, Generation(problem, users, rules, objective, budget, 1).solve())
+    assert found.solution.turn_share is not None
+    if limit <= FEW_TURNS or _is_small(problem) or found.solution.turn_share.max() > _MOSTLY:
+        return best_found(objective, found, Generation(problem, users, rules, objective, budget, 1).solve())
     return found
 
 
-def _is_small(problem: Problem, budget: Budget) -> bool:
+def _is_small(problem: Problem) -> bool:
     """Whether every rival is worth a search. They are then cheap, and one rung is a large part of the result."""
-    return not budget.is_hasty and problem.users * problem.subbands <= _SMALL
-
-
-def _is_at_top(problem: Problem, objective: Objective, found: Found) -> bool:
-    bitrates = found.solution.bitrate_mbps[problem.requests]
-    return objective.rewards_bitrate and bool((bitrates == problem.bitrates_mbps[-1]).all())
+    return problem.users * problem.subbands <= _SMALL
 
 
 def _is_noum_already(problem: Problem) -> bool:
@@ -60,10 +50,11 @@ def _nested(problem: Problem, scheme: Scheme, objective: Objective, budget: Budg
         narrower = tuple(each for each in narrower if each != "noum")
     else:
         best = searched(problem, scheme, objective, budget)
-    clear_lead = budget.clear_lead / (5 if problem.users > CROWD and budget.clear_lead < 1 else 1)
-    for each in () if budget.is_hasty or _is_at_top(problem, objective, best) else narrower:
-        if best.leads[each] < clear_lead or _is_small(problem, budget):
-            best = _best(objective, best, _nested(problem, each, objective, budget))
+    if not (budget.is_hasty or cannot_gain(problem, objective, best)):
+        clear_lead = budget.clear_lead / (5 if problem.users > CROWD and budget.clear_lead < 1 else 1)
+        for each in narrower:
+            if best.leads[each] < clear_lead or _is_small(problem):
+                best = best_found(objective, best, _nested(problem, each, objective, budget))
     return best._replace(solution=as_scheme(best.solution, scheme))
 
 
@@ -72,5 +63,5 @@ def solve(problem: Problem, settings: Settings) -> Solution:
     found = _nested(problem, settings.scheme, objective, BUDGETS[settings.effort])
     if settings.effort == "thorough":
         live = _nested(problem, settings.scheme, objective, BUDGETS["live"])
-        found = _best(objective, found, live)
+        found = best_found(objective, found, live)
     return found.solution

@@ -3,6 +3,7 @@
 import numpy as np
 
 from beamroom.model.schemes import SchemeRules
+from beamroom.solvers.scheduling.dealing import groups_by_angle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Link, Turns
 from beamroom.solvers.scheduling.pool import taken
@@ -18,10 +19,9 @@ def dealt(link: Link, direct: np.ndarray, wants: Wants, scheme: SchemeRules, mos
     direct: (N, Nt), at the array itself.
     """
     users, antennas = direct.shape
-    bearing = np.angle((direct[:, :-1] * direct[:, 1:].conj()).sum(1))
     each = max(antennas // 2, 1) if scheme.most_private is None else scheme.most_private
     groups = min(-(-users // each), most_turns) if each else 1
-    members = bearing.argsort(kind="stable").argsort() % groups == np.arange(groups)[:, None]
+    members = groups_by_angle(direct.conj(), groups)
     private = members & bool(each)
     listens = members & (scheme.has_common and (not each or groups == most_turns))
     if wants.shared:

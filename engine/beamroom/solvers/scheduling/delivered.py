@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from beamroom.model import rates
-from beamroom.model.objectives import Figures
+from beamroom.model.objectives import Figures, Objective
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import Scheme
@@ -18,6 +18,17 @@ class Found(NamedTuple):
     solution: Solution
     figures: Figures
     leads: dict[Scheme, float]  # the part of its bits that each other scheme could not deliver with the same beams
+
+
+def best_found(objective: Objective, *found: Found) -> Found:
+    return max(found, key=lambda each: objective.rank(each.figures))
+
+
+def cannot_gain(problem: Problem, objective: Objective, found: Found, users: np.ndarray | None = None) -> bool:
+    """Whether bitrate is the aim, and these users, or else all, have the highest on every tile."""
+    chosen = slice(None) if users is None else users
+    bitrates = found.solution.bitrate_mbps[chosen][problem.requests[chosen]]
+    return objective.rewards_bitrate and bool((bitrates == problem.bitrates_mbps[-1]).all())
 
 
 def _shares(amounts: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
 from beamroom.solvers.scheduling.admission import bar, leave_out
-from beamroom.solvers.scheduling.delivered import Found, delivered, idle
+from beamroom.solvers.scheduling.delivered import Found, best_found, delivered, idle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Effort
 from beamroom.solvers.scheduling.pool import EXACT, Pool
@@ -233,7 +233,7 @@ class Search(ABC):
         # Someone was left out at the last moment, from turns that were made for them too.
         pool = self.relaxed(~found.solution.served[self.users])
         again = self.rounded(pool) if len(pool) else found
-        return max(found, again, key=lambda each: self.objective.rank(each.figures))
+        return best_found(self.objective, found, again)
 
     def _solution(self, pool: Pool, times: np.ndarray, bitrates: np.ndarray) -> Found:
         """bitrates: (users, T), of each one's tiles in the order of their wants."""
