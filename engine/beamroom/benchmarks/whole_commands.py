@@ -20,7 +20,7 @@ from beamroom.solvers.settings import Settings
 
 SIZES = ("usual", "users", "elements", "tiles", "slots", "dataset")
 _ROOM = SIZES[:4]
-_LIGHT = ("usual", "tiles")  # for what would take many minutes with a crowd or a large panel
+LIGHT_SIZES = ("usual", "tiles")  # for what would take many minutes with a crowd or a large panel
 
 
 class Size(NamedTuple):
@@ -66,7 +66,7 @@ def _features(size: Size, folder: Path) -> Iterator[Feature]:
     yield Feature("run", every, partial(beamroom.run, room, slots, out=result), (*run, slots, "--out", result))
     for solver in ("ao", "grail"):
         call = partial(beamroom.run, room, few, solver=solver)
-        yield Feature(f"run {solver}, 5 slots", _LIGHT, call, (*run, few, "--solver", solver))
+        yield Feature(f"run {solver}, 5 slots", LIGHT_SIZES, call, (*run, few, "--solver", solver))
     yield Feature("solve", every, partial(beamroom.solve_file, result), ("solve", result))
     yield Feature("score", every, partial(beamroom.score, result), ("score", result))
     for suffix in (".csv", ".mat", ".png", ".html"):
@@ -86,7 +86,7 @@ def _features(size: Size, folder: Path) -> Iterator[Feature]:
 
 
 def _planning(size: Size, folder: Path) -> Iterator[Feature]:
-    yield Feature("place", _LIGHT, None, ("place", size.room))
+    yield Feature("place", LIGHT_SIZES, None, ("place", size.room))
     yield Feature("decide", ("usual",), None, ("decide", size.room))
     for name in NAMES:
         yield Feature(f"study {name}", ("usual",), None, ("study", name))

@@ -80,9 +80,11 @@ def _keeping(window: MainWindow, folder: Path) -> Iterator[Action]:
 
 
 def _actions(window: MainWindow, folder: str, traces: str, size: str) -> Iterator[Action]:
+    from beamroom.benchmarks.whole_commands import LIGHT_SIZES
+
     if size not in ("slots", "dataset"):
         yield from _editing(window)
-    if size in ("usual", "tiles"):  # with a crowd or a large panel, these take minutes
+    if size in LIGHT_SIZES:
         yield from _searching(window)
     if size != "dataset":
         yield from _keeping(window, Path(folder))
