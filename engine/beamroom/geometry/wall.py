@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,13 +14,22 @@ Vector = tuple[float, float, float]
 UP = np.array([0.0, 0.0, 1.0])
 
 
+class Slab(NamedTuple):
+    """What a surface is made of. Its thickness enters the coefficients, and the surface itself is thin."""
+
+    material: str
+    thickness_m: float
+
+
 @dataclass(frozen=True)
 class Wall:
-    """A wall from floor to ceiling. Its ends are named as they are seen from inside the room."""
+    """An upright rectangle. Its ends are named as seen from its front, which for the outline is inside the room."""
 
     left_m: PlanPoint
     right_m: PlanPoint
-    height_m: float
+    bottom_m: float
+    top_m: float
+    slab: Slab | None  # None is a gap
 
     @cached_property
     def length_m(self) -> float:
@@ -34,7 +44,7 @@ class Wall:
 
     @cached_property
     def normal(self) -> Vector:
-        """The unit vector that points into the room."""
+        """The unit vector that points away from its front."""
         x, y, _ = self.right
         return y, 0.0 - x, 0.0
 
@@ -45,9 +55,24 @@ class Wall:
 
     @property
     def corners(self) -> np.ndarray:
-        """The corners (4, 3), anticlockwise from the bottom left as seen from inside."""
+        """The corners (4, 3), anticlockwise from the bottom left as seen from the front."""
         left, right = self.left_m, self.right_m
-        return np.array([(*left, 0), (*right, 0), (*right, self.height_m), (*left, self.height_m)])
+        return np.array([(*left, self.bottom_m), (*right, self.bottom_m), (*right, self.top_m), (*left, self.top_m)])
+
+    @property
+    def azimuth_deg(self) -> float:
+        """The normal's direction: 0 is +x, and 90 is +y."""
+        return math.degrees(math.atan2(self.normal[1], self.normal[0]))
+
+    def reversed(self) -> Wall:
+        """The same wall, as seen from its back."""
+        return Wall(self.right_m, self.left_m, self.bottom_m, self.top_m, self.slab)
+
+    def point_at(self, along_m: float) -> PlanPoint:
+        """The point that is so far to the right of the left end."""
+        if along_m == self.length_m:
+            return self.right_m
+        return self.left_m[0] + along_m * self.right[0], self.left_m[1] + along_m * self.right[1]
 
     def distance_m(self, point: Sequence[float]) -> float:
         """How far a point is in front of the wall's plane. Behind it, this is negative."""
@@ -56,10 +81,3 @@ class Wall:
     def along_m(self, point: Sequence[float]) -> float:
         """How far a point is to the right of the wall's left end."""
         return (point[0] - self.left_m[0]) * self.right[0] + (point[1] - self.left_m[1]) * self.right[1]
-
-    def holds(self, centre: Sequence[float], width_m: float, height_m: float, slack_m: float) -> bool:
-        """Whether a rectangle that is parallel to the wall stays within its edges, give or take `slack_m`."""
-        along_m = self.along_m(centre)
-        fits_across = min(along_m, self.length_m - along_m) >= width_m / 2 - slack_m
-        fits_upwards = min(centre[2], self.height_m - centre[2]) >= height_m / 2 - slack_m
-        return fits_across and fits_upwards

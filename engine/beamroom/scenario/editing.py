@@ -4,9 +4,10 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from beamroom.common.errors import InputError
+from beamroom.scenario.building import Room
 from beamroom.scenario.mistakes import error_from
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Audience
@@ -27,6 +28,8 @@ def _put(node: Any, parts: list[str], value: Any, key: str) -> Any:
     if not parts:
         return value
     name, *deeper = parts
+    if isinstance(node, BaseModel):
+        node = dict(node)
     if isinstance(node, dict):
         return node | {name: _put(node.get(name, {}), deeper, value, key)}
     if not isinstance(node, list | tuple):
@@ -39,10 +42,25 @@ def _put(node: Any, parts: list[str], value: Any, key: str) -> Any:
     return entries
 
 
+def _in_terms_of_room(room: Room, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes, after whatever turns a box into an outline or back, so that either can be set on any room."""
+    if "room" in changes:
+        return dict(changes)
+    sets_size = changes.get("room.size_m") is not None
+    sets_outline = any(key.startswith("room.outline_m") for key in changes)
+    if sets_outline and not sets_size:
+        return {"room.size_m": None, "room.outline_m": room.corners_m, "room.height_m": room.ceiling_m} | dict(changes)
+    if sets_size and not sets_outline:
+        return {"room.outline_m": None, "room.height_m": None} | dict(changes)
+    if room.size_m:
+        return {"room.size_m.2" if key == "room.height_m" else key: value for key, value in changes.items()}
+    return dict(changes)
+
+
 def edited(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """A new scenario with the given dotted keys changed, such as {"radio.power_dbm": 20, "irs.0.rows": 32}."""
-    data = scenario.model_dump()
-    for key, value in changes.items():
+    data = dict(scenario)  # the tables that no key reaches stay as they are, and are not checked again
+    for key, value in _in_terms_of_room(scenario.room, changes).items():
         data = _put(data, key.split("."), value, key)
     return validated(data)
 

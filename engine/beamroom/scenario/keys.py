@@ -21,9 +21,16 @@ _UNITS = {
     "mbps": "Mbps",
 }
 _COUNT_LABELS = {"users": "Users", "elements": "IRS elements"}
-_OWNERS = {"irs": "IRS", "users": "User", "obstacles": "Obstacle"}
+_OWNERS = {"irs": "IRS", "users": "User", "obstacles": "Obstacle", "partitions": "Partition", "openings": "Opening"}
 _AXES = {"0": "x", "1": "y", "2": "z"}
-_TABLES_WITH_NUMBERS = ("radio", "base_station", "irs", "video", "audience", "room", "users", "obstacles")
+_TABLES_WITH_NUMBERS = ("radio", "base_station", "irs", "video", "audience", "room", "users", "obstacles", "partitions")
+
+
+def _table_in(annotation: Any) -> type[BaseModel] | None:
+    """The kind of table that a field may hold, alone or in a list."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_table_in, get_args(annotation))), None)
 
 
 def section_type(path: tuple[str | int, ...]) -> type[BaseModel] | None:
@@ -32,9 +39,8 @@ def section_type(path: tuple[str | int, ...]) -> type[BaseModel] | None:
     for name in (part for part in path if isinstance(part, str)):
         if name not in section.model_fields:
             return None
-        annotation = section.model_fields[name].annotation
-        section = next(iter(get_args(annotation)), annotation)
-        if not (isinstance(section, type) and issubclass(section, BaseModel)):
+        section = _table_in(section.model_fields[name].annotation)
+        if section is None:
             return None
     return section
 
@@ -76,7 +82,7 @@ def number_keys(scenario: Scenario) -> list[str]:
             prefix = f"{table}.0"
             section = section[0]
         for name, value in section:
-            if isinstance(value, tuple) and name.endswith("_m"):
+            if isinstance(value, tuple) and name.endswith("_m") and name != "outline_m":
                 keys += [f"{prefix}.{name}.{axis}" for axis in range(len(value))]
             elif type(value) in (int, float):
                 keys.append(f"{prefix}.{name}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from beamroom.common.errors import BadKey, InputError
 from beamroom.scenario.keys import section_type
+from beamroom.scenario.materials import FORMS
 from beamroom.scenario.schema import Scenario
 
 _LEAST_LIKENESS = 0.5  # between a mistyped key and the one that is offered, from 0 to 1
@@ -33,7 +34,7 @@ def _unknown_key(path: tuple[str | int, ...]) -> str:
 
 def error_from(error: Mapping[str, Any]) -> InputError:
     """One of pydantic's errors in the user's words."""
-    path = error["loc"]
+    path = tuple(part for part in error["loc"] if part not in FORMS)
     kind = error["type"]
     context = error.get("ctx", {})
     if isinstance(context.get("error"), BadKey):
@@ -42,6 +43,8 @@ def error_from(error: Mapping[str, Any]) -> InputError:
         cause = _unknown_key(path)
     elif kind == "value_error":
         cause = str(context["error"])
+    elif kind == "missing" and isinstance(path[-1], str):
+        cause = "is needed"
     elif kind == "missing":
         path = path[:-1]
         cause = f"has too few numbers: {error['input']!r}"

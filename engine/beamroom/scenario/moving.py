@@ -8,10 +8,11 @@ import numpy as np
 
 from beamroom.common.errors import InputError
 from beamroom.scenario import limits
+from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.overlap import panels_overlap
 from beamroom.scenario.schema import Scenario
-from beamroom.scenario.sections import HEADSET_HEIGHT_M, Obstacle, Panel, User
+from beamroom.scenario.sections import HEADSET_HEIGHT_M, Panel, User
 
 Kind = Literal["base_station", "irs", "users", "obstacles"]
 _NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}

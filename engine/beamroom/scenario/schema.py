@@ -4,28 +4,23 @@ import math
 from itertools import count
 from typing import Any, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from beamroom.common.errors import BadKey
-from beamroom.geometry import Geometry
+from beamroom.geometry import Geometry, Mount, mount_facing
+from beamroom.geometry.wall import Vector
 from beamroom.scenario import limits
+from beamroom.scenario.building import Obstacle, Opening, Partition, Room, geometry_of
 from beamroom.scenario.fields import Count, Section
-from beamroom.scenario.sections import (
-    HEADSET_HEIGHT_M,
-    Audience,
-    BaseStation,
-    Obstacle,
-    Panel,
-    Radio,
-    Room,
-    User,
-    Video,
-)
+from beamroom.scenario.mounting import panel_facing
+from beamroom.scenario.sections import HEADSET_HEIGHT_M, Audience, BaseStation, Panel, Radio, User, Video
 
 _VERSION = 1
 # Where the default users stand, as fractions of the room's width and depth.
 _USUAL_SPOTS = ((0.2, 0.3), (0.5, 0.25), (0.8, 0.3), (0.2, 0.7), (0.5, 0.75), (0.8, 0.7))
 _SHOULDER_M = 0.25  # how near a walker comes to a wall
+_WELL_INSIDE_M = 0.75  # from the outline, for what has no position of its own
 _FLUSH_M = 1e-9  # a panel that sticks out by less only touches the edge
 _THERMAL_NOISE_DBM_PER_HZ = -174
 _DBM_AT_ONE_WATT = 30
@@ -37,29 +32,47 @@ def _numbered(given: list[int | None]) -> list[int]:
     return [next(free) if number is None else number for number in given]
 
 
+def _usual_place(geometry: Geometry, x: float, y: float, z_m: float) -> Vector:
+    """The point at these fractions of the plan's bounds, or if the outline leaves that out, one nearby."""
+    x_m, y_m, _ = geometry.at(x, y, 0)
+    if not geometry.is_box:
+        x_m, y_m, _ = geometry.clamped((x_m, y_m, z_m), (_WELL_INSIDE_M, _WELL_INSIDE_M, 0))
+    return round(x_m, 6), round(y_m, 6), z_m
+
+
+def _usual_panel_place(geometry: Geometry) -> Vector:
+    """The middle of the first wall, or for an outline, of the longest."""
+    wall = geometry.walls[0] if geometry.is_box else max(geometry.walls, key=lambda wall: wall.length_m)
+    x_m, y_m = wall.point_at(wall.length_m / 2)
+    return round(x_m, 6), round(y_m, 6), geometry.height_m / 2
+
+
 def _with_default_places(data: dict[str, Any], geometry: Geometry) -> dict[str, Any]:
     """A copy of the data, in which whatever has no position has one that suits the room."""
-    head_m = min(HEADSET_HEIGHT_M, geometry.height_m)
+    height_m = geometry.height_m
+    head_m = min(HEADSET_HEIGHT_M, height_m)
     filled = dict(data)
     if "users" not in filled:
-        spots = [geometry.at(x, y, 0) for x, y in _USUAL_SPOTS]
-        filled["users"] = [{"position_m": (round(x, 6), round(y, 6), head_m)} for x, y, _ in spots]
+        filled["users"] = [{"position_m": _usual_place(geometry, x, y, head_m)} for x, y in _USUAL_SPOTS]
     station = filled.get("base_station", {})
-    if isinstance(station, dict):
-        filled["base_station"] = {"position_m": geometry.at(0.5, 0.5, 1)} | station
+    if isinstance(station, dict) and "position_m" not in station:
+        filled["base_station"] = {"position_m": _usual_place(geometry, 0.5, 0.5, height_m)} | station
     defaults = {
-        "irs": {"position_m": geometry.at(0.5, 0, 0.5)},
-        "users": {"position_m": (*geometry.at(0.5, 0.5, 0)[:2], head_m)},
-        "obstacles": {"centre_m": geometry.at(0.3, 0.5, 0.5)},
+        "irs": ("position_m", lambda: _usual_panel_place(geometry)),
+        "users": ("position_m", lambda: _usual_place(geometry, 0.5, 0.5, head_m)),
+        "obstacles": ("centre_m", lambda: _usual_place(geometry, 0.3, 0.5, height_m / 2)),
     }
-    for name, default in defaults.items():
+    for name, (key, default) in defaults.items():
         if isinstance(filled.get(name), list | tuple):
-            filled[name] = [default | entry if isinstance(entry, dict) else entry for entry in filled[name]]
+            filled[name] = [
+                {key: default()} | entry if isinstance(entry, dict) and key not in entry else entry
+                for entry in filled[name]
+            ]
     return filled
 
 
 class Scenario(Section):
-    """A room, its radio and its audience. The origin is a floor corner, and z is up."""
+    """A room, its radio and its audience. The floor is at z = 0, and z is up."""
 
     version: Count = Field(_VERSION, title="Version")
     notes: str | None = Field(None, max_length=2000, title="Notes", description="Shown when the scenario opens.")
@@ -71,6 +84,8 @@ class Scenario(Section):
     audience: Audience = Audience()
     irs: tuple[Panel, ...] = Field((), max_length=limits.MAX_PANELS)
     users: tuple[User, ...] = Field((), min_length=1, max_length=limits.MAX_USERS)
+    partitions: tuple[Partition, ...] = Field((), max_length=limits.MAX_WALLS)
+    openings: tuple[Opening, ...] = Field((), max_length=limits.MAX_OPENINGS)
     obstacles: tuple[Obstacle, ...] = Field((), max_length=limits.MAX_OBSTACLES)
 
     @model_validator(mode="before")
@@ -85,7 +100,7 @@ class Scenario(Section):
             room = Room.model_validate(data.get("room", {}))
         except ValueError:  # reported in its own place
             room = Room()
-        return _with_default_places(data, room.geometry)
+        return _with_default_places(data, geometry_of(room))
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -124,16 +139,21 @@ class Scenario(Section):
         places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
         places |= {f"users.{i}.position_m": user.position_m for i, user in enumerate(self.users)}
         places |= {f"obstacles.{i}.centre_m": box.centre_m for i, box in enumerate(self.obstacles)}
-        for key, point in places.items():
-            if not geometry.contains(point):
-                where = ", ".join(f"{value:g}" for value in point)
-                raise BadKey(key, f"[{where}] is outside the {geometry.size_in_words} room")
+        points = np.array(list(places.values()))
+        is_inside = geometry.covers(points) & (points[:, 2] >= 0) & (points[:, 2] <= geometry.height_m)
+        if not is_inside.all():
+            key, point = list(places.items())[is_inside.argmin()]
+            where = ", ".join(f"{value:g}" for value in point)
+            outline = "" if geometry.is_box else "outline of the "
+            raise BadKey(key, f"[{where}] is outside the {outline}{geometry.size_in_words} room")
 
     def _check_panels_fit(self) -> None:
+        geometry = self.geometry
         for i, panel in enumerate(self.irs):
             width, height = self.panel_size_m(panel)
-            wall = self.geometry.nearest_wall(panel.position_m)
-            if not wall.holds(panel.position_m, width, height, _FLUSH_M):
+            corners = self.panel_mount(panel).corners(width, height)
+            overshoot_m = np.abs(corners[:, 2] - geometry.height_m / 2).max() - geometry.height_m / 2
+            if overshoot_m > _FLUSH_M or not geometry.covers(corners).all():
                 raise BadKey(
                     f"irs.{i}",
                     f"at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
@@ -142,7 +162,7 @@ class Scenario(Section):
 
     @property
     def geometry(self) -> Geometry:
-        return self.room.geometry
+        return geometry_of(self.room, self.partitions, self.openings)
 
     @property
     def elements(self) -> int:
@@ -182,6 +202,10 @@ class Scenario(Section):
     def panel_size_m(self, panel: Panel) -> tuple[float, float]:
         """Width and height, with elements half a wavelength apart."""
         return panel.columns * self.radio.wavelength_m / 2, panel.rows * self.radio.wavelength_m / 2
+
+    def panel_mount(self, panel: Panel) -> Mount:
+        """Where a panel is in this room, and which way it faces. It need not be the scenario's own."""
+        return mount_facing(panel.position_m, panel_facing(self.geometry, panel, self.base_station))
 
     def zone_of(self, user: User) -> tuple[tuple[float, float], tuple[float, float]]:
         """The x and y ranges of a user's walk, which stops short of the walls."""

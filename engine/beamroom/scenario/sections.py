@@ -1,4 +1,4 @@
-"""The scenario's tables, with their keys, defaults and ranges. The window's inspector is generated from these."""
+"""The tables of the radio and the audience, with their keys, defaults and ranges."""
 
 import math
 from decimal import Decimal
@@ -7,24 +7,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from beamroom.geometry import Geometry, box_geometry
 from beamroom.scenario import limits
 from beamroom.scenario.channel_models import CHANNEL_MODELS, DEFAULT_SUBBANDS, DEFAULT_TURNS, Listing
-from beamroom.scenario.fields import AnyCase, Count, Length, Number, OneOf, Point, Section
+from beamroom.scenario.fields import AnyCase, Count, Number, OneOf, Point, Section
 
 SPEED_OF_LIGHT = 299_792_458.0
 HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
 _FEWEST_ROUNDED_DIGITS = 3  # a number that is typed with fewer is taken as exact
 
-Material = Annotated[
-    Literal["plasterboard", "concrete", "brick", "wood", "glass", "ceiling-board", "marble", "metal", "absorber"],
-    AnyCase,
-]
 Content = Annotated[Literal["shared", "per-player"], AnyCase]
 AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
 Orientation = Literal["angles", "quaternion", "direction"]
 QuaternionOrder = Literal["xyzw", "wxyz"]
 PitchFrom = Literal["horizon", "top", "bottom"]
+Direction = tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]]
 
 
 def _as_one_line(value: Any) -> Any:
@@ -42,21 +38,24 @@ def _last_place(typed: Decimal) -> Decimal:
     return Decimal(10) ** int(exponent) if len(digits) >= _FEWEST_ROUNDED_DIGITS else Decimal(0)
 
 
-class Room(Section):
-    size_m: tuple[Length, Length, Length] = Field((10.0, 10.0, 3.5), title="Size", description="Along x, y and z.")
-    walls: Material = Field("plasterboard", title="Walls")
-    floor: Material = Field("concrete", title="Floor")
-    ceiling: Material = Field("ceiling-board", title="Ceiling")
-
-    @property
-    def geometry(self) -> Geometry:
-        """The room's shape. Everything else asks this, and not `size_m`."""
-        return box_geometry(self.size_m)
-
-
 class BaseStation(Section):
     position_m: Point = Field((5.0, 5.0, 3.5), title="Position")
     antennas: Count = Field(6, ge=1, le=limits.MAX_ANTENNAS, title="Antennas")
+    rows: Annotated[Count, Field(ge=1, le=limits.MAX_ANTENNAS)] | None = Field(
+        None, title="Rows", description="Of the array, whose last row may be short. Unset, it is the squarest grid."
+    )
+    facing_deg: Direction | None = Field(
+        None,
+        title="Facing",
+        description="The array's azimuth (0 is +x, 90 is +y) and elevation. Unset, it lies flat on its wall, or level.",
+    )
+
+    @property
+    def array_shape(self) -> tuple[int, int]:
+        """The rows and columns of the antennas."""
+        divisors = (rows for rows in range(1, math.isqrt(self.antennas) + 1) if self.antennas % rows == 0)
+        columns = math.ceil(self.antennas / (self.rows or max(divisors)))
+        return math.ceil(self.antennas / columns), columns
 
 
 class Radio(Section):
@@ -81,6 +80,12 @@ class Radio(Section):
     )
     turn_gap_us: Number = Field(
         10.0, ge=0, le=1e6, title="Turn gap", description="The time that is lost between one turn and the next."
+    )
+    bounces: Count = Field(
+        2, ge=0, le=limits.MAX_BOUNCES, title="Bounces", description="The most reflections on a path."
+    )
+    diffraction: bool = Field(
+        True, title="Diffraction", description="Shadows have soft edges. Without it, they are sharp."
     )
     power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
     noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
@@ -132,7 +137,12 @@ class Radio(Section):
 
 
 class Panel(Section):
-    position_m: Point = Field((5.0, 0.0, 1.75), title="Centre", description="It faces away from the nearest wall.")
+    position_m: Point = Field((5.0, 0.0, 1.75), title="Centre")
+    facing_deg: Direction | None = Field(
+        None,
+        title="Facing",
+        description="Azimuth (0 is +x, 90 is +y) and elevation. Unset, it faces away from its wall or the ceiling.",
+    )
     rows: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
     columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
     phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
@@ -152,7 +162,7 @@ class User(Section):
     zone_centre_m: tuple[Number, Number] | None = Field(
         None, title="Zone centre", description="Unset, the zone is centred on the position."
     )
-    gaze_deg: tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]] | None = Field(
+    gaze_deg: Direction | None = Field(
         None, title="Fixed gaze", description="A longitude and latitude in place of a head trace."
     )
     viewer: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
@@ -170,12 +180,6 @@ class User(Section):
         half = self.zone_m / 2
         centre = self.zone_centre_m or (x, y)
         return min(max(centre[0], x - half), x + half), min(max(centre[1], y - half), y + half)
-
-
-class Obstacle(Section):
-    centre_m: Point = Field((3.0, 5.0, 1.75), title="Centre")
-    size_m: tuple[Length, Length, Length] = Field((0.6, 0.6, 3.5), title="Size")
-    loss_db: Number = Field(80.0, ge=0, le=300, title="Through loss", description="The depth of its deepest shadow.")
 
 
 class Video(Section):

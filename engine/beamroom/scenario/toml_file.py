@@ -41,6 +41,9 @@ def from_toml(text: str, folder: Path) -> Scenario:
 def _plain(scenario: Scenario, folder: Path | None) -> dict[str, Any]:
     """The scenario as plain data. Head traces are named relative to any `folder`, so the two can move together."""
     data = scenario.model_dump(exclude_none=True)
+    for table in ("partitions", "openings"):
+        if not data[table]:
+            del data[table]  # so that tables can be appended to the file
     if scenario.audience.traces is not None and folder:
         traces = Path(scenario.audience.traces).resolve()
         folder = folder.resolve()
@@ -65,9 +68,9 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         written = table.get(key)
         if value == before:
             continue
-        if isinstance(value, dict) and written is not None:
+        if isinstance(value, dict) and isinstance(written, dict):
             _update(written, before or {}, value)
-        elif key in ("irs", "users", "obstacles") and written and before and value:
+        elif key in ("irs", "users", "partitions", "openings", "obstacles") and written and before and value:
             for entry, was, now in zip(written, before, value, strict=False):
                 _update(entry, was, now)
             del written[len(value) :]

@@ -89,6 +89,12 @@ class NumberBox(QDoubleSpinBox):
                 self.setValue(value)
 
 
+class Tick(QCheckBox):
+    def __init__(self, entered: Callable[[bool], object]) -> None:
+        super().__init__()
+        self.clicked.connect(lambda is_on: entered(is_on))
+
+
 class Form(QWidget):
     def __init__(self, section: type[BaseModel], keys: list[str], change: Change) -> None:
         super().__init__()
@@ -132,6 +138,8 @@ class Form(QWidget):
         parts = get_args(kind)
         if get_origin(kind) is Literal:
             return [Choice(parts, partial(self._change, key))]
+        if kind is bool:
+            return [Tick(partial(self._change, key))]
         if get_origin(kind) is not tuple:
             return [NumberBox(step, whole=kind is int, entered=partial(self._change, key))]
         if parts[-1] is Ellipsis:
@@ -165,6 +173,8 @@ class Form(QWidget):
                 editor.setEnabled(stored is not None)
                 if isinstance(editor, Choice):
                     editor.value = value
+                elif isinstance(editor, Tick):
+                    editor.setChecked(value)
                 elif isinstance(editor, NumberBox):
                     editor.show_value(value[index] if len(editors) > 1 else value)
                 elif not editor.isModified() and editor.text() != (text := " ".join(f"{v:g}" for v in value)):

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from beamroom.geometry import UP, box_geometry
+from beamroom.geometry import UP
 from beamroom.geometry.cells import ceiling_cells, floor_centres, wall_cells
-from beamroom.scenario import edited, load_scenario
+from beamroom.scenario import edited, load_scenario, validated
 
-HALL = box_geometry((12.0, 8.0, 4.0))
+HALL = validated({"room": {"size_m": (12, 8, 4)}}).geometry
 
 
 def area_vectors(cells):
@@ -52,13 +52,6 @@ def test_the_surfaces_are_part_of_the_room():
 def test_clamping_keeps_the_margins_or_else_the_middle():
     assert HALL.clamped((-5, 3, 9), (0.5, 0.5, 0)) == (0.5, 3, 4)
     assert HALL.clamped((1, 1, 1), (0, 5, 0)) == (1, 4, 1)
-
-
-def test_a_wall_holds_what_is_flush_with_its_edges_and_no_more():
-    wall = HALL.nearest_wall((1, 0, 3))
-    assert wall.holds((1, 0, 3), 2, 2, slack_m=0)
-    assert not wall.holds((1, 0, 3), 2.01, 2, slack_m=0)
-    assert not wall.holds((1, 0, 3), 2, 2.01, slack_m=0)
 
 
 def test_cells_cover_their_surfaces_and_face_inwards():

@@ -65,5 +65,5 @@ def blockers(scenario: Scenario, heads: np.ndarray) -> np.ndarray:
     for box in scenario.obstacles:
         centre = np.array(box.centre_m)
         half_size = np.array(box.size_m) / 2
-        boxes.append([*(centre - half_size), *(centre + half_size), 10 ** (-box.loss_db / 20)])
+        boxes.append([*(centre - half_size), *(centre + half_size), 10 ** (-(box.fixed_loss_db or 0) / 20)])
     return np.array(boxes, float).reshape(-1, 7)

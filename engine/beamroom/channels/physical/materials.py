@@ -40,9 +40,11 @@ def complex_permittivity(name: str, carrier_ghz: float) -> complex:
 
 def material_notes(scenario: Scenario) -> list[str]:
     """A sentence for each of the room's materials that is used outside its measured range."""
-    room = scenario.room
+    geometry = scenario.geometry
     carrier = scenario.radio.carrier_ghz
-    used = {name: MATERIALS[name] for name in (room.walls, room.floor, room.ceiling)}
+    slabs = [wall.slab for wall in geometry.all_walls + geometry.openings]
+    slabs += [geometry.floor_slab, geometry.ceiling_slab, *(obstacle.slab for obstacle in scenario.obstacles)]
+    used = {slab.material: MATERIALS[slab.material] for slab in slabs if slab}
     return [
         f"The figures for {name} hold from {material.lowest_ghz:g} to {material.highest_ghz:g} GHz, "
         f"so its reflections at {carrier:g} GHz are extrapolated."

@@ -61,8 +61,8 @@ def _surroundings(scenario: Scenario, heads: np.ndarray, directions: np.ndarray,
 
 def _permittivities(scenario: Scenario) -> np.ndarray:
     """The complex permittivities (6,) of the surfaces, in the order of `mounted_on`."""
-    room = scenario.room
-    materials = [room.walls] * 4 + [room.floor, room.ceiling]
+    geometry = scenario.geometry
+    materials = [slab.material for slab in [geometry.wall_slabs[0]] * 4 + [geometry.floor_slab, geometry.ceiling_slab]]
     permittivities = np.array([complex_permittivity(name, scenario.radio.carrier_ghz) for name in materials])
     permittivities[mounted_on(scenario).ravel()] = 1  # that image belongs to the antenna's own pattern
     return permittivities

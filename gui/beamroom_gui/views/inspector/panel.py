@@ -14,7 +14,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom.scenario import Audience, Scenario, edited
+from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, edited
+from beamroom.scenario.building import PLAIN_LOSS_DB
+from beamroom.scenario.mounting import array_facing, panel_facing
 from beamroom.scenario.moving import Item, items, resized
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.link_study import LinkStudy
@@ -28,7 +30,7 @@ from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
 _SECTIONS = ("room", "radio", "video", "audience")
 _MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
-_HIDDEN = {*Audience().trace_keys, "at_s", "draws"}
+_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "outline_m", "height_m"}
 
 
 def _section(scenario: Scenario, selection: Subject) -> BaseModel:
@@ -149,11 +151,21 @@ class Inspector(QFrame):
         self._seed.setVisible(subject == "audience")
 
     def _effective_values(self) -> dict[str, Any]:
-        """The selected user's values at the present time, with those that the scenario leaves unset."""
+        """The selection's values at the present time, with those that the scenario leaves unset."""
+        scenario = self.session.document.scenario
+        station = scenario.base_station
         number = self.session.selection.user
+        match _section(scenario, self.session.selection.subject):
+            case BaseStation():
+                return {"rows": station.array_shape[0], "facing_deg": array_facing(scenario.geometry, station)}
+            case Panel() as panel:
+                return {"facing_deg": panel_facing(scenario.geometry, panel, station)}
+            case Obstacle() as obstacle:
+                return obstacle.slab._asdict() | {
+                    "loss_db": PLAIN_LOSS_DB if obstacle.loss_db is None else obstacle.loss_db
+                }
         if number is None:
             return {}
-        scenario = self.session.document.scenario
         poses = self.session.playback.poses
         user = scenario.users[number]
         return {

@@ -122,7 +122,7 @@ class Drag:
             if hit is None:
                 continue
             between_ends = -_ON_WALL_M <= wall.along_m(hit.tolist()) <= wall.length_m + _ON_WALL_M
-            if between_ends and -overshoot_m <= hit[2] <= wall.height_m + overshoot_m:
+            if between_ends and -overshoot_m <= hit[2] <= wall.top_m + overshoot_m:
                 hits.append(hit)
         if hits:
             return min(hits, key=lambda hit: float(np.linalg.norm(hit - now)))
