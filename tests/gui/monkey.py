@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 import beamroom
 from beamroom.scenario import built_in_names
-from beamroom.scenario.moving import items
+from beamroom.scenario.items import items
 from beamroom.simulation.frames import simulate
 from beamroom_gui.widgets.controls import Choice
 from beamroom_gui.widgets.form import NumberBox

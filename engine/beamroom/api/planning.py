@@ -12,7 +12,7 @@ from beamroom.planning import decision, floor, placement
 from beamroom.planning.draws import Design
 from beamroom.planning.question import Question
 from beamroom.scenario import Scenario, save_scenario, to_toml
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
 

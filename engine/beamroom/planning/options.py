@@ -8,7 +8,8 @@ from beamroom.common.errors import naming
 from beamroom.experiments.results import Cell
 from beamroom.model.estimate import Estimate
 from beamroom.scenario import Scenario, edited
-from beamroom.scenario.moving import Item, added, on_a_wall
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import added, on_a_wall
 
 Hardware = Literal["ideal", "realistic"]
 HARDWARE: tuple[Hardware, ...] = ("ideal", "realistic")

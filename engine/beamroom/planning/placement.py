@@ -16,7 +16,8 @@ from beamroom.model.objectives import UTILITY, Figures
 from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, scored
 from beamroom.planning.spots import Spot, free_spots, points_beside, position_of
 from beamroom.scenario import Scenario, edited
-from beamroom.scenario.moving import Item, added, moved
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
 from beamroom.solvers.settings import Effort
 

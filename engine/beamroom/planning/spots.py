@@ -8,7 +8,8 @@ from beamroom.common.errors import InputError
 from beamroom.geometry import UP
 from beamroom.geometry.cells import ceiling_cells, wall_cells
 from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item, moved
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import moved
 from beamroom.scenario.overlap import overlapping_panels
 
 _CEILING_CELLS = 64

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +10,11 @@ from beamroom.common.errors import InputError
 from beamroom.scenario import limits
 from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
+from beamroom.scenario.items import Item, Kind
 from beamroom.scenario.overlap import panels_overlap
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Panel, User
 
-Kind = Literal["base_station", "irs", "users", "obstacles"]
-_NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
 _TOUCHING_M = 1e-6
 _USUAL_WALL_SPOTS = (0.5, 0.25, 0.75)  # as fractions of a wall's length
@@ -26,27 +25,6 @@ _TAKEN_M = 0.2  # a spot is taken by anyone this near
 _NEW_PANEL_SIDE = 64  # elements, if so many fit
 _NEW_PANEL_LEVEL = 0.8  # of the room's height
 _NEW_PILLAR_M = 0.6
-
-
-class Item(NamedTuple):
-    """One thing in the room that can be selected and moved."""
-
-    kind: Kind
-    number: int = 0
-
-    @property
-    def key(self) -> str:
-        return self.kind if self.kind == "base_station" else f"{self.kind}.{self.number}"
-
-    @property
-    def name(self) -> str:
-        noun = _NOUNS[self.kind]
-        return noun if self.kind == "base_station" else f"{noun} {self.number + 1}"
-
-
-def items(scenario: Scenario) -> list[Item]:
-    kinds: tuple[Kind, ...] = ("irs", "users", "obstacles")
-    return [Item("base_station"), *(Item(kind, i) for kind in kinds for i in range(len(getattr(scenario, kind))))]
 
 
 def _inside(scenario: Scenario, point: Sequence[float], margins_m: Sequence[float]) -> list[float]:

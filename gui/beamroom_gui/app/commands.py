@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from beamroom.model.objectives import OBJECTIVES
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.solvers.settings import objectives_for
 from beamroom_gui.services.datasets import Datasets
 from beamroom_gui.services.exports import EXPORTS, Exports

@@ -7,7 +7,7 @@ from beamroom.common.errors import InputError
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
 if TYPE_CHECKING:
-    from beamroom.scenario.moving import Item
+    from beamroom.scenario.items import Item
     from beamroom_gui.app.window import MainWindow
 
 _MOUSE_MS = 8
@@ -88,7 +88,7 @@ def _drag(window: MainWindow, item: Item, playing: bool) -> dict[str, float]:
 
 
 def _measure(window: MainWindow, launched: float) -> list[dict[str, Any]]:
-    from beamroom.scenario.moving import Item
+    from beamroom.scenario.items import Item
 
     firsts: dict[bool, float] = {}
     watch = _canvas(window).frameSwapped.connect(lambda: firsts.setdefault(bool(window.drawn_frame), time.time()))

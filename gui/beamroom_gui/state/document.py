@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from beamroom.common.errors import BadKey, InputError
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario, edited, load_scenario
-from beamroom.scenario.moving import Item, Kind
+from beamroom.scenario.items import Item, Kind
 from beamroom.simulation.scene import AnyScene, Scene, with_room
 
 Edit = Callable[[Scenario], Scenario]

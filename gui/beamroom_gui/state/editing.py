@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from beamroom.scenario.moving import Item, Kind, added, removed
+from beamroom.scenario.items import Item, Kind
+from beamroom.scenario.moving import added, removed
 from beamroom_gui.state.document import Document
 from beamroom_gui.state.selection import Selection
 

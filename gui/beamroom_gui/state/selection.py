@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from beamroom.scenario.moving import Item, items
+from beamroom.scenario.items import Item, items
 from beamroom_gui.state.document import Document
 
 Subject = Item | str  # a thing in the room, or the key of a section of the scenario

@@ -13,7 +13,7 @@ from beamroom.plotting.looks import Shading, is_crowd, shading
 from beamroom.plotting.sketch import as_drawn
 from beamroom.plotting.turns import common_share_in
 from beamroom.scenario import edited
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.simulation.frames import Frame
 from beamroom.video.tiles import viewport_outlines
 from beamroom_gui.state.changes import Changes

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QMoveEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.playback.history import curve_values
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.simulation.frames import Frame
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session

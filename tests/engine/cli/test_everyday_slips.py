@@ -11,7 +11,7 @@ import beamroom
 from beamroom import InputError
 from beamroom.planning import placement
 from beamroom.planning.draws import Design
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.solvers.settings import Settings
 from support import random_problem
 

@@ -30,7 +30,8 @@ from beamroom.planning.draws import FRESH, Design, on_draw, scored
 from beamroom.planning.floor import floor_maps, probe
 from beamroom.planning.parsing import parse_price
 from beamroom.scenario import ONE_TURN_ONE_BAND, validated
-from beamroom.scenario.moving import Item, resized
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import resized
 from beamroom.solvers.settings import Settings
 from support import assert_feasible, random_problem
 

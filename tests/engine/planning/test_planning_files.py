@@ -13,7 +13,8 @@ from beamroom.planning.draws import Design
 from beamroom.planning.report import save_report
 from beamroom.planning.spots import spots_for
 from beamroom.scenario import validated
-from beamroom.scenario.moving import Item, moved
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import moved
 from beamroom.scenario.overlap import overlapping_panels
 from beamroom.solvers.settings import Settings
 

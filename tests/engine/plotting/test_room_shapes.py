@@ -10,7 +10,8 @@ from beamroom.plotting.perspective import Perspective
 from beamroom.plotting.plan import draw_plan
 from beamroom.plotting.shapes import Box, Line, Moment, Person, Plate, Role, ShapeMaker, of_form
 from beamroom.scenario import edited, load_scenario
-from beamroom.scenario.moving import Item, moved
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import moved
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings

@@ -6,7 +6,8 @@ import pytest
 
 from beamroom import InputError, edited, load_scenario, open_scene, problem_at, save_scenario
 from beamroom.scenario import parse_override
-from beamroom.scenario.moving import Item, added, moved, removed
+from beamroom.scenario.items import Item
+from beamroom.scenario.moving import added, moved, removed
 from beamroom.simulation.scene import Scene
 
 ARENA = load_scenario("arena")

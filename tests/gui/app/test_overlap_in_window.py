@@ -3,7 +3,7 @@
 import pytest
 
 import beamroom
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 STACKED = """
 irs = [{ position_m = [5, 0, 2] }, { position_m = [5.02, 0, 2] }]

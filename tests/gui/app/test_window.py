@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QMenu
 
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from beamroom import load_scenario, load_snapshot, read_problems, violations
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 def answer(monkeypatch, dialog, path):

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from beamroom import edited, export, load_snapshot, run
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.views.shelf import covers_in
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from beamroom import edited, open_scene
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.state import editing
 from beamroom_gui.state.notices import Notices
 from beamroom_gui.state.overlay import Overlay

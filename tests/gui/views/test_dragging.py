@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
 from beamroom import play
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 @pytest.mark.slow

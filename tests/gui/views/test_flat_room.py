@@ -3,7 +3,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage
 
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.views.room.picture import LargePicture
 
 flat = pytest.mark.parametrize("user", ["flat"], indirect=True)

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 def test_the_inspector_edits_and_says_outage_and_saturation(user):

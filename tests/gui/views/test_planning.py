@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from beamroom import edited, run
 from beamroom.planning.floor import probe
 from beamroom.planning.question import Question
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.views.planning.teaching import Gallery
 
 

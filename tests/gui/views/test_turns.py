@@ -13,7 +13,7 @@ from beamroom.io.snapshot import load_snapshot, save_snapshot
 from beamroom.link_budget.band import band_gain
 from beamroom.planning.floor import probe
 from beamroom.plotting.shapes import Line, of_form
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.views.turn_strip import turn_edges
 from made_turns import played
 

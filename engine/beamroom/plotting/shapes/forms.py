@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 # A cube of side 1 round the origin. Its faces are anticlockwise from outside: -x, +x, -y, +y, -z and +z.
 CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5

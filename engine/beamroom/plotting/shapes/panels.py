@@ -7,7 +7,7 @@ from beamroom.plotting.shapes.forms import Plate, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
 from beamroom.plotting.turns import phases_in
 from beamroom.scenario import Panel, Scenario
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 # A panel is enlarged until its longer side is the lesser of these parts of the room's longest side and its height.
 _PART_OF_LONGEST_SIDE = 0.125

@@ -4,7 +4,7 @@ from beamroom.plotting.looks import user_tag
 from beamroom.plotting.shapes.forms import Person, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
 from beamroom.plotting.turns import turns_of
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 def _shapes(moment: Moment) -> list[Person]:

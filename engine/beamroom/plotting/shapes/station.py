@@ -4,7 +4,7 @@ import numpy as np
 
 from beamroom.plotting.shapes.forms import Marker, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 
 def _shapes(moment: Moment) -> list[Marker]:

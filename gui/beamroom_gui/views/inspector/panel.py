@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
 
 from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, edited
 from beamroom.scenario.building import PLAIN_LOSS_DB
+from beamroom.scenario.items import Item, items
 from beamroom.scenario.mounting import array_facing, panel_facing
-from beamroom.scenario.moving import Item, items, resized
+from beamroom.scenario.moving import resized
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.selection import Subject

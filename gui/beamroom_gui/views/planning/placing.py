@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from beamroom.geometry import Geometry
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 from beamroom_gui.state.session import Session

@@ -8,7 +8,7 @@ import numpy as np
 from beamroom.plotting.camera import Camera, Ray, hit_plane
 from beamroom.plotting.shapes.panels import drawn_size_m
 from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 
 _LEAST_REACH_PX = 11.0
 _STATION_REACH_M = 0.32

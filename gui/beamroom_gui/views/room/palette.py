@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from beamroom.plotting.shapes import Area, Line, Person, Role, Shape
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom_gui.widgets.theme import Theme, blend
 
 Rgba = tuple[int, int, int, int]

@@ -11,7 +11,7 @@ from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import is_crowd
 from beamroom.plotting.shapes import Moment, Person, Shape, ShapeMaker
 from beamroom.plotting.turns import turns_of
-from beamroom.scenario.moving import Item
+from beamroom.scenario.items import Item
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from beamroom.plotting.camera import Camera, hit_plane
 from beamroom.scenario import Scenario
-from beamroom.scenario.moving import Item, items, moved
+from beamroom.scenario.items import Item, items
+from beamroom.scenario.moving import moved
 from beamroom_gui.services.display_check import Graphics
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session

@@ -1,0 +1,1 @@
+"""Drawing and moving walls in the top view."""
