@@ -2,16 +2,24 @@
 
 import numpy as np
 
-from beamroom.plotting.shapes import Area, Box, Face, Line, Marker, Person, Plate, Role, Thing, listing
+from beamroom.plotting.shapes import Area, Box, Line, Marker, Person, Plate, Role, Thing, Walls, listing
+from beamroom.plotting.shapes.forms import Part
 
 SPOT = np.array([8.5, 5.0, 0.0])
 EAST, NORTH, UP = np.eye(3)
 _MAT = SPOT + np.array([-EAST - NORTH, EAST - NORTH, EAST + NORTH, NORTH - EAST]) / 2
-_SCREEN = SPOT + np.array([-NORTH, NORTH, NORTH + UP, UP - NORTH]) / 2
 TOYS = {
     "area": Area(role=Role.IRS, corners=_MAT),
     "box": Box(role=Role.OBSTACLE, centre=SPOT + UP / 4, edges=np.array([EAST + NORTH, NORTH - EAST, UP]) / 2),
-    "face": Face(role=Role.OBSTACLE, corners=_SCREEN, normal=EAST),
+    "walls": Walls(
+        role=Role.WALL,
+        ends=np.array([[SPOT - NORTH / 2, SPOT + NORTH / 2]])[..., :2],
+        levels_m=np.array([[0.0, 1.0]]),
+        thickness_m=np.array([0.1]),
+        materials=np.array(["brick"]),
+        parts=np.array([Part.SCREEN]),
+        has_room_behind=np.array([True]),
+    ),
     "line": Line(role=Role.IRS, start=SPOT - NORTH / 2 + UP / 5, end=SPOT + NORTH / 2 + UP / 5, width_px=3),
     "marker": Marker(role=Role.STATION, position=SPOT + UP / 4, noun="relay"),
     "person": Person(role=Role.USER, head=SPOT + UP, azimuth_deg=0, elevation_deg=0, noun="guide", tag="Guide"),

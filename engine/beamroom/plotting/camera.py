@@ -1,5 +1,7 @@
 """A turntable camera, and the arithmetic between pixels and the room."""
 
+import math
+
 import numpy as np
 
 from beamroom.geometry import Geometry
@@ -10,12 +12,14 @@ _HOME_DEG = (31.0, 30.0)  # azimuth and elevation: towards the wall at y = 0
 _ABOVE_DEG = (-90.0, 90.0)  # x runs right and y runs up
 _LOWEST_DEG = 3
 _LEAST_ZOOM = 0.4
-_MOST_ZOOM = 12
+_MOST_ZOOM = 40
 # Between these elevations the view becomes a plan: it narrows, and leaves more room for labels above and below.
 _TOWARDS_PLAN_DEG = (55, 90)
-_FIELD_OF_VIEW_DEG = (28, 9)
+_FIELD_OF_VIEW_DEG = (28, 0.5)
 _TOP_MARGIN_PX = (10, 26)
 _SIDE_MARGIN_PX = 24
+_PLAN_FROM_DEG = 88  # from here up, the room is drawn as a floor plan
+_SCALES_IN_AN_OCTAVE = 4
 _FLAT_FIELD_OF_VIEW_DEG = 0.01
 _NEAREST_M = 1e-6  # what is behind the eye counts as this far in front
 _PARALLEL = 1e-9
@@ -87,6 +91,15 @@ class Camera:
     def pixels_per_metre(self) -> float:
         """The scale at the point that the camera circles."""
         return float(self.project(self.room_centre + self.shift)[1])
+
+    @property
+    def pixel_m(self) -> float:
+        """Roughly what a pixel stands for. It goes in steps, so that what is sized by it is seldom made again."""
+        return 2 ** -(round(math.log2(self.pixels_per_metre) * _SCALES_IN_AN_OCTAVE) / _SCALES_IN_AN_OCTAVE)
+
+    @property
+    def is_plan(self) -> bool:
+        return self.elevation >= _PLAN_FROM_DEG
 
     @property
     def _focal_px(self) -> float:

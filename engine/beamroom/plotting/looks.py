@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_rgb
 
 from beamroom.model.evaluate import Metrics
 from beamroom.plotting.turns import common_share_in
@@ -14,6 +15,18 @@ IRS_COLOUR = "#6f4fd1"
 OBSTACLE_COLOUR = "#98a2b4"
 INK = "#1c2330"
 MUTED = "#5c6779"
+# Middle tones, which show on a light floor and on a dark one.
+MATERIAL_COLOURS = {
+    "plasterboard": "#9aa5b8",
+    "concrete": "#74777d",
+    "brick": "#b9604a",
+    "wood": "#b98846",
+    "glass": "#45b4dc",
+    "ceiling-board": "#b3ae92",
+    "marble": "#b99fb2",
+    "metal": "#4c8a8c",
+    "absorber": "#6f9450",
+}
 TILE_MODES = ("Viewers", "Bitrate", "Common share")
 _MOST_TOLD_APART = 24  # more users are a crowd, in which a tag or a curve for each would hide them all
 _FEW_USERS = 8  # up to so many have room for their bitrates over their heads
@@ -26,6 +39,25 @@ class Shading(NamedTuple):
     values: np.ndarray  # one for each tile
     top: float  # of the scale, which starts at 0
     unit: str
+
+
+class Inks(NamedTuple):
+    """The colours of a theme or a page, which those of materials are blended with."""
+
+    backdrop: str
+    floor: str
+    wall: str
+    text: str
+
+
+def blended(colour: str | np.ndarray, towards: str | np.ndarray, fraction: float | np.ndarray) -> np.ndarray:
+    """RGB (..., 3) from 0 to 1, so far from one colour to another. Each is a name, or RGB too."""
+    start, end = (np.array(to_rgb(each)) if isinstance(each, str) else each for each in (colour, towards))
+    return start + fraction * (end - start)
+
+
+def colour_of_solid(material: str | None, plain: str) -> str:
+    return MATERIAL_COLOURS[material] if material else plain
 
 
 def is_crowd(users: int) -> bool:

@@ -6,21 +6,32 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.colors import to_rgba
 
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.looks import INK, IRS_COLOUR, MUTED, OBSTACLE_COLOUR, is_crowd, user_colour
-from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker
+from beamroom.plotting.looks import (
+    INK,
+    IRS_COLOUR,
+    MUTED,
+    OBSTACLE_COLOUR,
+    Inks,
+    blended,
+    colour_of_solid,
+    is_crowd,
+    user_colour,
+)
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker, Walls
 from beamroom.plotting.shapes.forms import SQUARE_CORNERS, Shape, of_form
 from beamroom.plotting.sketch import poses_as_drawn
+from beamroom.plotting.wall_patches import backdrop_faces, plan_layers, see_through_faces
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
 from beamroom.video.sphere import to_vectors
 
+_INKS = Inks(backdrop="white", floor="#e6e9ef", wall="#cdd4df", text=INK)
 _COLOURS = {
-    Role.FLOOR: "#e6e9ef",
-    Role.WALL: "#d3d9e3",
+    Role.FLOOR: _INKS.floor,
     Role.OBSTACLE: OBSTACLE_COLOUR,
     Role.STATION: INK,
     Role.IRS: IRS_COLOUR,
@@ -32,8 +43,9 @@ _PLATE_OPACITY = 0.55
 _LINE_OPACITY = 0.8
 
 # What covers what. Solids lie between their level and the next, by their distance from the eye.
-_SHELL_LEVEL = 0
-_AREA_LEVEL = 0.5
+_FLOOR_LEVEL = 0
+_AREA_LEVEL = 0.25
+_WALL_LEVEL = 0.5
 _PLUMB_LEVEL = 1
 _SOLID_LEVEL = 2
 _LINE_LEVEL = 3.5
@@ -42,6 +54,7 @@ _TEXT_LEVEL = 5
 
 _POINTS_PER_INCH = 72
 _POINTS_PER_PIXEL = 0.4  # for a line's width
+_POINTS_PER_WALL_PIXEL = 0.6
 _LENGTH_GAP = 0.07  # of the room's size, between an edge and its length in words
 _CAPTION_GAP_M = 0.15
 _NAME_GAP_POINTS = 7
@@ -55,11 +68,7 @@ _GAZE_WIDTH_M = 0.08
 def _colour(shape: Shape) -> str:
     if shape.role in (Role.USER, Role.ZONE):
         return user_colour(shape.user or 0)
-    return _COLOURS[shape.role]
-
-
-def _shaded(colour: str, towards: str, fraction: float) -> np.ndarray:
-    return (1 - fraction) * np.array(to_rgb(colour)) + fraction * np.array(to_rgb(towards))
+    return colour_of_solid(shape.material if isinstance(shape, Box) else None, _COLOURS[shape.role])
 
 
 class Perspective:
@@ -93,12 +102,21 @@ class Perspective:
         return drawn
 
     def _background(self, shapes: list[Shape]) -> None:
-        facing_us = [face for face in of_form(shapes, Face) if (self.eye - face.corners[0]) @ face.normal > 0]
-        shell: list[Face | Floor] = [*of_form(shapes, Floor), *facing_us]
-        self._polygons([each.corners for each in shell], [_colour(each) for each in shell], _SHELL_LEVEL, "white")
+        floors = of_form(shapes, Floor)
+        self._polygons([floor.corners for floor in floors], [_colour(floor) for floor in floors], _FLOOR_LEVEL, "none")
         areas = of_form(shapes, Area)
         tints = [to_rgba(_colour(area), _AREA_OPACITY) for area in areas]
         self._polygons([area.corners for area in areas], tints, _AREA_LEVEL, "none")
+        for walls in of_form(shapes, Walls):
+            self._walls(walls)
+
+    def _walls(self, walls: Walls) -> None:
+        pixel_m = _POINTS_PER_WALL_PIXEL * self.camera.pixel_m
+        for layer in plan_layers(walls, _INKS, pixel_m):
+            self._polygons(*layer, _WALL_LEVEL, "none")
+        if not self.camera.is_plan:
+            self._polygons(*backdrop_faces(walls, _INKS).facing(self.eye), _WALL_LEVEL, "face")
+            self._polygons(*see_through_faces(walls, _INKS, pixel_m).facing(self.eye), _WALL_LEVEL, "none")
 
     def _lengths(self) -> None:
         """Write the width and the depth beside the edges nearest to the eye."""
@@ -115,7 +133,7 @@ class Perspective:
             outward = face.mean(0) - box.centre
             if (self.eye - face[0]) @ outward > 0:
                 corners.append(face)
-                shades.append(_shaded(_colour(box), *_BOX_SHADES[number // 2]))
+                shades.append(blended(_colour(box), *_BOX_SHADES[number // 2]))
         return self._polygons(corners, shades, self._level(box.centre), "none")
 
     def _plate(self, plate: Plate) -> list[Artist]:
@@ -179,8 +197,8 @@ class Perspective:
         """The z-order of a solid that stands at this point. The nearer to the eye, the higher."""
         return _SOLID_LEVEL + 1 / (1 + float(np.linalg.norm((point - self.eye)[:2])))
 
-    def _polygons(self, polygons: list[np.ndarray], colours: list, level: float, edge: str) -> Artist:
-        flat = [self._on_page(corners) for corners in polygons]
+    def _polygons(self, polygons: list[np.ndarray] | np.ndarray, colours: Any, level: float, edge: str) -> Artist:
+        flat: Any = self._on_page(polygons) if isinstance(polygons, np.ndarray) else list(map(self._on_page, polygons))
         collection = PolyCollection(flat, facecolors=colours, edgecolors=edge, linewidths=0.4, zorder=level)
         return self.axes.add_collection(collection, autolim=False)
 

@@ -4,15 +4,19 @@ from collections import defaultdict
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.patches import Polygon
 
-from beamroom.plotting.looks import INK, IRS_COLOUR, OBSTACLE_COLOUR
-from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker
+from beamroom.geometry import Geometry
+from beamroom.plotting.looks import INK, IRS_COLOUR, OBSTACLE_COLOUR, Inks, colour_of_solid
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker, Walls
 from beamroom.plotting.shapes.forms import Shape, of_form
+from beamroom.plotting.wall_patches import plan_layers
 from beamroom.scenario import Scenario
 
+_INKS = Inks(backdrop="white", floor="#f1f3f7", wall=INK, text=INK)
 _COLOURS = {  # zones have none, and are left out: the plan is about where to put hardware
-    Role.FLOOR: "#f1f3f7",
+    Role.FLOOR: _INKS.floor,
     Role.WALL: INK,
     Role.OBSTACLE: OBSTACLE_COLOUR,
     Role.STATION: INK,
@@ -20,10 +24,12 @@ _COLOURS = {  # zones have none, and are left out: the plan is about where to pu
     Role.USER: "#2468d8",
 }
 _AREA_OPACITY = 0.14
+_PIXELS_PER_INCH = 170  # which set the least widths of walls
+_MARGIN = 0.03  # of the longer side, round the outline
 
 
-def _fill(axes: Axes, corners: np.ndarray, role: Role, opacity: float = 1.0) -> None:
-    axes.add_patch(Polygon(corners[:, :2], facecolor=_COLOURS[role], alpha=opacity))
+def _fill(axes: Axes, corners: np.ndarray, colour: str, opacity: float = 1.0) -> None:
+    axes.add_patch(Polygon(corners[:, :2], facecolor=colour, alpha=opacity))
 
 
 def _stroke(axes: Axes, start: np.ndarray, end: np.ndarray, role: Role, dashed: bool = False) -> None:
@@ -46,19 +52,29 @@ def _symbols(axes: Axes, shapes: list[Shape]) -> None:
     axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, handletextpad=0.1, borderaxespad=0)
 
 
+def _frame(axes: Axes, geometry: Geometry) -> float:
+    """Fit the axes to the room, and return what a pixel then stands for, in metres."""
+    (west, south, _), (east, north, _) = geometry.bounds
+    margin = _MARGIN * max(geometry.size_m[:2])
+    axes.set(xlim=(west - margin, east + margin), ylim=(south - margin, north + margin), aspect="equal")
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    width_in = axes.get_position().width * axes.figure.get_figwidth()  # type: ignore[union-attr]
+    return (east - west + 2 * margin) / (_PIXELS_PER_INCH * width_in)
+
+
 def draw_plan(axes: Axes, scenario: Scenario) -> None:
     """Draw the scenario's plan on `axes`, with its legend to their right. The title is the caller's to set."""
     shapes = [shape for shape in ShapeMaker().shapes(Moment.as_placed(scenario)) if shape.role in _COLOURS]
+    pixel_m = _frame(axes, scenario.geometry)
     for floor in of_form(shapes, Floor):
-        _fill(axes, floor.corners, floor.role)
+        _fill(axes, floor.corners, _COLOURS[floor.role])
     for area in of_form(shapes, Area):
-        _fill(axes, area.corners, area.role, _AREA_OPACITY)
+        _fill(axes, area.corners, _COLOURS[area.role], _AREA_OPACITY)
     for box in of_form(shapes, Box):
-        _fill(axes, box.footprint, box.role)
-    for face in of_form(shapes, Face):
-        _stroke(axes, face.corners[0], face.corners[1], face.role)
+        _fill(axes, box.footprint, colour_of_solid(box.material, _COLOURS[box.role]))
+    for walls in of_form(shapes, Walls):
+        for corners, colours in plan_layers(walls, _INKS, pixel_m):
+            axes.add_collection(PolyCollection(corners[..., :2], facecolors=colours, linewidths=0), autolim=False)
     for line in of_form(shapes, Line):
         _stroke(axes, line.start, line.end, line.role, line.dashed)
     _symbols(axes, shapes)
-    (west, south, _), (east, north, _) = scenario.geometry.bounds
-    axes.set(xlim=(west, east), ylim=(south, north), aspect="equal", xlabel="x (m)", ylabel="y (m)")

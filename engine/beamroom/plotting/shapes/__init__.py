@@ -1,13 +1,12 @@
 """What is in the room, as one list of shapes. Every picture of the room is drawn from it."""
 
-from beamroom.plotting.shapes.forms import Area, Box, Face, Floor, Line, Marker, Person, Plate, Role, Shape, of_form
+from beamroom.plotting.shapes.forms import Area, Box, Floor, Line, Marker, Person, Plate, Role, Shape, Walls, of_form
 from beamroom.plotting.shapes.listing import ShapeMaker
 from beamroom.plotting.shapes.thing import Moment, Thing
 
 __all__ = [
     "Area",
     "Box",
-    "Face",
     "Floor",
     "Line",
     "Marker",
@@ -18,5 +17,6 @@ __all__ = [
     "Shape",
     "ShapeMaker",
     "Thing",
+    "Walls",
     "of_form",
 ]

@@ -1,13 +1,15 @@
 """The forms that every renderer can draw, each in its own manner. Places are in the room's metres.
 
-A `Floor`, a `Face` and an `Area` are the background, which an animation draws only once.
+A `Floor`, the `Walls` and an `Area` are the background, which an animation draws only once.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
+from functools import cached_property
 
 import numpy as np
+import shapely
 
 from beamroom.scenario.items import Item
 
@@ -51,26 +53,50 @@ class Named(Shape):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Floor(Shape):
-    """Ground, with lines that are ruled on it on a screen."""
+class Ground(Shape):
+    """A part of the floor, of any outline."""
 
-    corners: np.ndarray  # (4, 3), anticlockwise from above
+    corners: np.ndarray  # (corners, 3), anticlockwise from above
+
+    @cached_property
+    def quads(self) -> np.ndarray:
+        """It in convex pieces (n, 4, 3), anticlockwise from above. They are triangles with a corner twice."""
+        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(shapely.Polygon(self.corners)))
+        return shapely.get_coordinates(shapely.orient_polygons(triangles), include_z=True).reshape(-1, 4, 3)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Floor(Ground):
+    """The whole floor, with lines that are ruled on it on a screen."""
+
     grid: np.ndarray  # (lines, 2, 3)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Face(Shape):
-    """An upright surface that is seen from the front only, so that the near walls hide nothing."""
+class Area(Ground):
+    """A tinted part of the floor."""
 
-    corners: np.ndarray  # (4, 3), anticlockwise from the front, from the bottom left
-    normal: np.ndarray
+
+class Part(IntEnum):
+    """What a piece of wall is."""
+
+    WALL = auto()
+    SCREEN = auto()  # stops short of the floor or the ceiling
+    LINTEL_OR_SILL = auto()  # over or under an opening, and so left off the plan
+    DOOR = auto()
+    WINDOW = auto()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Area(Shape):
-    """A tinted part of the floor."""
+class Walls(Shape):
+    """Any number of upright rectangles, with a row for each. `plotting.wall_patches` gives them their looks."""
 
-    corners: np.ndarray  # (4, 3), anticlockwise from above
+    ends: np.ndarray  # (n, 2, 2): the left and the right, as seen from the front
+    levels_m: np.ndarray  # (n, 2): the bottom and the top
+    thickness_m: np.ndarray  # an opening has that of its wall
+    materials: np.ndarray  # their names, which for a gap is empty
+    parts: np.ndarray  # each a `Part`
+    has_room_behind: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,6 +105,7 @@ class Box(Shape):
 
     centre: np.ndarray
     edges: np.ndarray  # (3, 3): right-handed, with the upright one last
+    material: str | None = None
 
     @property
     def faces(self) -> np.ndarray:
@@ -131,6 +158,13 @@ class Line(Shape):
     end: np.ndarray
     width_px: float
     dashed: bool = False
+
+
+def ribbons(starts: np.ndarray, ends: np.ndarray, widths: np.ndarray | float, towards: np.ndarray) -> np.ndarray:
+    """A flat strip (n, 4, 3) along each segment, turned to face the direction `towards` (3,) or (n, 3)."""
+    aside = np.cross(ends - starts, towards)
+    aside *= np.reshape(widths, (-1, 1)) / 2 / (np.linalg.norm(aside, axis=1, keepdims=True) + 1e-12)
+    return np.stack((starts + aside, ends + aside, ends - aside, starts - aside), 1)
 
 
 def of_form[Form: Shape](shapes: Iterable[Shape], form: type[Form]) -> list[Form]:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from beamroom.plotting.shapes import links, obstacles, panels, people, shell, station, zones
+from beamroom.plotting.shapes import floor, links, obstacles, panels, people, station, walls, zones
 from beamroom.plotting.shapes.forms import Shape
 from beamroom.plotting.shapes.thing import Moment, Thing
 
 THINGS = [
-    shell.SHELL,
+    floor.FLOOR,
+    walls.WALLS,
     zones.ZONES,
     obstacles.OBSTACLES,
     panels.PANELS,

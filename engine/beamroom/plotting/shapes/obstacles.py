@@ -13,7 +13,8 @@ def _shapes(moment: Moment) -> list[Box]:
             role=Role.OBSTACLE,
             item=Item("obstacles", number),
             centre=np.array(obstacle.centre_m),
-            edges=np.diag(obstacle.size_m),
+            edges=obstacle.cuboid.edges,
+            material=obstacle.material,
         )
         for number, obstacle in enumerate(moment.scenario.obstacles)
     ]

@@ -7,15 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import is_crowd
-from beamroom.plotting.shapes import Area, Box, Face, Floor, Line, Marker, Person, Plate, Shape, ShapeMaker, of_form
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Person, Plate, Shape, ShapeMaker, Walls, of_form
 from beamroom.plotting.shapes.forms import SQUARE_CORNERS
+from beamroom.plotting.wall_patches import plan_layers
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.stage import Sight
-from beamroom_gui.widgets.theme import blend, see_through
+from beamroom_gui.widgets.theme import see_through
 
 _RIM_PX = 1.5
-_WALL_PX = 4
-_WALL_SHADE = 0.15  # towards the text's colour
 _PICTURE_PX = 9  # the depth of the strip of a plate's picture
 _PLATE_PX = 13.5
 _PLATE_RIM_M = 0.1
@@ -85,12 +84,12 @@ class _Plan:
         """Paint form by form, from the ground up."""
         for floor in of_form(shapes, Floor):
             self._floor(floor)
-        for face in of_form(shapes, Face):
-            self._face(face)
         if self.sight.heat:
             self._heat(self.sight.heat)
         for area in of_form(shapes, Area):
             self._area(area)
+        for walls in of_form(shapes, Walls):
+            self._walls(walls)
         for box in of_form(shapes, Box):
             self._polygon(box.footprint, QColor(*self.palette.fixture(box)))
         for plate in of_form(shapes, Plate):
@@ -123,14 +122,13 @@ class _Plan:
         self.painter.setPen(QPen(QColor(*self.palette.grid(floor)), 1))
         self.painter.drawLines(self._points(floor.grid))
 
-    def _face(self, face: Face) -> None:
-        """Paint a strip behind the face. Its square ends reach past the face's, and close the corners."""
-        behind = -face.normal * _WALL_PX / 2 / self.pixels_per_metre
-        left, right = face.corners[:2] + behind
-        beyond = (right - left) / np.linalg.norm(right - left) * _WALL_PX / 2 / self.pixels_per_metre
-        colour = blend(self.palette.plain(face), self.sight.theme.text, _WALL_SHADE)
-        self.painter.setPen(QPen(colour, _WALL_PX, c=Qt.PenCapStyle.SquareCap))
-        self.painter.drawLine(*self._points(np.array([left - beyond, right + beyond])))
+    def _walls(self, walls: Walls) -> None:
+        self.painter.setPen(Qt.PenStyle.NoPen)
+        for layer in plan_layers(walls, self.palette.inks, self.camera.pixel_m):
+            points = self._points(layer.corners)
+            for number, colour in enumerate(layer.bytes.tolist()):
+                self.painter.setBrush(QColor(*colour))
+                self.painter.drawConvexPolygon(points[4 * number : 4 * number + 4])
 
     def _heat(self, heat: Heat) -> None:
         """Paint a map. Walls are edge-on here, and what shows of theirs is the strip at their foot."""

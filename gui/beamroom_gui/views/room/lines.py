@@ -6,7 +6,8 @@ import numpy as np
 
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.shapes import Line, Marker, Role
-from beamroom_gui.views.room.meshes import SQUARE, Batch, ribbons
+from beamroom.plotting.shapes.forms import ribbons
+from beamroom_gui.views.room.meshes import SQUARE, Batch
 from beamroom_gui.views.room.palette import Palette, mixed
 
 _DASHES = 9  # in every line; in a whole one, they touch

@@ -87,10 +87,3 @@ class Batch:
         """Show a copy at each centre. `axes` are scales (copies, 3), or what x, y and z become (copies, 3, 3)."""
         shapes = self.solid.points * axes[:, None] if axes.ndim == 2 else self.solid.points @ axes
         self.show(np.reshape(centres, (-1, 1, 3)) + shapes, colours)
-
-
-def ribbons(starts: np.ndarray, ends: np.ndarray, widths: np.ndarray | float, towards: np.ndarray) -> np.ndarray:
-    """A flat strip (n, 4, 3) along each segment, turned to face the direction `towards` (3,) or (n, 3)."""
-    aside = np.cross(ends - starts, towards)
-    aside *= np.reshape(widths, (-1, 1)) / 2 / (np.linalg.norm(aside, axis=1, keepdims=True) + 1e-12)
-    return np.stack((starts + aside, ends + aside, ends - aside, starts - aside), 1)

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from beamroom.plotting.shapes import Area, Line, Person, Role, Shape
+from beamroom.plotting.looks import Inks, colour_of_solid
+from beamroom.plotting.shapes import Area, Box, Line, Person, Role, Shape
 from beamroom.scenario.items import Item
 from beamroom_gui.widgets.theme import Theme, blend
 
@@ -40,6 +41,11 @@ class Palette(NamedTuple):
     active: set[Item]  # selected, or under the pointer
     selected_user: int | None
 
+    @property
+    def inks(self) -> Inks:
+        theme = self.theme
+        return Inks(backdrop=theme.backdrop, floor=theme.floor, wall=theme.wall, text=theme.text)
+
     def is_active(self, shape: Shape) -> bool:
         return shape.item in self.active
 
@@ -53,7 +59,7 @@ class Palette(NamedTuple):
             case Role.COMMON:
                 return self.theme.muted
             case Role.OBSTACLE:
-                return self.theme.obstacle
+                return colour_of_solid(shape.material if isinstance(shape, Box) else None, self.theme.obstacle)
             case Role.STATION:
                 return self.theme.text
             case Role.WALL:

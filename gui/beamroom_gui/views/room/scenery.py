@@ -1,19 +1,20 @@
-"""The shapes that mostly stand still, in 3D: floors, faces, areas, boxes, plates and markers."""
+"""The shapes that mostly stand still, in 3D: floors, walls, areas, boxes, plates and markers."""
 
 from typing import Any
 
 import numpy as np
 
 from beamroom.geometry import UP
-from beamroom.plotting.shapes import Area, Box, Face, Floor, Marker, Plate, Shape, of_form
-from beamroom.plotting.shapes.forms import SQUARE_CORNERS
+from beamroom.plotting.camera import Camera
+from beamroom.plotting.shapes import Area, Box, Floor, Marker, Plate, Shape, Walls, of_form
+from beamroom.plotting.shapes.forms import SQUARE_CORNERS, ribbons
 from beamroom_gui.state.changes import Changes
-from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, ribbons, turned
+from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch, turned
 from beamroom_gui.views.room.palette import Palette, mixed, rgba
+from beamroom_gui.views.room.walls import WallBatches
 
 _MARKER = turned([(0, -0.14), (0.13, -0.125), (0.23, -0.07), (0.26, 0), (0.26, 0.03), (0, 0.03)], 16)
 _MARKER_SCALE = 1.25
-_SIDE_SHADE = 0.35  # how far a face that looks along x goes towards the backdrop, so that corners show
 
 # In grid spacings. The heights set what covers what on the floor.
 _GRID_WIDTH = 0.035
@@ -42,24 +43,26 @@ class Scenery:
 
     def __init__(self, plotter: Any) -> None:
         self._is_new = Changes()
-        self._shell = Batch(plotter, SQUARE, lit=False)
-        self._shell.look.BackfaceCullingOn()  # the walls face inwards, so the near ones vanish
+        self._floors = Batch(plotter, SQUARE, lit=False)
+        self._walls = WallBatches(plotter)
         self._areas = Batch(plotter, SQUARE, lit=False)
         self._boxes = Batch(plotter, BOX)
         self._plates = Batch(plotter, BOX)
         self._markers = Batch(plotter, _MARKER)
         self._pictures = Batch(plotter, SQUARE, lit=False)
 
-    def draw(self, shapes: list[Shape], palette: Palette, spacing_m: float, fill_areas: bool) -> None:
+    def draw(self, shapes: list[Shape], palette: Palette, camera: Camera, spacing_m: float, fill_areas: bool) -> None:
         """Bring the batches up to date. `spacing_m` is the grid's, and is the scale of what lies on the floor."""
         floors = of_form(shapes, Floor)
-        faces = of_form(shapes, Face)
+        walls = of_form(shapes, Walls)
         areas = of_form(shapes, Area)
         boxes = of_form(shapes, Box)
         plates = of_form(shapes, Plate)
         markers = of_form(shapes, Marker)
-        if self._is_new("shell", floors, faces, palette.theme, spacing_m):
-            self._draw_shell(floors, faces, palette, spacing_m)
+        if self._is_new("floors", floors, palette.theme, spacing_m):
+            self._draw_floors(floors, palette, spacing_m)
+        if self._is_new("walls", walls, palette.theme, spacing_m, camera.pixel_m, camera.is_plan):
+            self._walls.draw(walls, palette.inks, spacing_m, camera.pixel_m, camera.is_plan)
         if self._is_new("areas", areas, palette, spacing_m, fill_areas):
             self._draw_areas(areas, palette, spacing_m, fill_areas)
         if self._is_new("boxes", boxes, palette):
@@ -71,19 +74,16 @@ class Scenery:
         if self._is_new("markers", markers, palette):
             self._draw_markers(markers, palette)
 
-    def _draw_shell(self, floors: list[Floor], faces: list[Face], palette: Palette, spacing_m: float) -> None:
+    def _draw_floors(self, floors: list[Floor], palette: Palette, spacing_m: float) -> None:
         quads = []
         colours = []
-        for face in faces:
-            quads.append(face.corners)
-            colours.append(mixed(palette.plain(face), palette.theme.backdrop, _SIDE_SHADE * abs(face.normal[0])))
         for floor in floors:
-            quads.append(floor.corners)
-            colours.append(rgba(palette.plain(floor)))
+            quads += list(floor.quads)
+            colours += [rgba(palette.plain(floor))] * len(floor.quads)
             lines = floor.grid + _GRID_LIFT * spacing_m * UP
             quads += list(ribbons(lines[:, 0], lines[:, 1], _GRID_WIDTH * spacing_m, UP))
             colours += [palette.grid(floor)] * len(lines)
-        self._shell.show(np.array(quads), colours)
+        self._floors.show(np.array(quads), colours)
 
     def _draw_areas(self, areas: list[Area], palette: Palette, spacing_m: float, filled: bool) -> None:
         floor = palette.theme.floor

@@ -11,7 +11,7 @@ from pyvistaqt import QtInteractor
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import is_crowd
 from beamroom.plotting.shapes import Line, Marker, Person, Shape, ShapeMaker, of_form
-from beamroom.plotting.shapes.shell import grid_spacing_m
+from beamroom.plotting.shapes.floor import grid_spacing_m
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.views.room.heat_layer import HeatLayer
 from beamroom_gui.views.room.lines import Lines
@@ -64,7 +64,7 @@ class SolidStage:
         shapes = self.shapes = sight.shapes(self._maker)
         if self._is_new("backdrop", sight.theme):
             self.canvas.set_background(sight.theme.backdrop)
-        self._scenery.draw(shapes, palette, spacing_m, fill_areas=sight.heat is None)
+        self._scenery.draw(shapes, palette, camera, spacing_m, fill_areas=sight.heat is None)
         if self._is_new("heat", sight.heat) and (sight.heat or self._heat_layer):
             self._heat_layer = self._heat_layer or HeatLayer(self.canvas)
             self._heat_layer.draw(sight.heat, scenario.geometry, _HEAT_LIFT * spacing_m)

@@ -1,0 +1,159 @@
+"""Walls as coloured quadrilaterals, on the plan and upright. Every renderer paints these, so that they all agree."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.colors import to_rgb
+
+from beamroom.plotting.looks import MATERIAL_COLOURS, Inks, blended
+from beamroom.plotting.shapes.forms import CUBE_CORNERS, CUBE_FACES, Part, Walls, ribbons
+
+_UP = np.array([0.0, 0.0, 1.0])
+
+# On the plan.
+_LEAST_WALL_PX = 2.5
+_LEAST_OPENING_PX = 3.5
+_LEAF_PX = 1.5
+_HAIRLINE_PX = 1.0
+_TOWARDS_INK = 0.25  # of a material's colour, so that it stands out from a light floor and a dark one
+_SCREEN_FADE = 0.4  # towards the floor, of a partition that stops short of the floor or the ceiling
+_PANE_FADE = 0.7
+_SWING_FADE = 0.45
+_WIDEST_SWING_M = 1.3  # a wider door is drawn as if it slides
+_LEAST_SWING_PX = 8
+_SWING_STEPS = 8
+_JOINT_DECIMALS = 3
+
+# Upright.
+_PLAIN_MATERIAL = "plasterboard"  # has just the theme's colour for walls
+_WALL_TINT = 0.2  # towards the material's colour
+_OPENING_TINT = 0.55
+_SIDE_SHADE = 0.35  # how far a face that looks along x goes towards the backdrop, so that corners show
+_LEAST_TOP_PX = 1.5
+_SIDE_OPACITY = 0.26
+_GLASS_OPACITY = 0.17
+_DOOR_OPACITY = 0.45
+_TOP_OPACITY = 0.7
+_SHOWN_FACES = CUBE_FACES[[0, 1, 2, 3, 5]]  # all but the bottom, with the top last
+
+
+class Patches(NamedTuple):
+    corners: np.ndarray  # (n, 4, 3), anticlockwise from the side on which each is seen
+    colours: np.ndarray  # (n, 4) RGBA, from 0 to 1
+
+    @property
+    def bytes(self) -> np.ndarray:
+        return np.round(255 * self.colours).astype(np.uint8)
+
+    def facing(self, eye: np.ndarray) -> Patches:
+        """Those whose front is seen from there."""
+        first, second, _, last = self.corners.transpose(1, 0, 2)
+        is_seen = (np.cross(second - first, last - first) * (eye - first)).sum(1) > 0
+        return Patches(self.corners[is_seen], self.colours[is_seen])
+
+
+def _patches(corners: np.ndarray, rgb: np.ndarray, opacity: np.ndarray | float = 1.0) -> Patches:
+    colours = np.empty((*corners.shape[:-2], 4))
+    colours[..., :3] = rgb
+    colours[..., 3] = opacity
+    return Patches(corners.reshape(-1, 4, 3), colours.reshape(-1, 4))
+
+
+def _material_rgb(walls: Walls) -> np.ndarray:
+    names, which = np.unique(walls.materials, return_inverse=True)
+    return np.array([to_rgb(MATERIAL_COLOURS[name or _PLAIN_MATERIAL]) for name in names])[which]
+
+
+def _on_floor(points: np.ndarray) -> np.ndarray:
+    return np.concatenate((points, np.zeros((*points.shape[:-1], 1))), -1)
+
+
+def _strips(ends: np.ndarray, widths_m: np.ndarray | float, rgb: np.ndarray) -> Patches:
+    """A strip on the floor along each of the segments (n, 2, 2)."""
+    points = _on_floor(ends)
+    return _patches(ribbons(points[:, 0], points[:, 1], widths_m, _UP), rgb)
+
+
+def _closed_at_corners(ends: np.ndarray, widths_m: np.ndarray) -> np.ndarray:
+    """The segments (n, 2, 2), lengthened where two of them meet so that their strips leave no notch."""
+    points = ends.reshape(-1, 2)
+    outward = (ends - ends[:, ::-1]).reshape(-1, 2)
+    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
+    _, joint, counts = np.unique(points.round(_JOINT_DECIMALS) @ (1, 1j), return_inverse=True, return_counts=True)
+    order = np.argsort(joint)
+    pairs = order[counts[joint[order]] == 2].reshape(-1, 2)
+    own, other = pairs.ravel(), pairs[:, ::-1].ravel()
+    turn = np.arccos(np.clip(-(outward[own] * outward[other]).sum(1), 0, 1))  # up to a right angle
+    longer = points.copy()
+    longer[own] += outward[own] * (np.tan(turn / 2) * widths_m[other // 2] / 2)[:, None]
+    return longer.reshape(-1, 2, 2)
+
+
+def _swings(doors: np.ndarray) -> np.ndarray:
+    """The segments (n, 2, 2) of the usual sign for each of the doors (doors, 2, 2): its open leaf, and an arc."""
+    hinges, latches = (doors @ (1, 1j)).T[..., None]
+    arcs = hinges + (latches - hinges) * np.exp(-1j * np.linspace(0, np.pi / 2, _SWING_STEPS + 1))
+    path = np.column_stack((arcs, hinges))
+    segments = np.stack((path[:, :-1], path[:, 1:]), -1).reshape(-1, 2)
+    return np.stack((segments.real, segments.imag), -1)
+
+
+def plan_layers(walls: Walls, inks: Inks, pixel_m: float) -> list[Patches]:
+    """The walls as on a floor plan, from the lowest layer up. A pixel stands for `pixel_m`, and nothing is finer."""
+    ends, parts = walls.ends, walls.parts
+    rgb = blended(_material_rgb(walls), inks.text, _TOWARDS_INK)
+    rgb[parts == Part.SCREEN] = blended(rgb[parts == Part.SCREEN], inks.floor, _SCREEN_FADE)
+    lengths_m = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
+
+    is_door = parts == Part.DOOR
+    swings = is_door & (lengths_m >= _LEAST_SWING_PX * pixel_m) & (lengths_m <= _WIDEST_SWING_M)
+    swing_rgb = blended(inks.text, inks.floor, 1 - _SWING_FADE)
+    is_wall = (parts == Part.WALL) | (parts == Part.SCREEN)
+    widths_m = np.maximum(walls.thickness_m[is_wall], _LEAST_WALL_PX * pixel_m)
+    is_window = parts == Part.WINDOW
+    frames_m = np.maximum(walls.thickness_m[is_window], _LEAST_OPENING_PX * pixel_m)
+    pane_rgb = blended(rgb[is_window], inks.floor, _PANE_FADE)
+    has_leaf = (is_door | is_window) & (walls.materials != "")
+    return [
+        _strips(_swings(ends[swings]), _HAIRLINE_PX * pixel_m, swing_rgb),
+        _strips(ends[is_window], frames_m, pane_rgb),
+        _strips(ends[has_leaf], _LEAF_PX * pixel_m, rgb[has_leaf]),
+        _strips(_closed_at_corners(ends[is_wall], widths_m), widths_m, rgb[is_wall]),
+    ]
+
+
+def _directions(ends: np.ndarray) -> np.ndarray:
+    along = ends[:, 1] - ends[:, 0]
+    return along / np.linalg.norm(along, axis=1, keepdims=True)
+
+
+def backdrop_faces(walls: Walls, inks: Inks) -> Patches:
+    """The opaque fronts of the walls that have nothing behind them. From the back they are not drawn."""
+    chosen = ~walls.has_room_behind & (walls.materials != "")
+    ends = walls.ends[chosen]
+    corners = np.concatenate((ends[:, [0, 1, 1, 0]], walls.levels_m[chosen][:, [0, 0, 1, 1], None]), -1)
+    is_opening = np.isin(walls.parts, (Part.DOOR, Part.WINDOW))
+    tint = np.where(is_opening, _OPENING_TINT, _WALL_TINT * (walls.materials != _PLAIN_MATERIAL))
+    rgb = blended(inks.wall, _material_rgb(walls), tint[:, None])[chosen]
+    return _patches(corners, blended(rgb, inks.backdrop, _SIDE_SHADE * np.abs(_directions(ends)[:, 1:])))
+
+
+def see_through_faces(walls: Walls, inks: Inks, pixel_m: float) -> Patches:
+    """The sides, ends and tops of the other walls, through which people and links must show."""
+    chosen = walls.has_room_behind & (walls.materials != "")
+    ends = walls.ends[chosen]
+    levels_m = walls.levels_m[chosen]
+    directions = _directions(ends)
+    widths_m = np.maximum(walls.thickness_m[chosen], _LEAST_TOP_PX * pixel_m)
+    edges = np.zeros((len(ends), 3, 3))
+    edges[:, 0, :2] = ends[:, 1] - ends[:, 0]
+    edges[:, 1, :2] = directions[:, ::-1] * (-1, 1) * widths_m[:, None]
+    edges[:, 2, 2] = levels_m[:, 1] - levels_m[:, 0]
+    centres = np.column_stack((ends.mean(1), levels_m.mean(1)))
+    corners = (centres[:, None] + CUBE_CORNERS @ edges)[:, _SHOWN_FACES]
+
+    opacity = np.where(walls.parts == Part.DOOR, _DOOR_OPACITY, _SIDE_OPACITY)
+    opacity[walls.materials == "glass"] = _GLASS_OPACITY
+    opacity = opacity[chosen, None] * (1 - _SIDE_SHADE * np.abs(directions[:, [0, 0, 1, 1]]))
+    opacity = np.column_stack((opacity, np.full(len(ends), _TOP_OPACITY)))
+    return _patches(corners, _material_rgb(walls)[chosen, None], opacity)
