@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 import shapely
 from pydantic import Field, field_validator, model_validator
 
 from beamroom.common.errors import BadKey
 from beamroom.geometry import Cuboid, Geometry, Slab, Wall
-from beamroom.geometry.room import ON_THE_OUTLINE_M, plan_lines
+from beamroom.geometry.room import ON_THE_OUTLINE_M
 from beamroom.geometry.wall import PlanPoint
 from beamroom.scenario import limits
 from beamroom.scenario.fields import AnyCase, Length, Number, Point, Section
@@ -183,24 +184,31 @@ class _Building:
     openings: tuple[Opening, ...] = field(compare=False)
 
 
-def _check_walls(geometry: Geometry) -> None:
+def meets_the_room(geometry: Geometry) -> np.ndarray:
+    """Whether each partition has some part within the outline."""
+    return shapely.dwithin(geometry.polygon, geometry.lines[len(geometry.walls) :], ON_THE_OUTLINE_M)
+
+
+@lru_cache(maxsize=16)
+def _checked(geometry: Geometry) -> Geometry:
     if (count := len(geometry.all_walls)) > limits.MAX_WALLS:
         raise BadKey("partitions", f"{count:,} walls with the outline's, and the limit is {limits.MAX_WALLS:,}")
     for table, walls in (("partitions", geometry.partitions), ("openings", geometry.openings)):
         for n, wall in enumerate(walls):
             if wall.top_m <= wall.bottom_m:
                 raise BadKey(f"{table}.{n}", f"its top, at {wall.top_m:g} m, is not above its bottom")
-    meets_room = shapely.dwithin(geometry.polygon, plan_lines(geometry.partitions), ON_THE_OUTLINE_M)
+    meets_room = meets_the_room(geometry)
     if not meets_room.all():
         raise BadKey(f"partitions.{meets_room.argmin()}", f"is outside the {geometry.size_in_words} room")
     if () in geometry.hosts:
         raise BadKey(f"openings.{geometry.hosts.index(())}", "does not lie along any wall or partition")
+    return geometry
 
 
 @lru_cache(maxsize=16)
 def _geometry(building: _Building) -> Geometry:
     room = building.room
-    geometry = Geometry(
+    return Geometry(
         outline_m=room.corners_m,
         height_m=room.ceiling_m,
         wall_slabs=room.wall_slabs,
@@ -209,10 +217,13 @@ def _geometry(building: _Building) -> Geometry:
         partitions=tuple(partition.wall(room.ceiling_m) for partition in building.partitions),
         openings=tuple(opening.wall for opening in building.openings),
     )
-    _check_walls(geometry)
-    return geometry
+
+
+def unchecked_geometry(room: Room, partitions: tuple[Partition, ...], openings: tuple[Opening, ...]) -> Geometry:
+    """The building's shape, in which a partition may be outside, and an opening on no wall."""
+    return _geometry(_Building(tuple(map(id, (room, *partitions, *openings))), room, partitions, openings))
 
 
 def geometry_of(room: Room, partitions: tuple[Partition, ...] = (), openings: tuple[Opening, ...] = ()) -> Geometry:
     """The building's shape, checked. A drag makes a scenario each frame, and they all share one of these."""
-    return _geometry(_Building(tuple(map(id, (room, *partitions, *openings))), room, partitions, openings))
+    return _checked(unchecked_geometry(room, partitions, openings))

@@ -31,7 +31,7 @@ def _put(node: Any, parts: list[str], value: Any, key: str) -> Any:
     if isinstance(node, BaseModel):
         node = dict(node)
     if isinstance(node, dict):
-        return node | {name: _put(node.get(name, {}), deeper, value, key)}
+        return node | {name: _put({} if node.get(name) is None else node[name], deeper, value, key)}
     if not isinstance(node, list | tuple):
         raise InputError(f"{key}: there is no {name} inside a single value")
     if not (name.isdecimal() and int(name) < len(node)):

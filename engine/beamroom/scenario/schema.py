@@ -11,6 +11,7 @@ from beamroom.common.errors import BadKey
 from beamroom.geometry import Geometry, Mount, mount_facing
 from beamroom.geometry.wall import Vector
 from beamroom.scenario import limits
+from beamroom.scenario.backdrop import Backdrop
 from beamroom.scenario.building import Obstacle, Opening, Partition, Room, geometry_of
 from beamroom.scenario.fields import Count, Section
 from beamroom.scenario.mounting import panel_facing
@@ -87,6 +88,7 @@ class Scenario(Section):
     partitions: tuple[Partition, ...] = Field((), max_length=limits.MAX_WALLS)
     openings: tuple[Opening, ...] = Field((), max_length=limits.MAX_OPENINGS)
     obstacles: tuple[Obstacle, ...] = Field((), max_length=limits.MAX_OBSTACLES)
+    backdrop: Backdrop | None = Field(None, exclude=True)  # from every dump: it is only for the scenario's own file
 
     @model_validator(mode="before")
     @classmethod
@@ -148,12 +150,9 @@ class Scenario(Section):
             raise BadKey(key, f"[{where}] is outside the {outline}{geometry.size_in_words} room")
 
     def _check_panels_fit(self) -> None:
-        geometry = self.geometry
         for i, panel in enumerate(self.irs):
-            width, height = self.panel_size_m(panel)
-            corners = self.panel_mount(panel).corners(width, height)
-            overshoot_m = np.abs(corners[:, 2] - geometry.height_m / 2).max() - geometry.height_m / 2
-            if overshoot_m > _FLUSH_M or not geometry.covers(corners).all():
+            if self.sticks_out(panel):
+                width, height = self.panel_size_m(panel)
                 raise BadKey(
                     f"irs.{i}",
                     f"at {self.radio.carrier_ghz:g} GHz this panel is {width:.3g} x {height:.3g} m, "
@@ -206,6 +205,13 @@ class Scenario(Section):
     def panel_mount(self, panel: Panel) -> Mount:
         """Where a panel is in this room, and which way it faces. It need not be the scenario's own."""
         return mount_facing(panel.position_m, panel_facing(self.geometry, panel, self.base_station))
+
+    def sticks_out(self, panel: Panel) -> bool:
+        """Whether any corner of a panel is outside the room."""
+        geometry = self.geometry
+        corners = self.panel_mount(panel).corners(*self.panel_size_m(panel))
+        overshoot_m = np.abs(corners[:, 2] - geometry.height_m / 2).max() - geometry.height_m / 2
+        return bool(overshoot_m > _FLUSH_M or not geometry.covers(corners).all())
 
     def zone_of(self, user: User) -> tuple[tuple[float, float], tuple[float, float]]:
         """The x and y ranges of a user's walk, which stops short of the walls."""

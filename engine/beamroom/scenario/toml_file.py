@@ -3,9 +3,9 @@
 import json
 import os
 import tomllib
+from functools import partial
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -13,10 +13,15 @@ from tomlkit.exceptions import TOMLKitError
 from beamroom.common.errors import InputError, NoSuchScenario, naming
 from beamroom.common.files import printable, read_text, write_bytes
 from beamroom.common.outputs import Kind, claim
+from beamroom.scenario.building import Opening, Partition
 from beamroom.scenario.editing import edited, validated
+from beamroom.scenario.fields import Section
 from beamroom.scenario.schema import Scenario
+from beamroom.scenario.toml_text import WALL_TABLES, Table, as_toml, rewritten_blocks, split_off_walls, update
 
-MAX_BYTES = 1_000_000
+MAX_BYTES = 3_000_000  # twice what the most walls and openings take
+_MOST_LAID_OUT_BYTES = 50_000  # a longer file with no comments is a program's, and is written afresh
+_PASSES = 3  # a new room moves the default positions, a second pass puts them back, and the last only checks
 _BUILT_IN = resources.files("beamroom_assets") / "scenarios"
 
 
@@ -24,74 +29,83 @@ def built_in_names() -> list[str]:
     return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir() if entry.name.endswith(".toml"))
 
 
+def _scenario_in(data: Table, folder: Path) -> Scenario:
+    scenario = validated(data)
+    files = {key: str((folder / Path(name).expanduser()).resolve()) for key, name in _files_of(scenario).items()}
+    return edited(scenario, files) if files else scenario
+
+
+def _files_of(scenario: Scenario) -> dict[str, str]:
+    """The keys that name other files, where they are set."""
+    picture = scenario.backdrop.picture if scenario.backdrop else None
+    names = {"audience.traces": scenario.audience.traces, "backdrop.picture": picture}
+    return {key: name for key, name in names.items() if name is not None}
+
+
 def from_toml(text: str, folder: Path) -> Scenario:
-    """Read a scenario from TOML text. `folder` is where a relative path to head traces starts."""
+    """Read a scenario from TOML text. `folder` is where a relative path to head traces or a backdrop starts."""
     try:
-        scenario = validated(tomllib.loads(text))
+        return _scenario_in(tomllib.loads(text), folder)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"not valid TOML: {error}") from None
     except RecursionError:
         raise InputError("not valid TOML: it is nested too deeply") from None
-    if scenario.audience.traces is None:
-        return scenario
-    traces = folder / Path(scenario.audience.traces).expanduser()
-    return edited(scenario, {"audience.traces": str(traces.resolve())})
 
 
-def _plain(scenario: Scenario, folder: Path | None) -> dict[str, Any]:
-    """The scenario as plain data. Head traces are named relative to any `folder`, so the two can move together."""
-    data = scenario.model_dump(exclude_none=True)
-    for table in ("partitions", "openings"):
+def _dumped(section: Section) -> Table:
+    """The table with lists in place of tuples, as TOML reads them."""
+    return json.loads(json.dumps(section.model_dump(exclude_none=True)))
+
+
+def _plain(scenario: Scenario, folder: Path | None) -> Table:
+    """The scenario as plain data. Other files are named relative to any `folder`, so that they can move together."""
+    data = _dumped(scenario)
+    if scenario.backdrop:
+        data["backdrop"] = _dumped(scenario.backdrop)
+    for table in WALL_TABLES:
         if not data[table]:
             del data[table]  # so that tables can be appended to the file
-    if scenario.audience.traces is not None and folder:
-        traces = Path(scenario.audience.traces).resolve()
-        folder = folder.resolve()
-        if traces.drive == folder.drive:
-            data["audience"]["traces"] = Path(os.path.relpath(traces, folder)).as_posix()
-    traces = data["audience"].get("traces", "")
-    if printable(traces) != traces:
-        raise InputError(f"TOML cannot name the traces {printable(traces)}, as that is not UTF-8; rename them")
-    return json.loads(json.dumps(data))  # lists in place of tuples, as TOML reads them
+    for key, name in _files_of(scenario).items():
+        table, _, field = key.partition(".")
+        if folder and Path(name).resolve().drive == folder.resolve().drive:
+            name = data[table][field] = Path(os.path.relpath(Path(name).resolve(), folder.resolve())).as_posix()
+        if printable(name) != name:
+            raise InputError(f"TOML cannot name the {field} {printable(name)}, as that is not UTF-8; change the name")
+    return data
 
 
 def to_toml(scenario: Scenario, folder: Path | None = None) -> str:
-    return tomlkit.dumps(_plain(scenario, folder))
+    """The scenario as text for any reader, and so without its backdrop."""
+    return as_toml(_plain(scenario.model_copy(update={"backdrop": None}), folder))
 
 
-def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
-    """Change only what differs, so that a person's comments and layout stay."""
-    for key in old.keys() - new.keys():
-        table.pop(key, None)
-    for key, value in new.items():
-        before = old.get(key)
-        written = table.get(key)
-        if value == before:
-            continue
-        if isinstance(value, dict) and isinstance(written, dict):
-            _update(written, before or {}, value)
-        elif key in ("irs", "users", "partitions", "openings", "obstacles") and written and before and value:
-            for entry, was, now in zip(written, before, value, strict=False):
-                _update(entry, was, now)
-            del written[len(value) :]
-            for entry in value[len(written) :]:
-                written.append(entry)
-        else:
-            table[key] = value
-
-
-def _rewritten(path: Path, scenario: Scenario) -> str | None:
-    """The file's own text with the scenario's values, if that reads back as exactly the scenario."""
+def _rewritten(path: Path, wanted: Table) -> str | None:
+    """The file's own text with the wanted values, if that reads back as exactly those. Its walls go last."""
     try:
-        text = read_text(path, MAX_BYTES)
+        text, blocks = split_off_walls(whole := read_text(path, MAX_BYTES))
+        if len(whole) > _MOST_LAID_OUT_BYTES and "#" not in whole:
+            return None
         document = tomlkit.parse(text)
-        wanted = _plain(scenario, path.parent)
-        for _ in range(2):  # a new room size moves the default positions, which the second pass puts back
-            _update(document, _plain(from_toml(text, path.parent), path.parent), wanted)
+        for name in WALL_TABLES:
+            document.pop(name, None)  # written inline
+        rest = {key: value for key, value in wanted.items() if key not in WALL_TABLES}
+        for _ in range(_PASSES):
             text = tomlkit.dumps(document)
-        return text if _plain(from_toml(text, path.parent), path.parent) == wanted else None
-    except ValueError, TOMLKitError:
-        return None
+            found = _plain(_scenario_in(tomllib.loads(text), path.parent), path.parent)
+            if found == rest:
+                walls = [
+                    rewritten_blocks(name, blocks[name], wanted.get(name, []), partial(_completed, name))
+                    for name in WALL_TABLES
+                ]
+                return "".join((text.rstrip("\n"), "\n", *walls))
+            update(document, found, rest)
+    except ValueError, TOMLKitError, RecursionError:
+        pass
+    return None
+
+
+def _completed(name: str, written: Table) -> Table:
+    return _dumped((Partition if name == "partitions" else Opening).model_validate(written))
 
 
 def load_scenario(source: str | Path = "arena") -> Scenario:
@@ -128,5 +142,6 @@ def save_scenario(scenario: Scenario, path: str | Path, *, force: bool = False) 
         )
     claim(path, Kind("a scenario", _is_scenario), force=force)
     with naming(path):
-        text = _rewritten(path, scenario) or to_toml(scenario, path.parent)
+        wanted = _plain(scenario, path.parent)
+        text = _rewritten(path, wanted) or as_toml(wanted)
     write_bytes(path, text.encode())
