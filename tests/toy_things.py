@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from beamroom.plotting.shapes import Area, Box, Line, Marker, Person, Plate, Role, Thing, Walls, listing
+from beamroom.plotting.shapes import Area, Box, Line, Person, Plate, Role, Thing, Walls, listing
 from beamroom.plotting.shapes.forms import Part
 
 SPOT = np.array([8.5, 5.0, 0.0])
@@ -21,7 +21,6 @@ TOYS = {
         has_room_behind=np.array([True]),
     ),
     "line": Line(role=Role.IRS, start=SPOT - NORTH / 2 + UP / 5, end=SPOT + NORTH / 2 + UP / 5, width_px=3),
-    "marker": Marker(role=Role.STATION, position=SPOT + UP / 4, noun="relay"),
     "person": Person(role=Role.USER, head=SPOT + UP, azimuth_deg=0, elevation_deg=0, noun="guide", tag="Guide"),
     "plate": Plate(
         role=Role.IRS,

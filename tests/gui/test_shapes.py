@@ -57,7 +57,6 @@ def test_a_new_kind_of_thing_comes_and_goes_with_no_change_to_the_renderer(monke
 
 def test_a_new_kind_of_thing_is_labelled(monkeypatch, stage_and_camera):
     stage, camera = stage_and_camera
-    add_toy(monkeypatch, TOYS["marker"])
     add_toy(monkeypatch, TOYS["plate"])
     stage.draw(SIGHT, camera)
-    assert {"Relay", "Sign, lit", "Base station"} <= {tag.text for tag in tags_for(stage.shapes, SIGHT, camera)}
+    assert {"Sign, lit", "Base station, 2 × 3"} <= {tag.text for tag in tags_for(stage.shapes, SIGHT, camera)}

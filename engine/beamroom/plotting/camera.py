@@ -16,8 +16,8 @@ _MOST_ZOOM = 40
 # Between these elevations the view becomes a plan: it narrows, and leaves more room for labels above and below.
 _TOWARDS_PLAN_DEG = (55, 90)
 _FIELD_OF_VIEW_DEG = (28, 0.5)
-_TOP_MARGIN_PX = (10, 26)
-_SIDE_MARGIN_PX = 24
+_TOP_MARGIN_PX = (18, 26)
+_SIDE_MARGIN_PX = 56  # these leave room for the ticks
 _PLAN_FROM_DEG = 88  # from here up, the room is drawn as a floor plan
 _SCALES_IN_AN_OCTAVE = 4
 _FLAT_FIELD_OF_VIEW_DEG = 0.01
@@ -34,14 +34,20 @@ class Camera:
         self.flat = flat
         self.room = np.ones(3)  # the size of its bounds
         self.room_centre = self.room / 2
+        self._corners = CUBE_CORNERS  # of the room, from its centre
+        self._geometry: Geometry | None = None
         self.viewport = np.ones(2)  # logical pixels
         self._frame: tuple[tuple, tuple[np.ndarray, np.ndarray]] | None = None
         self.reset()
 
     def fit(self, geometry: Geometry, width_px: float, height_px: float) -> None:
         """Set the room that is looked at, and the size of the picture."""
-        self.room = np.array(geometry.size_m)
-        self.room_centre = np.array(geometry.at(0.5, 0.5, 0.5))
+        if geometry is not self._geometry:
+            self._geometry = geometry
+            self.room = np.array(geometry.size_m)
+            self.room_centre = np.array(geometry.at(0.5, 0.5, 0.5))
+            floor = geometry.floor - self.room_centre
+            self._corners = np.concatenate((floor, floor * (1, 1, -1)))
         self.viewport = np.array([max(width_px, 1), max(height_px, 1)], float)
 
     def reset(self, from_above: bool = False) -> None:
@@ -107,8 +113,7 @@ class Camera:
 
     def frame(self) -> tuple[np.ndarray, np.ndarray]:
         """The eye, and rows for right, up and back. At zoom 1 the room just fits, whatever the widget's shape."""
-        arrays = (self.shift, self.room, self.room_centre, self.viewport)
-        inputs = (self.azimuth, self.elevation, self.zoom, *(array.tolist() for array in arrays))
+        inputs = (self.azimuth, self.elevation, self.zoom, self.shift.tolist(), self.viewport.tolist(), self._geometry)
         if self._frame is None or self._frame[0] != inputs:
             self._frame = inputs, self._fitted_frame()
         return self._frame[1]
@@ -116,7 +121,7 @@ class Camera:
     def _fitted_frame(self) -> tuple[np.ndarray, np.ndarray]:
         azimuth, elevation = self.azimuth, self.elevation
         axes = to_vectors([azimuth + 90, azimuth, azimuth], [0, elevation + 90, elevation])
-        corners = CUBE_CORNERS * self.room @ axes.T
+        corners = self._corners @ axes.T
         margins_px = (_SIDE_MARGIN_PX, np.interp(elevation, _TOWARDS_PLAN_DEG, _TOP_MARGIN_PX))
         slope = np.maximum(self.viewport / 2 - margins_px, 1) / self._focal_px
         # The tightest cone round the corners, in each of the picture's two directions.

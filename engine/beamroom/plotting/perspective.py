@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import to_rgba
+from matplotlib.colors import to_rgb, to_rgba
 
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
@@ -21,9 +21,12 @@ from beamroom.plotting.looks import (
     is_crowd,
     user_colour,
 )
-from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker, Walls
-from beamroom.plotting.shapes.forms import SQUARE_CORNERS, Shape, of_form
+from beamroom.plotting.patches import joined
+from beamroom.plotting.plate_patches import edges_in_view, picture_cells, plan_sign
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Moment, Person, Plate, Role, ShapeMaker, Walls
+from beamroom.plotting.shapes.forms import Shape, of_form
 from beamroom.plotting.sketch import poses_as_drawn
+from beamroom.plotting.ticks import room_ticks
 from beamroom.plotting.wall_patches import backdrop_faces, plan_layers, see_through_faces
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
@@ -36,28 +39,26 @@ _COLOURS = {
     Role.STATION: INK,
     Role.IRS: IRS_COLOUR,
     Role.COMMON: MUTED,
+    Role.PLUMB: OBSTACLE_COLOUR,
 }
 _BOX_SHADES = ((INK, 0.0), (INK, 0.17), ("white", 0.27))  # what the faces across each edge go towards, and how far
 _AREA_OPACITY = 0.14
-_PLATE_OPACITY = 0.55
+_PLATE_RIM_POINTS = 1.5
 _LINE_OPACITY = 0.8
 
 # What covers what. Solids lie between their level and the next, by their distance from the eye.
 _FLOOR_LEVEL = 0
 _AREA_LEVEL = 0.25
 _WALL_LEVEL = 0.5
-_PLUMB_LEVEL = 1
 _SOLID_LEVEL = 2
 _LINE_LEVEL = 3.5
-_MARKER_LEVEL = 4
+_STATION_LEVEL = 4
 _TEXT_LEVEL = 5
 
 _POINTS_PER_INCH = 72
 _POINTS_PER_PIXEL = 0.4  # for a line's width
-_POINTS_PER_WALL_PIXEL = 0.6
-_LENGTH_GAP = 0.07  # of the room's size, between an edge and its length in words
-_CAPTION_GAP_M = 0.15
-_NAME_GAP_POINTS = 7
+_POINTS_PER_PLAN_PIXEL = 0.6
+_CAPTION_GAP_POINTS = 3
 _FEET = 0.08  # of the head's height: where the body's stroke starts, so that its round end meets the floor
 _NECK_M = 0.4
 _BODY_WIDTH_M = 0.3
@@ -86,15 +87,14 @@ class Perspective:
         axes.set_axis_off()
         self.eye = camera.eye
         self._background(self._maker.shapes(Moment.as_placed(scenario)))
-        self._lengths()
+        for tick in room_ticks(scenario.geometry, camera):
+            self._text(tick.place, tick.text, color=MUTED, va="center", size="small", clip_on=False)
 
     def show(self, frame: Frame) -> list[Artist]:
         shapes = self._maker.shapes(Moment(self.scenario, poses_as_drawn(frame.scene, frame.poses), frame))
         drawn = [self._box(box) for box in of_form(shapes, Box)]
         for plate in of_form(shapes, Plate):
             drawn += self._plate(plate)
-        for marker in of_form(shapes, Marker):
-            drawn += self._marker(marker)
         drawn.append(self._lines(of_form(shapes, Line)))
         people = of_form(shapes, Person)
         for person in people:
@@ -111,20 +111,12 @@ class Perspective:
             self._walls(walls)
 
     def _walls(self, walls: Walls) -> None:
-        pixel_m = _POINTS_PER_WALL_PIXEL * self.camera.pixel_m
+        pixel_m = _POINTS_PER_PLAN_PIXEL * self.camera.pixel_m
         for layer in plan_layers(walls, _INKS, pixel_m):
             self._polygons(*layer, _WALL_LEVEL, "none")
         if not self.camera.is_plan:
             self._polygons(*backdrop_faces(walls, _INKS).facing(self.eye), _WALL_LEVEL, "face")
             self._polygons(*see_through_faces(walls, _INKS, pixel_m).facing(self.eye), _WALL_LEVEL, "none")
-
-    def _lengths(self) -> None:
-        """Write the width and the depth beside the edges nearest to the eye."""
-        geometry = self.scenario.geometry
-        width, depth, _ = geometry.size_m
-        near_x, near_y, _ = np.where(self.eye > self.camera.room_centre, 1 + _LENGTH_GAP, -_LENGTH_GAP)
-        self._text(np.array(geometry.at(0.5, near_y, 0)), f"x: {width:g} m", color=MUTED, va="center")
-        self._text(np.array(geometry.at(near_x, 0.5, 0)), f"y: {depth:g} m", color=MUTED, va="center")
 
     def _box(self, box: Box) -> Artist:
         corners = []
@@ -137,35 +129,31 @@ class Perspective:
         return self._polygons(corners, shades, self._level(box.centre), "none")
 
     def _plate(self, plate: Plate) -> list[Artist]:
+        """Draw it with its caption. The station's goes over it, and so is clear of a nearby panel's."""
         colour = _colour(plate)
-        corners = plate.centre + SQUARE_CORNERS @ np.array([plate.right * plate.width_m, UP * plate.height_m])
-        sheet = self._polygons([corners], [to_rgba(colour, _PLATE_OPACITY)], self._level(plate.centre), colour)
-        below = plate.centre - UP * (plate.height_m / 2 + _CAPTION_GAP_M)
-        backing = {"facecolor": "white", "alpha": 0.85, "edgecolor": "none", "pad": 1}
-        caption = self._text(
-            below, f"{plate.title}, {plate.remark}", color=colour, va="top", size="small", bbox=backing
-        )
-        return [sheet, caption]
-
-    def _marker(self, marker: Marker) -> list[Artist]:
-        colour = _colour(marker)
-        x, y = self._on_page(marker.position)
-        [symbol] = self.axes.plot(
-            x, y, "v", color=colour, markersize=9, zorder=_MARKER_LEVEL, scalex=False, scaley=False
-        )
-        plumb = (marker.position, marker.position * (1, 1, 0))
-        plumb_line = self._segments([plumb], _PLUMB_LEVEL, colors=MUTED, linewidths=0.5, linestyles=":")
-        name = self.axes.annotate(
-            marker.title,
-            (x, y),
-            (0, _NAME_GAP_POINTS),
+        is_station = plate.role is Role.STATION
+        level = _STATION_LEVEL if is_station else self._level(plate.centre)
+        if self.camera.is_plan:
+            sign = joined(plan_sign(plate, np.array(to_rgb(colour)), _POINTS_PER_PLAN_PIXEL * self.camera.pixel_m))
+            drawn = [self._polygons(*sign, level, "none")]
+        else:
+            sheet = self._polygons([plate.corners], [colour], level, colour)
+            sheet.set(linewidth=_PLATE_RIM_POINTS)
+            drawn = [sheet, self._polygons(*picture_cells(plate), level, "face")]
+        under, over = edges_in_view(plate, self.camera)
+        caption = self.axes.annotate(
+            f"{plate.title}, {plate.remark}",
+            tuple(self._on_page(over if is_station else under)),
+            (0, _CAPTION_GAP_POINTS if is_station else -_CAPTION_GAP_POINTS),
             textcoords="offset points",
             ha="center",
+            va="bottom" if is_station else "top",
             color=colour,
             size="small",
+            bbox={"facecolor": "white", "alpha": 0.85, "edgecolor": "none", "pad": 1},
             zorder=_TEXT_LEVEL,
         )
-        return [symbol, plumb_line, name]
+        return [*drawn, caption]
 
     def _lines(self, lines: list[Line]) -> Artist:
         return self._segments(

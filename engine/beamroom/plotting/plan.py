@@ -1,15 +1,19 @@
 """The room from above in matplotlib, with a scale and a legend, as in the decision report."""
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_rgb
 from matplotlib.patches import Polygon
 
 from beamroom.geometry import Geometry
 from beamroom.plotting.looks import INK, IRS_COLOUR, OBSTACLE_COLOUR, Inks, colour_of_solid
-from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Moment, Person, Plate, Role, ShapeMaker, Walls
+from beamroom.plotting.patches import Patches, joined
+from beamroom.plotting.plate_patches import plan_sign
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Moment, Person, Plate, Role, ShapeMaker, Walls
 from beamroom.plotting.shapes.forms import Shape, of_form
 from beamroom.plotting.wall_patches import plan_layers
 from beamroom.scenario import Scenario
@@ -25,6 +29,9 @@ _COLOURS = {  # zones have none, and are left out: the plan is about where to pu
 }
 _AREA_OPACITY = 0.14
 _PIXELS_PER_INCH = 170  # which set the least widths of walls
+_SIGN_SCALE = 1.2  # of a plate's pixels, over a wall's
+_SYMBOL_POINTS = 5
+_SIGN_LEVEL = 3  # over the people
 _MARGIN = 0.03  # of the longer side, round the outline
 
 
@@ -37,18 +44,29 @@ def _stroke(axes: Axes, start: np.ndarray, end: np.ndarray, role: Role, dashed: 
     axes.plot(x, y, color=_COLOURS[role], linewidth=1, linestyle="--" if dashed else "-")
 
 
-def _symbols(axes: Axes, shapes: list[Shape]) -> None:
-    """Draw people, markers and plates as symbols, with one entry in the legend for each noun."""
-    places = defaultdict(list)
+def _paint(axes: Axes, layers: list[Patches], **style: Any) -> None:
+    corners, colours = joined(layers)
+    axes.add_collection(
+        PolyCollection(list(corners[..., :2]), facecolors=colours, linewidths=0, **style), autolim=False
+    )
+
+
+def _symbols(axes: Axes, shapes: list[Shape], pixel_m: float) -> None:
+    """Draw people and plates, with one entry in the legend for each noun."""
+    heads = defaultdict(list)
     for person in of_form(shapes, Person):
-        places[person.noun, person.role, "o"].append(person.head)
-    for marker in of_form(shapes, Marker):
-        places[marker.noun, marker.role, "^"].append(marker.position)
-    for plate in of_form(shapes, Plate):
-        places[plate.noun, plate.role, "s"].append(plate.centre)
-    for (noun, role, symbol), points in places.items():
+        heads[person.noun, person.role].append(person.head)
+    for (noun, role), points in heads.items():
         x, y, _ = np.transpose(points)
-        axes.plot(x, y, symbol, color=_COLOURS[role], label=noun, markersize=6, clip_on=False)
+        axes.plot(x, y, "o", color=_COLOURS[role], label=noun, markersize=_SYMBOL_POINTS, clip_on=False)
+    entries = {}
+    for plate in of_form(shapes, Plate):
+        colour = _COLOURS[plate.role]
+        sign = plan_sign(plate, np.array(to_rgb(colour)), _SIGN_SCALE * pixel_m)
+        _paint(axes, sign, zorder=_SIGN_LEVEL, clip_on=False)
+        entries[f"{plate.noun},\n{plate.remark}" if plate.role is Role.STATION else plate.noun] = colour
+    for words, colour in entries.items():
+        axes.plot([], [], "s", color=colour, label=words, markersize=_SYMBOL_POINTS)
     axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, handletextpad=0.1, borderaxespad=0)
 
 
@@ -73,8 +91,7 @@ def draw_plan(axes: Axes, scenario: Scenario) -> None:
     for box in of_form(shapes, Box):
         _fill(axes, box.footprint, colour_of_solid(box.material, _COLOURS[box.role]))
     for walls in of_form(shapes, Walls):
-        for corners, colours in plan_layers(walls, _INKS, pixel_m):
-            axes.add_collection(PolyCollection(corners[..., :2], facecolors=colours, linewidths=0), autolim=False)
+        _paint(axes, plan_layers(walls, _INKS, pixel_m))
     for line in of_form(shapes, Line):
         _stroke(axes, line.start, line.end, line.role, line.dashed)
-    _symbols(axes, shapes)
+    _symbols(axes, shapes, pixel_m)

@@ -1,14 +1,12 @@
 """Walls as coloured quadrilaterals, on the plan and upright. Every renderer paints these, so that they all agree."""
 
-from typing import NamedTuple
-
 import numpy as np
 from matplotlib.colors import to_rgb
 
+from beamroom.geometry import UP
 from beamroom.plotting.looks import MATERIAL_COLOURS, Inks, blended
+from beamroom.plotting.patches import Patches, patches
 from beamroom.plotting.shapes.forms import CUBE_CORNERS, CUBE_FACES, Part, Walls, ribbons
-
-_UP = np.array([0.0, 0.0, 1.0])
 
 # On the plan.
 _LEAST_WALL_PX = 2.5
@@ -37,28 +35,6 @@ _TOP_OPACITY = 0.7
 _SHOWN_FACES = CUBE_FACES[[0, 1, 2, 3, 5]]  # all but the bottom, with the top last
 
 
-class Patches(NamedTuple):
-    corners: np.ndarray  # (n, 4, 3), anticlockwise from the side on which each is seen
-    colours: np.ndarray  # (n, 4) RGBA, from 0 to 1
-
-    @property
-    def bytes(self) -> np.ndarray:
-        return np.round(255 * self.colours).astype(np.uint8)
-
-    def facing(self, eye: np.ndarray) -> Patches:
-        """Those whose front is seen from there."""
-        first, second, _, last = self.corners.transpose(1, 0, 2)
-        is_seen = (np.cross(second - first, last - first) * (eye - first)).sum(1) > 0
-        return Patches(self.corners[is_seen], self.colours[is_seen])
-
-
-def _patches(corners: np.ndarray, rgb: np.ndarray, opacity: np.ndarray | float = 1.0) -> Patches:
-    colours = np.empty((*corners.shape[:-2], 4))
-    colours[..., :3] = rgb
-    colours[..., 3] = opacity
-    return Patches(corners.reshape(-1, 4, 3), colours.reshape(-1, 4))
-
-
 def _material_rgb(walls: Walls) -> np.ndarray:
     names, which = np.unique(walls.materials, return_inverse=True)
     return np.array([to_rgb(MATERIAL_COLOURS[name or _PLAIN_MATERIAL]) for name in names])[which]
@@ -71,7 +47,7 @@ def _on_floor(points: np.ndarray) -> np.ndarray:
 def _strips(ends: np.ndarray, widths_m: np.ndarray | float, rgb: np.ndarray) -> Patches:
     """A strip on the floor along each of the segments (n, 2, 2)."""
     points = _on_floor(ends)
-    return _patches(ribbons(points[:, 0], points[:, 1], widths_m, _UP), rgb)
+    return patches(ribbons(points[:, 0], points[:, 1], widths_m, UP), rgb)
 
 
 def _closed_at_corners(ends: np.ndarray, widths_m: np.ndarray) -> np.ndarray:
@@ -135,7 +111,7 @@ def backdrop_faces(walls: Walls, inks: Inks) -> Patches:
     is_opening = np.isin(walls.parts, (Part.DOOR, Part.WINDOW))
     tint = np.where(is_opening, _OPENING_TINT, _WALL_TINT * (walls.materials != _PLAIN_MATERIAL))
     rgb = blended(inks.wall, _material_rgb(walls), tint[:, None])[chosen]
-    return _patches(corners, blended(rgb, inks.backdrop, _SIDE_SHADE * np.abs(_directions(ends)[:, 1:])))
+    return patches(corners, blended(rgb, inks.backdrop, _SIDE_SHADE * np.abs(_directions(ends)[:, 1:])))
 
 
 def see_through_faces(walls: Walls, inks: Inks, pixel_m: float) -> Patches:
@@ -156,4 +132,4 @@ def see_through_faces(walls: Walls, inks: Inks, pixel_m: float) -> Patches:
     opacity[walls.materials == "glass"] = _GLASS_OPACITY
     opacity = opacity[chosen, None] * (1 - _SIDE_SHADE * np.abs(directions[:, [0, 0, 1, 1]]))
     opacity = np.column_stack((opacity, np.full(len(ends), _TOP_OPACITY)))
-    return _patches(corners, _material_rgb(walls)[chosen, None], opacity)
+    return patches(corners, _material_rgb(walls)[chosen, None], opacity)

@@ -60,10 +60,15 @@ def test_a_new_kind_of_thing_is_drawn_with_no_change_to_the_renderer(monkeypatch
 
 
 def test_a_new_kind_of_thing_joins_the_legend_of_the_plan(monkeypatch):
-    add_toy(monkeypatch, TOYS["marker"])
+    add_toy(monkeypatch, TOYS["plate"])
     axes = Figure().add_subplot()
     draw_plan(axes, ARENA)
-    assert [text.get_text() for text in axes.get_legend().get_texts()] == ["user", "base station", "relay", "IRS"]
+    assert [text.get_text() for text in axes.get_legend().get_texts()] == [
+        "user",
+        "IRS",
+        "base station,\n2 × 3",
+        "sign",
+    ]
 
 
 def test_a_drag_makes_again_only_the_shapes_that_it_moves(frame):
@@ -78,8 +83,8 @@ def test_a_drag_makes_again_only_the_shapes_that_it_moves(frame):
 
 def test_a_panel_is_drawn_again_when_the_carrier_changes_its_size():
     maker = ShapeMaker()
-    [before] = of_form(maker.shapes(Moment.as_placed(ARENA)), Plate)
-    [after] = of_form(maker.shapes(Moment.as_placed(edited(ARENA, {"radio.carrier_ghz": 30}))), Plate)
+    before, _ = of_form(maker.shapes(Moment.as_placed(ARENA)), Plate)
+    after, _ = of_form(maker.shapes(Moment.as_placed(edited(ARENA, {"radio.carrier_ghz": 30}))), Plate)
     assert before.remark == "really 16 × 16 cm"
     assert after.remark == "really 32 × 32 cm"
 

@@ -1,6 +1,6 @@
 """What is in the room, as one list of shapes. Every picture of the room is drawn from it."""
 
-from beamroom.plotting.shapes.forms import Area, Box, Floor, Line, Marker, Person, Plate, Role, Shape, Walls, of_form
+from beamroom.plotting.shapes.forms import Area, Box, Floor, Line, Person, Plate, Role, Shape, Walls, of_form
 from beamroom.plotting.shapes.listing import ShapeMaker
 from beamroom.plotting.shapes.thing import Moment, Thing
 
@@ -9,7 +9,6 @@ __all__ = [
     "Box",
     "Floor",
     "Line",
-    "Marker",
     "Moment",
     "Person",
     "Plate",

@@ -30,6 +30,7 @@ class Role(Enum):
     USER = auto()
     COMMON = auto()  # a link that carries only the common stream
     ZONE = auto()
+    PLUMB = auto()  # shows where something is over the floor
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,22 +121,30 @@ class Box(Shape):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Plate(Named):
-    """A thin upright rectangle with a caption, and perhaps a picture on its front."""
+    """A thin rectangle with a caption, and perhaps a picture on its front."""
 
     centre: np.ndarray
-    right: np.ndarray  # as seen from the front
+    right: np.ndarray  # level, and as seen from the front
     normal: np.ndarray
     width_m: float
     height_m: float
     remark: str  # follows its name
     picture: np.ndarray | None = None  # (rows, columns, 4) RGBA, from the top left
+    cell_fill: float = 1.0  # the part of its side that each cell of the picture covers
 
+    @property
+    def sides(self) -> np.ndarray:
+        """Its width rightwards and its height upwards, as vectors (2, 3)."""
+        return np.array([self.width_m * self.right, self.height_m * np.cross(self.normal, self.right)])
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Marker(Named):
-    """A named point. In perspective, a plumb line shows where it is over the floor."""
+    @property
+    def corners(self) -> np.ndarray:
+        return self.centre + SQUARE_CORNERS @ self.sides
 
-    position: np.ndarray
+    @property
+    def is_level(self) -> bool:
+        """Whether it is nearer to lying than to standing."""
+        return abs(self.normal[2]) > 0.5**0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -158,6 +167,10 @@ class Line(Shape):
     end: np.ndarray
     width_px: float
     dashed: bool = False
+
+
+def plumb_line(top: np.ndarray) -> Line:
+    return Line(role=Role.PLUMB, start=top, end=top * (1, 1, 0), width_px=1.0, dashed=True)
 
 
 def ribbons(starts: np.ndarray, ends: np.ndarray, widths: np.ndarray | float, towards: np.ndarray) -> np.ndarray:

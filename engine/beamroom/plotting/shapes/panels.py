@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib import colormaps
 
-from beamroom.plotting.shapes.forms import Plate, Role
+from beamroom.plotting.shapes.forms import Plate, Role, Shape, plumb_line
 from beamroom.plotting.shapes.thing import Moment, Thing
 from beamroom.plotting.turns import phases_in
 from beamroom.scenario import Panel, Scenario
@@ -43,22 +43,22 @@ def _phase_picture(panel: Panel, phases: np.ndarray) -> np.ndarray:
     return _PHASE_COLOURS[steps % _PHASE_STEPS]
 
 
-def _shapes(moment: Moment) -> list[Plate]:
+def _shapes(moment: Moment) -> list[Shape]:
     scenario, _, frame, turn = moment
     phases = phases_in(frame, turn) if frame else None
     plates = []
     first = 0
     for number, panel in enumerate(scenario.irs):
-        wall = scenario.geometry.nearest_wall(panel.position_m)
+        mount = scenario.panel_mount(panel)
         width, height = drawn_size_m(scenario, panel)
         elements = slice(first, first + panel.elements)
         plates.append(
             Plate(
                 role=Role.IRS,
                 item=Item("irs", number),
-                centre=np.array(panel.position_m),
-                right=np.array(wall.right),
-                normal=np.array(wall.normal),
+                centre=mount.centre,
+                right=mount.right,
+                normal=mount.normal,
                 width_m=width,
                 height_m=height,
                 noun="IRS",
@@ -67,12 +67,13 @@ def _shapes(moment: Moment) -> list[Plate]:
             )
         )
         first += panel.elements
-    return plates
+    return [*plates, *(plumb_line(plate.centre) for plate in plates if plate.is_level)]
 
 
 def _inputs(moment: Moment) -> object:
     scenario = moment.scenario
-    return scenario.irs, scenario.radio.carrier_ghz, scenario.geometry, moment.frame, moment.turn
+    station = scenario.base_station.position_m  # a panel on the line of a partition faces it
+    return scenario.irs, station, scenario.radio.carrier_ghz, scenario.geometry, moment.frame, moment.turn
 
 
 PANELS = Thing(_shapes, depends_on=_inputs)

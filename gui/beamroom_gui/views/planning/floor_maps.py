@@ -38,9 +38,10 @@ _TOP_PERCENTILE = 98  # so that a few hot cells do not set the scale
 
 
 def _heat_of(found: FloorMap) -> Heat:
-    high = max(10 * np.ceil(np.percentile(found.decibels, _TOP_PERCENTILE) / 10), 10)
+    mapped = np.append(found.decibels[~np.isnan(found.decibels)], LOWEST_DB)  # solids may cover every cell
+    high = max(10 * np.ceil(np.percentile(mapped, _TOP_PERCENTILE) / 10), 10)
     low = 0 if found.kind == "irs-gain" else high - _SPAN_DB
-    is_silent = found.kind == "beam" and found.decibels.max() <= LOWEST_DB  # as in a turn that does not send it
+    is_silent = found.kind == "beam" and mapped.max() <= LOWEST_DB  # as in a turn that does not send it
     return Heat(f"{found.title}: none" if is_silent else found.title, found.decibels, low, high)
 
 

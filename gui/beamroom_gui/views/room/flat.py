@@ -2,24 +2,20 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QPen, QPolygonF, QRadialGradient
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPaintEvent, QPen, QPolygonF, QRadialGradient
 from PySide6.QtWidgets import QWidget
 
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import is_crowd
-from beamroom.plotting.shapes import Area, Box, Floor, Line, Marker, Person, Plate, Shape, ShapeMaker, Walls, of_form
-from beamroom.plotting.shapes.forms import SQUARE_CORNERS
+from beamroom.plotting.patches import Patches, joined
+from beamroom.plotting.shapes import Area, Box, Floor, Line, Person, Plate, Shape, ShapeMaker, Walls, of_form
 from beamroom.plotting.wall_patches import plan_layers
 from beamroom_gui.views.room.heat import Heat
+from beamroom_gui.views.room.palette import rgba
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.theme import see_through
 
 _RIM_PX = 1.5
-_PICTURE_PX = 9  # the depth of the strip of a plate's picture
-_PLATE_PX = 13.5
-_PLATE_RIM_M = 0.1
-_MARKER_RADIUS_PX = 7
-_MARKER_RIM_PX = 2
 _BODY_RADIUS_M = 0.24
 _LEAST_BODY_RADIUS_PX = 11
 _GAZE_M = 1.25
@@ -89,11 +85,9 @@ class _Plan:
         for area in of_form(shapes, Area):
             self._area(area)
         for walls in of_form(shapes, Walls):
-            self._walls(walls)
+            self._patches(plan_layers(walls, self.palette.inks, self.camera.pixel_m))
         for box in of_form(shapes, Box):
             self._polygon(box.footprint, QColor(*self.palette.fixture(box)))
-        for plate in of_form(shapes, Plate):
-            self._plate(plate)
         for line in of_form(shapes, Line):
             self._line(line)
         singled_out = self.sight.singled_out
@@ -101,8 +95,8 @@ class _Plan:
             if person.user is None or person.user in singled_out:
                 self._gaze(person)
             self._body(person)
-        for marker in of_form(shapes, Marker):
-            self._marker(marker)
+        for plate in of_form(shapes, Plate):
+            self._patches(self.palette.sign(plate, self.camera.pixel_m))
 
     def _points(self, places: np.ndarray) -> list[QPointF]:
         pixels, _ = self.camera.project(places.reshape(-1, 3))
@@ -122,45 +116,37 @@ class _Plan:
         self.painter.setPen(QPen(QColor(*self.palette.grid(floor)), 1))
         self.painter.drawLines(self._points(floor.grid))
 
-    def _walls(self, walls: Walls) -> None:
+    def _patches(self, layers: list[Patches]) -> None:
+        patches = joined(layers)
+        points = self._points(patches.corners)
         self.painter.setPen(Qt.PenStyle.NoPen)
-        for layer in plan_layers(walls, self.palette.inks, self.camera.pixel_m):
-            points = self._points(layer.corners)
-            for number, colour in enumerate(layer.bytes.tolist()):
-                self.painter.setBrush(QColor(*colour))
-                self.painter.drawConvexPolygon(points[4 * number : 4 * number + 4])
+        for number, colour in enumerate(patches.bytes.tolist()):
+            self.painter.setBrush(QColor(*colour))
+            self.painter.drawConvexPolygon(points[4 * number : 4 * number + 4])
 
     def _heat(self, heat: Heat) -> None:
         """Paint a map. Walls are edge-on here, and what shows of theirs is the strip at their foot."""
+        geometry = self.sight.scene.scenario.geometry
+        outline = QPainterPath()
+        outline.addPolygon(QPolygonF(self._points(geometry.floor)))
+        self.painter.save()
+        self.painter.setClipPath(outline)
         if heat.cells is None:
-            geometry = self.sight.scene.scenario.geometry
             area = QRectF(*self._points(np.array([geometry.at(0, 1, 0), geometry.at(1, 0, 0)])))
-            pixels = np.ascontiguousarray(heat.colours[::-1])
+            pixels = np.ascontiguousarray(heat.floor_colours(geometry, rgba(self.sight.theme.floor))[::-1])
             rows, columns, _ = pixels.shape
             self.painter.drawImage(area, QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
-            return
-        for corners, colour in zip(heat.cells, heat.colours.tolist(), strict=True):
-            if np.ptp(corners[:, 2]) == 0:
-                self._polygon(corners, QColor(*colour), rim=QColor(*colour))
+        else:
+            for corners, colour in zip(heat.cells, heat.colours.tolist(), strict=True):
+                if np.ptp(corners[:, 2]) == 0:
+                    self._polygon(corners, QColor(*colour), rim=QColor(*colour))
+        self.painter.restore()
 
     def _area(self, area: Area) -> None:
         colour = self.palette.plain(area)
         tint = self.palette.tint(area)
         fill = see_through(colour, 0 if self.sight.heat else tint.fill)
         self._polygon(area.corners, fill, rim=see_through(colour, tint.border))
-
-    def _plate(self, plate: Plate) -> None:
-        """Paint a bar, with the middle row of the plate's picture along it."""
-        outward_px = plate.normal / self.pixels_per_metre
-        sides = np.array([plate.right * (plate.width_m + _PLATE_RIM_M), outward_px * _PLATE_PX])
-        self._polygon(plate.centre + SQUARE_CORNERS @ sides, QColor(*self.palette.fixture(plate)))
-        if plate.picture is None:
-            return
-        row = plate.picture[len(plate.picture) // 2].tolist()
-        step = plate.right * plate.width_m / len(row)
-        cell = plate.centre + SQUARE_CORNERS @ np.array([step, outward_px * _PICTURE_PX])
-        for column, colour in enumerate(row):
-            self._polygon(cell + step * (column - (len(row) - 1) / 2), QColor(*colour))
 
     def _line(self, line: Line) -> None:
         style = Qt.PenStyle.DashLine if line.dashed else Qt.PenStyle.SolidLine
@@ -186,9 +172,3 @@ class _Plan:
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(*self.palette.person(person)))
         self.painter.drawEllipse(head, radius, radius)
-
-    def _marker(self, marker: Marker) -> None:
-        [centre] = self._points(marker.position)
-        self.painter.setPen(QPen(QColor(self.sight.theme.backdrop), _MARKER_RIM_PX))
-        self.painter.setBrush(QColor(*self.palette.fixture(marker)))
-        self.painter.drawEllipse(centre, _MARKER_RADIUS_PX, _MARKER_RADIUS_PX)

@@ -1,12 +1,15 @@
 """Colours laid over the floor, the walls or the ceiling, and their colour bar."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib import colormaps
+from numpy.lib.stride_tricks import sliding_window_view
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
+from beamroom.geometry import Geometry
+from beamroom.geometry.cells import floor_centres
 from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, signed
 from beamroom_gui.widgets.theme import Theme, see_through
 
@@ -33,9 +36,20 @@ class Heat:
 
     @property
     def colours(self) -> np.ndarray:
-        """The RGBA of each value. NaN is grey."""
+        """The RGBA of each value. NaN is grey, but see `floor_colours`."""
         level = np.interp(np.nan_to_num(self.values), (self.low, max(self.high, self.low + 1e-9)), (0, 255))
         return np.where(np.isnan(self.values)[..., None], _GREY, _COLOURS[level.astype(int)])
+
+    def floor_colours(self, geometry: Geometry, blank: tuple[int, int, int, int]) -> np.ndarray:
+        """The RGBA (y, x, 4) of a floor map, in which NaN is blank. It is to be clipped to the outline.
+
+        A cell whose middle is outside the outline has no value, but may reach into the room. It takes a neighbour's.
+        """
+        is_outside = ~geometry.covers(floor_centres(geometry, self.values.shape))
+        values = self.values.copy()
+        around = sliding_window_view(np.pad(self.values, 1, constant_values=np.nan), (3, 3))
+        values[is_outside] = np.fmax.reduce(around[is_outside], (1, 2))
+        return np.where(np.isnan(values)[..., None], np.array(blank, np.uint8), replace(self, values=values).colours)
 
 
 def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, right: float, top: float) -> None:

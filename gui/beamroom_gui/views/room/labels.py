@@ -7,27 +7,21 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from beamroom.geometry import UP, Geometry
+from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.shapes import Marker, Person, Plate, Shape, of_form
+from beamroom.plotting.plate_patches import edges_in_view
+from beamroom.plotting.shapes import Person, Plate, Role, Shape, of_form
 from beamroom.plotting.shapes.forms import Named
+from beamroom.plotting.ticks import room_ticks
 from beamroom_gui.views.room.heat import Heat, paint_colour_bar
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.controls import CENTRE, smaller
 from beamroom_gui.widgets.theme import Theme, ink_on, see_through
 
 _OVER_HEAD_M = 0.2
-_OVER_MARKER_M = 0.08
-_OVER_PLATE_M = 0.1
-# In a tag's own heights. From above, height in the room lifts nothing, so names rise further.
-_PERSON_RISE = 0.7
-_MARKER_RISE = 0.85
-_PLATE_RISE = 0.8
-_FLAT_RISE = 0.3
+_PERSON_RISE = 0.7  # in a tag's own heights
+_PLATE_RISE = 0.75
 _SHEET_OPACITY = 0.85
-_AXIS_GAP = 0.045  # of the floor's longer side, between the x axis and its numbers
-_Y_AXIS_GAP = 1.5 * _AXIS_GAP  # its words lie across it
-_ABREAST_M = 1e-6  # an eye this near the middle counts as on the origin's side
 
 _EDGE_PX = 2  # between a tag and the view's edge, or another tag
 _PADDING_PX = 10
@@ -48,29 +42,12 @@ def _name(shape: Named) -> str:
     return shape.item.name if shape.item else shape.title
 
 
-def _axis_tags(geometry: Geometry, camera: Camera, ink: str) -> list[Tag]:
-    """Number each axis along its edge nearest to the eye."""
-    (west, south, _), (east, north, _) = geometry.bounds
-    longer_m = max(geometry.size_m[:2])
-    from_east, from_north, _ = camera.eye > camera.room_centre + _ABREAST_M
-    near_y = north + _AXIS_GAP * longer_m if from_north else south - _AXIS_GAP * longer_m
-    near_x = east + _Y_AXIS_GAP * longer_m if from_east else west - _Y_AXIS_GAP * longer_m
-    tags = []
-    for name, low, high in (("x", west, east), ("y", south, north)):
-        for fraction, text in ((0.04, f"{low:g}"), (0.5, f"{name} (m)"), (0.94, f"{high:g}")):
-            along = low + fraction * (high - low)
-            anchor = (along, near_y, 0) if name == "x" else (near_x, along, 0)
-            tags.append(Tag(text, anchor, ink, fill=None, rise=0))
-    return tags
-
-
 def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
     """The words for the shapes and the axes. Earlier ones have the first claim on space."""
     theme = sight.theme
     palette = sight.palette
     sheet = see_through(theme.panel, _SHEET_OPACITY)
     person_rise = 0 if camera.flat else _PERSON_RISE
-    extra_rise = _FLAT_RISE if camera.flat else 0
     tags = []
     singled_out = sight.singled_out
     for person in of_form(shapes, Person):
@@ -82,14 +59,11 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
             ink = theme.muted
             fill = sheet
         tags.append(Tag(person.tag, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
-    for marker in of_form(shapes, Marker):
-        anchor = marker.position + _OVER_MARKER_M * UP
-        tags.append(Tag(_name(marker), anchor, palette.plain(marker), sheet, _MARKER_RISE + extra_rise))
-    for plate in of_form(shapes, Plate):
-        anchor = plate.centre + (plate.height_m / 2 + _OVER_PLATE_M) * UP
-        text = f"{_name(plate)}, {plate.remark}"
-        tags.append(Tag(text, anchor, palette.plain(plate), sheet, _PLATE_RISE + extra_rise))
-    return tags + _axis_tags(sight.scene.scenario.geometry, camera, theme.muted)
+    for plate in sorted(of_form(shapes, Plate), key=lambda plate: plate.role is not Role.STATION):
+        _, over = edges_in_view(plate, camera)
+        tags.append(Tag(f"{_name(plate)}, {plate.remark}", over, palette.plain(plate), sheet, _PLATE_RISE))
+    ticks = room_ticks(sight.scene.scenario.geometry, camera)
+    return tags + [Tag(tick.text, tick.place, theme.muted, fill=None, rise=0) for tick in ticks]
 
 
 class Labels(QWidget):

@@ -5,30 +5,21 @@ from typing import Any
 import numpy as np
 
 from beamroom.plotting.camera import Camera
-from beamroom.plotting.shapes import Line, Marker, Role
+from beamroom.plotting.shapes import Line
 from beamroom.plotting.shapes.forms import ribbons
 from beamroom_gui.views.room.meshes import SQUARE, Batch
-from beamroom_gui.views.room.palette import Palette, mixed
+from beamroom_gui.views.room.palette import Palette
 
 _DASHES = 9  # in every line; in a whole one, they touch
 _DASH_PART = 0.5
-_PLUMB_SHADE = 0.25  # from the walls' colour towards the text's
-
-
-def _plumb_line(marker: Marker) -> Line:
-    return Line(role=Role.WALL, start=marker.position, end=marker.position * (1, 1, 0), width_px=1.0, dashed=True)
 
 
 class Lines:
     def __init__(self, plotter: Any) -> None:
         self._strips = Batch(plotter, SQUARE, lit=False)
 
-    def draw(self, lines: list[Line], markers: list[Marker], palette: Palette, camera: Camera) -> None:
-        """Draw the lines, and a plumb line under each marker."""
-        plumb_colour = mixed(palette.theme.wall, palette.theme.text, _PLUMB_SHADE)
-        colours = [plumb_colour] * len(markers) + [palette.line(line) for line in lines]
-        lines = [*map(_plumb_line, markers), *lines]
-
+    def draw(self, lines: list[Line], palette: Palette, camera: Camera) -> None:
+        colours = [palette.line(line) for line in lines]
         starts = np.array([line.start for line in lines])[:, None]
         steps = (np.array([line.end for line in lines])[:, None] - starts) / _DASHES
         inked = np.array([_DASH_PART if line.dashed else 1 for line in lines])[:, None, None]

@@ -1,11 +1,13 @@
 """Simple solids, and batches of them that move by rewriting their points in place."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
 
+from beamroom.plotting.patches import Patches, joined
 from beamroom.plotting.shapes.forms import CUBE_CORNERS, CUBE_FACES, SQUARE_CORNERS
 
 _AMBIENT = 0.55  # the light on a lit solid
@@ -71,6 +73,11 @@ class Batch:
         self._colours[:] = colours[:, None] if colours.ndim == 2 else colours
         self._mesh.GetPoints().Modified()
         self._mesh.GetPointData().GetScalars().Modified()
+
+    def show_patches(self, layers: Sequence[Patches]) -> None:
+        """Show these, in a batch of squares."""
+        patches = joined(layers)
+        self.show(patches.corners, patches.bytes)
 
     def _resize(self, count: int) -> None:
         """Make a mesh for `count` copies, and keep views of its points and colours to write into."""

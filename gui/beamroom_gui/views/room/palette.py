@@ -3,8 +3,12 @@
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from beamroom.plotting.looks import Inks, colour_of_solid
-from beamroom.plotting.shapes import Area, Box, Line, Person, Role, Shape
+from beamroom.plotting.patches import Patches
+from beamroom.plotting.plate_patches import plan_sign
+from beamroom.plotting.shapes import Area, Box, Line, Person, Plate, Role, Shape
 from beamroom.scenario.items import Item
 from beamroom_gui.widgets.theme import Theme, blend
 
@@ -14,6 +18,7 @@ _LIT = 0.55  # how far what is selected goes towards the accent
 _GREYED = 0.7  # how far a user in outage goes towards grey
 _WAITING = 0.72  # how far a user whom the turn on show does not serve goes towards the floor
 _GRID = 0.06  # how far the grid goes from the floor towards the text
+_PLUMB_SHADE = 0.25  # from the walls' colour towards the text's
 _FADED_FOR_OTHERS = 0.45  # how far the links of other users than the selected one go towards the walls
 _FADED_BY_IRS = 0.1
 _SWELLING = 1.18  # of a person who is selected
@@ -62,14 +67,20 @@ class Palette(NamedTuple):
                 return colour_of_solid(shape.material if isinstance(shape, Box) else None, self.theme.obstacle)
             case Role.STATION:
                 return self.theme.text
+            case Role.PLUMB:
+                return blend(self.theme.wall, self.theme.text, _PLUMB_SHADE).name()
             case Role.WALL:
                 return self.theme.wall
             case Role.FLOOR:
                 return self.theme.floor
 
     def fixture(self, shape: Shape) -> Rgba:
-        """The colour of a box, a plate or a marker, which lights up while it is active."""
+        """The colour of a box or a plate, which lights up while it is active."""
         return mixed(self.plain(shape), self.theme.accent, _LIT if self.is_active(shape) else 0)
+
+    def sign(self, plate: Plate, pixel_m: float) -> list[Patches]:
+        """The layers that stand for a plate on a plan."""
+        return plan_sign(plate, np.array(self.fixture(plate)[:3]) / 255, pixel_m)
 
     def grid(self, floor: Shape) -> Rgba:
         return mixed(self.plain(floor), self.theme.text, _GRID)

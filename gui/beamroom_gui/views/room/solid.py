@@ -10,11 +10,12 @@ from pyvistaqt import QtInteractor
 
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import is_crowd
-from beamroom.plotting.shapes import Line, Marker, Person, Shape, ShapeMaker, of_form
+from beamroom.plotting.shapes import Floor, Line, Person, Shape, ShapeMaker, of_form
 from beamroom.plotting.shapes.floor import grid_spacing_m
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.views.room.heat_layer import HeatLayer
 from beamroom_gui.views.room.lines import Lines
+from beamroom_gui.views.room.palette import rgba
 from beamroom_gui.views.room.people import People
 from beamroom_gui.views.room.scenery import Scenery
 from beamroom_gui.views.room.stage import Sight
@@ -65,13 +66,14 @@ class SolidStage:
         if self._is_new("backdrop", sight.theme):
             self.canvas.set_background(sight.theme.backdrop)
         self._scenery.draw(shapes, palette, camera, spacing_m, fill_areas=sight.heat is None)
-        if self._is_new("heat", sight.heat) and (sight.heat or self._heat_layer):
+        floor, *_ = of_form(shapes, Floor)
+        if self._is_new("heat", sight.heat, floor, sight.theme) and (sight.heat or self._heat_layer):
             self._heat_layer = self._heat_layer or HeatLayer(self.canvas)
-            self._heat_layer.draw(sight.heat, scenario.geometry, _HEAT_LIFT * spacing_m)
+            self._heat_layer.draw(sight.heat, floor, scenario.geometry, rgba(sight.theme.floor), _HEAT_LIFT * spacing_m)
         people = of_form(shapes, Person)
         if self._is_new("people", people, palette):
             self._people.draw(people, palette, sight.singled_out)
-        self._lines.draw(of_form(shapes, Line), of_form(shapes, Marker), palette, camera)
+        self._lines.draw(of_form(shapes, Line), palette, camera)
         self._aim(camera)
         if self._software:
             smooth = sight.still and not is_crowd(len(people))  # which would hold the window for too long

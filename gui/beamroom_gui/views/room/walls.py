@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from beamroom.geometry import UP
 from beamroom.plotting.looks import Inks
 from beamroom.plotting.shapes import Walls
@@ -28,10 +26,9 @@ class WallBatches:
         for walls in shapes:
             for number, layer in enumerate(plan_layers(walls, inks, pixel_m)):
                 lift_m = (_PLAN_LIFT + number * _LAYER_LIFT) * spacing_m
-                opaque.append(layer._replace(corners=layer.corners + lift_m * UP))
+                opaque.append(layer.moved(lift_m * UP))
             if not as_plan:
                 opaque.append(backdrop_faces(walls, inks))
                 see_through.append(see_through_faces(walls, inks, pixel_m))
-        for batch, layers in ((self._opaque, opaque), (self._see_through, see_through)):
-            corners = np.concatenate([np.zeros((0, 4, 3)), *(layer.corners for layer in layers)])
-            batch.show(corners, np.concatenate([np.zeros((0, 4)), *(layer.bytes for layer in layers)]))
+        self._opaque.show_patches(opaque)
+        self._see_through.show_patches(see_through)
