@@ -9,6 +9,8 @@ import numpy as np
 
 from beamroom.geometry.wall import Vector
 
+UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])  # anticlockwise
+
 
 @dataclass(frozen=True)
 class Cuboid:
@@ -39,8 +41,7 @@ class Cuboid:
     @property
     def footprint(self) -> np.ndarray:
         """Its corners (4, 2) on the plan, anticlockwise."""
-        square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-        return self.centre_m[:2] + square @ self.edges[:2, :2]
+        return self.centre_m[:2] + UNIT_SQUARE @ self.edges[:2, :2]
 
     def depth_m(self, points: np.ndarray | Sequence[float]) -> np.ndarray:
         """How far points (..., 3) are inside its nearest face. Outside, this is negative."""

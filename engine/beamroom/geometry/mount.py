@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beamroom.geometry.cuboid import UNIT_SQUARE
+
 _EXACT_DIGITS = 15  # so that a quarter turn gives zeros
 
 
@@ -19,8 +21,7 @@ class Mount(NamedTuple):
 
     def corners(self, width_m: float, height_m: float) -> np.ndarray:
         """The corners (4, 3) of a rectangle round the centre, anticlockwise from the bottom left."""
-        square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
-        return self.centre + square[:, :1] * width_m * self.right + square[:, 1:] * height_m * self.up
+        return self.centre + UNIT_SQUARE[:, :1] * width_m * self.right + UNIT_SQUARE[:, 1:] * height_m * self.up
 
 
 def mount_facing(centre: Sequence[float], facing_deg: Sequence[float]) -> Mount:

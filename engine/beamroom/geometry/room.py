@@ -82,7 +82,7 @@ class Geometry:
         hosts: list[list[int]] = [[] for _ in self.openings]
         if not hosts:
             return ()
-        reach_m = [_ON_A_WALL_M + (wall.slab.thickness_m / 2 if wall.slab else 0) for wall in self.all_walls]
+        reach_m = [_ON_A_WALL_M + wall.thickness_m / 2 for wall in self.all_walls]
         near = shapely.STRtree(self.lines).query(plan_lines(self.openings), "dwithin", max(reach_m))
         for number, host in near.T.tolist():
             opening, wall = self.openings[number], self.all_walls[host]
@@ -168,20 +168,46 @@ class Geometry:
             place[:2] = shapely.shortest_line(allowed, shapely.Point(point[:2])).coords[0]
         return place[0], place[1], place[2]
 
-    def nearest_wall(self, point: Sequence[float]) -> Wall:
-        """The wall or partition that is nearest to a point on the plan. A partition is turned to face the point.
+    @cached_property
+    def _extents_m(self) -> np.ndarray:
+        """The bottom, top and half the thickness (3, walls) of `all_walls`. The outline's thickness is outside it."""
+        extents = np.array([(wall.bottom_m, wall.top_m, wall.thickness_m / 2) for wall in self.all_walls])
+        extents[: len(self.walls), 2] = 0
+        return extents.T
+
+    def gaps_m(self, point: Sequence[float]) -> np.ndarray:
+        """How far a point is from the nearer face of each of `all_walls`. A point with no height is on the plan."""
+        bottoms, tops, halves = self._extents_m
+        gaps = (shapely.distance(self.lines, shapely.Point(point[:2])) - halves).clip(0)
+        if len(point) == 2:
+            return gaps
+        level = min(max(point[2], 0), self.height_m)
+        return np.hypot(gaps, level - np.clip(level, bottoms, tops))
+
+    def facing(self, number: int, point: Sequence[float]) -> Wall:
+        """One of `all_walls`. A partition is turned to face the point."""
+        wall = self.all_walls[number]
+        return wall.reversed() if number >= len(self.walls) and wall.distance_m(point) < 0 else wall
+
+    def nearest(self, point: Sequence[float]) -> tuple[int, float]:
+        """Which of `all_walls` has the face that is nearest to a point, and how far that is.
 
         A tie goes to the wall that the point is most squarely before, then to one across x, and then to the one further
         from the origin.
         """
-        distances_m = shapely.distance(self.lines, shapely.Point(point[:2]))
-        nearest = []
-        for number in np.flatnonzero(distances_m <= distances_m.min() + _TIE_M).tolist():
-            wall = self.all_walls[number]
-            nearest.append(wall.reversed() if number >= len(self.walls) and wall.distance_m(point) < 0 else wall)
-        return min(
-            nearest, key=lambda wall: (-round(abs(wall.distance_m(point)), 9), wall.axis, wall.normal[wall.axis])
-        )
+
+        def precedence(number: int) -> tuple[float, ...]:
+            wall = self.facing(number, point)
+            x, y, _ = wall.normal
+            return -round(abs(wall.distance_m(point)), 9), -abs(x), x, y
+
+        gaps_m = self.gaps_m(point)
+        number = min(np.flatnonzero(gaps_m <= gaps_m.min() + _TIE_M).tolist(), key=precedence)
+        return number, float(gaps_m[number])
+
+    def nearest_wall(self, point: Sequence[float]) -> Wall:
+        """The wall or partition that is `nearest` to a point, facing it."""
+        return self.facing(self.nearest(point)[0], point)
 
 
 @lru_cache(maxsize=32)

@@ -35,6 +35,10 @@ class Wall:
     def length_m(self) -> float:
         return math.dist(self.left_m, self.right_m)
 
+    @property
+    def thickness_m(self) -> float:
+        return self.slab.thickness_m if self.slab else 0.0
+
     @cached_property
     def right(self) -> Vector:
         """The unit vector from the left end to the right end."""
@@ -68,11 +72,12 @@ class Wall:
         """The same wall, as seen from its back."""
         return Wall(self.right_m, self.left_m, self.bottom_m, self.top_m, self.slab)
 
-    def point_at(self, along_m: float) -> PlanPoint:
-        """The point that is so far to the right of the left end."""
+    def point_at(self, along_m: float, before_m: float = 0.0) -> PlanPoint:
+        """The point that is so far to the right of the left end, and so far in front."""
+        x, y = self.left_m[0] + along_m * self.right[0], self.left_m[1] + along_m * self.right[1]
         if along_m == self.length_m:
-            return self.right_m
-        return self.left_m[0] + along_m * self.right[0], self.left_m[1] + along_m * self.right[1]
+            x, y = self.right_m
+        return x + before_m * self.normal[0], y + before_m * self.normal[1]
 
     def distance_m(self, point: Sequence[float]) -> float:
         """How far a point is in front of the wall's plane. Behind it, this is negative."""

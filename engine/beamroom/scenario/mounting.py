@@ -1,9 +1,8 @@
 """Which way the panels and the station's array face, where the scenario does not say."""
 
-import math
 from functools import lru_cache
 
-from beamroom.geometry import Geometry, Mount, Wall, mount_facing
+from beamroom.geometry import Geometry, Mount, mount_facing
 from beamroom.geometry.wall import Vector
 from beamroom.scenario.sections import BaseStation, Panel
 
@@ -11,21 +10,16 @@ MOUNTED_M = 0.05  # a base station this near a surface is mounted on it
 HANGING_M = 0.25  # a panel this near the ceiling hangs from it, unless a wall is as near
 DOWN = (-90.0, -90.0)  # with the rows along x
 _UP = (-90.0, 90.0)
-_ON_THE_LINE_M = 1e-3
-
-
-def _gap_m(wall: Wall, point: Vector) -> float:
-    """The distance on the plan from a point to the wall's face."""
-    nearest = wall.point_at(min(max(wall.along_m(point), 0), wall.length_m))
-    return math.dist(nearest, point[:2])
+ON_THE_LINE_M = 1e-3  # of a partition, and so on neither side
 
 
 @lru_cache(maxsize=256)
 def _usual_panel_facing(geometry: Geometry, centre: Vector, station: Vector) -> tuple[float, float]:
-    wall = geometry.nearest_wall(centre)
-    if geometry.height_m - centre[2] < min(HANGING_M, _gap_m(wall, centre)):
+    number, gap_m = geometry.nearest(centre)
+    if geometry.height_m - centre[2] < min(HANGING_M, gap_m):
         return DOWN
-    is_on_both_sides = wall not in geometry.walls and wall.distance_m(centre) < _ON_THE_LINE_M
+    wall = geometry.facing(number, centre)
+    is_on_both_sides = number >= len(geometry.walls) and wall.distance_m(centre) < ON_THE_LINE_M
     if is_on_both_sides and wall.distance_m(station) < 0:
         wall = wall.reversed()
     return wall.azimuth_deg, 0.0
@@ -43,10 +37,9 @@ def panel_facing(geometry: Geometry, panel: Panel, station: BaseStation) -> tupl
 def _usual_array_facing(geometry: Geometry, centre: Vector) -> tuple[float, float]:
     if centre[2] < MOUNTED_M:
         return _UP
-    wall = geometry.nearest_wall(centre)
-    is_on_wall = _gap_m(wall, centre) < MOUNTED_M and wall.bottom_m <= centre[2] <= wall.top_m
-    if is_on_wall and geometry.height_m - centre[2] >= MOUNTED_M:
-        return wall.azimuth_deg, 0.0
+    number, gap_m = geometry.nearest(centre)
+    if gap_m < MOUNTED_M <= geometry.height_m - centre[2]:
+        return geometry.facing(number, centre).azimuth_deg, 0.0
     return DOWN
 
 

@@ -15,6 +15,7 @@ from beamroom.scenario import Scenario, Video
 from beamroom.scenario.overlap import overlap_notes
 from beamroom.scenario.plausibility import unit_notes
 from beamroom.scenario.poses import Poses
+from beamroom.scenario.solids import enclosure_notes
 from beamroom.simulation.walking import heads_at
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
@@ -141,7 +142,8 @@ class Scene:
 
     def notes(self, slot: int) -> list[Note]:
         """What a reader of the numbers up to `slot` should know."""
-        lasting = unit_notes(self.scenario) + overlap_notes(self.scenario) + self.model.notes()
+        scenario = self.scenario
+        lasting = unit_notes(scenario) + overlap_notes(scenario) + enclosure_notes(scenario) + self.model.notes()
         if self.recording:
             lasting += self.recording.notes
         if self.origin.default_users:

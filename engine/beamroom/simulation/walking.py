@@ -4,12 +4,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
-from beamroom.scenario import Obstacle, Scenario
+from beamroom.geometry.walkable import walkable
+from beamroom.scenario import Scenario
+from beamroom.scenario.solids import solids_of
 
 _WALK_STREAM = 4
 _SLOWEST_SWAYS = np.array([0.05, 0.2, 0.5])  # rad/s; each user's are up to twice as fast
-_ELBOW_M = 0.25  # how near a walker comes to an obstacle
+_TURNS_BACK = 3  # from the slanted sides of a floor; who is still outside it then walks along its edge
 _STILL_M = 1e-9  # who has walked less is exactly where they were placed
 _NO_WIDTH_M = 1e-300  # stands for 0 in a division
 
@@ -36,33 +39,35 @@ def _walked_m(scenario: Scenario, time_s: float) -> np.ndarray:
     return scenario.audience.walk_mps / np.sqrt(len(_SLOWEST_SWAYS)) * sway.sum(2)
 
 
-def _step_out(heads: np.ndarray, placed: np.ndarray, low: np.ndarray, high: np.ndarray, obstacle: Obstacle) -> None:
-    """Move those who have walked into the obstacle to its nearest side that is in their zone, from `low` to `high`."""
-    centre = np.array(obstacle.centre_m)
-    reach = np.array(obstacle.size_m) / 2 + (_ELBOW_M, _ELBOW_M, 0)
-    is_inside = (np.abs(heads - centre) < reach).all(1)
-    began_outside = (np.abs(placed - centre) >= reach).any(1)
-    for n in np.flatnonzero(is_inside & began_outside):
-        ways_out = []
-        for axis in (0, 1):
-            for side in (centre[axis] - reach[axis], centre[axis] + reach[axis]):
-                if low[n, axis] <= side <= high[n, axis]:
-                    ways_out.append((abs(side - heads[n, axis]), axis, side))
-        if ways_out:
-            _, axis, side = min(ways_out)
-            heads[n, axis] = side
+def walkable_floors(scenario: Scenario) -> list[shapely.Geometry | None]:
+    """For each user, the convex part of their zone that walls and obstacles leave, or None where that is all of it."""
+    solids = solids_of(scenario)
+    return [walkable(solids, user.position_m, scenario.zone_of(user)) for user in scenario.users]
+
+
+def _turned_back(spots: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    """Spots (M, 2), each mirrored into its convex floor. That never lengthens a step, so nobody jumps."""
+    for _ in range(_TURNS_BACK + 1):
+        nearest = shapely.get_coordinates(shapely.shortest_line(floors, shapely.points(spots)))[::2]
+        if (nearest == spots).all():
+            break
+        spots = 2 * nearest - spots
+    return nearest
 
 
 def heads_at(scenario: Scenario, time_s: float) -> np.ndarray:
-    """The headsets (N, 3). Each user sways smoothly through their given position, and turns at their zone's edge."""
+    """The headsets (N, 3). Each user sways smoothly through their given position, and turns at their floor's edge."""
     placed = np.array([user.position_m for user in scenario.users])
     low, high = np.array([scenario.zone_of(user) for user in scenario.users]).transpose(2, 0, 1)
+    floors = np.array(walkable_floors(scenario))
+    is_cut = shapely.is_geometry(floors)
+    low[is_cut], high[is_cut] = np.hsplit(shapely.bounds(floors[is_cut]), 2)
     walked = _walked_m(scenario, time_s)
     width = np.maximum(high - low, _NO_WIDTH_M)
     folded = high - np.abs((placed[:, :2] - low + walked) % (2 * width) - width)
     has_moved = (np.abs(walked) > _STILL_M) & (high > low)
     heads = placed.copy()
     heads[:, :2] = np.where(has_moved, folded, placed[:, :2])
-    for obstacle in scenario.obstacles:
-        _step_out(heads, placed, low, high, obstacle)
+    if (may_stray := is_cut & has_moved.any(1)).any():
+        heads[may_stray, :2] = _turned_back(heads[may_stray, :2], floors[may_stray])
     return heads
