@@ -1,14 +1,16 @@
 """The floor, the walls and the ceiling divided into cells, for maps and searches."""
 
-from itertools import product
+from itertools import pairwise, product
 
 import numpy as np
 
+from beamroom.geometry.fitting import face_offset_m
 from beamroom.geometry.room import Geometry
 from beamroom.geometry.wall import Vector
 
 _UNIT_CELL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _FEWEST_CELLS = 2  # along a side
+_SPARSEST = 0.05  # of its bounds: an outline that fills less gets fewer cells
 
 
 def _cells(origin: Vector, across: Vector, up: Vector, columns: int, rows: int) -> np.ndarray:
@@ -33,22 +35,37 @@ def floor_centres(geometry: Geometry, shape: tuple[int, ...]) -> np.ndarray:
 
 
 def ceiling_cells(geometry: Geometry, cells: int) -> np.ndarray:
-    """The corners (about `cells`, 4, 3) of the ceiling's cells, anticlockwise from below."""
+    """The corners (about `cells`, 4, 3) of the cells whose middle is within the outline, anticlockwise from below."""
     width, depth, _ = geometry.size_m
-    rows, columns = plan_grid(geometry, cells)
-    return _cells(geometry.at(0, 1, 1), (width, 0, 0), (0, -depth, 0), columns, rows)
+    filled = max(geometry.polygon.area / (width * depth), _SPARSEST)
+    rows, columns = plan_grid(geometry, round(cells / filled))
+    corners = _cells(geometry.at(0, 1, 1), (width, 0, 0), (0, -depth, 0), columns, rows)
+    return corners[geometry.covers(corners.mean(1))]
 
 
-def wall_cells(geometry: Geometry, around: int, rows: int, lowest: float) -> np.ndarray:
-    """The corners (cells, 4, 3) of the walls' cells, anticlockwise from inside.
+def wall_columns(geometry: Geometry, around: int, narrowest_m: float = 0.0) -> np.ndarray:
+    """Upright strips of the walls and of both faces of each partition, as their bottom left and top right (M, 2, 3).
 
-    There are about `around` columns, clockwise round the room, and they start at the fraction `lowest` of its height.
+    About `around` of them would go round the outline, which they do clockwise. A wall has none under `narrowest_m`.
     """
-    height = geometry.height_m
-    cells = []
-    for wall in reversed(geometry.walls):
-        columns = max(round(around * wall.length_m / geometry.perimeter_m), _FEWEST_CELLS)
-        x, y = wall.left_m
-        across = (wall.right_m[0] - x, wall.right_m[1] - y, 0)
-        cells.append(_cells((x, y, lowest * height), across, (0, 0, (1 - lowest) * height), columns, rows))
+    faces = [(wall, 0.0) for wall in reversed(geometry.walls)]
+    for number, wall in enumerate(geometry.partitions, len(geometry.walls)):
+        faces += [(face, face_offset_m(geometry, number)) for face in (wall, wall.reversed())]
+    columns = []
+    perimeter_m = geometry.perimeter_m
+    for face, offset_m in faces:
+        if face.length_m < narrowest_m:
+            continue
+        count = max(round(around * face.length_m / perimeter_m), _FEWEST_CELLS)
+        stops = [face.point_at(face.length_m * step / count, offset_m) for step in range(count + 1)]
+        columns += [((*left, face.bottom_m), (*right, face.top_m)) for left, right in pairwise(stops)]
+    return np.reshape(columns, (-1, 2, 3))
+
+
+def wall_cells(columns: np.ndarray, rows: int, lowest_m: float) -> np.ndarray:
+    """The corners (cells, 4, 3) of the cells of `wall_columns` above a level, anticlockwise from the front."""
+    cells = [np.empty((0, 4, 3))]
+    for (x, y, bottom), (right_x, right_y, top) in columns.tolist():
+        if (start := max(bottom, lowest_m)) < top:
+            cells.append(_cells((x, y, start), (right_x - x, right_y - y, 0), (0, 0, top - start), 1, rows))
     return np.concatenate(cells)

@@ -9,7 +9,8 @@ from beamroom.experiments.results import Cell
 from beamroom.model.estimate import Estimate
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.items import Item
-from beamroom.scenario.moving import added, on_a_wall
+from beamroom.scenario.moving import added
+from beamroom.scenario.seating import dragged
 
 Hardware = Literal["ideal", "realistic"]
 HARDWARE: tuple[Hardware, ...] = ("ideal", "realistic")
@@ -28,8 +29,7 @@ def _with_one_panel(scenario: Scenario, side: int) -> Scenario:
     bare = edited(scenario, {"irs": []})
     first, *_ = scenario.irs or added(bare, "irs").irs
     panel = first.model_copy(update={"rows": side, "columns": side})
-    fitted = panel.model_dump() | {"position_m": on_a_wall(bare, panel, panel.position_m)}
-    return edited(bare, {"irs": [fitted]})
+    return edited(bare, {"irs": [dict(dragged(bare, panel, panel.position_m))]})
 
 
 @dataclass(frozen=True, kw_only=True)

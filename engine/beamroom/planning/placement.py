@@ -14,11 +14,12 @@ from beamroom.experiments.results import Cell, Verdict
 from beamroom.model.metrics import METRICS
 from beamroom.model.objectives import UTILITY, Figures
 from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, scored
-from beamroom.planning.spots import Spot, free_spots, points_beside, position_of
+from beamroom.planning.spots import Spot, free_spots, is_enclosed, points_beside, position_of
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.items import Item
 from beamroom.scenario.moving import added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
+from beamroom.scenario.seating import hangs
 from beamroom.solvers.settings import Effort
 
 _CROWD = 12  # with more users than this, a search takes fewer draws
@@ -91,13 +92,20 @@ class Placement:
         return np.where(serves_fewer, np.nan, self.utility), METRICS["utility"].label
 
     @property
+    def _place_in_words(self) -> str:
+        assert self.best
+        where = ", ".join(f"{value:.2f}" for value in self.position_m)
+        is_hanging = self.item.kind == "irs" and hangs(self.best, self.best.irs[self.item.number])
+        return f"on the ceiling at ({where}) m" if is_hanging else f"at ({where}) m"
+
+    @property
     def verdict(self) -> str:
         """The answer, in a few sentences."""
         assert self.fresh
         best = self.fresh["best"]
         if not best.estimate("served").mean:
             return f"Nobody is served, wherever {self.item.name} goes."
-        where = ", ".join(f"{value:.2f}" for value in self.position_m)
+        place = self._place_in_words
         mean = best.estimate("mean_headset_mbps")
         worst = best.estimate("worst_headset_mbps")
         clauses = [f"Utility is {best.estimate('utility')}"]
@@ -105,7 +113,7 @@ class Placement:
             if name in self.fresh:
                 clauses.append(_lead_in_words(best, self.fresh[name], rival))
         sentences = [
-            f"{self.item.name} does best at ({where}) m: a headset gets {mean} Mbps, and the worst {worst}.",
+            f"{self.item.name} does best {place}: a headset gets {mean} Mbps, and the worst {worst}.",
             f"{'; '.join(clauses)}.",
             f"That is on {len(best.replicates)} fresh draws.",
         ]
@@ -187,8 +195,8 @@ def _race(
         rooms = rooms[:kept]
         is_semi_final = heat == len(effort.heats) - 2
         if is_semi_final:  # the grid is coarse, and the present place may be better than any on it
-            nearby = [moved(present, item, point, 0) for point in points_beside(rooms[0], item, spots)]
-            free = [room for room in nearby if not overlapping_panels(room)]
+            nearby = [moved(rooms[0], item, point, 0) for point in points_beside(rooms[0], item, spots)]
+            free = [room for room in nearby if not (overlapping_panels(room) or is_enclosed(room, item))]
             rooms = [present, *rooms, *free]  # first, so that it wins a tie
         rooms = list(dict.fromkeys(rooms))
         cells = scorer.cells(rooms, range(first_draw, first_draw + draws), f"Racing the best {len(rooms)} spots")
@@ -211,11 +219,10 @@ def search(design: Design, item: Item, effort: SearchEffort = FULL, workers: int
         if not 0 <= item.number <= last:
             raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {last}")
     refuse_overlap(scenario)
-    spots = free_spots(scenario, item)
+    spots, rooms = free_spots(scenario, item)
     effort = effort.for_crowd(len(scenario.users))
     scorer = _Scorer(design, effort.solves(len(spots)), workers)
 
-    rooms = [moved(scenario, item, spot.centre, 0) for spot in spots]
     mapping = scorer.by_draw([*map(_for_map, rooms)], range(effort.map_draws), "Mapping every spot", "preview")
     for draws, cells in enumerate(mapping, 1):
         means = [means_of(cell) for cell in cells]

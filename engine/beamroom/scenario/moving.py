@@ -1,27 +1,23 @@
 """Edits that a person makes by hand: moving, adding and removing the things in a room."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from beamroom.common.errors import InputError
+from beamroom.geometry.fitting import fit_on_plan
+from beamroom.geometry.wall import Vector
 from beamroom.scenario import limits
 from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.items import Item, Kind
-from beamroom.scenario.overlap import panels_overlap
 from beamroom.scenario.schema import Scenario
+from beamroom.scenario.seating import dragged
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Panel, User
+from beamroom.scenario.stretching import changes_for_size
+from beamroom.scenario.vacancies import emptiest_spot, in_a_free_place
 
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
-_TOUCHING_M = 1e-6
-_USUAL_WALL_SPOTS = (0.5, 0.25, 0.75)  # as fractions of a wall's length
-_WALL_STEPS = 32  # along and up each wall, in the search for a free place
-_FLOOR_SPOTS = [tenths / 10 for tenths in range(2, 9)]  # as fractions of the floor's sides
-_CROWD_SPOTS = [fortieths / 40 for fortieths in range(2, 39)]  # once those are taken
-_TAKEN_M = 0.2  # a spot is taken by anyone this near
 _NEW_PANEL_SIDE = 64  # elements, if so many fit
 _NEW_PANEL_LEVEL = 0.8  # of the room's height
 _NEW_PILLAR_M = 0.6
@@ -32,22 +28,23 @@ def _inside(scenario: Scenario, point: Sequence[float], margins_m: Sequence[floa
     return list(scenario.geometry.clamped([round(value, 3) for value in point], margins_m))
 
 
-def on_a_wall(scenario: Scenario, panel: Panel, point: tuple[float, ...]) -> list[float]:
-    """The place nearest to `point` at which the whole panel is on a wall."""
-    wall = scenario.geometry.nearest_wall(point)
-    width, height = scenario.panel_size_m(panel)
-    place = _inside(scenario, point, (width / 2, width / 2, height / 2))
-    place[wall.axis] = wall.left_m[wall.axis]
-    return place
+def _obstacle_inside(scenario: Scenario, obstacle: Obstacle, point: Sequence[float]) -> Vector:
+    """The nearest centre that keeps the whole obstacle in the room, or if it is too large for that, the most of it."""
+    cuboid = obstacle.cuboid
+    outline = cuboid.footprint - cuboid.centre_m[:2]
+    x, y, z = _inside(scenario, point, [*outline.max(0).round(9).tolist(), cuboid.size_m[2] / 2])
+    if not scenario.geometry.is_box:
+        x, y = fit_on_plan(scenario.geometry, outline, [round(value, 3) for value in point]) or (x, y)
+    return x, y, z
 
 
 def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: float) -> Scenario:
     """Put `item` as near to `point` as it can go. A user is there at `time_s`, and walks on from it."""
     if item.kind == "irs":
-        return edited(scenario, {f"{item.key}.position_m": on_a_wall(scenario, scenario.irs[item.number], point)})
+        return edited(scenario, {item.key: dict(dragged(scenario, scenario.irs[item.number], point))})
     if item.kind == "obstacles":
-        half_size = [side / 2 for side in scenario.obstacles[item.number].size_m]
-        return edited(scenario, {f"{item.key}.centre_m": _inside(scenario, point, half_size)})
+        centre = _obstacle_inside(scenario, scenario.obstacles[item.number], point)
+        return edited(scenario, {f"{item.key}.centre_m": centre})
     place = _inside(scenario, point, (_CLEAR_M, _CLEAR_M, 0))
     if item.kind == "base_station":
         return edited(scenario, {"base_station.position_m": place})
@@ -58,90 +55,23 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
 
 
 def resized(scenario: Scenario, size: Sequence[float]) -> Scenario:
-    """The scenario in a room of another size.
+    """The scenario in a room whose bounds have another size. A box stays a box, and an outline is stretched.
 
-    Everything keeps its place in proportion, and whatever met the ceiling still does. People keep their height.
+    Things keep their places in proportion, and what met the ceiling still does. People and doors keep their height.
     """
-    before = scenario.geometry
-    after = validated({"room": {"size_m": size}}).geometry
-
-    def scaled(point: Sequence[float]) -> list[float]:
-        sides = zip(point, after.size_m, before.size_m, strict=False)
-        return [min(round(value * new / old, 6), new) for value, new, old in sides]
-
-    changes: dict[str, Any] = {"room.size_m": after.size_m}
-    changes["base_station.position_m"] = scaled(scenario.base_station.position_m)
-    for n, user in enumerate(scenario.users):
-        changes[f"users.{n}.position_m"] = [*scaled(user.position_m[:2]), min(user.position_m[2], after.height_m)]
-        if user.zone_centre_m:
-            changes[f"users.{n}.zone_centre_m"] = scaled(user.zone_centre_m)
-    for n, panel in enumerate(scenario.irs):
-        changes[f"irs.{n}.position_m"] = scaled(panel.position_m)
-    for n, box in enumerate(scenario.obstacles):
-        level = min(box.centre_m[2], after.height_m)
-        if box.size_m[2] >= before.height_m - _TOUCHING_M:
-            level = after.height_m / 2
-            changes[f"obstacles.{n}.size_m.2"] = after.height_m
-        changes[f"obstacles.{n}.centre_m"] = [*scaled(box.centre_m[:2]), level]
-    return edited(scenario, changes)
-
-
-def _room_around(spot: tuple[float, float], taken: Sequence[tuple[float, ...]]) -> float:
-    """The squared distance, on the plan, to the nearest of `taken`."""
-    return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
-
-
-def _wall_spots(scenario: Scenario, fractions: Sequence[float]) -> list[tuple[float, float]]:
-    """The points at these fractions of each wall's length."""
-    spots = []
-    for along in fractions:
-        for x, y in ((along, 0), (0, along), (1, along), (along, 1)):
-            spots.append(scenario.geometry.at(x, y, 0)[:2])
-    return spots
-
-
-def _places_to_try(scenario: Scenario, level: float) -> Iterator[tuple[float, float, float]]:
-    """The usual spots at the height `level`, then all round the walls, and then at other heights. Emptiest first."""
-    taken = [panel.position_m for panel in scenario.irs]
-    fine = [step / _WALL_STEPS for step in range(1, _WALL_STEPS)]
-    heights = sorted((fraction * scenario.geometry.height_m for fraction in fine), key=lambda z: abs(z - level))
-    for fractions, levels in ((_USUAL_WALL_SPOTS, [level]), (fine, [level, *heights])):
-        spots = sorted(_wall_spots(scenario, fractions), key=lambda spot: _room_around(spot, taken), reverse=True)
-        yield from ((x, y, z) for z in levels for x, y in spots)
-
-
-def _free_place(scenario: Scenario, panel: Panel, level: float) -> tuple[float, ...]:
-    """A place on a wall where `panel` overlaps none of the scenario's."""
-    for point in _places_to_try(scenario, level):
-        placed = panel.model_copy(update={"position_m": tuple(on_a_wall(scenario, panel, point))})
-        if not any(panels_overlap(scenario, placed, other) for other in scenario.irs):
-            return placed.position_m
-    raise InputError("There is no free place on the walls for another panel of that size.")
-
-
-def _emptiest_spot(scenario: Scenario) -> tuple[float, float]:
-    """The spot on the floor that is furthest from any user or obstacle."""
-    taken = np.array([user.position_m for user in scenario.users] + [box.centre_m for box in scenario.obstacles])
-    for fractions in (_FLOOR_SPOTS, _CROWD_SPOTS):
-        points = [scenario.geometry.at(fraction, fraction, 0) for fraction in fractions]
-        xs, ys = (np.array([round(point[axis], 3) for point in points]) for axis in (0, 1))
-        room = ((xs[:, None, None] - taken[:, 0]) ** 2 + (ys[:, None] - taken[:, 1]) ** 2).min(2)
-        if room.max() > _TAKEN_M**2:
-            break
-    column, row = np.unravel_index(room.argmax(), room.shape)
-    return float(xs[column]), float(ys[row])
+    size_m = validated({"room": {"size_m": size}}).geometry.size_m
+    return edited(scenario, changes_for_size(scenario, size_m))
 
 
 def _new_panel(scenario: Scenario, like: int | None) -> dict[str, Any]:
     if like is None:
         fitting = max(int(min(scenario.geometry.size_m) / scenario.radio.wavelength_m), 1)
         side = min(_NEW_PANEL_SIDE, fitting)
-        panel = Panel(rows=side, columns=side)
         level = _NEW_PANEL_LEVEL * scenario.geometry.height_m
+        panel = Panel(position_m=(*scenario.geometry.outline_m[0], level), rows=side, columns=side)
     else:
         panel = scenario.irs[like]
-        level = panel.position_m[2]
-    return panel.model_dump() | {"position_m": _free_place(scenario, panel, level)}
+    return dict(in_a_free_place(scenario, panel))
 
 
 def _new_user(scenario: Scenario, like: int | None) -> dict[str, Any]:
@@ -149,7 +79,7 @@ def _new_user(scenario: Scenario, like: int | None) -> dict[str, Any]:
         user = User(position_m=(0, 0, min(HEADSET_HEIGHT_M, scenario.geometry.height_m)))
     else:
         user = scenario.users[like]
-    position = (*_emptiest_spot(scenario), user.position_m[2])
+    position = (*emptiest_spot(scenario, user.position_m[2]), user.position_m[2])
     return user.model_dump() | {"position_m": position, "zone_centre_m": None, "viewer": None, "draws": None}
 
 
@@ -159,7 +89,9 @@ def _new_obstacle(scenario: Scenario, like: int | None) -> dict[str, Any]:
         obstacle = Obstacle(centre_m=(0, 0, height / 2), size_m=(_NEW_PILLAR_M, _NEW_PILLAR_M, height))
     else:
         obstacle = scenario.obstacles[like]
-    return obstacle.model_dump() | {"centre_m": (*_emptiest_spot(scenario), obstacle.centre_m[2])}
+    level = obstacle.centre_m[2]
+    x, y, _ = _obstacle_inside(scenario, obstacle, (*emptiest_spot(scenario, HEADSET_HEIGHT_M), level))
+    return obstacle.model_dump() | {"centre_m": (x, y, level)}
 
 
 def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from beamroom.geometry import UP
-from beamroom.geometry.cells import ceiling_cells, floor_centres, wall_cells
+from beamroom.geometry.cells import ceiling_cells, floor_centres, wall_cells, wall_columns
 from beamroom.scenario import edited, load_scenario, validated
 
 HALL = validated({"room": {"size_m": (12, 8, 4)}}).geometry
@@ -22,7 +22,7 @@ def test_scenarios_of_one_room_share_a_geometry_that_follows_its_size():
 
 @pytest.mark.parametrize("wall", HALL.walls)
 def test_a_wall_faces_into_the_room_with_a_right_handed_frame(wall):
-    assert wall.distance_m(HALL.at(0.5, 0.5, 0.5)) == HALL.size_m[wall.axis] / 2
+    assert wall.distance_m(HALL.at(0.5, 0.5, 0.5)) == np.abs(wall.normal) @ HALL.size_m / 2
     np.testing.assert_array_equal(np.cross(wall.right, UP), wall.normal)
     np.testing.assert_allclose(area_vectors(wall.corners[None])[0], np.multiply(wall.normal, 4 * wall.length_m))
 
@@ -56,7 +56,7 @@ def test_clamping_keeps_the_margins_or_else_the_middle():
 
 def test_cells_cover_their_surfaces_and_face_inwards():
     np.testing.assert_allclose(area_vectors(ceiling_cells(HALL, 60)).sum(0), (0, 0, -96))
-    cells = wall_cells(HALL, around=20, rows=3, lowest=0.25)
+    cells = wall_cells(wall_columns(HALL, around=20), rows=3, lowest_m=1)
     areas = area_vectors(cells)
     assert len(cells) == 60
     assert np.linalg.norm(areas, axis=1).sum() == pytest.approx(40 * 3)
