@@ -1,6 +1,5 @@
 """Floor maps: what one user would get at each spot, facing as they do now, with everyone else in place."""
 
-import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -9,15 +8,18 @@ import numpy as np
 from beamroom.channels.links import Channels, Probing
 from beamroom.geometry.cells import floor_centres, plan_grid
 from beamroom.model.schedule import Schedule
+from beamroom.scenario import Scenario
 from beamroom.scenario.poses import Poses
+from beamroom.scenario.solids import solids_of
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import with_room
 
 Kind = Literal["snr", "irs-gain", "beam"]
-LOWEST_DB = -30.0  # deeper shadows read as this, so that every cell is finite
+LOWEST_DB = -30.0  # deeper shadows read as this, so that every cell of open floor is finite
 _CELLS = (400, 2500, 10_000)  # of each pass
 _WORK = 6_000_000  # cells times elements, in the first pass
 _BLOCKER_WORK = 400  # a user or an obstacle takes as long as this many elements
+_WALL_WORK = (10, 20, 100, 400)  # and so does a wall, by the number of bounces
 _SUBBANDS_PER_WORK = 2  # an element takes as long again for this many further sub-bands
 _STEPS_PER_WORK = 4  # a caller can give up after each step
 _FEWEST_CELLS = 16
@@ -28,7 +30,7 @@ class FloorMap(NamedTuple):
     kind: Kind
     user: int  # the probe
     beam: int  # 0 is the common beam, and n + 1 is user n's
-    decibels: np.ndarray  # (y, x), at the cells' centres
+    decibels: np.ndarray  # (y, x), at the cells' centres; NaN outside the outline and inside obstacles
     turn: int | None = None  # whose beam it is, where the frame has several turns
 
     @property
@@ -95,6 +97,20 @@ def probe(frame: Frame, kind: Kind, user: int, beam: int, spots: np.ndarray, tur
     return np.maximum(snr_db - bare_snr_db, LOWEST_DB)
 
 
+def _is_open(scenario: Scenario, spots: np.ndarray, head_m: float) -> np.ndarray:
+    """Whether a headset at each of the spots (M, 2) is within the outline, and in no obstacle."""
+    solid = solids_of(scenario).enclosing(np.column_stack((spots, np.full(len(spots), head_m))))
+    return scenario.geometry.covers(spots) & ~((solid >= 0) & (solid < len(scenario.obstacles)))
+
+
+def _cell_work(scenario: Scenario, kind: Kind) -> float:
+    """How long one cell takes, counted in a panel's elements."""
+    subbands = scenario.radio.sampled_subbands if kind == "beam" else 1
+    element_work = scenario.elements * (1 + (subbands - 1) / _SUBBANDS_PER_WORK)
+    wall_work = _WALL_WORK[scenario.radio.bounces] * len(scenario.geometry.pieces)
+    return element_work + wall_work + _BLOCKER_WORK * (len(scenario.users) + len(scenario.obstacles))
+
+
 def floor_maps(
     frame: Frame, kind: Kind, user: int = 0, beam: int = 0, turn: int | None = None
 ) -> Iterator[FloorMap | None]:
@@ -104,15 +120,15 @@ def floor_maps(
         turn = None
     elif turn is None:
         turn = _longest_turn(frame.schedule, beam)
-    subbands = scenario.radio.sampled_subbands if kind == "beam" else 1
-    element_work = scenario.elements * (1 + (subbands - 1) / _SUBBANDS_PER_WORK)
-    cell_work = element_work + _BLOCKER_WORK * (len(scenario.users) + len(scenario.obstacles))
-    affordable = max(int(_WORK / cell_work), _FEWEST_CELLS)
+    affordable = max(int(_WORK / _cell_work(scenario, kind)), _FEWEST_CELLS)
     for cells in sorted({min(affordable, _CELLS[0]), *_CELLS}):
         shape = plan_grid(scenario.geometry, cells)
         spots = floor_centres(scenario.geometry, shape).reshape(-1, 2)
-        parts = []
-        for chunk in np.array_split(spots, math.ceil(_STEPS_PER_WORK * cells / affordable)):
-            parts.append(probe(frame, kind, user, beam, chunk, turn))
+        decibels = np.full(len(spots), np.nan)
+        open_cells = np.flatnonzero(_is_open(scenario, spots, frame.poses.head_m[user, 2]))
+        step = affordable // _STEPS_PER_WORK
+        for start in range(0, len(open_cells), step):
+            chunk = open_cells[start : start + step]
+            decibels[chunk] = probe(frame, kind, user, beam, spots[chunk], turn)
             yield None
-        yield FloorMap(kind, user, beam, np.concatenate(parts).reshape(shape), turn)
+        yield FloorMap(kind, user, beam, decibels.reshape(shape), turn)
