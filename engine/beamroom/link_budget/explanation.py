@@ -1,12 +1,18 @@
 """A user's link budget in words."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from beamroom.common.errors import counted
+from beamroom.common.wording import listed
+from beamroom.link_budget.blockers import blockers_between
 from beamroom.link_budget.shortfall import Cause, Route, Shortfall, route_by_panel, shortfall_of
+from beamroom.scenario.solids import enclosures
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene, StoredScene
 
+CUT_OFF_DB = 150.0  # a path that loses this much is as good as none, and its figure means nothing
 _NOTICEABLE_DB, _LARGE_DB = 3.0, 8.0
 _NOTICEABLE_FACTOR = 1.1  # on the rate, for a second cause to be named
 _TOLERANCE_MBPS = 1e-6
@@ -34,18 +40,27 @@ def _name(frame: Frame, cause: Cause) -> str:
     return "CSI error and age" if radio.csi_error else "CSI age"
 
 
-def _blockers(frame: Frame) -> str:
-    scenario = frame.scene.scenario if isinstance(frame.scene, Scene) else None
-    if scenario is None or not scenario.obstacles:
-        return "other people"
-    return "obstacles or people" if len(scenario.users) > 1 else "obstacles"
+def _blockers(frame: Frame, user: int, panel: int | None, hops: slice = slice(None)) -> str:
+    """What is in the way of a user's route, or of some of its hops."""
+    names: list[str] = []
+    if isinstance(frame.scene, Scene):
+        scenario = frame.scene.scenario
+        heads = frame.poses.head_m
+        by_way_of = [] if panel is None else [scenario.irs[panel].position_m]
+        stops = np.array([scenario.base_station.position_m, *by_way_of, heads[user]])
+        for start, end in list(pairwise(stops))[hops]:
+            names += blockers_between(scenario, start, end, np.delete(heads, user, 0))
+    return listed(list(dict.fromkeys(names))) or "what stands near it"
 
 
-def _route_losses(frame: Frame, route: Route) -> str:
+def _route_losses(frame: Frame, user: int, route: Route) -> str:
     """The larger loss, and the other too if it is noticeable."""
-    larger, smaller = sorted([(route.shadow_db, _blockers(frame)), (route.head_db, "their own head")], reverse=True)
-    losses = [larger, smaller] if smaller[0] >= _NOTICEABLE_DB else [larger]
     path = "the direct path" if route.panel is None else f"the path by IRS {route.panel + 1}"
+    blockers = _blockers(frame, user, route.panel)
+    if route.shadow_db >= CUT_OFF_DB:
+        return f"{path} is cut off by {blockers}"
+    larger, smaller = sorted([(route.shadow_db, blockers), (route.head_db, "their own head")], reverse=True)
+    losses = [larger, smaller] if smaller[0] >= _NOTICEABLE_DB else [larger]
     return f"{path} loses " + " and ".join(f"{loss:.0f} dB to {blocker}" for loss, blocker in losses)
 
 
@@ -70,7 +85,7 @@ def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> st
             distance_m = np.linalg.norm(frame.poses.head_m[user] - scene.scenario.base_station.position_m)
             return f"at {distance_m:.1f} m {words}"
         case Cause.BLOCKAGE | Cause.OWN_HEAD:
-            return _route_losses(frame, shortfall.most_blocked)
+            return _route_losses(frame, user, shortfall.most_blocked)
         case Cause.FADE:
             return f"the paths partly cancel here, and the multipath fade takes {shortfall.losses_db[cause]:.0f} dB"
         case Cause.SQUINT:
@@ -95,6 +110,18 @@ def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> st
 
 
 def what_limits(frame: Frame, user: int) -> str:
+    """Say what limits a user. A headset or a station that is inside a solid is named first."""
+    if not isinstance(frame.scene, Scene):
+        return _greatest_causes(frame, user)
+    scenario = frame.scene.scenario
+    inside = enclosures(scenario, [scenario.base_station.position_m, tuple(frame.poses.head_m[user].tolist())])
+    if 1 in inside:
+        return f"They are inside {inside[1]}, where nobody can stand: move them into the open."
+    remark = f"The base station is inside {inside[0]}. " if inside else ""
+    return remark + _greatest_causes(frame, user)
+
+
+def _greatest_causes(frame: Frame, user: int) -> str:
     """Name the greatest cause of the user's shortfall, with its figures, and a second if that matters too."""
     metrics = frame.metrics
     tiles = frame.requests[user].sum()
@@ -130,25 +157,40 @@ def what_the_irs_does(frame: Frame, user: int) -> str:
         return "The IRS cannot help: no panel faces both them and the base station."
     if frame.settings.phases == "random":
         return "With random phases the IRS only scatters."
+    panel = int(links.panel_db[user].argmax())
+    hops_db = links.feed_blocked_db[panel], links.panel_blocked_db[user, panel]
+    if max(hops_db) >= CUT_OFF_DB:
+        hop = int(hops_db[0] < CUT_OFF_DB)
+        return f"The IRS cannot help: {_blocked_hop(frame, user, panel, hop, hops_db[hop])}."
     lead = links.irs_db[user] - links.room_db[user]
+    if lead >= CUT_OFF_DB:
+        return "The IRS helps most: no other path reaches them."
     if lead >= _NOTICEABLE_DB:
         return f"The IRS helps most: its path is {lead:.0f} dB over all the others."
     if lead >= -_LARGE_DB:
         return "The IRS helps a little: it adds a path of about the same strength."
-    return f"The IRS hardly helps: {_why_weak(frame, user, -lead)}."
+    return f"The IRS hardly helps: {_why_weak(frame, user, panel, -lead)}."
 
 
-def _why_weak(frame: Frame, user: int, under_db: float) -> str:
+def _blocked_hop(frame: Frame, user: int, panel: int, hop: int, loss_db: float) -> str:
+    """Words for hop 0, to the panel, or hop 1, from it."""
+    way = f"the way {('to', 'from')[hop]} the panel"
+    blockers = _blockers(frame, user, panel, slice(hop, hop + 1))
+    if loss_db >= CUT_OFF_DB:
+        return f"{way} is cut off by {blockers}"
+    return f"{way} is blocked, and loses {loss_db:.0f} dB to {blockers}"
+
+
+def _why_weak(frame: Frame, user: int, panel: int, under_db: float) -> str:
     """Divide the decibels by which the IRS is under the other paths among its losses, and its size and distance."""
     links = frame.links
-    panel = int(links.panel_db[user].argmax())
     route = route_by_panel(frame, links, user, panel)
     feed_db = links.feed_blocked_db[panel]
     hop_db = route.shadow_db - feed_db
     reflection_db = frame.scene.scenario.irs[panel].loss_db if isinstance(frame.scene, Scene) else 0.0
     loss_db, loss = max(
-        (feed_db, f"the way to the panel is blocked, by {feed_db:.0f} dB"),
-        (hop_db, f"the way from the panel is blocked, by {hop_db:.0f} dB"),
+        (feed_db, _blocked_hop(frame, user, panel, 0, feed_db)),
+        (hop_db, _blocked_hop(frame, user, panel, 1, hop_db)),
         (route.head_db, f"the panel is behind them, and their own head takes {route.head_db:.0f} dB"),
         (reflection_db, f"its reflection loss is {reflection_db:.0f} dB"),
     )

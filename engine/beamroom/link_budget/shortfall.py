@@ -29,7 +29,7 @@ _WEAKEST_DB = -300.0  # so that a ratio of rates is finite where there is no pat
 class Cause(Enum):
     BANDWIDTH = auto()  # and the window
     POWER = auto()  # and distance
-    BLOCKAGE = auto()  # by obstacles and other people
+    BLOCKAGE = auto()  # by walls, obstacles and other people
     OWN_HEAD = auto()
     FADE = auto()
     SQUINT = auto()  # one set of phases cannot aim a large panel across the whole band
@@ -46,7 +46,7 @@ class Route(NamedTuple):
 
     panel: int | None  # None is the line of sight
     gain_db: float  # after the losses below
-    shadow_db: float  # to obstacles and other people
+    shadow_db: float  # to walls, obstacles and other people
     head_db: float
 
     @property

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from beamroom.common.errors import counted
 from beamroom.common.files import printable
 from beamroom.common.notes import Topic
+from beamroom.common.wording import listed
 from beamroom.model.estimate import Estimate
 from beamroom.model.metrics import FRACTION, METRICS
 from beamroom.planning.decision import NEARLY_ALL, Decision
@@ -24,7 +25,7 @@ _WHOLE_FROM_MBPS = 100
 _PANELS_NAMED = 3
 _NOT_EVALUATED = [
     "Combinations of these options, a second base station or panel, and other makes of headset.",
-    "Reflections after the first, furniture that is not in the scene, and interference from other networks.",
+    "{reflections}, furniture that is not in the scene, and interference from other networks.",
     "Latency, the uplink, and any time to switch the panel's phases beyond the gap between turns.",
     "Installation, power and upkeep, beyond the prices given. Nothing here has been checked against a site survey.",
 ]
@@ -66,11 +67,30 @@ def _row(decision: Decision, option: Option) -> dict[str, str]:
     return row
 
 
+def _building_text(scenario: Scenario) -> str:
+    """As in "10 x 10 x 3.5 m with plasterboard walls"."""
+    geometry = scenario.geometry
+    shape = geometry.size_in_words
+    if not geometry.is_box:
+        shape = f"an outline of {geometry.polygon.area:,.0f} m² within {shape},"
+    materials = list(dict.fromkeys(slab.material for slab in geometry.wall_slabs))
+    kinds = [opening.kind for opening in scenario.openings]
+    counts = {"partition": len(scenario.partitions), "door": kinds.count("door"), "window": kinds.count("window")}
+    parts = [counted(count, noun) for noun, count in counts.items() if count]
+    return ", ".join([f"{shape} with {listed(materials)} walls", *parts])
+
+
+def _not_evaluated(scenario: Scenario) -> list[str]:
+    bounces = scenario.radio.bounces
+    reflections = f"Paths with more than {counted(bounces, 'reflection')}" if bounces else "Reflections"
+    return [line.format(reflections=reflections) for line in _NOT_EVALUATED]
+
+
 def _room_text(scenario: Scenario) -> str:
     users = counted(len(scenario.users), "user")
     obstacles = counted(len(scenario.obstacles), "obstacle")
     antennas = counted(scenario.base_station.antennas, "antenna")
-    room = f"As it is, the room is {scenario.geometry.size_in_words} with {scenario.room.walls} walls"
+    room = f"As it is, the room is {_building_text(scenario)}"
     opening = f"{room}, {users}, {obstacles}, {antennas}"
     if not scenario.irs:
         return f"{opening} and no panel."
@@ -144,6 +164,6 @@ def words_of(decision: Decision, name: str) -> Words:
         reason=reason,
         table=[list(rows[0]), *(list(row.values()) for row in rows)],
         chosen=[option.offer for option in decision.options].index(decision.choice().offer),
-        lists={"Assumptions": _assumptions(decision), "Not evaluated": _NOT_EVALUATED},
+        lists={"Assumptions": _assumptions(decision), "Not evaluated": _not_evaluated(decision.design.scenario)},
         footer=f"Simulated with Beamroom {version('beamroom')}, {date.today()}.",
     )

@@ -16,7 +16,7 @@ from beamroom_gui.widgets.controls import LEFT, RIGHT, signed, smaller
 from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme
 
 _BAR_RANGE_DB = 50.0
-_LOWEST_GAIN_DB = -300  # the bars' scale when there is no path at all
+_LOWEST_GAIN_DB = -300  # a weaker path is cut off, and reads as none
 _SPACE_PX = 4
 _ROWS = 5  # of figures
 _BAND_ROWS = 6  # that the plot takes
@@ -114,7 +114,7 @@ class LinkBudget(QWidget):
         for number, (name, gain_db, colour) in enumerate(paths, 1):
             row = self._row(number)
             painter.drawText(row, LEFT, name)
-            painter.drawText(row, RIGHT, signed(gain_db) if np.isfinite(gain_db) else "none")
+            painter.drawText(row, RIGHT, signed(gain_db) if gain_db > _LOWEST_GAIN_DB else "none")
             bar = row.adjusted(margin, 5, -margin, -5)
             painter.fillRect(bar, theme.field)
             share = min(max(1 + (gain_db - top_db) / _BAR_RANGE_DB, 0), 1)
