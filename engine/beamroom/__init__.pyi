@@ -9,6 +9,7 @@ from .api.papers import train_study as train_study
 from .api.planning import decide as decide
 from .api.planning import floor_map as floor_map
 from .api.planning import place as place
+from .api.plans import import_plan as import_plan
 from .api.slots import ao_iterations as ao_iterations
 from .api.slots import links as links
 from .api.slots import play as play

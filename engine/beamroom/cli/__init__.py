@@ -2,7 +2,7 @@
 
 import typer
 
-from beamroom.cli import corpus, experiments, export, links, planning, reproduce, solving, studies, traces, train
+from beamroom.cli import corpus, experiments, export, links, planning, plans, reproduce, solving, studies, traces, train
 
 
 def make_app() -> typer.Typer:
@@ -23,6 +23,7 @@ def make_app() -> typer.Typer:
         experiments.sweep,
         experiments.plot,
         reproduce.reproduce,
+        plans.import_plan,
         planning.place,
         planning.decide,
         studies.study,

@@ -1,0 +1,140 @@
+"""The outline round a set of walls, which follows the outer ones and bridges the gaps between them.
+
+The walls' convex hull is cut into cells by the walls and by the Delaunay edges between their ends. The outside then
+floods in, cell by cell, wherever the way is wider than any door. A flood that would leave a wall outside is undone.
+All this is in whole millimetres, so that points are equal or not, and never nearly so.
+"""
+
+import math
+from collections import defaultdict
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from beamroom.common.errors import InputError
+from beamroom.common.progress import checkpoint
+from beamroom.plans.cleaning import GRID_M
+from beamroom.plans.lines import TooDense, Walls, lengths, lines_in, neighbours, shapes
+
+_WIDEST_ENTRANCE = 4500
+_LONGEST_STUB = 400  # a piece of wall that sticks out by less is cut off, in place of bending the outline round it
+_NARROWEST_ROOM = 500
+_MOST_JUNCTIONS = 40_000
+
+Point = tuple[float, float]
+Edge = frozenset[Point]
+
+
+class Enclosure(NamedTuple):
+    corners_m: np.ndarray  # (n, 2), anticlockwise
+    edge_walls: list[int | None]  # for the edge from each corner, the wall that it follows, or None across a gap
+    inner: Walls
+
+
+def _edges_of(lines: np.ndarray) -> list[Edge]:
+    return [frozenset(map(tuple, line)) for line in lines.tolist()]
+
+
+def _cells(pieces: np.ndarray, other_points: np.ndarray) -> np.ndarray:
+    points = shapely.multipoints(np.unique(np.vstack([pieces.reshape(-1, 2), other_points]), axis=0))
+    bridges = lines_in(shapely.delaunay_triangles(points, only_edges=True))
+    walled = set(_edges_of(pieces))
+    bridges = shapes(bridges[np.array([edge not in walled for edge in _edges_of(bridges)], bool)])
+    blocked, _ = shapely.STRtree(shapes(pieces)).query(bridges, "crosses")
+    return shapely.get_parts(shapely.polygonize(np.concatenate([shapes(pieces), np.delete(bridges, blocked)])))
+
+
+class _Flooding:
+    def __init__(self, cells: np.ndarray, walled: set[Edge]) -> None:
+        self._walled = walled
+        self._edges: list[list[Edge]] = [[] for _ in cells]
+        self._cells_at: dict[Edge, list[int]] = defaultdict(list)
+        points, owners = shapely.get_coordinates(shapely.get_exterior_ring(cells), return_index=True)
+        for (start, cell), (end, next_cell) in pairwise(zip(map(tuple, points.tolist()), owners.tolist(), strict=True)):
+            if cell == next_cell:
+                self._edges[cell].append(edge := frozenset((start, end)))
+                self._cells_at[edge].append(cell)
+
+    @property
+    def mouths(self) -> list[Edge]:
+        """The stretches of the hull that have no wall, the widest first."""
+        mouths = [edge for edge, cells in self._cells_at.items() if len(cells) == 1 and edge not in self._walled]
+        return sorted(mouths, key=lambda edge: -math.dist(*edge))
+
+    def _enters(self, cell: int, way: Edge, widest_entrance: float) -> bool:
+        """Whether the way is wide, or only cuts across a corner. Beyond a door, the space widens again."""
+        width = math.dist(*way)
+        sides = self._edges[cell]
+        is_corner = any(side in self._walled for side in sides) and all(math.dist(*side) <= width for side in sides)
+        return width > widest_entrance or is_corner
+
+    def pocket(self, mouth: Edge, outside: set[int], widest_entrance: float) -> set[int]:
+        flooded: set[int] = set()
+        ways = [mouth]
+        for way in ways:
+            for cell in self._cells_at[way]:
+                if cell not in flooded and cell not in outside and self._enters(cell, way, widest_entrance):
+                    flooded.add(cell)
+                    ways += [side for side in self._edges[cell] if side not in self._walled]
+        return flooded
+
+
+def _shrunk_hull(pieces: np.ndarray, footprints: np.ndarray) -> shapely.Polygon:
+    cells = _cells(pieces, shapely.get_coordinates(footprints))
+    outline = shapely.union_all(cells)
+    if not isinstance(outline, shapely.Polygon) or outline.buffer(-_NARROWEST_ROOM / 2).is_empty:
+        raise InputError("the lines that were taken enclose no floor; take other layers or blocks")
+    must_cover = np.concatenate([shapes(pieces[lengths(pieces) > _LONGEST_STUB]), shapely.centroid(footprints)])
+    tree = shapely.STRtree(must_cover)
+    flooding = _Flooding(cells, set(_edges_of(pieces)))
+    outside: set[int] = set()
+    for mouth in flooding.mouths:
+        checkpoint()
+        # Where one flood gets in through an open side, a weaker one may still reach the walls beside that.
+        for widest_entrance in (_WIDEST_ENTRANCE, 3 * _WIDEST_ENTRANCE, math.inf):
+            if not (pocket := flooding.pocket(mouth, outside, widest_entrance)):
+                break
+            flooded = shapely.union_all(cells[list(pocket)])
+            rest = outline.difference(flooded)
+            is_whole = isinstance(rest, shapely.Polygon) and not (rest.is_empty or rest.interiors)
+            if is_whole and shapely.covers(rest, must_cover[tree.query(flooded, "intersects")]).all():
+                outline = rest
+                outside |= pocket
+                break
+    return shapely.orient_polygons(shapely.Polygon(outline.exterior))
+
+
+def _inner_walls(walls: Walls, pieces: np.ndarray, owners: np.ndarray, is_inner: np.ndarray) -> Walls:
+    """The walls, less those of their pieces that are on the outline or beyond it."""
+    is_cut = np.isin(np.arange(len(walls)), owners[~is_inner])
+    groups = [walls[~is_cut]]
+    for number in np.flatnonzero(is_cut):
+        if len(rest := pieces[is_inner & (owners == number)]):
+            runs = shapely.get_parts(shapely.line_merge(shapely.multilinestrings(shapes(rest))))
+            lines = lines_in(shapely.simplify(runs, 2))
+            groups.append(walls[np.full(len(lines), number)].along(lines))
+    inner = Walls.together(groups)
+    return inner[lengths(inner.lines) > 2]
+
+
+def enclose(walls: Walls, footprints_m: list[shapely.Polygon]) -> Enclosure:
+    """The outline round the walls and the columns' footprints, and the walls that are left inside it."""
+    if len(neighbours(walls.lines, 0)[0]) > _MOST_JUNCTIONS:
+        raise TooDense
+    walls = walls.along(np.round(walls.lines / GRID_M))
+    footprints = shapely.transform(np.array(footprints_m, object), lambda points: np.round(points / GRID_M))
+    pieces = lines_in(shapely.union_all(shapes(walls.lines), grid_size=1))
+    _, owners = shapely.STRtree(shapes(walls.lines)).query_nearest(shapely.points(pieces.mean(1)), all_matches=False)
+    outline = _shrunk_hull(pieces, footprints)
+
+    shapely.prepare(outline)
+    ring = lines_in(outline.exterior)
+    owner_of = dict(zip(_edges_of(pieces), owners.tolist(), strict=True))
+    is_inner = shapely.contains_xy(outline, *pieces.mean(axis=1).T)
+    inner = _inner_walls(walls, pieces, owners, is_inner)
+    inner = inner[shapely.intersects(outline, shapes(inner.lines))]
+    return Enclosure(
+        ring[:, 0] * GRID_M, [owner_of.get(edge) for edge in _edges_of(ring)], inner.along(inner.lines * GRID_M)
+    )
