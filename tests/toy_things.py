@@ -18,6 +18,7 @@ TOYS = {
         thickness_m=np.array([0.1]),
         materials=np.array(["brick"]),
         parts=np.array([Part.SCREEN]),
+        is_outline=np.array([False]),
         has_room_behind=np.array([True]),
     ),
     "line": Line(role=Role.IRS, start=SPOT - NORTH / 2 + UP / 5, end=SPOT + NORTH / 2 + UP / 5, width_px=3),

@@ -20,6 +20,7 @@ _TOP_MARGIN_PX = (18, 26)
 _SIDE_MARGIN_PX = 56  # these leave room for the ticks
 _PLAN_FROM_DEG = 88  # from here up, the room is drawn as a floor plan
 _SCALES_IN_AN_OCTAVE = 4
+_DISTANT_PX_PER_M = 13
 _FLAT_FIELD_OF_VIEW_DEG = 0.01
 _NEAREST_M = 1e-6  # what is behind the eye counts as this far in front
 _PARALLEL = 1e-9
@@ -102,6 +103,11 @@ class Camera:
     def pixel_m(self) -> float:
         """Roughly what a pixel stands for. It goes in steps, so that what is sized by it is seldom made again."""
         return 2 ** -(round(math.log2(self.pixels_per_metre) * _SCALES_IN_AN_OCTAVE) / _SCALES_IN_AN_OCTAVE)
+
+    @property
+    def is_distant(self) -> bool:
+        """Whether things are so small that whole captions would bury them."""
+        return self.pixels_per_metre < _DISTANT_PX_PER_M
 
     @property
     def is_plan(self) -> bool:

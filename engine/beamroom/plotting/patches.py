@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.colors import to_rgb
 
 
 class Patches(NamedTuple):
@@ -24,10 +25,10 @@ class Patches(NamedTuple):
         return Patches(self.corners[is_seen], self.colours[is_seen])
 
 
-def patches(corners: np.ndarray, rgb: np.ndarray, opacity: np.ndarray | float = 1.0) -> Patches:
+def patches(corners: np.ndarray, rgb: str | np.ndarray, opacity: np.ndarray | float = 1.0) -> Patches:
     """Patches with these corners (..., 4, 3), over which the colours and opacities are broadcast."""
     colours = np.empty((*corners.shape[:-2], 4))
-    colours[..., :3] = rgb
+    colours[..., :3] = to_rgb(rgb) if isinstance(rgb, str) else rgb
     colours[..., 3] = opacity
     return Patches(corners.reshape(-1, 4, 3), colours.reshape(-1, 4))
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import to_rgb, to_rgba
+from matplotlib.colors import to_rgba
 
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
@@ -134,7 +134,7 @@ class Perspective:
         is_station = plate.role is Role.STATION
         level = _STATION_LEVEL if is_station else self._level(plate.centre)
         if self.camera.is_plan:
-            sign = joined(plan_sign(plate, np.array(to_rgb(colour)), _POINTS_PER_PLAN_PIXEL * self.camera.pixel_m))
+            sign = joined(plan_sign(plate, colour, INK, _POINTS_PER_PLAN_PIXEL * self.camera.pixel_m))
             drawn = [self._polygons(*sign, level, "none")]
         else:
             sheet = self._polygons([plate.corners], [colour], level, colour)
@@ -142,7 +142,7 @@ class Perspective:
             drawn = [sheet, self._polygons(*picture_cells(plate), level, "face")]
         under, over = edges_in_view(plate, self.camera)
         caption = self.axes.annotate(
-            f"{plate.title}, {plate.remark}",
+            plate.title if self.camera.is_distant else f"{plate.title}, {plate.remark}",
             tuple(self._on_page(over if is_station else under)),
             (0, _CAPTION_GAP_POINTS if is_station else -_CAPTION_GAP_POINTS),
             textcoords="offset points",
@@ -176,7 +176,8 @@ class Perspective:
         if not has_tag:
             return [figure]
         backing = {"boxstyle": "round,pad=0.2", "facecolor": colour, "edgecolor": "white", "linewidth": 0.5}
-        return [figure, self._text(head, person.tag, va="center", color="white", size="small", bbox=backing)]
+        tag = person.short_tag if self.camera.is_distant else person.tag
+        return [figure, self._text(head, tag, va="center", color="white", size="small", bbox=backing)]
 
     def _on_page(self, points: np.ndarray) -> np.ndarray:
         return self.camera.project(points)[0]

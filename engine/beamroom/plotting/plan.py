@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_rgb
 from matplotlib.patches import Polygon
 
 from beamroom.geometry import Geometry
@@ -62,7 +61,7 @@ def _symbols(axes: Axes, shapes: list[Shape], pixel_m: float) -> None:
     entries = {}
     for plate in of_form(shapes, Plate):
         colour = _COLOURS[plate.role]
-        sign = plan_sign(plate, np.array(to_rgb(colour)), _SIGN_SCALE * pixel_m)
+        sign = plan_sign(plate, colour, INK, _SIGN_SCALE * pixel_m)
         _paint(axes, sign, zorder=_SIGN_LEVEL, clip_on=False)
         entries[f"{plate.noun},\n{plate.remark}" if plate.role is Role.STATION else plate.noun] = colour
     for words, colour in entries.items():

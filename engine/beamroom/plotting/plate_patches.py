@@ -3,26 +3,27 @@
 import numpy as np
 
 from beamroom.geometry import UP
+from beamroom.geometry.cuboid import UNIT_SQUARE
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.patches import Patches, joined, patches
-from beamroom.plotting.shapes.forms import SQUARE_CORNERS, Plate
+from beamroom.plotting.shapes.forms import Plate
 
 _LEAST_SIGN_PX = 16
 _BAR_PX = 7  # the depth of an upright plate's picture
 _RIM_PX = 4
-_ARROW_PX = np.array([(-6, 0), (0, 8), (0, 8), (6, 0)])  # to the plate's right, and ahead of it
+_ARROW_PX = np.array([(6, 1), (0, 10), (0, 10), (-6, 1)])  # to the plate's right, and ahead of it
 _LEAST_LEAN = 0.02  # a plate whose normal leans less from the vertical has no arrow
 
 
 def _cells(plate: Plate, centre: np.ndarray, sides: np.ndarray, picture: np.ndarray | None) -> Patches:
-    """The picture's cells over the rectangle with these sides (2, 3): rightwards and upwards. Clear ones are left out."""
+    """The picture's cells, but for clear ones, over a rectangle with these sides (2, 3): rightwards and upwards."""
     if picture is None:
         return joined([])
     rows, columns, _ = picture.shape
     row, column = np.nonzero(picture[..., 3])
     steps = sides / [[columns], [rows]]
     centres = centre + np.column_stack((column - (columns - 1) / 2, (rows - 1) / 2 - row)) @ steps
-    return Patches(centres[:, None] + plate.cell_fill * SQUARE_CORNERS @ steps, picture[row, column] / 255)
+    return Patches(centres[:, None] + plate.cell_fill * UNIT_SQUARE @ steps, picture[row, column] / 255)
 
 
 def picture_cells(plate: Plate) -> Patches:
@@ -30,8 +31,8 @@ def picture_cells(plate: Plate) -> Patches:
     return _cells(plate, plate.centre, plate.sides, plate.picture)
 
 
-def plan_sign(plate: Plate, rgb: np.ndarray, pixel_m: float) -> list[Patches]:
-    """The plate from above, as a lower layer and an upper one. An arrowhead shows which way it faces.
+def plan_sign(plate: Plate, colour: str, ink: str, pixel_m: float) -> list[Patches]:
+    """The plate from above, as a lower layer and an upper one. An arrowhead of `ink` shows which way it faces.
 
     An upright one is a bar in front of its place, with the middle row of its picture.
     """
@@ -44,17 +45,19 @@ def plan_sign(plate: Plate, rgb: np.ndarray, pixel_m: float) -> list[Patches]:
         picture = None if picture is None else picture[None, (len(picture) - 1) // 2]
     axes = np.array([plate.right, ahead])
     width_m, depth_m = np.linalg.norm(sides, axis=1) + _RIM_PX * pixel_m
-    outlines = [SQUARE_CORNERS * (width_m, depth_m)]
+    frame = patches(centre + UNIT_SQUARE * (width_m, depth_m) @ axes, colour)
+    upper = [_cells(plate, centre, sides, picture)]
     if abs(plate.normal @ ahead) > _LEAST_LEAN:
-        outlines.append(_ARROW_PX * pixel_m + (0, depth_m / 2))
-    return [patches(centre + np.array(outlines) @ axes, rgb), _cells(plate, centre, sides, picture)]
+        arrowhead = centre + (_ARROW_PX * pixel_m + (0, depth_m / 2)) @ axes
+        upper.append(patches(arrowhead, ink))
+    return [frame, joined(upper)]
 
 
 def edges_in_view(plate: Plate, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
     """The points straight under and over the plate's middle, as the camera sees it, between which it is drawn."""
     corners = plate.corners
     if camera.is_plan:
-        corners = plan_sign(plate, np.zeros(3), camera.pixel_m)[0].corners
+        corners = joined(plan_sign(plate, "black", "black", camera.pixel_m)).corners
     _, up, _ = camera.frame()[1]
     heights_m = (corners - plate.centre) @ up
     return plate.centre + heights_m.min() * up, plate.centre + heights_m.max() * up

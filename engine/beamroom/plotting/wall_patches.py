@@ -50,19 +50,34 @@ def _strips(ends: np.ndarray, widths_m: np.ndarray | float, rgb: np.ndarray) -> 
     return patches(ribbons(points[:, 0], points[:, 1], widths_m, UP), rgb)
 
 
-def _closed_at_corners(ends: np.ndarray, widths_m: np.ndarray) -> np.ndarray:
-    """The segments (n, 2, 2), lengthened where two of them meet so that their strips leave no notch."""
-    points = ends.reshape(-1, 2)
-    outward = (ends - ends[:, ::-1]).reshape(-1, 2)
-    outward /= np.linalg.norm(outward, axis=1, keepdims=True)
-    _, joint, counts = np.unique(points.round(_JOINT_DECIMALS) @ (1, 1j), return_inverse=True, return_counts=True)
+def _directions(ends: np.ndarray) -> np.ndarray:
+    along = ends[:, 1] - ends[:, 0]
+    return along / np.linalg.norm(along, axis=1, keepdims=True)
+
+
+def _backwards(ends: np.ndarray) -> np.ndarray:
+    return _directions(ends)[:, ::-1] * (-1, 1)
+
+
+def _setbacks(walls: Walls) -> np.ndarray:
+    """The way (n, 2) from each wall's line to the middle of its thickness."""
+    return _backwards(walls.ends) * (walls.is_outline * walls.thickness_m / 2)[:, None]
+
+
+def _corner_reaches(ends: np.ndarray, setbacks: np.ndarray, widths_m: np.ndarray) -> np.ndarray:
+    """How far (n, 2, 2) the ends must move where two strips meet, so that the corner has no notch."""
+    outward = (_directions(ends)[:, None] * [[-1], [1]]).reshape(-1, 2)
+    points = ends.reshape(-1, 2).round(_JOINT_DECIMALS) @ (1, 1j)
+    _, joint, counts = np.unique(points, return_inverse=True, return_counts=True)
     order = np.argsort(joint)
     pairs = order[counts[joint[order]] == 2].reshape(-1, 2)
     own, other = pairs.ravel(), pairs[:, ::-1].ravel()
     turn = np.arccos(np.clip(-(outward[own] * outward[other]).sum(1), 0, 1))  # up to a right angle
-    longer = points.copy()
-    longer[own] += outward[own] * (np.tan(turn / 2) * widths_m[other // 2] / 2)[:, None]
-    return longer.reshape(-1, 2, 2)
+    their_setbacks = setbacks[other // 2]
+    beyond_m = np.sign((their_setbacks * outward[own]).sum(1)) * np.linalg.norm(their_setbacks, axis=1)
+    reaches = np.zeros_like(outward)
+    reaches[own] = outward[own] * (np.tan(turn / 2) * (widths_m[other // 2] / 2 + beyond_m))[:, None]
+    return reaches.reshape(-1, 2, 2)
 
 
 def _swings(doors: np.ndarray) -> np.ndarray:
@@ -76,7 +91,9 @@ def _swings(doors: np.ndarray) -> np.ndarray:
 
 def plan_layers(walls: Walls, inks: Inks, pixel_m: float) -> list[Patches]:
     """The walls as on a floor plan, from the lowest layer up. A pixel stands for `pixel_m`, and nothing is finer."""
-    ends, parts = walls.ends, walls.parts
+    parts = walls.parts
+    setbacks = _setbacks(walls)
+    ends = walls.ends + setbacks[:, None]
     rgb = blended(_material_rgb(walls), inks.text, _TOWARDS_INK)
     rgb[parts == Part.SCREEN] = blended(rgb[parts == Part.SCREEN], inks.floor, _SCREEN_FADE)
     lengths_m = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
@@ -86,6 +103,7 @@ def plan_layers(walls: Walls, inks: Inks, pixel_m: float) -> list[Patches]:
     swing_rgb = blended(inks.text, inks.floor, 1 - _SWING_FADE)
     is_wall = (parts == Part.WALL) | (parts == Part.SCREEN)
     widths_m = np.maximum(walls.thickness_m[is_wall], _LEAST_WALL_PX * pixel_m)
+    reaches = _corner_reaches(walls.ends[is_wall], setbacks[is_wall], widths_m)
     is_window = parts == Part.WINDOW
     frames_m = np.maximum(walls.thickness_m[is_window], _LEAST_OPENING_PX * pixel_m)
     pane_rgb = blended(rgb[is_window], inks.floor, _PANE_FADE)
@@ -94,13 +112,8 @@ def plan_layers(walls: Walls, inks: Inks, pixel_m: float) -> list[Patches]:
         _strips(_swings(ends[swings]), _HAIRLINE_PX * pixel_m, swing_rgb),
         _strips(ends[is_window], frames_m, pane_rgb),
         _strips(ends[has_leaf], _LEAF_PX * pixel_m, rgb[has_leaf]),
-        _strips(_closed_at_corners(ends[is_wall], widths_m), widths_m, rgb[is_wall]),
+        _strips(ends[is_wall] + reaches, widths_m, rgb[is_wall]),
     ]
-
-
-def _directions(ends: np.ndarray) -> np.ndarray:
-    along = ends[:, 1] - ends[:, 0]
-    return along / np.linalg.norm(along, axis=1, keepdims=True)
 
 
 def backdrop_faces(walls: Walls, inks: Inks) -> Patches:
@@ -123,9 +136,9 @@ def see_through_faces(walls: Walls, inks: Inks, pixel_m: float) -> Patches:
     widths_m = np.maximum(walls.thickness_m[chosen], _LEAST_TOP_PX * pixel_m)
     edges = np.zeros((len(ends), 3, 3))
     edges[:, 0, :2] = ends[:, 1] - ends[:, 0]
-    edges[:, 1, :2] = directions[:, ::-1] * (-1, 1) * widths_m[:, None]
+    edges[:, 1, :2] = _backwards(ends) * widths_m[:, None]
     edges[:, 2, 2] = levels_m[:, 1] - levels_m[:, 0]
-    centres = np.column_stack((ends.mean(1), levels_m.mean(1)))
+    centres = np.column_stack((ends.mean(1) + _setbacks(walls)[chosen], levels_m.mean(1)))
     corners = (centres[:, None] + CUBE_CORNERS @ edges)[:, _SHOWN_FACES]
 
     opacity = np.where(walls.parts == Part.DOOR, _DOOR_OPACITY, _SIDE_OPACITY)

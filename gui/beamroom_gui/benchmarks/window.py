@@ -1,8 +1,11 @@
-"""`beamroom bench window`: the first frame, playback, and drags made with mouse events."""
+"""`beamroom bench window`: the first frame, playback, drags made with mouse events, and a floor map."""
 
+import tempfile
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from beamroom.common import progress
 from beamroom.common.errors import InputError
 from beamroom_gui.benchmarks.child import in_a_window, run_for, run_until, serve
 
@@ -12,10 +15,22 @@ if TYPE_CHECKING:
 
 _MOUSE_MS = 8
 _SECONDS = 4.0
+_PLAN_WALLS = (50, 500, 2000)
 
 
 def measure(seed: int, slots: int) -> list[dict[str, Any]]:
-    return in_a_window(__name__, time.time(), "--set", f"seed={seed}")
+    """In the usual room, and then in synthetic plans of ever more walls."""
+    from beamroom.benchmarks.plans import office_plan
+    from beamroom.scenario import save_scenario
+
+    rows = in_a_window(__name__, time.time(), "--set", f"seed={seed}")
+    with tempfile.TemporaryDirectory() as folder:
+        for number, walls in enumerate(_PLAN_WALLS, 1):
+            progress.report(progress.Progress(number / (len(_PLAN_WALLS) + 1), f"{walls:,} walls"))
+            plan = Path(folder, f"{walls}.toml")
+            save_scenario(office_plan(walls, seed), plan)
+            rows += in_a_window(__name__, time.time(), str(plan), "--set", f"seed={seed}")
+    return rows
 
 
 def _canvas(window: MainWindow) -> Any:
@@ -87,6 +102,23 @@ def _drag(window: MainWindow, item: Item, playing: bool) -> dict[str, float]:
     return {"frames_per_s": len(swaps) / _SECONDS, "preview_ms": median, "preview_p95_ms": slow}
 
 
+def _first_map_ms(window: MainWindow) -> float:
+    """The time from choosing a floor map until its first pass is on screen."""
+    from beamroom_gui.views.planning.floor_maps import MapChoice
+
+    window.session.playback.set_playing(False)
+    run_until(lambda: window.session.solving.settled)
+    swaps: list[float] = []
+    room = window.room
+    watch = _canvas(window).frameSwapped.connect(lambda: room.sight.heat and swaps.append(time.perf_counter()))
+    began = time.perf_counter()
+    window.maps.choose(MapChoice("snr"))
+    run_until(lambda: swaps)
+    _canvas(window).disconnect(watch)
+    window.maps.choose(None)
+    return 1e3 * (swaps[0] - began)
+
+
 def _measure(window: MainWindow, launched: float) -> list[dict[str, Any]]:
     from beamroom.scenario.items import Item
 
@@ -96,10 +128,16 @@ def _measure(window: MainWindow, launched: float) -> list[dict[str, Any]]:
     _canvas(window).disconnect(watch)
     report: dict[str, Any] = {"first_frame_s": firsts[True] - launched, "slots_per_s": _playback(window)}
     drags = {"user, paused": (Item("users", 0), False), "user, playing": (Item("users", 0), True)}
-    if window.session.document.scenario.irs:
+    drags["station, playing"] = (Item("base_station"), True)
+    scenario = window.session.document.scenario
+    if scenario.irs:
         drags["panel, playing"] = (Item("irs", 0), True)
+    report["first_map_ms"] = _first_map_ms(window)
     report["window"] = f"{window.width()}x{window.height()}"
-    return [{"dragging": name} | _drag(window, *how) | report for name, how in drags.items()]
+    return [
+        {"partitions": len(scenario.partitions), "dragging": name} | _drag(window, *how) | report
+        for name, how in drags.items()
+    ]
 
 
 if __name__ == "__main__":

@@ -11,12 +11,12 @@ from functools import cached_property
 import numpy as np
 import shapely
 
+from beamroom.geometry.cuboid import UNIT_SQUARE
 from beamroom.scenario.items import Item
 
 # A cube of side 1 round the origin. Its faces are anticlockwise from outside: -x, +x, -y, +y, -z and +z.
 CUBE_CORNERS = np.indices((2, 2, 2)).reshape(3, -1).T - 0.5
 CUBE_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
-SQUARE_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 
 class Role(Enum):
@@ -54,28 +54,28 @@ class Named(Shape):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Ground(Shape):
-    """A part of the floor, of any outline."""
+class Floor(Shape):
+    """Ground of any outline, with lines that are ruled on it on a screen."""
 
     corners: np.ndarray  # (corners, 3), anticlockwise from above
+    grid: np.ndarray  # (lines, 2, 3)
 
     @cached_property
     def quads(self) -> np.ndarray:
-        """It in convex pieces (n, 4, 3), anticlockwise from above. They are triangles with a corner twice."""
-        triangles = shapely.get_parts(shapely.constrained_delaunay_triangles(shapely.Polygon(self.corners)))
-        return shapely.get_coordinates(shapely.orient_polygons(triangles), include_z=True).reshape(-1, 4, 3)
+        return convex_pieces(shapely.Polygon(self.corners))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Floor(Ground):
-    """The whole floor, with lines that are ruled on it on a screen."""
+class Area(Shape):
+    """A tinted part of the floor, which is convex."""
 
-    grid: np.ndarray  # (lines, 2, 3)
+    corners: np.ndarray  # (corners, 3), anticlockwise from above
 
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Area(Ground):
-    """A tinted part of the floor."""
+    @property
+    def quads(self) -> np.ndarray:
+        """It as a fan of triangles (n, 4, 3), each with a corner twice."""
+        fan = [(0, n - 1, n, 0) for n in range(2, len(self.corners))]
+        return self.corners[np.array(fan, int).reshape(-1, 4)]
 
 
 class Part(IntEnum):
@@ -97,6 +97,7 @@ class Walls(Shape):
     thickness_m: np.ndarray  # an opening has that of its wall
     materials: np.ndarray  # their names, which for a gap is empty
     parts: np.ndarray  # each a `Part`
+    is_outline: np.ndarray  # its thickness is then all behind it
     has_room_behind: np.ndarray
 
 
@@ -116,7 +117,7 @@ class Box(Shape):
     @property
     def footprint(self) -> np.ndarray:
         """The corners (4, 3) of a level cut through its centre."""
-        return self.centre + SQUARE_CORNERS @ self.edges[:2]
+        return self.centre + UNIT_SQUARE @ self.edges[:2]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -139,7 +140,7 @@ class Plate(Named):
 
     @property
     def corners(self) -> np.ndarray:
-        return self.centre + SQUARE_CORNERS @ self.sides
+        return self.centre + UNIT_SQUARE @ self.sides
 
     @property
     def is_level(self) -> bool:
@@ -158,6 +159,10 @@ class Person(Named):
     in_outage: bool = False
     is_waiting: bool = False  # the turn that is shown does not serve them
 
+    @property
+    def short_tag(self) -> str:
+        return self.tag if self.user is None else str(self.user + 1)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Line(Shape):
@@ -167,6 +172,12 @@ class Line(Shape):
     end: np.ndarray
     width_px: float
     dashed: bool = False
+
+
+def convex_pieces(level: shapely.Geometry, z_m: float = 0.0) -> np.ndarray:
+    """A level region as triangles (n, 4, 3), each with a corner twice, and anticlockwise from above."""
+    triangles = shapely.orient_polygons(shapely.constrained_delaunay_triangles(shapely.force_2d(level)))
+    return shapely.get_coordinates(shapely.force_3d(triangles, z_m), include_z=True).reshape(-1, 4, 3)
 
 
 def plumb_line(top: np.ndarray) -> Line:

@@ -36,7 +36,7 @@ def _shapes(moment: Moment) -> list[Walls]:
     faces = [piece.face for piece in geometry.pieces]
     hosts = [piece.wall for piece in geometry.pieces]
     numbers = np.array([(*face.left_m, *face.right_m, face.bottom_m, face.top_m) for face in faces], float)
-    thickness_m = np.array([wall.slab.thickness_m if wall.slab else 0 for wall in geometry.all_walls])
+    thickness_m = np.array([wall.thickness_m for wall in geometry.all_walls])
     walls = Walls(
         role=Role.WALL,
         ends=numbers[:, :4].reshape(-1, 2, 2),
@@ -44,6 +44,7 @@ def _shapes(moment: Moment) -> list[Walls]:
         thickness_m=thickness_m[hosts],
         materials=np.array([face.slab.material if face.slab else "" for face in faces]),
         parts=np.array(parts),
+        is_outline=np.less(hosts, len(geometry.walls)),
         has_room_behind=_has_room_behind(geometry)[hosts],
     )
     return [walls]

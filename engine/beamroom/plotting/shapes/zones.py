@@ -1,20 +1,30 @@
-"""The part of the floor in which each user walks."""
+"""The part of the floor in which each user walks: their zone, as far as walls and obstacles leave it."""
 
 import numpy as np
+import shapely
 
 from beamroom.plotting.shapes.forms import Area, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
 from beamroom.scenario.items import Item
+from beamroom.simulation.walking import walkable_floors
 
 
 def _shapes(moment: Moment) -> list[Area]:
     scenario = moment.scenario
     areas = []
-    for number, user in enumerate(scenario.users):
-        (west, east), (south, north) = scenario.zone_of(user)
-        corners = np.array([(west, south, 0.0), (east, south, 0.0), (east, north, 0.0), (west, north, 0.0)])
+    for number, (user, floor) in enumerate(zip(scenario.users, walkable_floors(scenario), strict=True)):
+        if floor is None:
+            (west, east), (south, north) = scenario.zone_of(user)
+            corners = np.array([(west, south, 0.0), (east, south, 0.0), (east, north, 0.0), (west, north, 0.0)])
+        else:
+            corners = shapely.get_coordinates(shapely.force_3d(shapely.orient_polygons(floor)), include_z=True)
         areas.append(Area(role=Role.ZONE, item=Item("users", number), user=number, corners=corners))
     return areas
 
 
-ZONES = Thing(_shapes, depends_on=lambda moment: (moment.scenario.users, moment.scenario.geometry))
+def _inputs(moment: Moment) -> object:
+    scenario = moment.scenario
+    return scenario.users, scenario.geometry, scenario.obstacles
+
+
+ZONES = Thing(_shapes, depends_on=_inputs)

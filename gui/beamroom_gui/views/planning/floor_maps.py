@@ -13,6 +13,7 @@ from beamroom.common.errors import naming
 from beamroom.io.rebuilding import rebuilt
 from beamroom.planning.floor import LOWEST_DB, FloorMap, Kind, floor_maps
 from beamroom.plotting.sketch import as_drawn
+from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
@@ -43,6 +44,11 @@ def _heat_of(found: FloorMap) -> Heat:
     low = 0 if found.kind == "irs-gain" else high - _SPAN_DB
     is_silent = found.kind == "beam" and mapped.max() <= LOWEST_DB  # as in a turn that does not send it
     return Heat(f"{found.title}: none" if is_silent else found.title, found.decibels, low, high)
+
+
+def _building(scenario: Scenario) -> object:
+    """A map of other walls is dropped at once. After any other change, it stays until the next frame's is ready."""
+    return scenario.room, scenario.partitions, scenario.openings
 
 
 def _report_maps(frame: Frame, kind: Kind, maps: Iterator[FloorMap | None]) -> None:
@@ -86,7 +92,7 @@ class FloorMaps(QObject):
         if self._choice is None:
             return
         frame = session.playback.fitting_frame
-        if frame is None or as_drawn(frame.scene).scenario.room != scenario.room:
+        if frame is None or _building(as_drawn(frame.scene).scenario) != _building(scenario):
             self._clear()
             return
         turn = session.turn_choice.turn if self._choice.kind == "beam" else None

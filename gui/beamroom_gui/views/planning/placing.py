@@ -3,16 +3,15 @@
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import Signal
 
-from beamroom.geometry import Geometry
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario
 from beamroom.scenario.items import Item
 from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.planning.placement_heat import placement_heat
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.widgets.controls import button
 from beamroom_gui.widgets.job_bar import JobBar
@@ -20,10 +19,6 @@ from beamroom_gui.worker import report_each
 
 if TYPE_CHECKING:
     from beamroom.planning.placement import Placement
-
-# As shares of the room's longest side.
-_OFF_THE_WALL = 0.002
-_STRIP_WIDTH = 0.028
 
 
 class _Search(NamedTuple):
@@ -38,44 +33,13 @@ def _run(search: _Search) -> None:
     report_each(placement.search(draws.Design(search.scene, search.settings), search.item))
 
 
-def _with_floor_strip(cells: np.ndarray, values: np.ndarray, geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
-    """Wall cells (n, 4, 3) and their values, with each column's best repeated on the floor at its foot.
-
-    Only the far walls can be seen, so the near ones would otherwise say nothing.
-    """
-    inward = np.cross(cells[:, 1] - cells[:, 0], cells[:, 3] - cells[:, 0])
-    inward *= max(geometry.size_m) / np.linalg.norm(inward, axis=1, keepdims=True)
-    feet = cells[:, :2, :2].reshape(-1, 4)
-    _, first, column = np.unique(feet, axis=0, return_index=True, return_inverse=True)
-    at_wall = cells[first, :2] * (1, 1, 0)
-    outside = at_wall[:, ::-1] - _STRIP_WIDTH * inward[first, None]
-    strip = np.concatenate((at_wall, outside), axis=1)
-    best = [np.fmax.reduce(values[column.ravel() == each]) for each in range(len(first))]
-    return np.concatenate((cells + _OFF_THE_WALL * inward[:, None], strip)), np.append(values, best)
-
-
-def _heat_of(placement: Placement, geometry: Geometry) -> Heat:
-    values, title = placement.shading
-    cells = np.array([spot.corners for spot in placement.spots])
-    on_ceiling = placement.item.kind == "base_station"
-    if on_ceiling:
-        title += " with the base station here"
-    else:
-        title += " with the panel here"
-        cells, values = _with_floor_strip(cells, values, geometry)
-    if np.isnan(values).any():
-        title += "; grey serves fewer"
-    best = placement.position_m if placement.best else None
-    return Heat(title, values, np.nanmin(values), np.nanmax(values), cells, best, see_through=on_ceiling)
-
-
 def _without_position(scenario: Scenario, item: Item) -> dict[str, object] | None:
-    """The scenario's values apart from the item's position, or None if it has no such item."""
-    values = scenario.model_dump()
+    """The scenario's values apart from what moving the item changes, or None if it has no such item."""
+    values = dict(scenario) | scenario.model_dump(include={"base_station", "irs"})
     if item.kind == "base_station":
         del values["base_station"]["position_m"]
     elif item.number < len(scenario.irs):
-        del values["irs"][item.number]["position_m"]
+        del values["irs"][item.number]["position_m"], values["irs"][item.number]["facing_deg"]
     else:
         return None
     return values
@@ -135,7 +99,7 @@ class Placing(JobBar):
 
     def _show(self, found: Placement) -> None:
         self.found = found
-        self._heat = _heat_of(found, self.session.document.scenario.geometry)
+        self._heat = placement_heat(found, self.session.document.scenario.geometry)
         self.keep_up()
 
     def _offer_to_move(self) -> None:

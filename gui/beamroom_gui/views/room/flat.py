@@ -10,7 +10,8 @@ from beamroom.plotting.looks import is_crowd
 from beamroom.plotting.patches import Patches, joined
 from beamroom.plotting.shapes import Area, Box, Floor, Line, Person, Plate, Shape, ShapeMaker, Walls, of_form
 from beamroom.plotting.wall_patches import plan_layers
-from beamroom_gui.views.room.heat import Heat
+from beamroom_gui.state.changes import Changes
+from beamroom_gui.views.room.heat import Heat, is_level
 from beamroom_gui.views.room.palette import rgba
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.theme import see_through
@@ -30,6 +31,8 @@ class FlatStage(QWidget):
         self._maker = ShapeMaker()
         self.shapes: list[Shape] = []
         self._shown: tuple[Sight, Camera] | None = None
+        self._is_new = Changes()
+        self._ground = QImage()
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -44,26 +47,40 @@ class FlatStage(QWidget):
         self.update()
 
     def image(self, across: int = 1, row: int = 0, column: int = 0) -> QImage:
-        image = QImage(self.size() * self.devicePixelRatioF(), QImage.Format.Format_RGB32)
+        image = self._blank()
         scale = across * self.devicePixelRatioF()
         with QPainter(image) as painter:
             painter.translate(-column * image.width(), -row * image.height())
             painter.scale(scale, scale)
-            self._paint(painter)
+            if self._shown:
+                plan = _Plan(painter, *self._shown)
+                plan.paint_ground(self.shapes)
+                plan.paint_things(self.shapes)
         return image
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self._paint(painter)
+            if self._shown:
+                painter.drawImage(0, 0, self._kept_ground(*self._shown))
+                _Plan(painter, *self._shown).paint_things(self.shapes)
+            else:
+                painter.fillRect(self.rect(), self.palette().window())
 
-    def _paint(self, painter: QPainter) -> None:
-        if self._shown is None:
-            painter.fillRect(self.rect(), self.palette().window())
-            return
-        sight, camera = self._shown
-        painter.fillRect(self.rect(), sight.theme.backdrop)
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        _Plan(painter, sight, camera).paint(self.shapes)
+    def _blank(self) -> QImage:
+        image = QImage(self.size() * self.devicePixelRatioF(), QImage.Format.Format_RGB32)
+        image.fill(QColor(self._shown[0].theme.backdrop) if self._shown else self.palette().window().color())
+        return image
+
+    def _kept_ground(self, sight: Sight, camera: Camera) -> QImage:
+        """The floor, its map and the walls. Thousands of walls are too slow to paint for every frame."""
+        building = [shape for shape in self.shapes if isinstance(shape, Floor | Walls)]
+        view = camera.state.tolist(), camera.viewport.tolist(), self.size(), self.devicePixelRatioF()
+        if self._is_new("ground", building, sight.heat, sight.theme, view):
+            self._ground = self._blank()
+            self._ground.setDevicePixelRatio(self.devicePixelRatioF())
+            with QPainter(self._ground) as painter:
+                _Plan(painter, sight, camera).paint_ground(building)
+        return self._ground
 
 
 class _Plan:
@@ -75,17 +92,20 @@ class _Plan:
         self.camera = camera
         self.palette = sight.palette
         self.pixels_per_metre = camera.pixels_per_metre
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
 
-    def paint(self, shapes: list[Shape]) -> None:
-        """Paint form by form, from the ground up."""
+    def paint_ground(self, shapes: list[Shape]) -> None:
         for floor in of_form(shapes, Floor):
             self._floor(floor)
         if self.sight.heat:
             self._heat(self.sight.heat)
-        for area in of_form(shapes, Area):
-            self._area(area)
         for walls in of_form(shapes, Walls):
             self._patches(plan_layers(walls, self.palette.inks, self.camera.pixel_m))
+
+    def paint_things(self, shapes: list[Shape]) -> None:
+        """Paint form by form, from the ground up."""
+        for area in of_form(shapes, Area):
+            self._area(area)
         for box in of_form(shapes, Box):
             self._polygon(box.footprint, QColor(*self.palette.fixture(box)))
         for line in of_form(shapes, Line):
@@ -137,9 +157,9 @@ class _Plan:
             rows, columns, _ = pixels.shape
             self.painter.drawImage(area, QImage(pixels.data, columns, rows, QImage.Format.Format_RGBA8888))
         else:
-            for corners, colour in zip(heat.cells, heat.colours.tolist(), strict=True):
-                if np.ptp(corners[:, 2]) == 0:
-                    self._polygon(corners, QColor(*colour), rim=QColor(*colour))
+            shown = is_level(heat.cells)
+            for corners, colour in zip(heat.cells[shown], heat.colours[shown].tolist(), strict=True):
+                self._polygon(corners, QColor(*colour), rim=QColor(*colour))
         self.painter.restore()
 
     def _area(self, area: Area) -> None:
@@ -167,7 +187,8 @@ class _Plan:
 
     def _body(self, person: Person) -> None:
         [head] = self._points(person.head)
-        least_px = 0 if is_crowd(len(self.sight.poses.head_m)) else _LEAST_BODY_RADIUS_PX  # for their number
+        is_small = is_crowd(len(self.sight.poses.head_m)) or self.camera.is_distant
+        least_px = 0 if is_small else _LEAST_BODY_RADIUS_PX  # for their number
         radius = max(_BODY_RADIUS_M * self.pixels_per_metre, least_px) * self.palette.swelling(person)
         self.painter.setPen(Qt.PenStyle.NoPen)
         self.painter.setBrush(QColor(*self.palette.person(person)))

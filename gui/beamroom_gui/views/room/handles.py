@@ -7,19 +7,19 @@ import numpy as np
 
 from beamroom.plotting.camera import Camera, Ray, hit_plane
 from beamroom.plotting.shapes.panels import drawn_size_m
-from beamroom.scenario import Scenario
+from beamroom.plotting.shapes.station import drawn_pitch_m
+from beamroom.scenario import Panel, Scenario
 from beamroom.scenario.items import Item
+from beamroom.scenario.mounting import MOUNTED_M
+from beamroom.scenario.seating import hangs
+from beamroom_gui.views.room.sliding import along_the_walls
 
 _LEAST_REACH_PX = 11.0
-_STATION_REACH_M = 0.32
 _USER_REACH_M = 0.3
-_PANEL_REACH = 0.6  # of its longer side, as drawn
+_PLATE_REACH = 0.6  # of the longer side of a panel or an array, as drawn
 _TAG_M = 0.45  # a user can be held by the tag, up to this far over the head
 _THINNEST_M = 0.2  # a thinner obstacle is picked as if it were this thick
 _STEEP_DEG = 70.0  # from here up, walls are too nearly edge-on to drag along
-_ON_WALL_M = 1e-6
-_OVERSHOOT = 0.3  # of the room's height: this far over or under a wall, the pointer is still on it
-_INSIDE_M = 0.01  # a panel that is dragged off its wall stays this far from the edge, and so keeps its wall
 
 
 class Pick(NamedTuple):
@@ -47,10 +47,11 @@ def position_of(scenario: Scenario, heads: np.ndarray, item: Item) -> np.ndarray
 
 
 def _handles(scenario: Scenario, heads: np.ndarray) -> list[_Handle]:
-    station = scenario.base_station.position_m
-    handles = [_Handle(Item("base_station"), station, station, _STATION_REACH_M)]
+    station = scenario.base_station
+    array_m = max(station.array_shape) * drawn_pitch_m(scenario.geometry, station)
+    handles = [_Handle(Item("base_station"), station.position_m, station.position_m, _PLATE_REACH * array_m)]
     for number, panel in enumerate(scenario.irs):
-        reach_m = _PANEL_REACH * max(drawn_size_m(scenario, panel))
+        reach_m = _PLATE_REACH * max(drawn_size_m(scenario, panel))
         handles.append(_Handle(Item("irs", number), panel.position_m, panel.position_m, reach_m))
     for number, (x, y, z) in enumerate(heads.tolist()):
         handles.append(_Handle(Item("users", number), (x, y, 0.0), (x, y, z + _TAG_M), _USER_REACH_M))
@@ -80,8 +81,9 @@ def _pick_obstacle(ray: Ray, scenario: Scenario) -> Pick | None:
     eye, direction = ray
     entries = []
     for number, obstacle in enumerate(scenario.obstacles):
-        low_and_high = obstacle.centre_m + np.outer((-0.5, 0.5), np.maximum(obstacle.size_m, _THINNEST_M))
-        crossings = (low_and_high - eye) / (direction + 1e-12)
+        axes = obstacle.cuboid.axes
+        low_and_high = np.outer((-0.5, 0.5), np.maximum(obstacle.size_m, _THINNEST_M))
+        crossings = (low_and_high - axes @ (eye - obstacle.centre_m)) / (axes @ direction + 1e-12)
         entry = crossings.min(0).max()
         if 0 < entry < crossings.max(0).min():
             entries.append((entry, number))
@@ -96,6 +98,12 @@ def pick(camera: Camera, scenario: Scenario, heads: np.ndarray, pixel: np.ndarra
     return _pick_handle(camera, _handles(scenario, heads), pixel) or _pick_obstacle(camera.ray(pixel), scenario)
 
 
+def _is_on_a_wall(scenario: Scenario, panel: Panel) -> bool:
+    """Whether a panel slides along the walls. One on the ceiling, or one that stands free, keeps its height."""
+    _, gap_m = scenario.geometry.nearest(panel.position_m)
+    return gap_m <= max(scenario.panel_size_m(panel)) / 2 + MOUNTED_M and not hangs(scenario, panel)
+
+
 @dataclass
 class Drag:
     item: Item
@@ -107,30 +115,8 @@ class Drag:
         """Where the item goes with the pointer at `pixel`: the grabbed point stays under the pointer."""
         ray = camera.ray(pixel - self.pixel + camera.project(self.held_at)[0])
         if self.item.kind == "irs" and camera.elevation < _STEEP_DEG:
-            return self._on_walls(ray, scenario)
+            panel = scenario.irs[self.item.number]
+            if _is_on_a_wall(scenario, panel):
+                return along_the_walls(ray, scenario.geometry, scenario.panel_mount(panel))
         hit = hit_plane(ray, 2, self.held_at[2])
         return None if hit is None else self.start + (hit - self.held_at) * (1, 1, 0)
-
-    def _on_walls(self, ray: Ray, scenario: Scenario) -> np.ndarray | None:
-        """Where the ray meets a wall. Of two, the panel takes the nearer to where it is, and so turns corners."""
-        geometry = scenario.geometry
-        now = scenario.irs[self.item.number].position_m
-        overshoot_m = _OVERSHOOT * geometry.height_m
-        hits = []
-        for wall in geometry.walls:
-            hit = hit_plane(ray, wall.axis, wall.left_m[wall.axis])
-            if hit is None:
-                continue
-            between_ends = -_ON_WALL_M <= wall.along_m(hit.tolist()) <= wall.length_m + _ON_WALL_M
-            if between_ends and -overshoot_m <= hit[2] <= wall.top_m + overshoot_m:
-                hits.append(hit)
-        if hits:
-            return min(hits, key=lambda hit: float(np.linalg.norm(hit - now)))
-
-        axis = geometry.nearest_wall(now).axis
-        hit = hit_plane(ray, axis, now[axis])
-        if hit is None:
-            return None
-        place = np.array(geometry.clamped(hit.tolist(), (_INSIDE_M,) * 3))
-        place[axis] = now[axis]
-        return place

@@ -30,9 +30,8 @@ class Heat:
     values: np.ndarray  # (y, x) over the floor, or one for each of `cells`
     low: float
     high: float
-    cells: np.ndarray | None = None  # (n, 4, 3), anticlockwise from the side on which each is seen
+    cells: np.ndarray | None = None  # (n, 4, 3), anticlockwise from a wall's front, or from above
     best: tuple[float, float, float] | None = None
-    see_through: bool = False
 
     @property
     def colours(self) -> np.ndarray:
@@ -50,6 +49,11 @@ class Heat:
         around = sliding_window_view(np.pad(self.values, 1, constant_values=np.nan), (3, 3))
         values[is_outside] = np.fmax.reduce(around[is_outside], (1, 2))
         return np.where(np.isnan(values)[..., None], np.array(blank, np.uint8), replace(self, values=values).colours)
+
+
+def is_level(cells: np.ndarray) -> np.ndarray:
+    """Which of the cells (n, 4, 3) lie on the floor or the ceiling."""
+    return np.ptp(cells[..., 2], axis=1) == 0
 
 
 def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, right: float, top: float) -> None:

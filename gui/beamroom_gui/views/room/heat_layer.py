@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pyvista as pv
 
-from beamroom.geometry import Geometry
+from beamroom.geometry import UP, Geometry
 from beamroom.plotting.shapes import Floor
-from beamroom_gui.views.room.heat import Heat
+from beamroom_gui.views.room.heat import Heat, is_level
 from beamroom_gui.views.room.meshes import SQUARE, Batch
 from beamroom_gui.views.room.palette import Rgba
 
@@ -42,7 +42,7 @@ class HeatLayer:
             self._floor.texture.repeat = False
             self._floor.texture.SetEdgeClamp(True)
             self._floor.position = (0, 0, lift_m)
-        elif heat.see_through:
-            self._ceiling.show(heat.cells, np.minimum(heat.colours, _CEILING_RGBA_CAP))
         else:
-            self._walls.show(heat.cells, heat.colours)
+            is_overhead = is_level(heat.cells) & (heat.cells[:, 0, 2] > 0)
+            self._ceiling.show(heat.cells[is_overhead], np.minimum(heat.colours[is_overhead], _CEILING_RGBA_CAP))
+            self._walls.show(heat.cells[~is_overhead] + lift_m * UP, heat.colours[~is_overhead])

@@ -47,7 +47,8 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
     theme = sight.theme
     palette = sight.palette
     sheet = see_through(theme.panel, _SHEET_OPACITY)
-    person_rise = 0 if camera.flat else _PERSON_RISE
+    is_distant = camera.is_distant
+    person_rise = 0 if camera.flat or (camera.is_plan and is_distant) else _PERSON_RISE
     tags = []
     singled_out = sight.singled_out
     for person in of_form(shapes, Person):
@@ -58,10 +59,12 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
         if person.is_waiting and not person.in_outage:
             ink = theme.muted
             fill = sheet
-        tags.append(Tag(person.tag, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
+        text = person.short_tag if is_distant and not palette.is_active(person) else person.tag
+        tags.append(Tag(text, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
     for plate in sorted(of_form(shapes, Plate), key=lambda plate: plate.role is not Role.STATION):
         _, over = edges_in_view(plate, camera)
-        tags.append(Tag(f"{_name(plate)}, {plate.remark}", over, palette.plain(plate), sheet, _PLATE_RISE))
+        text = _name(plate) if is_distant and not palette.is_active(plate) else f"{_name(plate)}, {plate.remark}"
+        tags.append(Tag(text, over, palette.plain(plate), sheet, _PLATE_RISE))
     ticks = room_ticks(sight.scene.scenario.geometry, camera)
     return tags + [Tag(tick.text, tick.place, theme.muted, fill=None, rise=0) for tick in ticks]
 

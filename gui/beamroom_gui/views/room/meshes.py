@@ -7,8 +7,9 @@ import numpy as np
 import pyvista as pv
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper
 
+from beamroom.geometry.cuboid import UNIT_SQUARE
 from beamroom.plotting.patches import Patches, joined
-from beamroom.plotting.shapes.forms import CUBE_CORNERS, CUBE_FACES, SQUARE_CORNERS
+from beamroom.plotting.shapes.forms import CUBE_CORNERS, CUBE_FACES
 
 _AMBIENT = 0.55  # the light on a lit solid
 _DIFFUSE = 0.5
@@ -34,7 +35,7 @@ def ball(radius: float) -> Solid:
 
 
 BOX = Solid(CUBE_CORNERS, CUBE_FACES)
-SQUARE = Solid(np.column_stack((SQUARE_CORNERS, np.zeros(4))), np.array([(0, 1, 2, 3)]))
+SQUARE = Solid(np.column_stack((UNIT_SQUARE, np.zeros(4))), np.array([(0, 1, 2, 3)]))
 
 
 class Batch:

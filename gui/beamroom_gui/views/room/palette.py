@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
+from PySide6.QtGui import QColor
 
 from beamroom.plotting.looks import Inks, colour_of_solid
 from beamroom.plotting.patches import Patches
@@ -80,7 +80,7 @@ class Palette(NamedTuple):
 
     def sign(self, plate: Plate, pixel_m: float) -> list[Patches]:
         """The layers that stand for a plate on a plan."""
-        return plan_sign(plate, np.array(self.fixture(plate)[:3]) / 255, pixel_m)
+        return plan_sign(plate, QColor(*self.fixture(plate)).name(), self.theme.text, pixel_m)
 
     def grid(self, floor: Shape) -> Rgba:
         return mixed(self.plain(floor), self.theme.text, _GRID)
