@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_amplitude
-from beamroom.channels.physical.blockage import head_clearance
+from beamroom.channels.physical.people import head_clearance
 from beamroom.link_budget.band import mean_gain_db, squint_db
 from beamroom.link_budget.frame_channels import channels_of
 from beamroom.model.problem import Problem

@@ -13,7 +13,9 @@ _DETOURS = -np.log((np.arange(_ECHOES) + 0.5) / _ECHOES)  # in mean free paths: 
 
 def _mean_free_path_m(scenario: Scenario) -> float:
     """How far a ray goes between two of the room's surfaces, on average: 4 volume / area."""
-    return 2 / sum(1 / side for side in scenario.geometry.size_m)
+    geometry = scenario.geometry
+    floor_m2 = geometry.polygon.area
+    return 4 * floor_m2 * geometry.height_m / (2 * floor_m2 + geometry.polygon.length * geometry.height_m)
 
 
 def diffuse_scatter(

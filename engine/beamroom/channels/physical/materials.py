@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from beamroom.scenario import Scenario
 
+ABSORBER = "absorber"  # an ideal one, which neither reflects nor lets through
 _LOSS_FACTOR = 17.98  # 1 / (2 pi epsilon_0), for conductivity in S/m and frequency in GHz
 
 
@@ -26,7 +27,6 @@ MATERIALS = {
     "ceiling-board": Material(1.48, 0.0011, 1.075, 1, 100),
     "marble": Material(7.074, 0.0055, 0.9262, 1, 60),
     "metal": Material(1.0, 1e7, 0.0, 1, 100),
-    "absorber": Material(1.0, 0.0, 0.0, 0, float("inf")),  # matched to air, so it reflects nothing
 }
 
 
@@ -44,10 +44,10 @@ def material_notes(scenario: Scenario) -> list[str]:
     carrier = scenario.radio.carrier_ghz
     slabs = [wall.slab for wall in geometry.all_walls + geometry.openings]
     slabs += [geometry.floor_slab, geometry.ceiling_slab, *(obstacle.slab for obstacle in scenario.obstacles)]
-    used = {slab.material: MATERIALS[slab.material] for slab in slabs if slab}
+    used = {slab.material: MATERIALS[slab.material] for slab in slabs if slab and slab.material != ABSORBER}
     return [
         f"The figures for {name} hold from {material.lowest_ghz:g} to {material.highest_ghz:g} GHz, "
-        f"so its reflections at {carrier:g} GHz are extrapolated."
+        f"so they are extrapolated to {carrier:g} GHz."
         for name, material in used.items()
         if not material.lowest_ghz <= carrier <= material.highest_ghz
     ]

@@ -1,4 +1,4 @@
-"""The physical channel model: exact path lengths, reflections in the room's surfaces, and blockage."""
+"""The physical channel model: exact path lengths, reflections, and what passes walls, obstacles and people."""
 
 import math
 from typing import NamedTuple
@@ -7,29 +7,22 @@ import numpy as np
 
 from beamroom.channels.links import Channels, Links, Probing, decibels, quantisation_amplitude, subband_offsets_hz
 from beamroom.channels.physical.diffuse import diffuse_scatter
-from beamroom.channels.physical.layout import BODY_SIDE_M, antenna_positions, blockers, mounted_on, panel_frame
-from beamroom.channels.physical.materials import complex_permittivity, material_notes
-from beamroom.channels.physical.paths import panel_hops, room_paths, write_phasors
+from beamroom.channels.physical.hops import panel_hops, patch_shadows, write_phasors
+from beamroom.channels.physical.layout import antenna_positions, patch_centres
+from beamroom.channels.physical.materials import material_notes
+from beamroom.channels.physical.records import Surfaces
+from beamroom.channels.physical.surfaces import surfaces_and_images
+from beamroom.channels.physical.tracing import Receivers, Waves, room_paths
 from beamroom.channels.room_model import RoomModel, facing
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import Scenario, validated
+from beamroom.scenario.building import OPAQUE_DB
 from beamroom.scenario.poses import Poses
 from beamroom.video.tiles import requested_tiles
 
 RAY_SUMS = f"{__name__}:exercise"  # its compiled part
 
-
-class Surroundings(NamedTuple):
-    """What the compiled ray sums are given of the room and the users."""
-
-    room_size_m: np.ndarray
-    boxes: np.ndarray  # from `blockers`
-    ignored: np.ndarray  # (N, boxes): what does not block each user
-    heads: np.ndarray
-    facing: np.ndarray
-    wavelength_m: float
-    nearest_m: float  # distances count as at least this, so that no path has gain
-    head_loss_db: float
+_CUT_OFF = 10 ** (-OPAQUE_DB / 20)  # stands for no amplitude in a link budget, so that its losses are finite
 
 
 class PanelPaths(NamedTuple):
@@ -42,30 +35,10 @@ class PanelPaths(NamedTuple):
     feeding: np.ndarray  # (panels,): and from the base station to a panel
 
 
-def _surroundings(scenario: Scenario, heads: np.ndarray, directions: np.ndarray, bodies: np.ndarray) -> Surroundings:
-    radio = scenario.radio
-    boxes = blockers(scenario, bodies)
-    ignored = np.zeros((len(heads), len(boxes)), bool)
-    ignored[:, : len(bodies)] = np.abs(heads[:, None, :2] - bodies[:, :2]).max(2) <= BODY_SIDE_M / 2
-    return Surroundings(
-        room_size_m=np.array(scenario.geometry.size_m),
-        boxes=boxes,
-        ignored=ignored,
-        heads=heads,
-        facing=directions,
-        wavelength_m=radio.wavelength_m,
-        nearest_m=radio.wavelength_m * max(1, math.sqrt(scenario.base_station.antennas) / 2),
-        head_loss_db=radio.head_loss_db,
-    )
-
-
-def _permittivities(scenario: Scenario) -> np.ndarray:
-    """The complex permittivities (6,) of the surfaces, in the order of `mounted_on`."""
-    geometry = scenario.geometry
-    materials = [slab.material for slab in [geometry.wall_slabs[0]] * 4 + [geometry.floor_slab, geometry.ceiling_slab]]
-    permittivities = np.array([complex_permittivity(name, scenario.radio.carrier_ghz) for name in materials])
-    permittivities[mounted_on(scenario).ravel()] = 1  # that image belongs to the antenna's own pattern
-    return permittivities
+def _waves(scenario: Scenario) -> Waves:
+    wavelength_m = scenario.radio.wavelength_m
+    nearest_m = wavelength_m * max(1, math.sqrt(scenario.base_station.antennas) / 2)
+    return Waves(wavelength_m, nearest_m, scenario.radio.diffraction)
 
 
 def _phasors(lengths: np.ndarray, sizes: np.ndarray, ratios: np.ndarray) -> np.ndarray:
@@ -80,25 +53,31 @@ def _joined(by_panel: list[np.ndarray]) -> np.ndarray:
 
 
 def _panel_paths(
-    scenario: Scenario, around: Surroundings, station: np.ndarray, antennas: np.ndarray, ratios: np.ndarray
+    scenario: Scenario, surfaces: Surfaces, users: Receivers, antennas: np.ndarray, ratios: np.ndarray
 ) -> PanelPaths:
-    users = len(around.heads)
     panels = len(scenario.irs)
-    aligned = np.zeros((users, panels))
-    reaching = np.zeros((users, panels))
+    aligned = np.zeros((len(users.heads), panels))
+    reaching = np.zeros((len(users.heads), panels))
     feeding = np.zeros(panels)
     if not panels:
-        irs_user = np.zeros((len(ratios), users, 0), np.complex64)
+        irs_user = np.zeros((len(ratios), len(users.heads), 0), np.complex64)
         bs_irs = np.zeros((len(ratios), 0, len(antennas)), np.complex64)
         return PanelPaths(irs_user, bs_irs, aligned, reaching, feeding)
 
-    ends = np.vstack((station, antennas))  # the array's centre comes first, for the link budget
+    waves = _waves(scenario)
+    ends = np.vstack((scenario.base_station.position_m, antennas))  # the array's centre is first, for the link budget
+    station = Receivers(ends[:1], np.zeros((1, 3)), users.bodies, 0.0)
     by_panel = []
     for p, panel in enumerate(scenario.irs):
-        layout = (tuple(around), tuple(panel_frame(scenario, panel)), panel.rows, panel.columns)
-        out_lengths, outgoing, reaching[:, p] = panel_hops(*layout, around.heads, True)
-        in_lengths, incoming, passing = panel_hops(*layout, ends, False)
-        feeding[p] = passing[0]
+        mount = scenario.panel_mount(panel)
+        patches = patch_centres(mount, panel.rows, panel.columns, waves.wavelength_m)
+        out_shadows, in_shadows = (
+            patch_shadows(surfaces, waves, receivers, mount.normal, patches) for receivers in (users, station)
+        )
+        reaching[:, p], feeding[p] = out_shadows.mean((1, 2)), in_shadows.mean()
+        layout = waves, np.array(mount), panel.rows, panel.columns
+        out_lengths, outgoing = panel_hops(*layout, users.heads, out_shadows)
+        in_lengths, incoming = panel_hops(*layout, ends, in_shadows.repeat(len(ends), 0))
         incoming *= 10 ** (-panel.loss_db / 20)
         aligned[:, p] = quantisation_amplitude(panel.phase_bits) * np.einsum("nl,l->n", outgoing, incoming[0])
         by_panel.append((out_lengths, outgoing, in_lengths[1:], incoming[1:]))
@@ -109,7 +88,7 @@ def _panel_paths(
 
 
 def _loss_db(passing: np.ndarray) -> np.ndarray:
-    return 0 - decibels(passing)  # a minus sign alone would give -0 for no loss
+    return 0 - decibels(np.clip(passing, _CUT_OFF, 1))  # a minus sign alone would give -0 for no loss
 
 
 def physical_channels(
@@ -118,23 +97,26 @@ def physical_channels(
     """One slot's channels, for headsets at `heads` (N, 3) that face along the unit vectors `directions` (N, 3)."""
     heads = np.array(heads, float, order="C")
     directions = np.array(directions, float, order="C")
-    around = _surroundings(scenario, heads, directions, bodies=probing.bystanders if probing else heads)
-    station = np.array(scenario.base_station.position_m)
-    antennas = antenna_positions(scenario)
+    bodies = np.array(probing.bystanders, float, order="C") if probing else heads
+    users = Receivers(heads, directions, bodies, scenario.radio.head_loss_db)
+    station = scenario.base_station.position_m
+    surfaces, images = surfaces_and_images(scenario, station)
+    antennas = antenna_positions(scenario.geometry, scenario.base_station, scenario.radio.wavelength_m)
     radio = scenario.radio
     offsets_hz = subband_offsets_hz(radio.bandwidth_mhz * 1e6, probing.subbands if probing else radio.subbands)
     ratios = 1 + offsets_hz / (radio.carrier_ghz * 1e9)
 
-    direct, budget = room_paths(tuple(around), station, antennas, _permittivities(scenario), ratios)
-    free_space, shadow, head, walls, clearest = budget.T
+    direct, budget = room_paths(surfaces, images, _waves(scenario), users, antennas, ratios)
+    direct = (direct[:, :, 0] + 1j * direct[:, :, 1]).transpose(2, 0, 1)
+    free_space, shadow, head = budget["free_space"], np.maximum(budget["unshaded"], _CUT_OFF), budget["past_head"]
     draws = [probing.draws] if probing else scenario.draws
     scatter = diffuse_scatter(scenario, slot, draws, np.linalg.norm(heads - station, axis=1), offsets_hz)
-    direct += (free_space * clearest * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
+    direct += (free_space * budget["clearest"] * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
 
-    panels = _panel_paths(scenario, around, station, antennas, ratios)
+    panels = _panel_paths(scenario, surfaces, users, antennas, ratios)
     links = Links(
         direct_db=decibels(free_space * shadow * head),
-        walls_db=decibels(walls),
+        walls_db=decibels(budget["reflections"]),
         irs_db=decibels(panels.aligned.sum(1)),
         panel_db=decibels(panels.aligned),
         shadow_db=_loss_db(shadow),
@@ -143,7 +125,20 @@ def physical_channels(
         feed_blocked_db=_loss_db(panels.feeding),
     )
     band = slice(None) if len(ratios) > 1 else 0
-    return Channels(direct.conj().astype(np.complex64)[band], panels.irs_user[band], panels.bs_irs[band], links)
+    return Channels(
+        direct.conj().astype(np.complex64, order="C")[band], panels.irs_user[band], panels.bs_irs[band], links
+    )
+
+
+def path_gain_db(scenario: Scenario, points: np.ndarray) -> np.ndarray:
+    """All the paths' powers added, from one antenna to points (N, 3) in the empty room; -inf where there is none."""
+    warm_up(RAY_SUMS)
+    points = np.array(points, float, order="C")
+    nothing = np.zeros((0, 3))
+    receivers = Receivers(points, np.zeros_like(points), nothing, 0.0)
+    surfaces, images = surfaces_and_images(scenario, scenario.base_station.position_m)
+    _, budget = room_paths(surfaces, images, _waves(scenario), receivers, nothing, np.ones(1))
+    return decibels(np.hypot(budget["free_space"] * budget["unshaded"], budget["reflections"]))
 
 
 class PhysicalModel(RoomModel):
