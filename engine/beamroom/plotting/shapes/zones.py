@@ -6,15 +6,14 @@ import shapely
 from beamroom.plotting.shapes.forms import Area, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
 from beamroom.scenario.items import Item
-from beamroom.simulation.walking import walkable_floors
+from beamroom.simulation.walking import zones_and_floors
 
 
 def _shapes(moment: Moment) -> list[Area]:
-    scenario = moment.scenario
     areas = []
-    for number, (user, floor) in enumerate(zip(scenario.users, walkable_floors(scenario), strict=True)):
+    for number, (zone, floor) in enumerate(zip(*zones_and_floors(moment.scenario), strict=True)):
         if floor is None:
-            (west, east), (south, north) = scenario.zone_of(user)
+            (west, east), (south, north) = zone
             corners = np.array([(west, south, 0.0), (east, south, 0.0), (east, north, 0.0), (west, north, 0.0)])
         else:
             corners = shapely.get_coordinates(shapely.force_3d(shapely.orient_polygons(floor)), include_z=True)
