@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from beamroom.geometry.walkable import walkable
+from beamroom.geometry.walkable import Zone, walkable
 from beamroom.scenario import Scenario
 from beamroom.scenario.solids import solids_of
 
@@ -39,10 +39,12 @@ def _walked_m(scenario: Scenario, time_s: float) -> np.ndarray:
     return scenario.audience.walk_mps / np.sqrt(len(_SLOWEST_SWAYS)) * sway.sum(2)
 
 
-def walkable_floors(scenario: Scenario) -> list[shapely.Geometry | None]:
-    """For each user, the convex part of their zone that walls and obstacles leave, or None where that is all of it."""
+def zones_and_floors(scenario: Scenario) -> tuple[list[Zone], list[shapely.Geometry | None]]:
+    """Each user's zone, and the convex part of it that walls and obstacles leave, or None where that is all of it."""
+    shell = scenario.model_copy(update={"partitions": (), "openings": ()})  # whose geometry is quick to look up
+    zones = [shell.zone_of(user) for user in scenario.users]
     solids = solids_of(scenario)
-    return [walkable(solids, user.position_m, scenario.zone_of(user)) for user in scenario.users]
+    return zones, [walkable(solids, user.position_m, zone) for user, zone in zip(scenario.users, zones, strict=True)]
 
 
 def _turned_back(spots: np.ndarray, floors: np.ndarray) -> np.ndarray:
@@ -58,8 +60,8 @@ def _turned_back(spots: np.ndarray, floors: np.ndarray) -> np.ndarray:
 def heads_at(scenario: Scenario, time_s: float) -> np.ndarray:
     """The headsets (N, 3). Each user sways smoothly through their given position, and turns at their floor's edge."""
     placed = np.array([user.position_m for user in scenario.users])
-    low, high = np.array([scenario.zone_of(user) for user in scenario.users]).transpose(2, 0, 1)
-    floors = np.array(walkable_floors(scenario))
+    zones, floors = map(np.array, zones_and_floors(scenario))
+    low, high = zones.transpose(2, 0, 1)
     is_cut = shapely.is_geometry(floors)
     low[is_cut], high[is_cut] = np.hsplit(shapely.bounds(floors[is_cut]), 2)
     walked = _walked_m(scenario, time_s)
