@@ -17,6 +17,7 @@ from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, scored
 from beamroom.planning.spots import Spot, free_spots, is_enclosed, points_beside, position_of
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.items import Item
+from beamroom.scenario.mounting import panel_facing
 from beamroom.scenario.moving import added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
 from beamroom.scenario.seating import hangs
@@ -131,6 +132,9 @@ class Placement:
             "position_m": list(self.position_m),
             "fresh_draws": len(best.replicates),
         }
+        if self.best and self.item.kind == "irs":
+            panel = self.best.irs[self.item.number]
+            report["facing_deg"] = list(panel_facing(self.best.geometry, panel, self.best.base_station))
         for name, cell in self.fresh.items():
             report[name] = cell.report(metrics)
         for name in _RIVALS:

@@ -30,8 +30,8 @@ def test_a_map_names_its_turn_and_a_beam_that_is_not_sent_is_dark():
     frame = round_robin(arena(2))
     own, other = (next(filter(None, floor_maps(frame, "beam", 0, 5, turn))) for turn in (None, 1))
     assert own.title == "Private beam 5 in turn 5 over the noise (dB)"
-    assert own.decibels.max() > 20
-    assert (other.decibels == LOWEST_DB).all()
+    assert np.nanmax(own.decibels) > 20
+    assert np.nanmax(other.decibels) == np.nanmin(other.decibels) == LOWEST_DB
     assert (probe(frame, "beam", 0, 0, SPOTS) == LOWEST_DB).all()
 
 

@@ -78,10 +78,14 @@ def test_the_maps_snr_is_what_a_lone_user_gets():
 @pytest.mark.parametrize(
     "changes", [{}, {"radio.power_dbm": -200}, {"obstacles.0.loss_db": 300, "obstacles.0.size_m.1": 9}]
 )
-def test_every_cell_is_finite_in_any_shadow(kind, changes):
-    found = floor_map(edited(validated(SCREENED), changes), kind).decibels
+def test_every_cell_of_open_floor_is_finite_in_any_shadow(kind, changes):
+    scenario = edited(validated(SCREENED), changes)
+    found = floor_map(scenario, kind).decibels
     assert found.size > 9000
-    assert np.isfinite(found).all()
+    spots = floor_centres(scenario.geometry, found.shape)
+    depth_m = scenario.obstacles[0].cuboid.depth_m(np.insert(spots, 2, 1.7, axis=2))
+    assert np.isfinite(found[depth_m <= 0]).all()
+    assert np.isnan(found[depth_m > 0.01]).all()
 
 
 @pytest.mark.slow
