@@ -153,15 +153,12 @@ def what_the_irs_does(frame: Frame, user: int) -> str:
         return "There is no IRS."
     if frame.settings.phases == "off":
         return "The IRS is switched off."
-    if not np.isfinite(links.irs_db[user]):
-        return "The IRS cannot help: no panel faces both them and the base station."
+    panel = int(links.panel_db[user].argmax())
+    is_cut_off = max(links.feed_blocked_db[panel], links.panel_blocked_db[user, panel]) >= CUT_OFF_DB
+    if is_cut_off or not np.isfinite(links.irs_db[user]):
+        return f"The IRS cannot help: {_why_no_path(frame, user)}."
     if frame.settings.phases == "random":
         return "With random phases the IRS only scatters."
-    panel = int(links.panel_db[user].argmax())
-    hops_db = links.feed_blocked_db[panel], links.panel_blocked_db[user, panel]
-    if max(hops_db) >= CUT_OFF_DB:
-        hop = int(hops_db[0] < CUT_OFF_DB)
-        return f"The IRS cannot help: {_blocked_hop(frame, user, panel, hop, hops_db[hop])}."
     lead = links.irs_db[user] - links.room_db[user]
     if lead >= CUT_OFF_DB:
         return "The IRS helps most: no other path reaches them."
@@ -179,6 +176,19 @@ def _blocked_hop(frame: Frame, user: int, panel: int, hop: int, loss_db: float) 
     if loss_db >= CUT_OFF_DB:
         return f"{way} is cut off by {blockers}"
     return f"{way} is blocked, and loses {loss_db:.0f} dB to {blockers}"
+
+
+def _why_no_path(frame: Frame, user: int) -> str:
+    """Name what cuts off the first panel that faces the right way."""
+    if isinstance(frame.scene, Scene):
+        scenario = frame.scene.scenario
+        ends = np.array([scenario.base_station.position_m, frame.poses.head_m[user]])
+        for panel, mount in enumerate(map(scenario.panel_mount, scenario.irs)):
+            hops_db = frame.links.feed_blocked_db[panel], frame.links.panel_blocked_db[user, panel]
+            if ((ends - mount.centre) @ mount.normal > 0).all() and max(hops_db) >= CUT_OFF_DB:
+                hop = int(hops_db[0] < CUT_OFF_DB)
+                return _blocked_hop(frame, user, panel, hop, hops_db[hop])
+    return "no panel faces both them and the base station"
 
 
 def _why_weak(frame: Frame, user: int, panel: int, under_db: float) -> str:
