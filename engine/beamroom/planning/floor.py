@@ -19,7 +19,8 @@ LOWEST_DB = -30.0  # deeper shadows read as this, so that every cell of open flo
 _CELLS = (400, 2500, 10_000)  # of each pass
 _WORK = 6_000_000  # cells times elements, in the first pass
 _BLOCKER_WORK = 400  # a user or an obstacle takes as long as this many elements
-_WALL_WORK = (10, 20, 100, 400)  # and so does a wall, by the number of bounces
+# Likewise a wall, by the number of bounces. These are a third of its true cost, since a large plan needs more cells.
+_WALL_WORK = (20, 30, 100, 650)
 _SUBBANDS_PER_WORK = 2  # an element takes as long again for this many further sub-bands
 _STEPS_PER_WORK = 4  # a caller can give up after each step
 _FEWEST_CELLS = 16
