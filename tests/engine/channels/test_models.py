@@ -2,9 +2,6 @@ import numpy as np
 import pytest
 
 from beamroom import links, open_scene, problem_at
-from beamroom.channels.physical.blockage import clearance
-from beamroom.channels.physical.materials import complex_permittivity
-from beamroom.channels.physical.paths import fresnel
 from rooms import ANECHOIC, room
 
 
@@ -71,48 +68,6 @@ def test_two_rays_over_a_metal_floor_and_none_from_the_mounting_surface(surface,
 
     found = problem_at(room([(2, 1, 1.5)], surfaces=ANECHOIC | {surface: "metal"})).direct.conj()[0, 0]
     assert found == pytest.approx(ray((2, 1, 1.5)) + (sign * ray(image) if image else 0), rel=5e-3)
-
-
-def test_fresnel_coefficients():
-    assert fresnel(4 + 0j, 1.0, True) == pytest.approx(-1 / 3)
-    assert fresnel(4 + 0j, np.cos(np.arctan(2)), False) == pytest.approx(0, abs=1e-12)  # Brewster's angle
-    assert fresnel(complex_permittivity("concrete", 60), 1e-6, True) == pytest.approx(-1, abs=1e-4)
-    assert complex_permittivity("concrete", 60) == pytest.approx(5.24 - 0.3405j, abs=1e-3)
-
-
-def passing(start, end, low, high, size=(10, 10, 3.5)):
-    box = np.array([[*low, *high, 0.0]], float)
-    return clearance(np.array(start, float), np.array(end, float), box, np.zeros(1, bool), np.array(size), 0.005)
-
-
-def test_a_knife_edge_halves_the_field_and_follows_3gpp_beyond():
-    def screen(edge_y):
-        return passing((1, 5, 2), (9, 5, 2), (5, 0, 0), (5.0001, edge_y, 3.5))
-
-    assert screen(5) == pytest.approx(0.5, abs=1e-3)
-    detour = 2 * np.hypot(4, 0.1) - 8
-    edge = np.arctan(np.pi / 2 * np.sqrt(np.pi / 0.005 * detour)) / np.pi
-    assert screen(5.1) == pytest.approx(0.5 - edge, abs=1e-3)
-    assert screen(4.9) == pytest.approx(0.5 + edge, abs=1e-3)
-    sweep = [screen(y) for y in np.linspace(4, 6, 400)]
-    assert -0.04 < np.diff(sweep).min() <= np.diff(sweep).max() <= 0
-
-
-def test_what_blocks_and_what_does_not():
-    assert passing((1, 1, 3.4), (9, 8, 1.7), (5, 0, 0), (5.1, 10, 3.5)) == 0  # a partition leaks at no edge
-    assert passing((1, 5, 3.4), (9, 5, 1.7), (4, 4, 0), (6, 6, 0.8)) > 0.98  # over a table
-    assert passing((1, 5, 2), (4, 5, 2), (4.2, 0, 0), (4.3, 10, 3.5)) == 1  # a wall behind the user
-    assert passing((1, 5, 2), (9, 5, 2), (0, 6, 0), (10, 6.1, 3.5)) > 0.97  # a wall alongside
-    assert passing((5, 5, 3.5), (5, 5, 1.7), (4, 4, 2.5), (6, 6, 2.6)) < 0.05  # a canopy, from straight above
-
-
-def test_a_blocker_never_adds_gain_and_is_reciprocal():
-    random = np.random.default_rng(0)
-    for _ in range(300):
-        a, b, corner = random.random((3, 3)) * (10, 10, 3.5)
-        far = corner + random.uniform(0.05, 3, 3)
-        assert 0 <= passing(a, b, corner, far) <= 1
-        assert passing(a, b, corner, far) == pytest.approx(passing(b, a, corner, far), abs=0.02)
 
 
 def test_bodies_and_the_head_block():

@@ -17,7 +17,7 @@ from beamroom.channels.physical.slabs import Vector, direction_to, distance_betw
 from beamroom.numeric.compiling import numba_inner_loop
 
 MISSED = 2.0  # in place of the fraction at which the leg meets a blocker
-_END = 1e-12  # fractions are kept this far from 0 and 1
+_END = 1e-60  # stands for the fraction 0, where nu is infinite
 _NO_WIDTH_M = 1e-12
 
 # A blocker's rectangle; where the leg meets it; and the amplitude that passes through it.

@@ -26,10 +26,10 @@ _LONG = 4  # a blocker this many times the median length would spoil a cluster, 
 @lru_cache(maxsize=1024)
 def _make(slab: Slab | None, carrier_ghz: float, is_opaque: bool = False) -> tuple[complex, float, float, float, float]:
     """A slab's `MAKE`. A gap in the outline leads out of the room, and so absorbs."""
+    phase_depth = 2 * math.pi * slab.thickness_m * carrier_ghz * 1e9 / SPEED_OF_LIGHT if slab else 0
     if slab is None or slab.material == ABSORBER:
-        return 1, 0, 0, 0, 0
+        return 1, phase_depth, 0, 0, 0
     permittivity = complex_permittivity(slab.material, carrier_ghz)
-    phase_depth = 2 * math.pi * slab.thickness_m * carrier_ghz * 1e9 / SPEED_OF_LIGHT
     if is_opaque:
         return permittivity, phase_depth, 1, 0, 0
     return permittivity, phase_depth, 1, FROM_SLAB, math.exp(phase_depth * cmath.sqrt(permittivity).imag)
