@@ -1,9 +1,10 @@
-"""A new kind of thing in each of the forms, all at one spot of the arena, for the tests of the renderers."""
+"""A new kind of thing in each of the forms, all at one spot of the arena, and a venue, for the tests of the renderers."""
 
 import numpy as np
 
 from beamroom.plotting.shapes import Area, Box, Line, Person, Plate, Role, Thing, Walls, listing
 from beamroom.plotting.shapes.forms import Part
+from beamroom.scenario import validated
 
 SPOT = np.array([8.5, 5.0, 0.0])
 EAST, NORTH, UP = np.eye(3)
@@ -34,6 +35,22 @@ TOYS = {
         remark="lit",
     ),
 }
+
+# An L round the origin with a slanted end, and a side room behind brick.
+VENUE = validated(
+    {
+        "room": {"outline_m": [(-8, -6), (9, -6), (7, 1), (0, 1), (0, 6), (-8, 6)], "height_m": 3},
+        "partitions": [{"from_m": (-8, 1), "to_m": (0, 1), "material": "brick", "thickness_m": 0.2}],
+        "openings": [
+            {"from_m": (-2, 1), "to_m": (-1, 1), "open": True},
+            {"from_m": (-6, -6), "to_m": (-3, -6), "kind": "window"},
+        ],
+        "obstacles": [{"centre_m": (1, -4, 0.5), "size_m": (3, 0.4, 1), "angle_deg": 45}],
+        "base_station": {"position_m": (-4, -2, 3), "antennas": 7, "rows": 2},
+        "irs": [{"position_m": (-4, 1.1, 2)}, {"position_m": (4, -3, 3)}, {"position_m": (3, -6, 2)}],
+        "users": [{"position_m": (-6, -3, 1.7)}, {"position_m": (3, -1, 1.7)}],
+    }
+)
 
 
 def add_toy(monkeypatch, shape):

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.perspective import Perspective
 from beamroom.plotting.plan import draw_plan
-from beamroom.plotting.shapes import Box, Line, Moment, Person, Plate, Role, ShapeMaker, of_form
+from beamroom.plotting.shapes import Area, Box, Line, Moment, Person, Plate, Role, ShapeMaker, of_form
 from beamroom.scenario import edited, load_scenario
 from beamroom.scenario.items import Item
 from beamroom.scenario.moving import moved
@@ -66,7 +66,7 @@ def test_a_new_kind_of_thing_joins_the_legend_of_the_plan(monkeypatch):
     assert [text.get_text() for text in axes.get_legend().get_texts()] == [
         "user",
         "IRS",
-        "base station,\n2 × 3",
+        "base station,\n2 × 4",
         "sign",
     ]
 
@@ -77,8 +77,8 @@ def test_a_drag_makes_again_only_the_shapes_that_it_moves(frame):
     dragged = moved(ARENA, Item("obstacles", 0), (4, 6, 1.75), 0)
     after = maker.shapes(Moment(dragged, frame.poses, frame))
     fresh = [shape for shape in after if shape not in before]
-    assert fresh == of_form(after, Box)
-    assert fresh[0].centre.tolist() == [4, 6, 1.75]
+    assert fresh == [*of_form(after, Area), *of_form(after, Box)]  # it cuts the zones
+    assert fresh[-1].centre.tolist() == [4, 6, 1.75]
 
 
 def test_a_panel_is_drawn_again_when_the_carrier_changes_its_size():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _OFF_THE_WALL_M = 0.02
 _STRIP_WIDTH = 0.028  # of the room's longest side
 _WIDEST_STRIP_M = 0.5
+_CEILING_TILE = 0.35  # of its cell's side, where the walls' cells must show too
 
 Cells = list[tuple[np.ndarray, float]]  # the corners and the value of each
 
@@ -53,7 +54,11 @@ def placement_heat(placement: Placement, geometry: Geometry) -> Heat:
         title += "; grey serves fewer"
     cells = np.array([spot.corners for spot in placement.spots])
     is_overhead = is_level(cells)
-    shown = _on_the_ceiling(cells[is_overhead], values[is_overhead], geometry)
+    overhead = cells[is_overhead]
+    if not is_overhead.all():
+        middles = overhead.mean(1, keepdims=True)
+        overhead = middles + _CEILING_TILE * (overhead - middles)
+    shown = _on_the_ceiling(overhead, values[is_overhead], geometry)
     shown += _on_the_walls(cells[~is_overhead], values[~is_overhead], geometry)
     cells, values = map(np.array, zip(*shown, strict=True))
     best = placement.position_m if placement.best else None

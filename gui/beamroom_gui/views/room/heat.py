@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from numpy.lib.stride_tricks import sliding_window_view
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QLinearGradient, QPainter
 
 from beamroom.geometry import Geometry
 from beamroom.geometry.cells import floor_centres
@@ -56,12 +56,18 @@ def is_level(cells: np.ndarray) -> np.ndarray:
     return np.ptp(cells[..., 2], axis=1) == 0
 
 
-def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, right: float, top: float) -> None:
-    """Paint the map's title and scale, with their top right corner at that pixel."""
-    metrics = painter.fontMetrics()
+def colour_bar_box(metrics: QFontMetrics, heat: Heat, view_width: float) -> QRectF:
+    """Where the map's title and scale go: in the view's top right corner."""
     line = metrics.height()
-    width = max(metrics.horizontalAdvance(heat.title), _BAR_LINES * line)
-    box = QRectF(right - width - 2 * _MARGIN_PX, top, width + 2 * _MARGIN_PX, 2 * line + 22)
+    width = max(metrics.horizontalAdvance(heat.title), _BAR_LINES * line) + 2 * _MARGIN_PX
+    return QRectF(view_width - _MARGIN_PX - width, _MARGIN_PX, width, 2 * line + 22)
+
+
+def paint_colour_bar(painter: QPainter, heat: Heat, theme: Theme, view_width: float) -> None:
+    box = colour_bar_box(painter.fontMetrics(), heat, view_width)
+    line = painter.fontMetrics().height()
+    top = box.top()
+    width = box.width() - 2 * _MARGIN_PX
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(see_through(theme.panel, _SHEET_OPACITY))
     painter.drawRoundedRect(box, 5, 5)

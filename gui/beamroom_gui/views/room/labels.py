@@ -13,7 +13,7 @@ from beamroom.plotting.plate_patches import edges_in_view
 from beamroom.plotting.shapes import Person, Plate, Role, Shape, of_form
 from beamroom.plotting.shapes.forms import Named
 from beamroom.plotting.ticks import room_ticks
-from beamroom_gui.views.room.heat import Heat, paint_colour_bar
+from beamroom_gui.views.room.heat import Heat, colour_bar_box, paint_colour_bar
 from beamroom_gui.views.room.stage import Sight
 from beamroom_gui.widgets.controls import CENTRE, smaller
 from beamroom_gui.widgets.theme import Theme, ink_on, see_through
@@ -25,9 +25,9 @@ _SHEET_OPACITY = 0.85
 
 _EDGE_PX = 2  # between a tag and the view's edge, or another tag
 _PADDING_PX = 10
-_CORNER_PX = 8  # between the view's edge and the readout or the colour bar
+_CORNER_PX = 8  # between the view's edge and the readout
 _LONGEST_NUMBER = 3  # letters; a user's bare number stays over their head, whatever it covers
-_DODGES = (0, -1, -2, 1, 2)  # rows down
+_DODGES = (0, -1, -2, 1, 2, -3, 3)  # rows down
 
 
 class Tag(NamedTuple):
@@ -102,9 +102,11 @@ class Labels(QWidget):
         self.update()
 
     def _dodged(self, box: QRectF) -> QRectF:
-        """The box moved up out of the way of earlier names and the readout, or else down. With no room, it stays."""
+        """The box moved up out of the way of other words and the colour bar, or else down. With no room, it stays."""
         readout = QRectF(QPointF(_PADDING_PX, _CORNER_PX), self.fontMetrics().size(0, self._readout[0]).toSizeF())
         others = [readout, *(other for other, tag in self.placed if tag.fill is not None)]
+        if self.heat:
+            others.append(colour_bar_box(self.fontMetrics(), self.heat[0], self.width()))
         for rows in _DODGES:
             moved = box.translated(0, rows * (box.height() + _EDGE_PX))
             if moved.top() >= 0 and not any(map(moved.intersects, others)):
@@ -130,7 +132,7 @@ class Labels(QWidget):
         painter.setPen(colour)
         painter.drawText(self.rect().adjusted(_PADDING_PX, _CORNER_PX, 0, 0), words)
         if self.heat:
-            paint_colour_bar(painter, *self.heat, self.width() - _CORNER_PX, _CORNER_PX)
+            paint_colour_bar(painter, *self.heat, self.width())
         for box, tag in self.placed:
             if tag.fill is not None:
                 painter.setPen(Qt.PenStyle.NoPen)
