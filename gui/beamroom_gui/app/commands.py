@@ -23,6 +23,9 @@ from beamroom_gui.state.solving import Solving
 from beamroom_gui.state.tile_look import TileLook
 from beamroom_gui.state.turn_choice import TurnChoice
 from beamroom_gui.tools.windows import Tools
+from beamroom_gui.views.drafting.backdrops import Backdrops
+from beamroom_gui.views.drafting.board import Drafting
+from beamroom_gui.views.drafting.tool import ToolName
 from beamroom_gui.widgets.theme import THEMES
 
 Run = Callable[[], object]
@@ -63,8 +66,13 @@ GESTURES = {
     "Nudge it by 1 cm": "Shift and arrow keys",
     "Cancel a drag": "Esc",
     "Turn the room": "Drag the floor, or Ctrl and arrow keys",
-    "Pan": "Drag with the right button",
+    "Pan": "Drag with the right button; in the top view, drag the floor",
     "Zoom": "Wheel, in the room or a plot; + and − in the room",
+    "Move a wall, a corner or a door": "Drag it in the top view",
+    "Add a corner; open or shut a door": "Double-click the wall or the door",
+    "Draw or drag without snapping": "Hold Shift",
+    "Draw a wall of a given length": "Type it, and press Enter",
+    "Take back the last point": "Backspace",
     "Turn a head": "Pause, and drag its number on the tiles",
     "Show one turn": "Click it under the room; then arrow keys, and Esc for all",
     "Seek": "Click a plot",
@@ -150,6 +158,51 @@ def edit_menu(document: Document, selection: Selection, *, reset: Run) -> Menu:
         ),
     ]
     return Menu("&Edit", entries)
+
+
+def walls_menu(session: Session, drafting: Drafting, backdrops: Backdrops) -> Menu:
+    document, selection = session.document, session.selection
+
+    def has_room() -> bool:
+        return document.has_room
+
+    def has_picture() -> bool:
+        return drafting.picture is not None
+
+    def has_opening() -> bool:
+        return selection.part is not None and selection.part.kind == "openings"
+
+    def tool(name: ToolName, text: str, *keys: str, enabled: Callable[[], bool] = has_room) -> Command:
+        take_up = partial(drafting.take_up, name)
+        return Command(name, text, take_up, keys, name, enabled, lambda: drafting.is_on and drafting.tool_name == name)
+
+    entries: list[Command | Separator] = [
+        tool("select", "&Select and move", "V"),
+        tool("outline", "Draw a new &outline", "O"),
+        tool("partitions", "Draw &walls", "W"),
+        tool("corner", "Add a &corner", "C"),
+        tool("door", "Add a &door", "D"),
+        tool("window", "Add a wi&ndow", "N"),
+        Command(
+            "open_or_shut",
+            "O&pen or shut",
+            lambda: editing.open_or_shut(document, selection.part),
+            ("Shift+D",),
+            enabled=has_opening,
+        ),
+        Command("snap", "Snappin&g", drafting.toggle_snapping, ("G",), "snap", checked=lambda: drafting.snaps),
+        SEPARATOR,
+        Command("trace", "&Trace a picture of a plan…", backdrops.choose, ("Ctrl+T",), "trace", has_room),
+        tool("scale", "Sc&ale the picture", enabled=has_picture),
+        tool("slide", "&Move the picture", enabled=has_picture),
+        Command(
+            "remove_backdrop",
+            "&Remove the picture",
+            partial(editing.remove_backdrop, document),
+            enabled=lambda: document.scenario.backdrop is not None,
+        ),
+    ]
+    return Menu("&Walls", entries)
 
 
 def playback_menu(playback: Playback, turns: TurnChoice) -> Menu:

@@ -36,6 +36,8 @@ from beamroom_gui.tools.windows import Tools
 from beamroom_gui.views.audience.panel import AudiencePanel
 from beamroom_gui.views.banner import Banner
 from beamroom_gui.views.convergence import Convergence
+from beamroom_gui.views.drafting.backdrops import Backdrops
+from beamroom_gui.views.drafting.strip import ToolStrip
 from beamroom_gui.views.inspector.panel import Inspector
 from beamroom_gui.views.planning.comparison import Comparison
 from beamroom_gui.views.planning.floor_maps import CHOICES, FloorMaps
@@ -142,6 +144,7 @@ class MainWindow(QMainWindow):
         self.files = Files(session, camera, dialogs, file_work, self.recent)
         self.datasets = Datasets(session, dialogs, file_work)
         self.pictures = Pictures(session.tile_look, dialogs, file_work)
+        self.backdrops = Backdrops(session, dialogs, file_work)
         self.solvers = Solvers(session, dialogs)
         self.snapshots = Snapshots(session, camera, self.room.picture, dialogs, file_work, self.recent)
         self.exports = Exports(session, self.snapshots, dialogs, self._picture, partial(LargePicture, self.room))
@@ -169,8 +172,11 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self.menuBar(), self._commands(), session.document, session.playback)
         self.transport = Transport(session, self.menus.actions, self.datasets, self.solvers)
         self.inspector = Inspector(session, self.link_study, self.menus.actions)
+        self.tool_strip = ToolStrip(self.room.drafting, self.menus.actions)
         self.comparison = Comparison(session, self.overlay, self.menus.actions)
         self._followers: list[Follower] = [
+            self.room.drafting,
+            self.backdrops,
             self.datasets,
             self.placing,
             self.maps,
@@ -183,6 +189,7 @@ class MainWindow(QMainWindow):
             self.menus,
             self.transport,
             self.inspector,
+            self.tool_strip,
             self.room,
             self.turns,
             self.banner,
@@ -210,6 +217,7 @@ class MainWindow(QMainWindow):
             quit_=self.close,
         )
         yield commands.edit_menu(session.document, session.selection, reset=self._reset)
+        yield commands.walls_menu(session, self.room.drafting, self.backdrops)
         yield commands.playback_menu(session.playback, session.turn_choice)
         yield commands.solver_menu(session.solving, self.solvers)
         yield commands.plan_menu(session.selection, self.overlay, self.tools, place=self.placing.search)
@@ -253,10 +261,13 @@ class MainWindow(QMainWindow):
             self.overlay.pair_changed,
             self.link_study.changed,
             self.datasets.glanced,
+            self.room.drafting.changed,
             self.menus.command_ran,
         ):
             signal.connect(self._redrawing.within_a_tick)
         self.overlay.mode_changed.connect(self._show_comparison)
+        self.backdrops.loaded.connect(self.room.drafting.show_picture)
+        self.backdrops.added.connect(self.room.drafting.start_tracing)
         self.maps.heat_changed.connect(self.room.show_floor_heat)
         self.placing.heat_changed.connect(self.room.show_placement_heat)
         session.selection.changed.connect(self._scroll_to_selected_user)
@@ -296,6 +307,7 @@ class MainWindow(QMainWindow):
         self.map_choice = Choice(CHOICES, self.maps.choose, tip)
         buttons = self.map_choice, tool_button(actions["top_view"]), tool_button(actions["reset_view"])
         column.addLayout(row(label("Room", "heading"), self._legend, *buttons, margins=(10, 3, 6, 3), spacing=8))
+        column.addWidget(self.tool_strip)
         column.addWidget(self.room, 1)
         column.addWidget(self.turns)
         column.addWidget(self.placing)  # under the room, so that it hides none of its map
@@ -422,10 +434,16 @@ class MainWindow(QMainWindow):
             self.session.notices.complain("Drop one file at a time, or the folder that holds them.")
         elif is_document(paths[0]):
             self.files.open(str(paths[0]))
+        elif paths[0].suffix.lower() == ".pdf" or (is_picture(paths[0]) and self._is_on_top_view(event)):
+            self.backdrops.open(paths[0])
         elif is_picture(paths[0]):
             self.pictures.open(paths[0])
         else:
             self.datasets.open(paths[0])
+
+    def _is_on_top_view(self, event: QDropEvent) -> bool:
+        room = self.room
+        return room.drafting.is_on and room.rect().contains(room.mapFrom(self, event.position().toPoint()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         finish_typing()

@@ -21,6 +21,8 @@ from beamroom_gui.widgets.controls import Choice, label, row
 Change = Callable[[str, Any], object]  # a dotted key within the section, and its new value
 # What one press of an arrow key adds, by unit.
 _STEPS = {"m": 0.1, "MHz": 100, "°": 5, "s": 0.1, "m/s": 0.1}
+_OWN_STEPS = {"csi_error": 0.01, "thickness_m": 0.01, "opacity": 0.1}  # by the end of the key
+_MIXED = "mixed"
 
 
 def _bare(annotation: Any) -> Any:
@@ -48,7 +50,7 @@ class NumberBox(QDoubleSpinBox):
         self.valueChanged.connect(lambda value: entered(int(value) if whole and value.is_integer() else value))
 
     def textFromValue(self, value: float) -> str:
-        return f"{value + 0.0:.15g}"
+        return "" if value == self.minimum() else f"{value + 0.0:.15g}"
 
     def valueFromText(self, text: str) -> float:
         return self.value() if (value := _number(text)) is None else value
@@ -83,7 +85,10 @@ class NumberBox(QDoubleSpinBox):
         else:
             event.ignore()
 
-    def show_value(self, value: float) -> None:
+    def show_value(self, value: float | None) -> None:
+        """None stands for several values that differ."""
+        self.lineEdit().setPlaceholderText(_MIXED if value is None else "")
+        value = self.minimum() if value is None else value
         if value != self.value() and not (self.hasFocus() and self.lineEdit().isModified()):
             with QSignalBlocker(self):
                 self.setValue(value)
@@ -116,7 +121,7 @@ class Form(QWidget):
         for listed in field.metadata:
             if isinstance(listed, OneOf):
                 kind = Literal[tuple(listed.names)]
-        step = 0.01 if key == "csi_error" else _STEPS.get(unit, 1)
+        step = next((step for end, step in _OWN_STEPS.items() if key.endswith(end)), _STEPS.get(unit, 1))
         text = f"{field.title} ({unit})" if unit else str(field.title)
         title: QWidget = label(text, "muted")
         if field.default is None:
@@ -170,9 +175,12 @@ class Form(QWidget):
             if key in self.switches:
                 self.switches[key].setChecked(stored is not None)
             for index, editor in enumerate(editors):
-                editor.setEnabled(stored is not None)
+                editor.setEnabled(stored is not None or key not in self.switches)
                 if isinstance(editor, Choice):
                     editor.value = value
+                    if value is None:
+                        editor.setPlaceholderText(_MIXED)
+                        editor.setCurrentIndex(-1)
                 elif isinstance(editor, Tick):
                     editor.setChecked(value)
                 elif isinstance(editor, NumberBox):

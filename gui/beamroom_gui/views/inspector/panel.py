@@ -1,5 +1,6 @@
 """The list of what is in the scene, and the form for whichever is selected."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -7,6 +8,7 @@ from pydantic import BaseModel
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QListWidget,
     QListWidgetItem,
@@ -14,16 +16,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, edited
+from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, User, edited
 from beamroom.scenario.building import PLAIN_LOSS_DB
 from beamroom.scenario.items import Item, items
 from beamroom.scenario.mounting import array_facing, panel_facing
-from beamroom.scenario.moving import resized
+from beamroom.scenario.parts import Part, PartKind
 from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.document import Edit
+from beamroom_gui.state.editing import say_what_went
 from beamroom_gui.state.link_study import LinkStudy
-from beamroom_gui.state.selection import Subject
+from beamroom_gui.state.selection import Subject, is_in
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.inspector.building import Fields, part_fields, room_fields
 from beamroom_gui.views.inspector.link_budget import LinkBudget
+from beamroom_gui.views.inspector.stepper import Stepper
 from beamroom_gui.widgets.controls import finish_typing, label, menu_button, row, scrolling, tool_button
 from beamroom_gui.widgets.form import Form
 from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
@@ -31,10 +37,13 @@ from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
 _SECTIONS = ("room", "radio", "video", "audience")
 _MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
-_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "outline_m", "height_m"}
+_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "picture"}
+_GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
+_GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
+_ADDING = ("add_users", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
 
 
-def _section(scenario: Scenario, selection: Subject) -> BaseModel:
+def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
     if isinstance(selection, str):
         return getattr(scenario, selection)
     found = getattr(scenario, selection.kind)
@@ -42,7 +51,25 @@ def _section(scenario: Scenario, selection: Subject) -> BaseModel:
 
 
 def _name(selection: Subject) -> str:
-    return selection.capitalize() if isinstance(selection, str) else selection.name
+    if isinstance(selection, str):
+        return "Plan picture" if selection == "backdrop" else selection.capitalize()
+    return selection.name
+
+
+def _rounded(values: Sequence[float]) -> list[float]:
+    return [round(value, 3) for value in values]
+
+
+def _entries(scenario: Scenario) -> list[Subject]:
+    """The first wall, partition and opening each stand for all of their kind."""
+    building: list[Subject] = [*map(Part, _GROUPS), "backdrop"]
+    return [*_SECTIONS, *items(scenario), *(subject for subject in building if is_in(scenario, subject))]
+
+
+def _entry_for(subject: Subject) -> Subject:
+    if isinstance(subject, Part):
+        return "room" if subject.kind == "corners" else Part(subject.kind)
+    return subject
 
 
 class Inspector(QFrame):
@@ -57,7 +84,7 @@ class Inspector(QFrame):
         self._subjects: dict[type, Subject] = {}  # what each form last showed
         self._forms: dict[type, Form] = {}
 
-        self._add = menu_button("Add", [actions[name] for name in ("add_users", "add_irs", "add_obstacles")])
+        self._add = menu_button("Add", [actions[name] for name in _ADDING])
         self.list = QListWidget()
         self.list.setFlow(QListWidget.Flow.LeftToRight)
         self.list.setWrapping(True)
@@ -67,13 +94,17 @@ class Inspector(QFrame):
         self.list.currentRowChanged.connect(lambda index: session.selection.select(self._entries[index]))
         self._title = label(style="heading")
         self.budget = LinkBudget(session, study)
-        self._seed = Form(Scenario, ["seed"], lambda key, value: self._apply("Change Seed", {key: value}))
+        self._seed = Form(
+            Scenario, ["seed"], lambda key, value: self._apply("Change Seed", partial(edited, changes={key: value}))
+        )
+        self.stepper = Stepper(session)
 
         page = QWidget()
         page.setObjectName("panel")
         self._page = QVBoxLayout(page)
         self._page.setContentsMargins(10, 0, 10, 8)
         self._page.addWidget(self.budget)
+        self._page.addWidget(self.stepper)
         self._page.addWidget(self._seed)
         self._page.addStretch()
         layout = QVBoxLayout(self)
@@ -88,94 +119,108 @@ class Inspector(QFrame):
     @property
     def form(self) -> Form:
         """The selection's form. Forms are made on first use, and one serves all things of a kind."""
-        kind = type(_section(self.session.document.scenario, self.session.selection.subject))
+        fields = self._fields(self.session.selection.subject)
+        kind = type(fields.section)
         if kind not in self._forms:
-            keys = [key for key in kind.model_fields if key not in _HIDDEN]
-            self._forms[kind] = Form(kind, keys, partial(self._change, kind))
-            self._page.insertWidget(1, self._forms[kind])
+            self._forms[kind] = Form(kind, fields.keys, partial(self._change, kind))
+            self._page.insertWidget(2, self._forms[kind])
         return self._forms[kind]
+
+    def _fields(self, subject: Subject) -> Fields:
+        scenario = self.session.document.scenario
+        if isinstance(subject, Part):
+            return part_fields(scenario, subject)
+        if subject == "room":
+            return room_fields(scenario)
+        section = _section(scenario, subject)
+        keys = [key for key in type(section).model_fields if key not in _HIDDEN]
+        return Fields(section, keys, self._effective_values(subject), partial(self._with_value, subject))
+
+    def _with_value(self, subject: Item | str, scenario: Scenario, key: str, value: Any) -> Scenario:
+        changes = {key: value}
+        if key == "position_m" and isinstance(subject, Item) and subject.kind == "users":
+            changes["at_s"] = round(self.session.playback.time_s, 6)
+        prefix = subject if isinstance(subject, str) else subject.key
+        return edited(scenario, {f"{prefix}.{name}": new for name, new in changes.items()})
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
         self.budget.restyle(theme)
+        self.stepper.restyle(theme)
         self._add.setIcon(asset_icon("add", theme.text))
 
-    def _change(self, kind: type, key: str, value: Any) -> None:
+    def _change(self, kind: type[BaseModel], key: str, value: Any) -> None:
         """Change what the form shows, which may no longer be selected when a field gives up its value."""
         session = self.session
-        selection = self._subjects[kind]
-        if isinstance(selection, Item) and selection not in items(session.document.scenario):
+        subject = self._subjects[kind]
+        before = session.document.scenario
+        if not is_in(before, subject):
             return
-        section = _section(session.document.scenario, selection)
-        changes = {key: value}
-        if key == "position_m" and isinstance(selection, Item) and selection.kind == "users":
-            changes["at_s"] = round(session.playback.time_s, 6)
-        prefix = selection if isinstance(selection, str) else selection.key
-        title = type(section).model_fields[key].title
-        if (selection, key) == ("room", "size_m"):
-            session.document.edit("Resize the room", partial(resized, size=value), repeats=True)
-            self._is_new.forget("values")
-            return
-        self._apply(f"Change {title} of {_name(selection)}", {f"{prefix}.{name}": new for name, new in changes.items()})
+        change = self._fields(subject).change
+        title = f"Change {kind.model_fields[key].title} of {_name(subject)}"
+        self._apply(
+            "Resize the room" if (subject, key) == ("room", "size_m") else title, lambda now: change(now, key, value)
+        )
+        say_what_went(session.notices, before, session.document.scenario)
 
-    def _apply(self, title: str, changes: dict[str, Any]) -> None:
-        self.session.document.edit(title, partial(edited, changes=changes), repeats=True)
+    def _apply(self, title: str, edit: Edit) -> None:
+        self.session.document.edit(title, edit, repeats=True)
         self._is_new.forget("values")  # a refused value must go back to what it was
 
     def redraw(self) -> None:
         session = self.session
         if session.selection.subject != self._shown:
-            finish_typing()
+            if QApplication.focusWidget() is not self.stepper.number:
+                finish_typing()
             self._shown = session.selection.subject
         scenario = session.document.scenario
         subject = session.selection.subject
-        entries: list[Subject] = [*_SECTIONS, *items(scenario)]
+        entries = _entries(scenario)
         if self._is_new("list", entries, self.theme, self.width()):
             self._fill_list(entries)
-        if self._is_new("selection", subject, entries, self.theme, self.width()):
+        if self._is_new("selection", subject, entries, self.theme, self.width(), scenario.room.size_m is None):
             self._show_form_of(subject)
         poses = None if session.selection.user is None else session.playback.poses
         if self._is_new("values", subject, scenario, poses):
-            section = _section(scenario, subject)
-            self._subjects[type(section)] = subject
-            self.form.show_values(section, self._effective_values())
+            fields = self._fields(subject)
+            self._subjects[type(fields.section)] = subject
+            self._forms[type(fields.section)].show_values(fields.section, fields.effective)
             self._seed.show_values(scenario, {})
+        self.stepper.redraw()
         self.budget.redraw()
 
     def _show_form_of(self, subject: Subject) -> None:
         with QSignalBlocker(self.list):
-            self.list.setCurrentRow(self._entries.index(subject))
+            self.list.setCurrentRow(self._entries.index(_entry_for(subject)))
         self._title.setText(_name(subject))
         shown = self.form
         for form in self._forms.values():
             form.setVisible(form is shown)
         self._seed.setVisible(subject == "audience")
 
-    def _effective_values(self) -> dict[str, Any]:
-        """The selection's values at the present time, with those that the scenario leaves unset."""
+    def _effective_values(self, subject: Item | str) -> dict[str, Any]:
+        """The values at the present time, with those that the scenario leaves unset."""
         scenario = self.session.document.scenario
         station = scenario.base_station
-        number = self.session.selection.user
-        match _section(scenario, self.session.selection.subject):
+        match _section(scenario, subject):
             case BaseStation():
-                return {"rows": station.array_shape[0], "facing_deg": array_facing(scenario.geometry, station)}
+                facing_deg = _rounded(array_facing(scenario.geometry, station))
+                return {"rows": station.rows or station.array_shape[0], "facing_deg": facing_deg}
             case Panel() as panel:
-                return {"facing_deg": panel_facing(scenario.geometry, panel, station)}
+                return {"facing_deg": _rounded(panel_facing(scenario.geometry, panel, station))}
             case Obstacle() as obstacle:
-                return obstacle.slab._asdict() | {
-                    "loss_db": PLAIN_LOSS_DB if obstacle.loss_db is None else obstacle.loss_db
+                loss_db = PLAIN_LOSS_DB if obstacle.loss_db is None else obstacle.loss_db
+                return obstacle.slab._asdict() | {"loss_db": loss_db}
+            case User() as user if isinstance(subject, Item):
+                poses = self.session.playback.poses
+                return {
+                    "position_m": _rounded(poses.head_m[subject.number].tolist()),
+                    "zone_centre_m": _rounded(user.zone_centre),
+                    "gaze_deg": poses.gaze_deg[subject.number].round(1).tolist(),
+                    "viewer": scenario.viewers[subject.number],
+                    "content": user.content or scenario.video.content,
                 }
-        if number is None:
-            return {}
-        poses = self.session.playback.poses
-        user = scenario.users[number]
-        return {
-            "position_m": poses.head_m[number].round(3).tolist(),
-            "zone_centre_m": [round(value, 3) for value in user.zone_centre],
-            "gaze_deg": poses.gaze_deg[number].round(1).tolist(),
-            "viewer": scenario.viewers[number],
-            "content": user.content or scenario.video.content,
-        }
+        return {}
 
     def _fill_list(self, entries: list[Subject]) -> None:
         theme = self.theme
@@ -186,9 +231,13 @@ class Inspector(QFrame):
             self.list.clear()
             for entry in entries:
                 if isinstance(entry, str):
-                    icon = asset_icon("settings", theme.muted)
+                    icon = asset_icon("trace" if entry == "backdrop" else "settings", theme.muted)
+                elif isinstance(entry, Part):
+                    icon = asset_icon(_GROUP_ICONS[entry.kind], theme.muted)
                 else:
                     icon = dot_icon(shades.get(entry.kind) or theme.user(entry.number), entry.kind == "users")
-                item = QListWidgetItem(icon, _name(entry), self.list)
+                item = QListWidgetItem(
+                    icon, _GROUPS[entry.kind] if isinstance(entry, Part) else _name(entry), self.list
+                )
                 item.setSizeHint(cell)
         self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, _MOST_LIST_ROWS) + 2)

@@ -14,10 +14,13 @@ from beamroom.scenario.moving import moved
 from beamroom_gui.services.display_check import Graphics
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.drafting.board import Drafting
+from beamroom_gui.views.drafting.sheet import Sheet
 from beamroom_gui.views.room.flat import FlatStage
 from beamroom_gui.views.room.handles import Drag, Pick, pick, position_of
 from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.labels import Labels, Tag, tags_for
+from beamroom_gui.views.room.nudging import heading
 from beamroom_gui.views.room.stage import Sight, Stage
 from beamroom_gui.widgets.controls import signed, smaller, wheel_notches
 from beamroom_gui.widgets.theme import DARK, Theme, ink_on
@@ -35,7 +38,7 @@ _NUDGE_M = 0.1
 _FINE_NUDGE_M = 0.01
 
 
-def _pixel(event: QMouseEvent) -> np.ndarray:
+def _pixel(event: QMouseEvent | QWheelEvent) -> np.ndarray:
     return np.array([event.position().x(), event.position().y()])
 
 
@@ -60,6 +63,7 @@ class RoomView(QWidget):
         self._drag: Drag | None = None
         self._dragging = False  # the press has moved far enough to be more than a click
         self._turning_from: np.ndarray | None = None
+        self._pans = False  # and does not turn
         self._is_new = Changes()
         self._placement_heat: Heat | None = None
         self._floor_heat: Heat | None = None
@@ -70,6 +74,9 @@ class RoomView(QWidget):
         self.canvas = self.stage.canvas
         self.canvas.setAccessibleName("Room")
         self.canvas.installEventFilter(self)
+        self.drafting = Drafting(session, self.camera)
+        self.drafting.chosen.connect(self.canvas.setFocus)
+        self.sheet = Sheet(self.canvas, self.drafting)
         self.labels = Labels(self.canvas)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -129,7 +136,7 @@ class RoomView(QWidget):
     def redraw(self) -> None:
         session = self.session
         scene = session.document.drawn_scene
-        self.camera.fit(scene.scenario.geometry, self.canvas.width(), self.canvas.height())
+        self.camera.fit(self.drafting.framed(scene.scenario.geometry), self.canvas.width(), self.canvas.height())
         if self.hovered and self.hovered not in items(scene.scenario):
             self.hovered = None
         is_moving = session.playback.playing or self._is_pressed
@@ -148,10 +155,19 @@ class RoomView(QWidget):
             self.sight = sight
             self.stage.draw(sight, self.camera)
             self._arrange_labels(sight)
+        self.sheet.redraw(self.theme)
+        self._show_cursor()
+
+    def _show_cursor(self) -> None:
+        shape = self.drafting.tool.cursor
+        if self.hovered:
+            shape = Qt.CursorShape.ClosedHandCursor if self._dragging else Qt.CursorShape.OpenHandCursor
+        if self._is_new("cursor", shape):
+            self.canvas.setCursor(shape)
 
     @property
     def _is_pressed(self) -> bool:
-        return self._drag is not None or self._turning_from is not None
+        return self._drag is not None or self._turning_from is not None or self.drafting.is_pressed
 
     def _arrange_labels(self, sight: Sight) -> None:
         theme = sight.theme
@@ -192,8 +208,11 @@ class RoomView(QWidget):
             else:
                 self._press(event)
         elif isinstance(event, QWheelEvent):
-            self.camera.magnify(_ZOOM_STEP ** wheel_notches(event))
-            self.view_changed.emit()
+            self._zoom_at(_pixel(event), _ZOOM_STEP ** wheel_notches(event))
+        elif isinstance(event, QKeyEvent) and self.drafting.wants(event):
+            event.accept()  # in place of any shortcut
+            if kind == QEvent.Type.KeyPress:
+                self.drafting.key(event)
         elif isinstance(event, QKeyEvent) and kind != QEvent.Type.ShortcutOverride:
             if event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
                 return False
@@ -202,6 +221,7 @@ class RoomView(QWidget):
         else:
             if kind == QEvent.Type.Leave and not self._drag:
                 self._hover(None)
+                self.drafting.leave()
             elif isinstance(event, QFocusEvent):
                 by_key = event.gotFocus() and event.reason() in _TABBING
                 self.labels.show_focus(self.theme.accent if by_key else None)
@@ -213,24 +233,36 @@ class RoomView(QWidget):
     def _hover(self, item: Item | None) -> None:
         if item != self.hovered:
             self.hovered = item
-            self.canvas.setCursor(Qt.CursorShape.OpenHandCursor if item else Qt.CursorShape.ArrowCursor)
             self.view_changed.emit()
 
+    def _zoom_at(self, pixel: np.ndarray, factor: float) -> None:
+        """In the top view, what is under the pointer stays there."""
+        camera = self.camera
+        spot = hit_plane(camera.ray(pixel), 2, 0) if camera.is_plan else None
+        camera.magnify(factor)
+        if spot is not None and (now := hit_plane(camera.ray(pixel), 2, 0)) is not None:
+            camera.shift = camera.shift + spot - now
+        self.view_changed.emit()
+
     def _pick(self, pixel: np.ndarray) -> Pick | None:
+        if self.drafting.is_drawing:
+            return None
         return pick(self.camera, self.session.document.scenario, self.session.playback.poses.head_m, pixel)
 
     def _press(self, event: QMouseEvent) -> None:
-        if self._drag:
+        if self._drag or self.drafting.is_pressed:
             return
         pixel = _pixel(event)
         self.canvas.setFocus()
         hit = self._pick(pixel)
-        if hit and event.button() == Qt.MouseButton.LeftButton:
+        is_left = event.button() == Qt.MouseButton.LeftButton
+        if hit and is_left:
             self._drag = Drag(hit.item, self._position_of(hit.item), hit.held_at, pixel)
             self._hover(hit.item)
             self.session.selection.select(hit.item)
-        else:
+        elif not (is_left and self.drafting.is_on and self.drafting.press(event)):
             self._turning_from = pixel
+            self._pans = self.camera.is_plan
 
     def _move(self, event: QMouseEvent) -> None:
         pixel = _pixel(event)
@@ -239,9 +271,15 @@ class RoomView(QWidget):
         elif self._turning_from is not None:
             self._turn_view(pixel - self._turning_from, event)
             self._turning_from = pixel
+        elif self.drafting.is_pressed:
+            self.drafting.move(event)
         else:
             hit = self._pick(pixel)
             self._hover(hit.item if hit else None)
+            if hit:
+                self.drafting.leave()
+            elif self.drafting.is_on:
+                self.drafting.move(event)
             self._read_floor(pixel)
 
     def _drag_to(self, drag: Drag, pixel: np.ndarray) -> None:
@@ -251,13 +289,12 @@ class RoomView(QWidget):
             return
         if not self._dragging and np.abs(pixel - drag.pixel).max() >= _CLICK_PX:
             self._dragging = True
-            self.canvas.setCursor(Qt.CursorShape.ClosedHandCursor)
             document.begin_gesture(f"Move {drag.item.name}")
         if document.in_gesture and (target := drag.target(self.camera, document.scenario, pixel)) is not None:
             document.continue_gesture(partial(self._moved, drag.item, target))
 
     def _turn_view(self, travel_px: np.ndarray, event: QMouseEvent) -> None:
-        if event.buttons() == Qt.MouseButton.LeftButton and not (event.modifiers() or self.camera.flat):
+        if event.buttons() == Qt.MouseButton.LeftButton and not (event.modifiers() or self._pans):
             self.camera.orbit(_AZIMUTH_DEG_PER_PX * travel_px[0], _ELEVATION_DEG_PER_PX * travel_px[1])
         else:
             self.camera.pan(travel_px)
@@ -280,6 +317,8 @@ class RoomView(QWidget):
             return ""
         rows, columns = heat.values.shape
         value = heat.values[int(along * rows), int(across * columns)]
+        if np.isnan(value) or not geometry.covers(spot):
+            return ""
         return f"{signed(value)} dB\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
 
     def _moved(self, item: Item, target: np.ndarray, scenario: Scenario) -> Scenario:
@@ -290,9 +329,9 @@ class RoomView(QWidget):
         self._drag = None
         self._dragging = False
         self._turning_from = None
+        self.drafting.release()
         if dragged:
             self.session.document.end_gesture(keep)
-            self.canvas.setCursor(Qt.CursorShape.OpenHandCursor)
         self.view_changed.emit()
 
     def _key(self, event: QKeyEvent) -> None:
@@ -305,9 +344,16 @@ class RoomView(QWidget):
             self.view_changed.emit()
         elif key in _ARROWS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self._step_view(*_ARROWS[key])
-        elif key in _ARROWS and item and not self._drag:
+        elif key in _ARROWS and not (self._drag or self.drafting.is_pressed):
             step_m = _FINE_NUDGE_M if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else _NUDGE_M
-            target = self._position_of(item) + step_m * self._heading(item, *_ARROWS[key])
+            self._nudge(step_m * heading(self.camera, self.session.document.scenario, item, *_ARROWS[key]))
+
+    def _nudge(self, step: np.ndarray) -> None:
+        selection = self.session.selection
+        if selection.part:
+            self.drafting.selecting.nudge(selection.part, step[:2])
+        elif item := selection.item:
+            target = self._position_of(item) + step
             self.session.document.edit(f"Move {item.name}", partial(self._moved, item, target), repeats=True)
 
     def _step_view(self, rightwards: int, upwards: int) -> None:
@@ -316,14 +362,3 @@ class RoomView(QWidget):
         else:
             self.camera.orbit(_KEY_ORBIT_DEG * rightwards, _KEY_ORBIT_DEG * upwards)
         self.view_changed.emit()
-
-    def _heading(self, item: Item, rightwards: int, upwards: int) -> np.ndarray:
-        """The room's axis that looks most like that arrow, among those along which the item can move."""
-        right, up, _ = self.camera.frame()[1]
-        seen = rightwards * right + upwards * up
-        if item.kind == "irs":
-            scenario = self.session.document.scenario
-            seen[scenario.geometry.nearest_wall(scenario.irs[item.number].position_m).axis] = 0
-        else:
-            seen[2] = 0
-        return np.sign(seen.round(6)) * (np.arange(3) == np.abs(seen).argmax())
