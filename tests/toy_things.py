@@ -1,4 +1,4 @@
-"""A new kind of thing in each of the forms, all at one spot of the arena, and a venue, for the tests of the renderers."""
+"""For the tests of the renderers: a new kind of thing in each form, all at one spot of the arena; and a venue."""
 
 import numpy as np
 

@@ -52,7 +52,7 @@ _AREA_LEVEL = 0.25
 _WALL_LEVEL = 0.5
 _SOLID_LEVEL = 2
 _LINE_LEVEL = 3.5
-_STATION_LEVEL = 4
+_SIGN_LEVEL = 4
 _TEXT_LEVEL = 5
 
 _POINTS_PER_INCH = 72
@@ -132,7 +132,7 @@ class Perspective:
         """Draw it with its caption. The station's goes over it, and so is clear of a nearby panel's."""
         colour = _colour(plate)
         is_station = plate.role is Role.STATION
-        level = _STATION_LEVEL if is_station else self._level(plate.centre)
+        level = _SIGN_LEVEL if is_station or self.camera.is_plan else self._level(plate.centre)
         if self.camera.is_plan:
             sign = joined(plan_sign(plate, colour, INK, _POINTS_PER_PLAN_PIXEL * self.camera.pixel_m))
             drawn = [self._polygons(*sign, level, "none")]

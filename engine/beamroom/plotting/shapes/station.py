@@ -23,6 +23,13 @@ def drawn_pitch_m(geometry: Geometry, station: BaseStation) -> float:
     return longer_side_m / max(*station.array_shape, _FEWEST_PITCHES)
 
 
+def _in_words(station: BaseStation) -> str:
+    rows, columns = station.array_shape
+    if station.antennas == 1:
+        return "1 antenna"
+    return f"{rows} × {columns}" if station.antennas == rows * columns else f"{station.antennas} in {rows} rows"
+
+
 def _shapes(moment: Moment) -> list[Shape]:
     geometry = moment.scenario.geometry
     station = moment.scenario.base_station
@@ -40,7 +47,7 @@ def _shapes(moment: Moment) -> list[Shape]:
         width_m=columns * pitch_m,
         height_m=rows * pitch_m,
         noun="base station",
-        remark=f"{rows} × {columns}" if station.antennas == rows * columns else f"{station.antennas} in {rows} rows",
+        remark=_in_words(station),
         picture=picture.reshape(rows, columns, 4),
         cell_fill=_ANTENNA_FILL,
     )
