@@ -120,6 +120,14 @@ def _one_floor(taken: _Taken, floor: int | None) -> tuple[_Taken, int]:
     return taken.only(plans[floor - 1]), len(plans)
 
 
+def count_floors(drawing: Drawing, chosen: Chosen) -> int:
+    """As `ImportedPlan.floors`, for a choice that cannot be imported as it is."""
+    try:
+        return len(floors(_take(drawing, chosen, []).lines))
+    except InputError:
+        return 1
+
+
 def _scaled(taken: _Taken, drawing: Drawing, options: Options, notes: list[str]) -> tuple[_Taken, float]:
     """The lines without doors, and the metres in a unit. Doors are known by their size, and do not count as width."""
     if not extent(taken.lines).all():

@@ -63,7 +63,7 @@ def _split(lines: np.ndarray, members: np.ndarray, axis: int, least_length: floa
 
 
 def floors(lines: np.ndarray) -> list[np.ndarray]:
-    """The numbers of each separate plan's lines. The plans are in reading order: by rows from the top, left to right."""
+    """The numbers of each separate plan's lines, in reading order: by rows from the top, and left to right."""
     least_length = _SMALLEST_SHARE * lengths(lines).sum()
     rows = _split(lines, np.arange(len(lines)), 1, least_length)
     columns = [column for row in reversed(rows) for column in _split(lines, row, 0, least_length)]

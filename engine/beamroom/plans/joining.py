@@ -6,12 +6,15 @@ import shapely
 from beamroom.common.progress import checkpoint
 from beamroom.plans.cleaning import GRID_M, SHORTEST_M, merged_in_line
 from beamroom.plans.lines import Walls, cross, directions, lengths, neighbour_lists, neighbours, shapes
+from beamroom.plans.smoothing import smoothed
 
 _SLACK_M = 0.06  # lines that miss each other by less were meant to meet
 _SCRAP_M = 0.1  # a single line that stays this near a wall's body is its cap, its corner or its trim
 _SHALLOWEST = np.sin(np.radians(15))
+_SQUARE = np.cos(np.radians(60))
 _LONGEST_REACH = 3  # times the thickest wall, at a sharp corner
 _LARGEST_TILT_M = 0.02
+_LONGEST_CHORD_M = 0.8
 _TILT = 0.15  # a short piece of a curve may turn by this much to meet the next
 
 
@@ -27,6 +30,8 @@ def _to_corners(walls: Walls) -> Walls:
     place = cross(lines[other, 0] - lines[own, 0], along[other]) / sine
     buried = (half[other] + half[own] * cosine) / np.abs(sine)  # how much of a wall is inside the junction
     reaches = np.maximum(-place, place - length[own]) <= np.minimum(buried + _SLACK_M, longest_m)
+    is_stubby = length < 2 * walls.thickness_m  # its direction is unsure, so it is only joined squarely
+    reaches &= ~is_stubby[own] | (cosine < _SQUARE)
     meets = reaches & np.roll(reaches, near.shape[1])
 
     end = (place > length[own] / 2).astype(int)
@@ -34,7 +39,11 @@ def _to_corners(walls: Walls) -> Walls:
     meets &= growth >= -(buried + SHORTEST_M)
     moves = np.full((len(walls), 2), -np.inf)
     np.maximum.at(moves, (own[meets], end[meets]), growth[meets])
-    moves[np.isinf(moves)] = 0
+    # An end that another wall already begins at is where it should be.
+    _, point_numbers, counts = np.unique(
+        np.round(lines.reshape(-1, 2) / GRID_M), axis=0, return_inverse=True, return_counts=True
+    )
+    moves[np.isinf(moves) | (counts[point_numbers] > 1).reshape(-1, 2)] = 0
     moved = walls.along(lines + (moves * (-1, 1))[:, :, None] * along[:, None])
     return moved[length + moves.sum(axis=1) >= SHORTEST_M]
 
@@ -73,7 +82,8 @@ def _tied(walls: Walls) -> Walls:
                 continue
             best = np.where(is_near, distances, np.inf).argmin()
             pair = frozenset((number, int(others[best])))
-            most_tilt_m = max(_LARGEST_TILT_M, min(_TILT * length[number], half[number] / 2))
+            is_chord = length[number] < _LONGEST_CHORD_M
+            most_tilt_m = max(_LARGEST_TILT_M, min(_TILT * length[number], half[number] / 2) if is_chord else 0)
             if abs(cross(outwards, steps[best])) <= most_tilt_m:
                 lines[number, end] = point + steps[best]
             elif pair not in linked:
@@ -97,7 +107,8 @@ def _without_specks(walls: Walls) -> Walls:
 def joined(walls: Walls) -> Walls:
     """Walls that meet exactly wherever the drawn ones touch."""
     walls = _without_specks(walls)
-    thick = merged_in_line(_to_corners(walls[walls.thickness_m > 0]), _SLACK_M)
-    singles = _without_scraps(walls[walls.thickness_m == 0], thick)
+    thick = smoothed(walls[walls.thickness_m > 0])
+    thick = merged_in_line(_to_corners(thick[lengths(thick.lines) >= _SLACK_M]), _SLACK_M)
+    singles = _without_scraps(walls[walls.thickness_m == 0], Walls.together([thick, walls[walls.thickness_m > 0]]))
     walls = merged_in_line(Walls.together([thick, singles]), _SLACK_M)
     return _tied(merged_in_line(_to_corners(walls)))

@@ -52,6 +52,11 @@ def lines_in(curves: np.ndarray | shapely.Geometry) -> np.ndarray:
     return np.stack([points[:-1], points[1:]], axis=1)[owners[:-1] == owners[1:]]
 
 
+def ring_lines(corners: np.ndarray) -> np.ndarray:
+    """The lines from each corner to the next, and from the last to the first."""
+    return np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+
+
 def lengths(lines: np.ndarray) -> np.ndarray:
     return np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1)
 

@@ -20,8 +20,8 @@ WALL = _words(
 COLUMN = _words("column colonn colun pillar pilar pilastr poteau stutze saule kolom колонн", "cols?", "柱")
 WINDOW = _words("window glaz fenetre ventana finestr janela okn kozijn окн", "wind? ramen", "fenster 窗 窓")
 _OTHER_THINGS = _words(
-    "door porte puerta porta deur drzwi двер swing furn mobil meuble mueble mobel arred мебел equip fixture sanit plumb "
-    "appliance cabinet casework lamp light elec outlet socket stair escal trepp лестн hatch patt schraff hachur "
+    "door porte puerta porta deur drzwi двер swing furn mobil meuble mueble mobel arred мебел equip fixture sanit "
+    "plumb appliance cabinet casework lamp light elec outlet socket stair escal trepp лестн hatch patt schraff hachur "
     "dimension bemass размер text anno label symbol title defpoints viewport grid achs tile ceiling roof landscap "
     "plant demol",
     "dims? cotas? cotes? tur turen tuer tueren axis axes ejes? tags? iden trees? cars? beds? sofas? chairs? tables? "

@@ -20,7 +20,9 @@ from beamroom.plans.lines import TooDense, Walls, lengths, lines_in, neighbours,
 
 _WIDEST_ENTRANCE = 4500
 _LONGEST_STUB = 400  # a piece of wall that sticks out by less is cut off, in place of bending the outline round it
+_SHALLOW = 200
 _NARROWEST_ROOM = 500
+_TIE_BREAK = 0.013  # centre lines often lie on half a millimetre, and all their points must round the same way
 _MOST_JUNCTIONS = 40_000
 
 Point = tuple[float, float]
@@ -49,6 +51,7 @@ def _cells(pieces: np.ndarray, other_points: np.ndarray) -> np.ndarray:
 class _Flooding:
     def __init__(self, cells: np.ndarray, walled: set[Edge]) -> None:
         self._walled = walled
+        self._areas = shapely.area(cells)
         self._edges: list[list[Edge]] = [[] for _ in cells]
         self._cells_at: dict[Edge, list[int]] = defaultdict(list)
         points, owners = shapely.get_coordinates(shapely.get_exterior_ring(cells), return_index=True)
@@ -64,11 +67,12 @@ class _Flooding:
         return sorted(mouths, key=lambda edge: -math.dist(*edge))
 
     def _enters(self, cell: int, way: Edge, widest_entrance: float) -> bool:
-        """Whether the way is wide, or only cuts across a corner. Beyond a door, the space widens again."""
+        """Whether the way is wide, cuts across a corner, or hugs a wall. Beyond a door, the space widens again."""
         width = math.dist(*way)
         sides = self._edges[cell]
         is_corner = any(side in self._walled for side in sides) and all(math.dist(*side) <= width for side in sides)
-        return width > widest_entrance or is_corner
+        is_shallow = 2 * self._areas[cell] / width < min(_SHALLOW, width / 2)
+        return width > widest_entrance or is_corner or is_shallow
 
     def pocket(self, mouth: Edge, outside: set[int], widest_entrance: float) -> set[int]:
         flooded: set[int] = set()
@@ -81,13 +85,23 @@ class _Flooding:
         return flooded
 
 
+def _encloses(outline: shapely.Geometry, things: np.ndarray) -> bool:
+    """Whether this is one plain polygon, with nothing of the things outside it but stubs."""
+    if not isinstance(outline, shapely.Polygon) or outline.is_empty or outline.interiors:
+        return False
+    shapely.prepare(outline)
+    beyond = things[~shapely.covers(outline, things)]
+    are_short_lines = (shapely.area(beyond) == 0) & (shapely.length(beyond) <= _LONGEST_STUB)
+    ends = shapely.points(shapely.get_coordinates(beyond))
+    return bool(are_short_lines.all() and shapely.dwithin(outline, ends, _LONGEST_STUB).all())
+
+
 def _shrunk_hull(pieces: np.ndarray, footprints: np.ndarray) -> shapely.Polygon:
     cells = _cells(pieces, shapely.get_coordinates(footprints))
     outline = shapely.union_all(cells)
     if not isinstance(outline, shapely.Polygon) or outline.buffer(-_NARROWEST_ROOM / 2).is_empty:
         raise InputError("the lines that were taken enclose no floor; take other layers or blocks")
-    must_cover = np.concatenate([shapes(pieces[lengths(pieces) > _LONGEST_STUB]), shapely.centroid(footprints)])
-    tree = shapely.STRtree(must_cover)
+    tree = shapely.STRtree(np.concatenate([shapes(pieces), footprints]))
     flooding = _Flooding(cells, set(_edges_of(pieces)))
     outside: set[int] = set()
     for mouth in flooding.mouths:
@@ -98,8 +112,7 @@ def _shrunk_hull(pieces: np.ndarray, footprints: np.ndarray) -> shapely.Polygon:
                 break
             flooded = shapely.union_all(cells[list(pocket)])
             rest = outline.difference(flooded)
-            is_whole = isinstance(rest, shapely.Polygon) and not (rest.is_empty or rest.interiors)
-            if is_whole and shapely.covers(rest, must_cover[tree.query(flooded, "intersects")]).all():
+            if _encloses(rest, tree.geometries[tree.query(flooded, "intersects")]):
                 outline = rest
                 outside |= pocket
                 break
@@ -123,7 +136,7 @@ def enclose(walls: Walls, footprints_m: list[shapely.Polygon]) -> Enclosure:
     """The outline round the walls and the columns' footprints, and the walls that are left inside it."""
     if len(neighbours(walls.lines, 0)[0]) > _MOST_JUNCTIONS:
         raise TooDense
-    walls = walls.along(np.round(walls.lines / GRID_M))
+    walls = walls.along(np.round(walls.lines / GRID_M + _TIE_BREAK))
     footprints = shapely.transform(np.array(footprints_m, object), lambda points: np.round(points / GRID_M))
     pieces = lines_in(shapely.union_all(shapes(walls.lines), grid_size=1))
     _, owners = shapely.STRtree(shapes(walls.lines)).query_nearest(shapely.points(pieces.mean(1)), all_matches=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from beamroom.common.progress import checkpoint
 from beamroom.plans.cleaning import SHORTEST_M, merged_in_line
-from beamroom.plans.lines import TooDense, Walls, cross, directions, lengths, neighbours, to_the_left
+from beamroom.plans.lines import TooDense, Walls, cross, directions, lengths, neighbour_lists, neighbours, to_the_left
 
 THICKEST_M = 0.62  # two feet. The narrowest doors and passages are a little wider.
 _ROUNDS = 4  # each halves the number of lines across a wall
@@ -15,6 +15,7 @@ _TAPER_M = 0.04  # a wall may be this much thicker at one end, or a third of its
 _LEAF_M = 0.06  # a pair that is thinner may be only a coat of plaster
 _WIDEST_CAVITY_M = 0.15
 _BEND = (np.cos(np.radians(35)), np.cos(np.radians(1)))
+_STUBBIEST = 0.4  # the length of a nib, over its thickness
 _MOST_PAIRS = 300_000
 
 Span = tuple[float, float]
@@ -31,11 +32,14 @@ class _Pair(NamedTuple):
     offset_at_end: float
 
 
-def _is_chord(walls: Walls, first: np.ndarray, second: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-    """Which walls are pieces of a curve."""
-    apart_m = np.linalg.norm(walls.lines[first, :, None] - walls.lines[second, None], axis=-1).min(axis=(1, 2))
-    bends = (apart_m < SHORTEST_M) & (cosines > _BEND[0]) & (cosines < _BEND[1])
-    return np.isin(np.arange(len(walls)), [first[bends], second[bends]])
+def _share_an_end(lines: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(lines[pairs[0], :, None] - lines[pairs[1], None], axis=-1).min(axis=(1, 2)) < SHORTEST_M
+
+
+def _are_capped(lines: np.ndarray, corners: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Whether one line makes a corner with both."""
+    meeting = neighbour_lists(lines, (corners[0], corners[1]))
+    return np.array([not set(meeting[a]).isdisjoint(meeting[b]) for a, b in zip(first, second, strict=True)], bool)
 
 
 def _pairs(walls: Walls) -> list[_Pair]:
@@ -44,7 +48,9 @@ def _pairs(walls: Walls) -> list[_Pair]:
     along, length = directions(lines), lengths(lines)
     near = np.array(neighbours(lines, THICKEST_M))
     cosines = np.abs((along[near[0]] * along[near[1]]).sum(axis=1))
-    is_chord = _is_chord(walls, near[0], near[1], cosines)
+    touch = _share_an_end(lines, near)
+    is_chord = np.isin(np.arange(len(walls)), near[:, touch & (cosines > _BEND[0]) & (cosines < _BEND[1])])
+    corners = near[:, touch & (cosines <= _BEND[0])]
     near = near[:, cosines > _PARALLEL]
     first, second = np.where(length[near[0]] >= length[near[1]], near, near[::-1])
     relative = lines[second] - lines[first, :1]
@@ -62,8 +68,10 @@ def _pairs(walls: Walls) -> list[_Pair]:
     fits &= (np.minimum(thickness[first], thickness[second]) < _LEAF_M) | (gap <= _WIDEST_CAVITY_M)
 
     # A wall is longer than it is thick, which tells its faces from the caps on each side of a gap. A short stretch
-    # counts too, if it is part of a curve, or if the long face has another partner just as far away.
+    # counts too, if it is capped, if it is part of a curve, or if the long face has another partner just as far away.
     is_long = overlap >= np.abs(offset) - SHORTEST_M / 2
+    is_stubby = fits & ~is_long & (overlap >= _STUBBIEST * np.abs(offset))
+    is_long[is_stubby] = _are_capped(lines, corners, first[is_stubby], second[is_stubby])
     stretch = first * 1000 + np.round(offset / SHORTEST_M).astype(int)
     fits &= is_long | (is_chord[first] & is_chord[second]) | np.isin(stretch, stretch[fits & is_long])
     if fits.sum() > _MOST_PAIRS:

@@ -16,7 +16,7 @@ from beamroom.scenario.sections import HEADSET_HEIGHT_M
 _USERS = 6
 _CLEARANCES_M = (0.6, 0.25, 0.05)  # the first closes doorways, and the rest are for cramped plans
 _ROOMS_TRIED = 12
-_ROOMY_M = 1.0  # the radius of free floor for which a closed room is preferred to any yard
+_WORTH_OF_A_YARD = 0.4  # beside a closed room of the same size, since a space with an open side may be outdoors
 _WIDEST_RING_M = 3.0
 _SHOULDER_M = 0.3
 
@@ -43,8 +43,8 @@ def _best_circle(free: shapely.Geometry, open_sides: shapely.Geometry) -> shapel
         if len(rooms):
             rooms = rooms[np.argsort(-shapely.area(rooms), kind="stable")[:_ROOMS_TRIED]]
             radii = shapely.maximum_inscribed_circle(rooms, 0.02)
-            is_closed = ~shapely.dwithin(rooms, open_sides, 2 * clearance_m) & (shapely.length(radii) >= _ROOMY_M)
-            return radii[np.lexsort((shapely.length(radii), is_closed))[-1]]
+            worth = np.where(shapely.dwithin(rooms, open_sides, 2 * clearance_m), _WORTH_OF_A_YARD, 1)
+            return radii[np.argmax(worth * (shapely.length(radii) + clearance_m))]
     raise InputError("the lines that were taken leave no free floor; check the unit, or take other layers or blocks")
 
 

@@ -8,7 +8,7 @@ import shapely
 
 from beamroom.geometry import Slab
 from beamroom.plans.columns import Column
-from beamroom.plans.lines import Walls, lengths, lines_in, shapes
+from beamroom.plans.lines import Walls, lengths, lines_in, ring_lines, shapes
 from beamroom.plans.outline import Enclosure
 from beamroom.scenario.materials import slab_made_of
 
@@ -101,8 +101,7 @@ def _obstacle(column: Column, height_m: float) -> Table:
 def building_tables(
     walls: Walls, enclosure: Enclosure, columns: list[Column], windows_m: np.ndarray, height_m: float
 ) -> Table:
-    corners, inner = enclosure.corners_m, enclosure.inner
-    edges = np.stack([corners, np.roll(corners, -1, axis=0)], axis=1)
+    edges, inner = ring_lines(enclosure.corners_m), enclosure.inner
     is_gap = np.array([number is None for number in enclosure.edge_walls])
     return {
         "room": _room(edges, _edge_slabs(enclosure, walls), height_m),

@@ -1,21 +1,27 @@
 """Opening and saving the document. Whatever fails leaves the open scene as it was."""
 
+import pkgutil
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from beamroom.common.errors import InputError
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5
 from beamroom.io.replay import open_result
 from beamroom.io.sources import open_scene
+from beamroom.plans import is_cad_drawing
 from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.camera import Camera
 from beamroom.scenario import built_in_names, save_scenario
-from beamroom.simulation.scene import AnyScene, with_room
+from beamroom.simulation.scene import AnyScene, Scene, with_room
 from beamroom_gui.services.dialogs import Answer, Button, Dialogs, Role
 from beamroom_gui.services.file_work import FileWork
 from beamroom_gui.services.recent import RecentFiles
 from beamroom_gui.state.session import Opening, Session
+
+if TYPE_CHECKING:
+    from beamroom_gui.services.plan_dialog import PlanDialog
 
 _RELOAD = Answer("Reload", Role.AcceptRole)
 _SAVE_AS = Answer("Save as…", Role.AcceptRole)
@@ -23,8 +29,8 @@ _OVERWRITE = Answer("Overwrite", Role.DestructiveRole)
 
 
 def is_document(path: Path) -> bool:
-    """Whether the file is a scenario, a snapshot or the user's own channels."""
-    return path.suffix.lower() == ".toml" or is_hdf5(path) or is_foreign(path)
+    """Whether the file is a scenario, a floor plan, a snapshot or the user's own channels."""
+    return path.suffix.lower() == ".toml" or is_cad_drawing(path) or is_hdf5(path) or is_foreign(path)
 
 
 def _read(source: str) -> Opening:
@@ -54,14 +60,34 @@ class Files:
         return answer == Button.Discard
 
     def choose_and_open(self) -> None:
-        filters = "Scenarios, snapshots and channels (*.toml *.h5 *.hdf5 *.mat *.npz);;All files (*)"
+        filters = (
+            "Scenarios, floor plans, snapshots and channels (*.toml *.dxf *.DXF *.h5 *.hdf5 *.mat *.npz);;All files (*)"
+        )
         if path := self._dialogs.choose_file("Open", filters):
             self.open(str(path))
 
     def open(self, source: str) -> None:
-        """Open a built-in name, a scenario or a snapshot."""
+        """Open a built-in name, a scenario, a snapshot or a floor plan."""
+        if is_cad_drawing(source):
+            self.import_plan(Path(source))
+            return
         doing = f"Opening {Path(source).name}…"
         self._file_work.submit_aloud(doing, partial(_read, source), partial(self._replace_document, source))
+
+    def choose_and_import(self) -> None:
+        if path := self._dialogs.choose_file("Import a floor plan", "DXF drawings (*.dxf *.DXF);;All files (*)"):
+            self.import_plan(path)
+
+    def import_plan(self, path: Path) -> None:
+        """Ask what to take from a drawing, and open the room as a new scenario that is not yet saved."""
+
+        def ask(dialog_class: type[PlanDialog]) -> None:
+            dialog = dialog_class(self._dialogs.parent, path, self._file_work, self.may_discard)
+            dialog.chosen.connect(lambda scenario: self.open_unsaved(Scene(scenario), path.name))
+            dialog.open()
+
+        load = partial(pkgutil.resolve_name, f"{__package__}.plan_dialog:PlanDialog")  # on first use, being slow
+        self._file_work.submit_aloud(f"Opening {path.name}…", load, ask)
 
     def _replace_document(self, source: str, opening: Opening) -> None:
         document = self._document
