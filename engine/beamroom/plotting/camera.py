@@ -48,6 +48,7 @@ class Camera:
             self.room = np.array(geometry.size_m)
             self.room_centre = np.array(geometry.at(0.5, 0.5, 0.5))
             floor = geometry.floor - self.room_centre
+            floor[:, :2] += np.sign(floor[:, :2]) * thickest_wall_m(geometry)
             self._corners = np.concatenate((floor, floor * (1, 1, -1)))
         self.viewport = np.array([max(width_px, 1), max(height_px, 1)], float)
 
@@ -148,6 +149,11 @@ class Camera:
         """The line of sight through a pixel."""
         eye, axes = self.frame()
         return eye, np.append((pixel - self.viewport / 2) * (1, -1), -self._focal_px) @ axes / self._focal_px
+
+
+def thickest_wall_m(geometry: Geometry) -> float:
+    """How far the outline's walls reach beyond it."""
+    return max(slab.thickness_m for slab in geometry.wall_slabs)
 
 
 def _allowed_elevation(elevation_deg: float) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamroom.geometry import Geometry
-from beamroom.plotting.camera import Camera
+from beamroom.plotting.camera import Camera, thickest_wall_m
 
 _GAP_PX = (34, 15)  # between the room and the middle of the words, where they are beside it and over or under it
 _ABREAST_M = 1e-6  # an eye this near the middle counts as on the lower side
@@ -21,11 +21,11 @@ def _number(value_m: float) -> str:
     return f"{round(value_m, 2) + 0.0:.10g}".replace("-", "−")
 
 
-def _clear_of(point: np.ndarray, outward: np.ndarray, camera: Camera) -> np.ndarray:
-    """The point, moved so far that words there are clear of it in the picture."""
+def _clear_of(point: np.ndarray, outward: np.ndarray, geometry: Geometry, camera: Camera) -> np.ndarray:
+    """A point on the outline, moved out so far that words there are clear of the walls in the picture."""
     right, up, _ = camera.frame()[1]
     gaps_in_a_metre = np.hypot(outward @ right / _GAP_PX[0], outward @ up / _GAP_PX[1]) * camera.project(point)[1]
-    return point + outward / gaps_in_a_metre
+    return point + outward * (thickest_wall_m(geometry) + 1 / gaps_in_a_metre)
 
 
 def _along_the_bounds(geometry: Geometry, camera: Camera, axis: int, nearer: np.ndarray) -> list[Tick]:
@@ -36,7 +36,7 @@ def _along_the_bounds(geometry: Geometry, camera: Camera, axis: int, nearer: np.
     ends[:, across] = bounds[nearer[across], across]
     outward = np.eye(3)[across] * (1 if nearer[across] else -1)
     marks = [(_number(end[axis]), end) for end in ends] + [(f"{'xy'[axis]} (m)", ends.mean(0))]
-    return [Tick(text, _clear_of(point, outward, camera)) for text, point in marks]
+    return [Tick(text, _clear_of(point, outward, geometry, camera)) for text, point in marks]
 
 
 def _at_the_outermost_walls(geometry: Geometry, camera: Camera, axis: int, nearer: np.ndarray) -> list[Tick]:
@@ -50,7 +50,7 @@ def _at_the_outermost_walls(geometry: Geometry, camera: Camera, axis: int, neare
         point = (corners[walls[0]] + corners[walls[0] - 1]) / 2 if len(walls) else first.copy()
         point[2] = 0 if side == nearer[axis] else geometry.height_m
         outward = np.eye(3)[axis] * (1 if side else -1)
-        ticks.append(Tick(f"{'xy'[axis]} = {_number(bound[axis])} m", _clear_of(point, outward, camera)))
+        ticks.append(Tick(f"{'xy'[axis]} = {_number(bound[axis])} m", _clear_of(point, outward, geometry, camera)))
     return ticks
 
 
