@@ -11,6 +11,7 @@ import typer
 
 from beamroom.cli import make_app, options
 from beamroom.cli.bench import bench_command
+from beamroom.common import interrupts
 from beamroom.common.errors import InputError, NoSuchScenario
 from beamroom_gui.app.doctor import doctor
 from beamroom_gui.services.display_check import NO_OPENGL, DisplayCheck
@@ -41,6 +42,7 @@ def window(
         display = check.require()
     from beamroom_gui.app.application import show
 
+    interrupts.raise_pending()
     greeting = NO_OPENGL if display.graphics == "flat" and not flat else ""
     graphics = "flat" if flat else display.graphics
     raise typer.Exit(show(opening, scenario, edited, paused, graphics, greeting))
@@ -73,7 +75,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(2)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # a job's time limit keeps what Ctrl-C keeps
     try:
-        app(arguments if named else ["window", *arguments], prog_name="beamroom")
+        with interrupts.remembered():
+            app(arguments if named else ["window", *arguments], prog_name="beamroom")
     except InputError as error:
         advice = f"; the commands are {', '.join(commands)}" if not named and isinstance(error, NoSuchScenario) else ""
         print(f"beamroom: {error}{advice}", file=sys.stderr)

@@ -13,7 +13,7 @@ import numpy as np
 
 from beamroom.api.options import SolverOptions, settings_from
 from beamroom.api.reports import LinkReport, RunReport, ScoreReport, SolvedWith, SolveReport, Violation
-from beamroom.common import progress
+from beamroom.common import interrupts, progress
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import claim
 from beamroom.io.foreign import reading_notes
@@ -89,19 +89,21 @@ def _consume[Outcome](outcomes: Iterator[Outcome], total: int, take: Callable[[O
         return news._replace(fraction=(done + news.fraction) / total, doing=f"Slot {done + 1} of {total}, {news.doing}")
 
     try:
-        with closing(outcomes):  # type: ignore[type-var]
+        with interrupts.remembered(), closing(outcomes):  # type: ignore[type-var]
             while True:
                 with progress.listening(progress.reworded(within_slot)):
                     outcome = next(outcomes, None)
                 if outcome is None:
                     break
-                take(outcome)
-                done += 1
+                with interrupts.put_off():  # or the summary and the file could differ by a slot
+                    take(outcome)
+                    done += 1
                 doing = f"{done:,} of {total:,} slots"
                 progress.report(progress.Progress.since(started, done, total - done, done / total, doing))
     except KeyboardInterrupt:
         if not done:
             raise
+        interrupts.settle()
     return done < total
 
 
@@ -251,6 +253,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> ScoreRepo
         closing(read_truths(problems)) as truths,
     ):
         for slot, ((problem, found), truth) in enumerate(zip(pairs, truths, strict=False)):
+            progress.checkpoint()
             summary.add(problem, found, evaluate(problem, found, truth))
             for name, detail in violations(problem, found):
                 first = Violation(constraint=name, first=f"slot {slot}: {detail}", slots=[])

@@ -10,6 +10,8 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, NamedTuple
 
+from beamroom.common import interrupts
+
 Listener = Callable[[Any], object]
 
 _IN_MINUTES_FROM_S = 90
@@ -43,7 +45,8 @@ class Progress(NamedTuple):
 
 
 def checkpoint() -> None:
-    """Raise Cancelled if the work is no longer wanted."""
+    """Raise Cancelled if the work is no longer wanted, and KeyboardInterrupt if a Ctrl-C was lost."""
+    interrupts.raise_pending()
     for is_cancelled in _conditions.get():
         if is_cancelled():
             raise Cancelled
