@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beamroom.model.network import Network
+
 
 @dataclass(frozen=True, eq=False)
 class Links:
@@ -18,6 +20,7 @@ class Links:
     head_db: np.ndarray  # (N,) what the user's own head takes from it
     panel_blocked_db: np.ndarray  # (N, panels) what all three take from the hop from a panel to the user
     feed_blocked_db: np.ndarray  # (panels,) and from the hop to a panel
+    network: Network | None = None  # where there are several stations; each user's gains are then from their own
 
     @classmethod
     def unobstructed(cls, direct: np.ndarray, by_panel: np.ndarray) -> Links:

@@ -22,8 +22,8 @@ class PaperModel(RoomModel):
     def channels(self, poses: Poses, slot: int, probing: Probing | None = None) -> Channels:
         scenario = self.scenario
         heads = poses.head_m
-        station = np.array(scenario.base_station.position_m)
-        antennas = scenario.base_station.antennas
+        station = np.array(scenario.stations[0].position_m)
+        antennas = scenario.stations[0].antennas
         key = (scenario.seed, slot)
         draws = [probing.draws] if probing else scenario.draws
 

@@ -3,6 +3,7 @@
 from typing import Protocol
 
 from beamroom.channels.links import Links
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem
 from beamroom.scenario.poses import Poses
 
@@ -14,8 +15,8 @@ class ChannelModel(Protocol):
     def label(self) -> str:
         """A few words for a caption."""
 
-    def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
-        """The slot's true problem, and each user's link budget."""
+    def problem(self, slot: int, poses: Poses, network: Network | None = None) -> tuple[Problem, Links]:
+        """The slot's true problem, and each user's link budget. `network` says whose each user is, if that is open."""
 
     def estimate(self, truth: Problem, slot: int, older: Problem | None = None) -> Problem | None:
         """The problem as the base station knows it, or None if it knows the truth.

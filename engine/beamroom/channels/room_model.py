@@ -2,13 +2,15 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from beamroom.channels.ageing import aged
+from beamroom.channels.cells import joined_channels
 from beamroom.channels.estimation import Variances, estimated, variances_by_entry
 from beamroom.channels.links import Channels, Links, Probing
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem
 from beamroom.scenario import Scenario
 from beamroom.scenario.poses import Poses
@@ -29,16 +31,29 @@ class RoomModel(ABC):
 
     @abstractmethod
     def channels(self, poses: Poses, slot: int, probing: Probing | None = None) -> Channels:
-        """The three hops and the link budgets. They may depend on the scenario, `poses` and `slot` alone."""
+        """The three hops and the link budgets. They may depend on the scenario, `poses` and `slot` alone.
+
+        The scenario has one station: where there are several, this is called for each one's cell.
+        """
+
+    def links(self, poses: Poses, probing: Probing | None = None) -> Links:
+        """The link budgets alone, which a model may be able to give more quickly."""
+        return self.channels(poses, 0, probing).links
 
     @property
     def label(self) -> str:
         return f"{self.scenario.radio.model} model"
 
-    def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
+    def problem(self, slot: int, poses: Poses, network: Network | None = None) -> tuple[Problem, Links]:
         scenario = self.scenario
         video = scenario.video
-        channels = self.channels(poses, slot)
+        if network:
+            channels = joined_channels(
+                lambda cell, own: replace(self, scenario=cell).channels(own, slot), scenario, poses, network
+            )
+        else:
+            channels = self.channels(poses, slot)
+        pilot_ms = 0 if network else scenario.pilot_ms  # a network's come out of each station's airtime
         sees_picture = np.equal.outer(scenario.pictures, range(scenario.picture_count))
         # The players' pictures lie one under another.
         requests = sees_picture[:, :, None] & requested_tiles(poses.gaze_deg, video)[:, None]
@@ -51,7 +66,7 @@ class RoomModel(ABC):
             power_w=scenario.power_w,
             noise_w=scenario.noise_w,
             bandwidth_hz=scenario.radio.bandwidth_mhz * 1e6,
-            window_s=(video.window_ms - scenario.pilot_ms) / 1e3,
+            window_s=(video.window_ms - pilot_ms) / 1e3,
             tile_s=video.tile_s,
             kappa=video.kappa,
             bitrates_mbps=np.array(video.bitrates_mbps),
@@ -61,6 +76,7 @@ class RoomModel(ABC):
             rate_cap=scenario.radio.rate_cap,
             turns=scenario.radio.turns,
             turn_gap_s=scenario.radio.turn_gap_us / 1e6,
+            network=network,
         )
         return problem, channels.links
 

@@ -1,11 +1,12 @@
 """Channels from a file, as a channel model."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from beamroom.channels.links import Links, quantisation_amplitude
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem
 from beamroom.scenario.poses import Poses
 
@@ -21,14 +22,16 @@ class StoredModel:
     def label(self) -> str:
         return "own channels"
 
-    def problem(self, slot: int, poses: Poses) -> tuple[Problem, Links]:
+    def problem(self, slot: int, poses: Poses, network: Network | None = None) -> tuple[Problem, Links]:
         """The links count all the elements as one panel, and take each power as its mean over the sub-bands."""
         problem = self.problems[slot]
         direct, irs_user, bs_irs = (np.abs(hop) ** 2 for hop in problem.hops)
         incoming = np.sqrt(bs_irs.mean((0, 2)))
         aligned = np.sqrt(irs_user.mean(0)) @ (incoming * quantisation_amplitude(problem.phase_bits))
         by_panel = aligned[:, None] if problem.elements else np.zeros((problem.users, 0))
-        return problem, Links.unobstructed(np.sqrt(direct.mean((0, 2))), by_panel)
+        antennas = problem.network.antennas[problem.network.user_station] if problem.network else problem.antennas
+        links = Links.unobstructed(np.sqrt(direct.mean(0).sum(1) / antennas), by_panel)
+        return problem, replace(links, network=problem.network)
 
     def estimate(self, truth: Problem, slot: int, older: Problem | None = None) -> None:
         return None

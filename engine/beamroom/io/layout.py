@@ -42,6 +42,12 @@ GROUPS = {
         "feed_blocked_db": "P",
     },
 }
+# With several stations, /network has these, for A stations.
+NETWORK = {
+    **dict.fromkeys(("user_station", "in_handover", "interference"), "N"),
+    **dict.fromkeys(("channel", "airtime", "antennas", "power_w"), "A"),
+    **dict.fromkeys(("panel_station", "panel_elements"), "P"),
+}
 CONSTANTS = (*NUMBERS, "bitrates_mbps", "rate_cap", "turns", "turn_gap_s")  # the attributes of /problem
 MARGINS = {"noise_margin": "N", "rate_margin": ""}  # of /problem, with CSI error
 # With turns, /solution has these in place of its arrays of the same names.
@@ -64,7 +70,8 @@ _UNITS = {
     "_db": "dB",
     "_deg": "degree",
     "_m": "m",
-    **dict.fromkeys((*CHANNELS, "_share", "_split", "_parts", "_margin"), "ratio"),
+    "_w": "W",
+    **dict.fromkeys((*CHANNELS, "_share", "_split", "_parts", "_margin", "interference", "airtime"), "ratio"),
 }
 
 

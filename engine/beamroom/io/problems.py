@@ -11,6 +11,7 @@ import numpy as np
 from beamroom.common.errors import InputError, naming
 from beamroom.io.foreign import is_foreign, opened_problem
 from beamroom.io.layout import CONSTANTS, MARGINS, dataset, opened, shaped
+from beamroom.io.networks import read_networks
 from beamroom.io.rebuilding import rebuilt
 from beamroom.io.stored_frames import read_frames
 from beamroom.io.stored_scene import read_stored_scene
@@ -68,14 +69,15 @@ def _stored(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     for name, axes in MARGINS.items():
         if f"problem/{name}" in file:
             arrays[name] = shaped(file, f"problem/{name}", arrays["requests"].shape[: 1 + len(axes)])
+    networks = read_networks(file, arrays["requests"].shape[1], arrays["bs_irs"].shape[-2])
     for slot in range(slots):
-        yield {name: node[slot] for name, node in arrays.items()}
+        yield {name: node[slot] for name, node in arrays.items()} | {"network": next(networks)}
 
 
 def _rebuilt(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
     for frame in read_frames(file, read_stored_scene(file, folder)):
         seen, _ = rebuilt(frame)
-        yield {name: getattr(seen, name) for name in (*ARRAYS, *MARGINS)}
+        yield {name: getattr(seen, name) for name in (*ARRAYS, *MARGINS, "network")}
 
 
 def _is_same_channel(found: np.ndarray, stored: np.ndarray) -> bool:

@@ -21,6 +21,7 @@ from beamroom.io.layout import (
     solution_flags,
     text,
 )
+from beamroom.io.networks import read_networks
 from beamroom.io.turns import turn_counts, unpadded
 from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.model.problem import Solution
@@ -53,7 +54,7 @@ def _axis_sizes(file: h5py.File, scenario: Scenario) -> dict[str, int]:
     sizes = {
         "N": users,
         "N+1": users + 1,
-        "Nt": scenario.base_station.antennas,
+        "Nt": scenario.most_antennas,
         "B": scenario.radio.sampled_subbands,
         "L": scenario.elements,
         "I": scenario.video.tiles * scenario.picture_count,
@@ -123,6 +124,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
     row_bytes = sum(
         node.dtype.itemsize * math.prod(node.shape[1:]) for each in groups.values() for node in each.values()
     )
+    networks = read_networks(file, scene.size.users, scene.size.elements, rows)
     for block in row_blocks(range(len(slots))[rows], row_bytes):
         read = {group: _read_group(group, nodes, block, scene.size.users) for group, nodes in groups.items()}
         for row, slot in enumerate(slots[block]):
@@ -132,5 +134,5 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
             if len(measured) < len(GROUPS["metrics"]):
                 measured |= version1.derived_metrics(constants, requests, solution, measured)
             metrics = Metrics(**measured, headset_mbps=headset_mbps(measured["bitrate_mbps"], requests))
-            poses, links = Poses(**read["poses"][row]), Links(**read["links"][row])
+            poses, links = Poses(**read["poses"][row]), Links(**read["links"][row], network=next(networks))
             yield Frame(scene, settings, slot, poses, requests, links, solution, metrics)

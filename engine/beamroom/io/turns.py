@@ -20,8 +20,8 @@ def padding_of(name: str) -> int:
 
 def turn_counts(shares: int, owners: int) -> tuple[int, int]:
     """K and S, from how many numbers `turn_share` and `beam_user` hold for one slot."""
-    if not 1 <= shares <= limits.MAX_TURNS:
-        raise InputError(f"turn_share: each slot should have 1 to {limits.MAX_TURNS} turns, not {shares:,}")
+    if not 1 <= shares <= (most := limits.MAX_TURNS * limits.MAX_STATIONS):
+        raise InputError(f"turn_share: each slot should have 1 to {most:,} turns, not {shares:,}")
     if (streams := owners // shares) > limits.MAX_USERS:
         raise InputError(f"beam_user: {streams:,} private beams in a turn, and the limit is {limits.MAX_USERS}")
     return shares, streams

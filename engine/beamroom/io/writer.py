@@ -14,7 +14,19 @@ from beamroom.common.errors import InputError
 from beamroom.common.files import printable, replacing
 from beamroom.common.outputs import Kind
 from beamroom.io.columns import Column
-from beamroom.io.layout import CONSTANTS, FLAGS, FORMAT, GROUPS, VERSION, label, opened, problem_axes, solution_axes
+from beamroom.io.layout import (
+    CONSTANTS,
+    FLAGS,
+    FORMAT,
+    GROUPS,
+    NETWORK,
+    VERSION,
+    label,
+    opened,
+    problem_axes,
+    solution_axes,
+)
+from beamroom.io.networks import network_row
 from beamroom.io.trace_location import for_sharing, trail_to
 from beamroom.io.turns import turn_arrays
 from beamroom.model.evaluate import Metrics
@@ -30,7 +42,7 @@ _BUFFER_BYTES = 8_000_000
 _BUFFER_SLOTS = 128
 _COMPLEX64_BYTES = 8
 _OF_A_RECORDING = ("format", "video", "viewers", "start_s", "end_s")
-_OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot"}
+_OF_A_RESULT = {*GROUPS, "settings", "versions", "scenario", "audience", "slot", "network"}
 
 
 def _is_result(path: Path) -> bool:
@@ -95,11 +107,11 @@ class ResultWriter:
                 )
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
-        self._add(problem, problem.requests, solution, _by_path("metrics", metrics))
+        self._add(problem, problem.requests, solution, _by_path("metrics", metrics) | network_row(problem.network))
 
     def add_frame(self, frame: Frame, problem: Problem) -> None:
         """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
-        row: dict[str, Any] = {"slot": frame.slot}
+        row: dict[str, Any] = {"slot": frame.slot} | network_row(frame.links.network)
         for group in ("metrics", "poses", "links"):
             row |= _by_path(group, getattr(frame, group))
         self._add(problem, frame.requests, frame.solution, row)
@@ -135,6 +147,7 @@ class ResultWriter:
         self._has_turns = may_take_turns or solution.turn_share is not None
         has_subbands = problem.subbands > 1
         self._axes = GROUPS | {
+            "network": NETWORK,
             "problem": problem_axes(has_subbands),
             "solution": solution_axes(self._has_turns, has_subbands),
         }

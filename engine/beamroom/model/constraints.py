@@ -8,6 +8,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError
 from beamroom.model import rates
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem, Solution, as_solved, nearest_steps
 from beamroom.model.schedule import Schedule, common_bits, schedule_of
 from beamroom.model.schemes import SCHEMES
@@ -90,20 +91,35 @@ class _Check(NamedTuple):
     is_by_turn: bool = False  # whether the first axis counts turns, which the words leave out
 
 
+def _network_checks(network: Network, schedule: Schedule, station: np.ndarray) -> Iterator[_Check]:
+    is_sent = schedule.has_beam | schedule.has_common
+    strangers = is_sent & ((network.user_station != station[:, None]) | network.in_handover)
+    yield _Check("a turn is for one station's users", strangers, "user {} is not one", (), True)
+
+
 def _turn_checks(problem: Problem, schedule: Schedule) -> Iterator[_Check]:
-    turns = np.array(len(schedule.share))
-    words = f"it has {{}}, of {problem.turns} allowed"
+    if network := problem.network:
+        station = network.turn_stations(schedule.takes_part)
+        airtime, power_w, whose = network.airtime, network.power_w[station], "at station {}, "
+        yield from _network_checks(network, schedule, station)
+    else:
+        station = np.zeros(len(schedule.share), int)
+        airtime, power_w, whose = np.ones(1), np.full(len(station), problem.power_w), "{!s:.0}"  # no words
+    turns = np.bincount(station, minlength=len(airtime))
+    words = f"{whose}it has {{}}, of {problem.turns} allowed"
     yield _Check("no more turns than allowed", turns > problem.turns, words, (turns,))
     yield _Check("turn shares are not negative", schedule.share < 0, "it has {:g}", (schedule.share,), True)
-    taken = schedule.share.sum() + max(int(turns) - 1, 0) * problem.gap_share
-    yield _Check("the turns fit the window", taken > _OVER_ONE, "with their gaps they take {:.7g} of it", (taken,))
+    taken = np.bincount(station, schedule.share, len(airtime)) + np.maximum(turns - 1, 0) * problem.gap_share
+    words = whose + "with their gaps they take {:.7g} of it"
+    yield _Check("the turns fit the window", taken > airtime * _OVER_ONE, words, (taken,))
     owner = schedule.beam_user
     yield _Check("a private beam is a user's", owner >= problem.users, "beam {} is for user {}", (owner,), True)
     beams = schedule.owns.sum(2)
     yield _Check("a user has one private beam in a turn", beams > 1, "user {} has {}", (beams,), True)
     watts = schedule.beam_power_w.sum(1)
-    words = f"{{:.7g}} W, of {problem.power_w:g} W allowed"
-    yield _Check("C2 transmit power", watts > problem.power_w * _OVER_ONE, words, (watts,), True)
+    yield _Check(
+        "C2 transmit power", watts > power_w * _OVER_ONE, "{:.7g} W, of {:g} W allowed", (watts, power_w), True
+    )
 
 
 def _share_checks(common: np.ndarray, private: np.ndarray) -> Iterator[_Check]:

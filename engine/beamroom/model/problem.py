@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from beamroom.model.network import Network
+
 NO_CAP = 1e6
 
 
@@ -37,6 +39,7 @@ class Problem:
     rate_cap: float = 0.0  # the most bit/s/Hz that a headset decodes, common and private together; 0 is no cap
     turns: int = 1  # the most in the window
     turn_gap_s: float = 0.0  # between one turn and the next
+    network: Network | None = None  # where there are several stations; `power_w` is then the greatest of theirs
 
     @property
     def users(self) -> int:
@@ -70,6 +73,11 @@ class Problem:
     def gap_share(self) -> float:
         """The part of the window that each gap takes."""
         return self.turn_gap_s / self.window_s
+
+    @property
+    def disturbance_w(self) -> np.ndarray:
+        """(N,) or (1,): the noise, with whatever reaches each user from other stations."""
+        return self.noise_w * (np.ones(1) if self.network is None else 1 + self.network.interference)
 
     @property
     def has_margin(self) -> bool:

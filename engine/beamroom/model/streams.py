@@ -82,7 +82,7 @@ def planned_streams(problem: Problem, solution: Solution, schedule: Schedule) ->
     """The rates that the base station counts on."""
     channels = (
         turn_channels(problem, schedule.phases, schedule.takes_part)
-        / np.sqrt(problem.noise_w * problem.noise_margin)[:, None]
+        / np.sqrt(problem.disturbance_w * problem.noise_margin)[:, None]
     )
     link = streams_on(channels, schedule, problem.highest_rate)
     common_rate = link.common_rate * (1 - problem.rate_margin)
@@ -94,7 +94,7 @@ def received_streams(planned: Streams, truth: Problem, schedule: Schedule) -> St
 
     A common stream is sent at the planned rate, and a listener who cannot decode it meets it as interference.
     """
-    channels = turn_channels(truth, schedule.phases, schedule.takes_part) / np.sqrt(truth.noise_w)
+    channels = turn_channels(truth, schedule.phases, schedule.takes_part) / np.sqrt(truth.disturbance_w)[:, None]
     heard = Heard.on(channels, schedule)
     decodable = heard.decodable
     decodes = schedule.listens & (decodable >= planned.common_rate[:, None] * (1 - TOLERANCE))

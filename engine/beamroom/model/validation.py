@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from beamroom.common.errors import InputError
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem
 from beamroom.scenario import limits
 
@@ -52,6 +53,33 @@ def numeric(name: str, value: object, kinds: str) -> np.ndarray:
     return array
 
 
+def checked_network(network: Network, users: int, elements: int) -> Network:
+    """The same network in its proper types, or an InputError that names the fault."""
+    stations, panels = np.size(network.airtime), np.size(network.panel_station)
+    rules = {  # each array's length, type, and least and greatest value
+        "user_station": (users, int, 0, stations - 1),
+        "in_handover": (users, bool, 0, 1),
+        "interference": (users, float, 0, _LARGEST),
+        "channel": (stations, int, 1, limits.MAX_CHANNEL),
+        "airtime": (stations, float, 0, 1 + 1e-9),
+        "antennas": (stations, int, 1, limits.MAX_ANTENNAS),
+        "power_w": (stations, float, 1 / _LARGEST, _LARGEST),
+        "panel_station": (panels, int, 0, stations - 1),
+        "panel_elements": (panels, int, 1, limits.MAX_ELEMENTS),
+    }
+    arrays = {}
+    for name, (length, kind, least, most) in rules.items():
+        array = numeric(name, getattr(network, name), "biuf").astype(float)
+        is_whole = kind is float or not (array % 1).any()
+        if not (array.shape == (length,) and is_whole and ((array >= least) & (array <= most)).all()):
+            whole = "" if kind is float else "whole "
+            raise InputError(f"{name}: should be {length} {whole}numbers from {least:g} to {most:g}")
+        arrays[name] = array.astype(kind)
+    if arrays["panel_elements"].sum() != elements:
+        raise InputError(f"panel_elements: should add up to the {elements:,} elements")
+    return Network(**arrays)
+
+
 def checked(problem: Problem) -> Problem:
     """The same problem in the types that solvers expect, or an InputError that names the fault."""
     arrays = {name: numeric(name, getattr(problem, name), "biufc") for name in ARRAYS}
@@ -86,6 +114,11 @@ def checked(problem: Problem) -> Problem:
     margin = numeric("noise_margin", problem.noise_margin, "iuf").ravel().astype(float)
     if len(margin) not in (1, len(fields["requests"])) or (margin < 1).any():
         raise InputError("noise_margin: should be a number of at least 1, or one for each user")
+
+    if problem.network:
+        fields["network"] = checked_network(problem.network, len(fields["requests"]), fields["bs_irs"].shape[-2])
+        if fields["network"].antennas.max() > fields["direct"].shape[-1]:
+            raise InputError("antennas: a station has more than the channels do")
 
     direct, outgoing, incoming = (float(np.abs(fields[name]).max(initial=0)) for name in CHANNELS)
     if (direct + outgoing * incoming) * (fields["power_w"] / fields["noise_w"]) ** 0.5 > 10 ** (_HIGHEST_SNR_DB / 20):

@@ -11,6 +11,7 @@ from beamroom.scenario.building import Room
 from beamroom.scenario.mistakes import error_from
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Audience
+from beamroom.scenario.stations import keys_meant_by
 
 ONE_TURN_ONE_BAND = {"radio.turns": 1, "radio.subbands": 1}  # the changes that give the source paper's problem
 
@@ -61,7 +62,8 @@ def edited(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """A new scenario with the given dotted keys changed, such as {"radio.power_dbm": 20, "irs.0.rows": 32}."""
     data = dict(scenario)  # the tables that no key reaches stay as they are, and are not checked again
     for key, value in _in_terms_of_room(scenario.room, changes).items():
-        data = _put(data, key.split("."), value, key)
+        for meant in keys_meant_by(key, data):
+            data = _put(data, meant.split("."), value, key)
     return validated(data)
 
 

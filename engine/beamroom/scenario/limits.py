@@ -1,6 +1,8 @@
 """The largest slot that Beamroom accepts."""
 
 MAX_USERS = 256
+MAX_STATIONS = 16
+MAX_CHANNEL = 1_000
 MAX_ANTENNAS = 64
 MAX_ELEMENTS = 65_536
 MAX_TILES = 1_024  # of one picture

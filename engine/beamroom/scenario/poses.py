@@ -9,3 +9,4 @@ import numpy as np
 class Poses:
     head_m: np.ndarray  # (N, 3); NaN where stored channels do not say
     gaze_deg: np.ndarray  # (N, 2) longitude and latitude in the video
+    bystanders_m: np.ndarray | None = None  # (M, 3) the headsets of other stations' users, who only cast shadows

@@ -16,6 +16,7 @@ from beamroom.scenario.building import Obstacle, Opening, Partition, Room, geome
 from beamroom.scenario.fields import Count, Section
 from beamroom.scenario.mounting import panel_facing
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Audience, BaseStation, Panel, Radio, User, Video
+from beamroom.scenario.stations import Stations
 
 _VERSION = 1
 # Where the default users stand, as fractions of the room's width and depth.
@@ -59,6 +60,7 @@ def _with_default_places(data: dict[str, Any], geometry: Geometry) -> dict[str, 
     if isinstance(station, dict) and "position_m" not in station:
         filled["base_station"] = {"position_m": _usual_place(geometry, 0.5, 0.5, height_m)} | station
     defaults = {
+        "base_station": ("position_m", lambda: _usual_place(geometry, 0.5, 0.5, height_m)),
         "irs": ("position_m", lambda: _usual_panel_place(geometry)),
         "users": ("position_m", lambda: _usual_place(geometry, 0.5, 0.5, head_m)),
         "obstacles": ("centre_m", lambda: _usual_place(geometry, 0.3, 0.5, height_m / 2)),
@@ -79,7 +81,7 @@ class Scenario(Section):
     notes: str | None = Field(None, max_length=2000, title="Notes", description="Shown when the scenario opens.")
     seed: Count = Field(0, ge=0, le=2**63 - 1, title="Seed", description="Of walking, fading and synthetic gaze.")
     room: Room = Room()
-    base_station: BaseStation = BaseStation()
+    base_station: Stations = BaseStation()
     radio: Radio = Radio()
     video: Video = Video()
     audience: Audience = Audience()
@@ -109,6 +111,7 @@ class Scenario(Section):
         self._check_limits()
         self._check_timing()
         self._check_places()
+        self._check_stations()
         if self.radio.listing.is_to_scale:
             self._check_panels_fit()
         return self
@@ -117,7 +120,7 @@ class Scenario(Section):
         if self.elements > limits.MAX_ELEMENTS:
             raise BadKey("irs", f"{self.elements:,} elements in all, and the limit is {limits.MAX_ELEMENTS:,}")
         subbands = self.radio.sampled_subbands
-        if excess := limits.channel_excess(subbands, len(self.users), self.base_station.antennas, self.elements):
+        if excess := limits.channel_excess(subbands, len(self.users), self.most_antennas, self.elements):
             raise BadKey("radio.subbands", excess)
         if self.video.tiles > limits.MAX_TILES:
             raise BadKey("video", f"{self.video.tiles:,} tiles, and the limit is {limits.MAX_TILES:,}")
@@ -137,7 +140,7 @@ class Scenario(Section):
 
     def _check_places(self) -> None:
         geometry = self.geometry
-        places = {"base_station.position_m": self.base_station.position_m}
+        places = {f"{self.station_key(i)}.position_m": station.position_m for i, station in enumerate(self.stations)}
         places |= {f"irs.{i}.position_m": panel.position_m for i, panel in enumerate(self.irs)}
         places |= {f"users.{i}.position_m": user.position_m for i, user in enumerate(self.users)}
         places |= {f"obstacles.{i}.centre_m": box.centre_m for i, box in enumerate(self.obstacles)}
@@ -148,6 +151,13 @@ class Scenario(Section):
             where = ", ".join(f"{value:g}" for value in point)
             outline = "" if geometry.is_box else "outline of the "
             raise BadKey(key, f"[{where}] is outside the {outline}{geometry.size_in_words} room")
+
+    def _check_stations(self) -> None:
+        last = len(self.stations) - 1
+        for table in ("users", "irs"):
+            for i, entry in enumerate(getattr(self, table)):
+                if (entry.station or 0) > last:
+                    raise BadKey(f"{table}.{i}.station", f"stations count from 0, and the last is {last}")
 
     def _check_panels_fit(self) -> None:
         for i, panel in enumerate(self.irs):
@@ -162,6 +172,32 @@ class Scenario(Section):
     @property
     def geometry(self) -> Geometry:
         return geometry_of(self.room, self.partitions, self.openings)
+
+    @property
+    def stations(self) -> tuple[BaseStation, ...]:
+        return self.base_station if isinstance(self.base_station, tuple) else (self.base_station,)
+
+    def station_key(self, number: int) -> str:
+        """A station's dotted key, as its file has it."""
+        return f"base_station.{number}" if len(self.stations) > 1 else "base_station"
+
+    def station_name(self, number: int) -> str:
+        """As within a sentence."""
+        return f"station {number + 1}" if len(self.stations) > 1 else "the base station"
+
+    @property
+    def most_antennas(self) -> int:
+        return max(station.antennas for station in self.stations)
+
+    @property
+    def channel_count(self) -> int | None:
+        """How many channels the stations can choose from. None is as many as they like."""
+        return None
+
+    @property
+    def carrier_sense_w(self) -> float:
+        """The power from which one station hears another, and waits for it."""
+        return self.noise_w
 
     @property
     def elements(self) -> int:
@@ -204,7 +240,7 @@ class Scenario(Section):
 
     def panel_mount(self, panel: Panel) -> Mount:
         """Where a panel is in this room, and which way it faces. It need not be the scenario's own."""
-        return mount_facing(panel.position_m, panel_facing(self.geometry, panel, self.base_station))
+        return mount_facing(panel.position_m, panel_facing(self.geometry, panel, self.stations[panel.station or 0]))
 
     def sticks_out(self, panel: Panel) -> bool:
         """Whether any corner of a panel is outside the room."""
@@ -226,14 +262,20 @@ class Scenario(Section):
             ranges.append((min(start, place), max(end, place)))
         return ranges[0], ranges[1]
 
+    def power_of(self, station: BaseStation) -> float:
+        """In watts."""
+        power_dbm = self.radio.power_dbm if station.power_dbm is None else station.power_dbm
+        return math.pow(10, (power_dbm - _DBM_AT_ONE_WATT) / 10)
+
     @property
     def power_w(self) -> float:
-        return math.pow(10, (self.radio.power_dbm - _DBM_AT_ONE_WATT) / 10)
+        """That of the strongest station."""
+        return max(map(self.power_of, self.stations))
 
     @property
     def budget_db(self) -> float:
         """What to add to a path gain for the SNR of a user who has all the power and all the antennas."""
-        return 10 * math.log10(self.power_w * self.base_station.antennas / self.noise_w)
+        return 10 * math.log10(self.power_w * self.most_antennas / self.noise_w)
 
     @property
     def noise_w(self) -> float:

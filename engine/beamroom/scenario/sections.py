@@ -20,6 +20,7 @@ AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
 Orientation = Literal["angles", "quaternion", "direction"]
 QuaternionOrder = Literal["xyzw", "wxyz"]
 PitchFrom = Literal["horizon", "top", "bottom"]
+StationNumber = Annotated[Count, Field(ge=0, lt=limits.MAX_STATIONS)]
 Direction = tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]]
 
 
@@ -48,6 +49,12 @@ class BaseStation(Section):
         None,
         title="Facing",
         description="The array's azimuth (0 is +x, 90 is +y) and elevation. Unset, it lies flat on its wall, or level.",
+    )
+    power_dbm: Annotated[Number, Field(ge=-200, le=120)] | None = Field(
+        None, title="Transmit power", description="Unset, it is the radio's."
+    )
+    channel: Annotated[Count, Field(ge=1, le=limits.MAX_CHANNEL)] | None = Field(
+        None, title="Channel", description="From 1. Unset, it has its own while they last, and then the quietest."
     )
 
     @property
@@ -80,6 +87,9 @@ class Radio(Section):
     )
     turn_gap_us: Number = Field(
         10.0, ge=0, le=1e6, title="Turn gap", description="The time that is lost between one turn and the next."
+    )
+    handover_ms: Number = Field(
+        50.0, ge=0, le=5000, title="Handover", description="How long a user who changes station gets nothing."
     )
     bounces: Count = Field(
         2, ge=0, le=limits.MAX_BOUNCES, title="Bounces", description="The most reflections on a path."
@@ -147,6 +157,9 @@ class Panel(Section):
     columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
     phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
     loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
+    station: StationNumber | None = Field(
+        None, title="Station", description="Which it serves, from 0. Unset, the one that feeds it best."
+    )
 
     @property
     def elements(self) -> int:
@@ -171,6 +184,9 @@ class User(Section):
     content: Content | None = Field(None, title="Content", description="Unset, it is the video's.")
     draws: Annotated[Count, Field(ge=0, le=1_000_000)] | None = Field(
         None, title="Draws", description="Which random walk and fading are this user's. Unset, they go in order."
+    )
+    station: StationNumber | None = Field(
+        None, title="Station", description="Which serves them, from 0. Unset, the best, with the load balanced."
     )
 
     @property

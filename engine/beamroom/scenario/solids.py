@@ -53,10 +53,10 @@ def enclosures(scenario: Scenario, places: Sequence[Vector], are_panels: bool = 
 
 def enclosure_notes(scenario: Scenario) -> list[str]:
     """A note that names each station, panel and user that is inside a solid, if there are any."""
-    stations = enclosures(scenario, [scenario.base_station.position_m])
+    stations = enclosures(scenario, [station.position_m for station in scenario.stations])
     panels = enclosures(scenario, [panel.position_m for panel in scenario.irs], are_panels=True)
     users = enclosures(scenario, [user.position_m for user in scenario.users])
-    clauses = [f"the base station is inside {solid}" for solid in stations.values()]
+    clauses = [f"{scenario.station_name(n)} is inside {solid}" for n, solid in stations.items()]
     clauses += [f"IRS {n + 1} is inside {solid}" for n, solid in panels.items()]
     clauses += [f"user {n + 1} is inside {solid}" for n, solid in users.items()]
     if not clauses:

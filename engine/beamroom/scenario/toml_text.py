@@ -16,6 +16,7 @@ Table = dict[str, Any]
 WALL_TABLES = ("partitions", "openings")
 _LONGEST_LINE = 120  # a longer list of lists or tables has a line for each
 _HEADER = re.compile(r"""\s*\[\[?\s*["']?([A-Za-z_]+)["']?\s*[\].]""")
+_EDITED_LISTS = ("base_station", "irs", "users", "obstacles")  # whose entries keep their comments
 
 
 def _value(value: Any) -> str:
@@ -65,7 +66,7 @@ def update(table: Any, old: Table, new: Table) -> None:
             continue
         if isinstance(value, dict) and isinstance(written, dict):
             update(written, before or {}, value)
-        elif key in ("irs", "users", "obstacles") and written and before and value:
+        elif key in _EDITED_LISTS and all(isinstance(each, list) and each for each in (written, before, value)):
             for entry, was, now in zip(written, before, value, strict=False):
                 update(entry, was, now)
             del written[len(value) :]

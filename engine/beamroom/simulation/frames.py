@@ -11,6 +11,7 @@ from beamroom.channels.links import Links
 from beamroom.channels.physical.model import RAY_SUMS
 from beamroom.channels.protocol import ChannelModel
 from beamroom.model.evaluate import Metrics, evaluate
+from beamroom.model.network import Network
 from beamroom.model.problem import Problem, Solution, without_irs
 from beamroom.model.schedule import Schedule, schedule_of
 from beamroom.numeric.warm_up import warm_up
@@ -45,26 +46,28 @@ class Frame:
 
     @property
     def snr_db(self) -> np.ndarray:
-        """(N,) each user's SNR with all the power and antennas, adding the paths' powers."""
-        return self.links.total_db + self.scene.model.budget_db(self.slot)
+        """(N,) each user's SNR with all their station's power and antennas, adding the paths' powers."""
+        offset_db = self.links.network.budget_offset_db if self.links.network else 0
+        return self.links.total_db + self.scene.model.budget_db(self.slot) + offset_db
 
     def on_grid(self, by_tile: np.ndarray) -> np.ndarray:
         """Values (..., tiles of all the pictures), added up over the pictures."""
         return by_tile.reshape(*by_tile.shape[:-1], -1, self.scene.video.tiles).sum(-2)
 
 
-def _older_problem(scene: AnyScene, slot: int) -> Problem | None:
+def _older_problem(scene: AnyScene, slot: int, network: Network | None) -> Problem | None:
     """The slot's problem for the poses of `csi_age_ms` ago, or None where the channels are known at once."""
     if not (isinstance(scene, Scene) and scene.scenario.radio.csi_age_ms):
         return None
-    return scene.model.problem(slot, scene.poses(slot, earlier_s=scene.scenario.radio.csi_age_ms / 1e3))[0]
+    return scene.model.problem(slot, scene.poses(slot, earlier_s=scene.scenario.radio.csi_age_ms / 1e3), network)[0]
 
 
 def problem_seen(scene: AnyScene, slot: int, poses: Poses, settings: Settings) -> tuple[Problem, Problem | None, Links]:
     """The problem that the solver gets, the true one where that is only an estimate, and the link budgets."""
     model: ChannelModel = scene.model
-    truth, links = model.problem(slot, poses)
-    older = _older_problem(scene, slot)
+    network = scene.network(slot, has_irs=settings.phases == "optimised") if isinstance(scene, Scene) else None
+    truth, links = model.problem(slot, poses, network)
+    older = _older_problem(scene, slot, network)
     if settings.phases == "off":
         truth = without_irs(truth)
         older = older and without_irs(older)

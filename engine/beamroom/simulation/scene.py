@@ -11,11 +11,13 @@ from beamroom.channels.room_model import RoomModel, facing, model_of
 from beamroom.channels.stored import StoredModel
 from beamroom.common.errors import InputError
 from beamroom.common.notes import Note, Topic
+from beamroom.model.network import Network
 from beamroom.scenario import Scenario, Video
 from beamroom.scenario.overlap import overlap_notes
 from beamroom.scenario.plausibility import unit_notes
 from beamroom.scenario.poses import Poses
 from beamroom.scenario.solids import enclosure_notes
+from beamroom.simulation.association import Association
 from beamroom.simulation.walking import heads_at
 from beamroom.video.sphere import slerp, to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
@@ -59,7 +61,7 @@ class Scene:
     def size(self) -> Size:
         scenario = self.scenario
         tiles = scenario.video.tiles * scenario.picture_count
-        return Size(len(scenario.users), scenario.base_station.antennas, scenario.elements, tiles)
+        return Size(len(scenario.users), scenario.most_antennas, scenario.elements, tiles)
 
     @cached_property
     def viewers(self) -> list[int]:
@@ -86,6 +88,16 @@ class Scene:
     def poses(self, slot: int, earlier_s: float = 0.0) -> Poses:
         heads = heads_at(self.scenario, self.time_s(slot) - earlier_s)
         return Poses(heads, self._gaze(self.trace_time_s(slot) - earlier_s))
+
+    @cached_property
+    def association(self) -> Association:
+        return Association(self.model)
+
+    def network(self, slot: int, has_irs: bool = True) -> Network | None:
+        """Which station serves whom, and how they share the air. None with one station."""
+        if len(self.scenario.stations) == 1:
+            return None
+        return self.association.network(lambda time_s: self.poses(0, -time_s), self.time_s(slot), has_irs)
 
     def facing(self, gaze_deg: np.ndarray) -> np.ndarray:
         return facing(self.scenario.audience.heading_deg, gaze_deg)

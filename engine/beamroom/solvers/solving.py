@@ -14,6 +14,7 @@ from beamroom.model.problem import Problem, Solution
 from beamroom.model.schemes import SCHEMES
 from beamroom.numeric.warm_up import warm_up
 from beamroom.solvers import variants
+from beamroom.solvers.cells import solve_cells
 from beamroom.solvers.lifting import lifted
 from beamroom.solvers.nesting import nested
 from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_cpu
@@ -112,6 +113,10 @@ def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving
 
 
 def solve_problem(problem: Problem, settings: Settings) -> Solution:
+    if problem.network:
+        started = time.perf_counter()
+        solution = solve_cells(solve_problem, problem, problem.network, settings)
+        return replace(solution, solve_seconds=time.perf_counter() - started)
     check_size(problem.elements, settings)
     if solver_of(settings).runs_apart and not jobs.in_a_job():
         progress.report(progress.Progress(0, f"{settings.solver_label}: starting"))
@@ -152,7 +157,7 @@ def _in_gpu_batches[Task, Context, Outcome](
     remaining = iter(tasks)
     for task in remaining:
         first, _ = prepared = prepare(task)
-        if _device_for(first, settings) == "cpu":  # a job's problems are all of one kind
+        if first.network or _device_for(first, settings) == "cpu":  # a job's problems are all of one kind
             yield from _one_by_one(chain([task], remaining), prepare, conclude, settings, workers)
             return
         slot_bytes = first.irs_user.nbytes + first.bs_irs.nbytes + 1

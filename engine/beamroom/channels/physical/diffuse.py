@@ -25,7 +25,7 @@ def diffuse_scatter(
 
     The echoes are independent. Their sum is drawn first, and is the value at the carrier however the band is sampled.
     """
-    shape = (1 + _ECHOES, scenario.base_station.antennas)
+    shape = (1 + _ECHOES, scenario.stations[0].antennas)
     drawn = np.array([fading(shape, scenario.seed, slot, _STREAM, n) for n in draws], complex)
     total, spread = drawn[:, :1], drawn[:, 1:]
     echoes = total / _ECHOES + (spread - spread.mean(1, keepdims=True)) / np.sqrt(_ECHOES)

@@ -37,7 +37,7 @@ class PanelPaths(NamedTuple):
 
 def _waves(scenario: Scenario) -> Waves:
     wavelength_m = scenario.radio.wavelength_m
-    nearest_m = wavelength_m * max(1, math.sqrt(scenario.base_station.antennas) / 2)
+    nearest_m = wavelength_m * max(1, math.sqrt(scenario.stations[0].antennas) / 2)
     return Waves(wavelength_m, nearest_m, scenario.radio.diffraction)
 
 
@@ -65,7 +65,7 @@ def _panel_paths(
         return PanelPaths(irs_user, bs_irs, aligned, reaching, feeding)
 
     waves = _waves(scenario)
-    ends = np.vstack((scenario.base_station.position_m, antennas))  # the array's centre is first, for the link budget
+    ends = np.vstack((scenario.stations[0].position_m, antennas))  # the array's centre is first, for the link budget
     station = Receivers(ends[:1], np.zeros((1, 3)), users.bodies, 0.0)
     by_panel = []
     for p, panel in enumerate(scenario.irs):
@@ -91,28 +91,13 @@ def _loss_db(passing: np.ndarray) -> np.ndarray:
     return 0 - decibels(np.clip(passing, _CUT_OFF, 1))  # a minus sign alone would give -0 for no loss
 
 
-def physical_channels(
-    scenario: Scenario, heads: np.ndarray, directions: np.ndarray, slot: int, probing: Probing | None = None
-) -> Channels:
-    """One slot's channels, for headsets at `heads` (N, 3) that face along the unit vectors `directions` (N, 3)."""
-    heads = np.array(heads, float, order="C")
-    directions = np.array(directions, float, order="C")
-    bodies = np.array(probing.bystanders, float, order="C") if probing else heads
-    users = Receivers(heads, directions, bodies, scenario.radio.head_loss_db)
-    station = scenario.base_station.position_m
-    surfaces, images = surfaces_and_images(scenario, station)
-    antennas = antenna_positions(scenario.geometry, scenario.base_station, scenario.radio.wavelength_m)
-    radio = scenario.radio
-    offsets_hz = subband_offsets_hz(radio.bandwidth_mhz * 1e6, probing.subbands if probing else radio.subbands)
-    ratios = 1 + offsets_hz / (radio.carrier_ghz * 1e9)
-
-    direct, budget = room_paths(surfaces, images, _waves(scenario), users, antennas, ratios)
-    direct = (direct[:, :, 0] + 1j * direct[:, :, 1]).transpose(2, 0, 1)
+def _traced(
+    scenario: Scenario, users: Receivers, antennas: np.ndarray, ratios: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, PanelPaths, Links]:
+    """The room's paths (B, N, Nt), the diffuse part's reference (N,), the panels' paths, and the links."""
+    surfaces, images = surfaces_and_images(scenario, scenario.stations[0].position_m)
+    parts, budget = room_paths(surfaces, images, _waves(scenario), users, antennas, ratios)
     free_space, shadow, head = budget["free_space"], np.maximum(budget["unshaded"], _CUT_OFF), budget["past_head"]
-    draws = [probing.draws] if probing else scenario.draws
-    scatter = diffuse_scatter(scenario, slot, draws, np.linalg.norm(heads - station, axis=1), offsets_hz)
-    direct += (free_space * budget["clearest"] * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
-
     panels = _panel_paths(scenario, surfaces, users, antennas, ratios)
     links = Links(
         direct_db=decibels(free_space * shadow * head),
@@ -124,10 +109,8 @@ def physical_channels(
         panel_blocked_db=_loss_db(panels.reaching),
         feed_blocked_db=_loss_db(panels.feeding),
     )
-    band = slice(None) if len(ratios) > 1 else 0
-    return Channels(
-        direct.conj().astype(np.complex64, order="C")[band], panels.irs_user[band], panels.bs_irs[band], links
-    )
+    direct = (parts[:, :, 0] + 1j * parts[:, :, 1]).transpose(2, 0, 1)
+    return direct, free_space * budget["clearest"], panels, links
 
 
 def path_gain_db(scenario: Scenario, points: np.ndarray) -> np.ndarray:
@@ -136,16 +119,43 @@ def path_gain_db(scenario: Scenario, points: np.ndarray) -> np.ndarray:
     points = np.array(points, float, order="C")
     nothing = np.zeros((0, 3))
     receivers = Receivers(points, np.zeros_like(points), nothing, 0.0)
-    surfaces, images = surfaces_and_images(scenario, scenario.base_station.position_m)
+    surfaces, images = surfaces_and_images(scenario, scenario.stations[0].position_m)
     _, budget = room_paths(surfaces, images, _waves(scenario), receivers, nothing, np.ones(1))
     return decibels(np.hypot(budget["free_space"] * budget["unshaded"], budget["reflections"]))
 
 
 class PhysicalModel(RoomModel):
+    def _users(self, poses: Poses, probing: Probing | None) -> Receivers:
+        heads = np.array(poses.head_m, float, order="C")
+        bodies = heads if poses.bystanders_m is None else np.vstack((heads, poses.bystanders_m))
+        if probing:
+            bodies = np.array(probing.bystanders, float, order="C")
+        directions = np.ascontiguousarray(facing(self.scenario.audience.heading_deg, poses.gaze_deg))
+        return Receivers(heads, directions, bodies, self.scenario.radio.head_loss_db)
+
+    def links(self, poses: Poses, probing: Probing | None = None) -> Links:
+        warm_up(RAY_SUMS)
+        return _traced(self.scenario, self._users(poses, probing), np.zeros((0, 3)), np.zeros(0))[-1]
+
     def channels(self, poses: Poses, slot: int, probing: Probing | None = None) -> Channels:
         warm_up(RAY_SUMS)
-        directions = facing(self.scenario.audience.heading_deg, poses.gaze_deg)
-        return physical_channels(self.scenario, poses.head_m, directions, slot, probing)
+        return self._channels(poses, slot, probing)
+
+    def _channels(self, poses: Poses, slot: int, probing: Probing | None) -> Channels:
+        scenario, radio = self.scenario, self.scenario.radio
+        station = scenario.stations[0]
+        antennas = antenna_positions(scenario.geometry, station, radio.wavelength_m)
+        offsets_hz = subband_offsets_hz(radio.bandwidth_mhz * 1e6, probing.subbands if probing else radio.subbands)
+        ratios = 1 + offsets_hz / (radio.carrier_ghz * 1e9)
+        direct, clearest, panels, links = _traced(scenario, self._users(poses, probing), antennas, ratios)
+
+        draws = [probing.draws] if probing else scenario.draws
+        distance_m = np.linalg.norm(poses.head_m - station.position_m, axis=1)
+        scatter = diffuse_scatter(scenario, slot, draws, distance_m, offsets_hz)
+        direct += (clearest * 10 ** (radio.diffuse_db / 20))[:, None] * scatter
+        band = slice(None) if len(ratios) > 1 else 0
+        direct = direct.conj().astype(np.complex64, order="C")
+        return Channels(direct[band], panels.irs_user[band], panels.bs_irs[band], links)
 
     def notes(self) -> list[str]:
         return material_notes(self.scenario)
@@ -155,4 +165,4 @@ def exercise() -> None:
     """Call the compiled code that sets a slot up, for `numeric.warm_up`."""
     scenario = validated({"irs": [{"rows": 2, "columns": 2}], "users": [{}]})
     requested_tiles(np.zeros((1, 2)), scenario.video)
-    physical_channels(scenario, np.ones((1, 3)), np.eye(1, 3), 0)
+    PhysicalModel(scenario)._channels(Poses(np.ones((1, 3)), np.zeros((1, 2))), 0, None)

@@ -1,0 +1,178 @@
+"""Which station serves each user, as a pure function of time.
+
+Stations are chosen anew at each beacon, from the signal of the last few. A user leans to the station that they would
+have at their given position, which stands in for the memory that a headset's hysteresis has.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from beamroom.channels.cells import cell_scenario
+from beamroom.channels.links import Probing
+from beamroom.channels.room_model import RoomModel
+from beamroom.model.network import Network
+from beamroom.scenario.poses import Poses
+from beamroom.simulation.contention import channel_plan, sending_together
+
+BEACON_S = 0.1
+AVERAGED_BEACONS = 3
+HYSTERESIS_DB = 3.0
+_FAINTEST_DB = -200.0  # a weaker signal counts as this, so that every choice has a finite cost
+_BEFORE_PANEL_M = 0.3  # where a panel's feeds are compared
+_ON_THE_BEACON = 1e-6  # of a beacon's interval
+_MOST_KEPT = 256  # moments
+
+
+class Signals(NamedTuple):
+    """In dB over the noise, from each of S stations to each of N users: (S, N)."""
+
+    served_db: np.ndarray  # with all its antennas and its panels
+    direct_db: np.ndarray  # with all its antennas alone
+    stray_db: np.ndarray  # on average, from beams that are meant for others
+
+
+class Plan(NamedTuple):
+    """What does not change as people move."""
+
+    channel: np.ndarray  # (S,)
+    contends: np.ndarray  # (S, S) bool
+    panel_station: np.ndarray  # (P,)
+
+
+def balanced(value: np.ndarray) -> np.ndarray:
+    """Each user's station, such that the sum of log(rate / the station's number of users) is greatest.
+
+    value: (S, N), the log of the rate that a user would have alone at a station, or -inf where that is not allowed.
+    The k-th user of a station costs k log k - (k - 1) log(k - 1), so this is an assignment of users to places.
+    """
+    from scipy.optimize import linear_sum_assignment  # a third of a second, which one station need not pay
+
+    users = value.shape[1]
+    load = np.arange(1, users + 1)
+    crowding = np.diff(load * np.log(load), prepend=0)
+    _, places = linear_sum_assignment((crowding - value.T[:, :, None]).reshape(users, -1))
+    return places // users
+
+
+class Association:
+    """The stations of one scene. `poses_at` gives its poses at a time."""
+
+    def __init__(self, model: RoomModel) -> None:
+        self._model = model
+        self._scenario = model.scenario
+        self._kept: dict[float, Signals] = {}
+
+    def _cells(self, panel_station: np.ndarray, **radio: float) -> list[RoomModel]:
+        scenario = self._scenario.model_copy(update={"radio": self._scenario.radio.model_copy(update=radio)})
+        return [
+            replace(self._model, scenario=cell_scenario(scenario, station, np.flatnonzero(panel_station == station)))
+            for station in range(len(scenario.stations))
+        ]
+
+    @cached_property
+    def plan(self) -> Plan:
+        scenario = self._scenario
+        stations, panels = len(scenario.stations), len(scenario.irs)
+        mounts = map(scenario.panel_mount, scenario.irs)
+        points = [station.position_m for station in scenario.stations]
+        points += [mount.centre + _BEFORE_PANEL_M * mount.normal for mount in mounts]
+        probes = Poses(np.array(points), np.zeros((len(points), 2)))
+        heard_w, fed_db = np.zeros((stations, stations)), np.zeros((stations, panels))
+        for station in range(stations):
+            cell = self._cells(np.full(panels, station), head_loss_db=0)[station]
+            links = cell.links(probes, Probing(0, np.zeros((0, 3))))
+            heard_w[station] = cell.scenario.power_w * 10 ** (links.room_db[:stations] / 10)
+            fed_db[station] = links.panel_db[stations:].diagonal() + cell.scenario.budget_db
+        np.fill_diagonal(heard_w, 0)
+        loudness = np.maximum(heard_w, heard_w.T) / scenario.carrier_sense_w
+        given = [station.channel for station in scenario.stations]
+        channel = channel_plan(given, scenario.channel_count, np.minimum(loudness, 1))
+        best = zip(scenario.irs, fed_db.argmax(0), strict=True)
+        panel_station = np.array([fed if panel.station is None else panel.station for panel, fed in best], int)
+        return Plan(channel, (loudness >= 1) & np.equal.outer(channel, channel), panel_station)
+
+    @cached_property
+    def cells(self) -> list[RoomModel]:
+        """The model of each station with its own panels, and all the users."""
+        return self._cells(self.plan.panel_station)
+
+    @staticmethod
+    def _signals(cells: list[RoomModel], poses: Poses) -> Signals:
+        rows = []
+        for cell in cells:
+            links, budget_db = cell.links(poses), cell.scenario.budget_db
+            array_db = 10 * math.log10(cell.scenario.most_antennas)
+            rows.append(np.array([links.total_db, links.room_db, links.room_db - array_db]) + budget_db)
+        return Signals(*np.maximum(np.stack(rows, 1), _FAINTEST_DB))
+
+    def _signals_at(self, poses_at: Callable[[float], Poses], time_s: float) -> Signals:
+        time_s = round(time_s, 9)
+        if (signals := self._kept.get(time_s)) is None:
+            if len(self._kept) >= _MOST_KEPT:
+                self._kept.clear()
+            signals = self._kept[time_s] = self._signals(self.cells, poses_at(time_s))
+        return signals
+
+    def _interference(self, signals: Signals, together: np.ndarray) -> np.ndarray:
+        """(S, N) the mean power over the noise from the others on a station's channel, while that station sends."""
+        is_rival = np.equal.outer(self.plan.channel, self.plan.channel) & ~np.eye(len(together), dtype=bool)
+        overlap = is_rival * together / np.maximum(together.diagonal(), 1e-300)[:, None]
+        return np.einsum("ij,jn->in", overlap, 10 ** (signals.stray_db / 10))
+
+    def _choice(self, signals: Signals, has_irs: bool, home: np.ndarray | None = None) -> np.ndarray:
+        stations = np.arange(len(self.cells))[:, None]
+        together = sending_together(self.plan.contends, np.ones(len(stations), bool))
+        signal_db = (signals.served_db if has_irs else signals.direct_db) + HYSTERESIS_DB * (stations == home)
+        sinr = 10 ** (signal_db / 10) / (1 + self._interference(signals, together))
+        value = np.log(together.diagonal()[:, None] * np.log1p(sinr))
+        for n, user in enumerate(self._scenario.users):
+            if user.station is not None:
+                value[stations[:, 0] != user.station, n] = -np.inf
+        return balanced(value)
+
+    @cached_property
+    def _homes(self) -> dict[bool, np.ndarray]:
+        """Each user's station at their given position, whichever way they face: with the panels, and without."""
+        placed = np.array([user.position_m for user in self._scenario.users])
+        cells = self._cells(self.plan.panel_station, head_loss_db=0)
+        signals = self._signals(cells, Poses(placed, np.zeros((len(placed), 2))))
+        return {has_irs: self._choice(signals, has_irs) for has_irs in (False, True)}
+
+    def _choice_at(self, poses_at: Callable[[float], Poses], beacon: int, has_irs: bool) -> np.ndarray:
+        if all(user.station is not None for user in self._scenario.users):
+            return np.array([user.station for user in self._scenario.users])
+        times_s = [max(beacon - back, 0) * BEACON_S for back in range(AVERAGED_BEACONS)]
+        mean = Signals(*np.mean([self._signals_at(poses_at, time_s) for time_s in times_s], 0))
+        return self._choice(mean, has_irs, self._homes[has_irs])
+
+    def network(self, poses_at: Callable[[float], Poses], time_s: float, has_irs: bool = True) -> Network:
+        """A user is in a handover from the beacon at which their station changes until `handover_ms` after it."""
+        scenario, plan = self._scenario, self.plan
+        beacon = math.floor(time_s / BEACON_S + _ON_THE_BEACON)
+        settled = math.floor((time_s - scenario.radio.handover_ms / 1e3) / BEACON_S + _ON_THE_BEACON)
+        choices = np.array([self._choice_at(poses_at, each, has_irs) for each in range(max(settled, 0), beacon + 1)])
+        user_station, in_handover = choices[-1], (choices != choices[-1]).any(0)
+
+        load = np.bincount(user_station[~in_handover], minlength=len(plan.channel))
+        together = sending_together(plan.contends, load > 0)
+        interference = np.zeros(len(user_station))
+        if len(set(plan.channel.tolist())) < len(plan.channel):
+            by_station = self._interference(self._signals_at(poses_at, time_s), together)
+            interference = by_station[user_station, np.arange(len(user_station))]
+        pilot_ms = load * [cell.scenario.pilot_ms / len(user_station) for cell in self.cells]
+        return Network(
+            user_station=user_station,
+            in_handover=in_handover,
+            interference=interference,
+            channel=plan.channel,
+            airtime=np.maximum(together.diagonal() - pilot_ms / scenario.video.window_ms, 0),
+            antennas=np.array([station.antennas for station in scenario.stations]),
+            power_w=np.array([scenario.power_of(station) for station in scenario.stations]),
+            panel_station=plan.panel_station,
+            panel_elements=np.array([panel.elements for panel in scenario.irs], int),
+        )
