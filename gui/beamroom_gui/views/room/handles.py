@@ -98,10 +98,11 @@ def pick(camera: Camera, scenario: Scenario, heads: np.ndarray, pixel: np.ndarra
     return _pick_handle(camera, _handles(scenario, heads), pixel) or _pick_obstacle(camera.ray(pixel), scenario)
 
 
-def _is_on_a_wall(scenario: Scenario, panel: Panel) -> bool:
-    """Whether a panel slides along the walls. One on the ceiling, or one that stands free, keeps its height."""
-    _, gap_m = scenario.geometry.nearest(panel.position_m)
-    return gap_m <= max(scenario.panel_size_m(panel)) / 2 + MOUNTED_M and not hangs(scenario, panel)
+def _wall_under(scenario: Scenario, panel: Panel) -> int | None:
+    """The wall that a panel slides along. One that hangs or stands free has none, and keeps its height."""
+    number, gap_m = scenario.geometry.nearest(panel.position_m)
+    is_near = gap_m <= max(scenario.panel_size_m(panel)) / 2 + MOUNTED_M
+    return number if is_near and not hangs(scenario, panel) else None
 
 
 @dataclass
@@ -116,7 +117,7 @@ class Drag:
         ray = camera.ray(pixel - self.pixel + camera.project(self.held_at)[0])
         if self.item.kind == "irs" and camera.elevation < _STEEP_DEG:
             panel = scenario.irs[self.item.number]
-            if _is_on_a_wall(scenario, panel):
-                return along_the_walls(ray, scenario.geometry, scenario.panel_mount(panel))
+            if (wall := _wall_under(scenario, panel)) is not None:
+                return along_the_walls(ray, scenario.geometry, scenario.panel_mount(panel), wall)
         hit = hit_plane(ray, 2, self.held_at[2])
         return None if hit is None else self.start + (hit - self.held_at) * (1, 1, 0)

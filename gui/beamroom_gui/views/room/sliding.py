@@ -1,7 +1,8 @@
 """Where on the walls the pointer puts a panel that is dragged in perspective."""
 
+from functools import lru_cache
+
 import numpy as np
-import shapely
 
 from beamroom.geometry import Geometry, Mount, Wall
 from beamroom.plotting.camera import Ray
@@ -13,10 +14,17 @@ _IN_LINE = 0.9  # the cosine under which a wall is round a corner from the last
 _SAME_FACE_M = 0.3  # a wall in line is within this of the panel
 
 
+@lru_cache(maxsize=1)
+def _extents(geometry: Geometry) -> np.ndarray:
+    """The lower left and upper right corners (2, walls, 3) of all the walls."""
+    corners = [((*wall.left_m, wall.bottom_m), (*wall.right_m, wall.top_m)) for wall in geometry.all_walls]
+    return np.array(corners, float).transpose(1, 0, 2)
+
+
 def _crossings(ray: Ray, geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
     """Where (walls, 3) the ray meets each wall's plane, and at what part of its length. NaN is nowhere ahead."""
     eye, direction = ray
-    lefts, rights = shapely.get_coordinates(geometry.lines).reshape(-1, 2, 2).transpose(1, 0, 2)
+    lefts, rights = _extents(geometry)[..., :2]
     spans = rights - lefts
     normals = spans[:, ::-1] * (1, -1)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -32,17 +40,17 @@ def _before(face: Wall, point: np.ndarray, is_partition: bool) -> np.ndarray:
     return np.array([x, y, min(max(point[2], face.bottom_m), face.top_m)])
 
 
-def along_the_walls(ray: Ray, geometry: Geometry, panel: Mount) -> np.ndarray | None:
-    """Where the ray meets a wall. Of several, the panel takes the nearest to where it is, and so turns corners.
+def along_the_walls(ray: Ray, geometry: Geometry, panel: Mount, number: int) -> np.ndarray | None:
+    """Where the ray meets a wall, for a panel that is now on wall `number`.
 
-    Along a partition it keeps its side. On coming to another, it takes the side that is in view.
+    Of several places it takes the nearest, and so turns corners. Along a partition it keeps its side. On coming to
+    another, it takes the side that is in view.
     """
     eye, _ = ray
     points, parts = _crossings(ray, geometry)
-    bottoms, tops = np.array([(wall.bottom_m, wall.top_m) for wall in geometry.all_walls]).T
+    bottoms, tops = _extents(geometry)[..., 2]
     is_hit = np.abs(parts - 0.5) <= 0.5 + _BEYOND_THE_END
     is_hit &= np.abs(points[:, 2] - (bottoms + tops) / 2) <= (0.5 + _OVERSHOOT) * (tops - bottoms)
-    number, _ = geometry.nearest(panel.centre.tolist())
     before_it = panel.centre + _INSIDE_M * panel.normal
     present = geometry.facing(number, before_it.tolist())
     if is_hit.any():
