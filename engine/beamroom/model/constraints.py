@@ -139,7 +139,7 @@ def _phase_checks(problem: Problem, phases: np.ndarray) -> Iterator[_Check]:
     yield _Check("C9 phases on the panel's steps", error > _ON_A_STEP_RAD, words, (phases,), True)
 
 
-def _noum_checks(solution: Solution, schedule: Schedule, due: np.ndarray) -> Iterator[_Check]:
+def _noum_checks(problem: Problem, solution: Solution, schedule: Schedule, due: np.ndarray) -> Iterator[_Check]:
     constraint = "noum's parts are not negative"
     multicast = schedule.common_share
     parts_name = "common_split" if solution.turn_share is None else "common_parts"
@@ -150,13 +150,16 @@ def _noum_checks(solution: Solution, schedule: Schedule, due: np.ndarray) -> Ite
         yield _Check(constraint, split < -TOLERANCE, "user {}, tile {} has {:g}", (split,))
         multicast = multicast - split.sum(0)
     for_all = due[due.any(1)].all(0)
+    if network := problem.network:  # all of that station's users
+        by_station = [due[due.any(1) & (network.user_station == each)].all(0) for each in range(network.stations)]
+        for_all = np.array(by_station)[network.turn_stations(schedule.takes_part)]
     wrong = (multicast < -TOLERANCE) | ((multicast > TOLERANCE) & ~for_all)
     words = f"tile {{}} has {{:g}} outside {parts_name}"
     yield _Check("noum shares only tiles that all request", wrong, words, (multicast,), True)
 
 
 def _scheme_checks(
-    solution: Solution, schedule: Schedule, private_rate: np.ndarray, due: np.ndarray
+    problem: Problem, solution: Solution, schedule: Schedule, private_rate: np.ndarray, due: np.ndarray
 ) -> Iterator[_Check]:
     scheme = SCHEMES[solution.scheme]
     common = schedule.common_share
@@ -168,7 +171,7 @@ def _scheme_checks(
         limit = "one stream in a turn" if scheme.most_private else "no private stream"
         yield _Check(f"{scheme.name} has {limit}", count > scheme.most_private, "it has {}", (count,), True)
     if scheme.shares_only_with_all:
-        yield from _noum_checks(solution, schedule, due)
+        yield from _noum_checks(problem, solution, schedule, due)
 
 
 def _checks(problem: Problem, solution: Solution) -> Iterator[_Check]:
@@ -190,7 +193,7 @@ def _checks(problem: Problem, solution: Solution) -> Iterator[_Check]:
     words = "user {}, tile {} gets {:.7g} of {:g} Mbps"
     yield _Check("C8 every tile arrives in the window", late, words, (supply, bitrate))
     yield from _phase_checks(problem, schedule.phases)
-    yield from _scheme_checks(solution, schedule, link.private_rate, due)
+    yield from _scheme_checks(problem, solution, schedule, link.private_rate, due)
 
     utility = rates.utility(np, bitrate, due.astype(float), problem.kappa)[0].sum()
     is_true = np.isnan(solution.utility) or np.isclose(solution.utility, utility, TOLERANCE, TOLERANCE)

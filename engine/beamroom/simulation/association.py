@@ -1,6 +1,6 @@
 """Which station serves each user, as a pure function of time.
 
-Stations are chosen anew at each beacon, from the signal of the last few. A user leans to the station that they would
+Stations are chosen anew at each review, from the signal of the last few. A user leans to the station that they would
 have at their given position, which stands in for the memory that a headset's hysteresis has.
 """
 
@@ -19,12 +19,12 @@ from beamroom.model.network import Network
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.contention import channel_plan, sending_together
 
-BEACON_S = 0.1
-AVERAGED_BEACONS = 3
-HYSTERESIS_DB = 3.0
+REVIEW_S = 0.3  # three of Wi-Fi's beacons
+AVERAGED_REVIEWS = 4
+HYSTERESIS_DB = 6.0
 _FAINTEST_DB = -200.0  # a weaker signal counts as this, so that every choice has a finite cost
 _BEFORE_PANEL_M = 0.3  # where a panel's feeds are compared
-_ON_THE_BEACON = 1e-6  # of a beacon's interval
+_ON_THE_REVIEW = 1e-6  # of a review's interval
 _MOST_KEPT = 256  # moments
 
 
@@ -143,19 +143,19 @@ class Association:
         signals = self._signals(cells, Poses(placed, np.zeros((len(placed), 2))))
         return {has_irs: self._choice(signals, has_irs) for has_irs in (False, True)}
 
-    def _choice_at(self, poses_at: Callable[[float], Poses], beacon: int, has_irs: bool) -> np.ndarray:
+    def _choice_at(self, poses_at: Callable[[float], Poses], review: int, has_irs: bool) -> np.ndarray:
         if all(user.station is not None for user in self._scenario.users):
             return np.array([user.station for user in self._scenario.users])
-        times_s = [max(beacon - back, 0) * BEACON_S for back in range(AVERAGED_BEACONS)]
+        times_s = [max(review - back, 0) * REVIEW_S for back in range(AVERAGED_REVIEWS)]
         mean = Signals(*np.mean([self._signals_at(poses_at, time_s) for time_s in times_s], 0))
         return self._choice(mean, has_irs, self._homes[has_irs])
 
     def network(self, poses_at: Callable[[float], Poses], time_s: float, has_irs: bool = True) -> Network:
-        """A user is in a handover from the beacon at which their station changes until `handover_ms` after it."""
+        """A user is in a handover from the review at which their station changes until `handover_ms` after it."""
         scenario, plan = self._scenario, self.plan
-        beacon = math.floor(time_s / BEACON_S + _ON_THE_BEACON)
-        settled = math.floor((time_s - scenario.radio.handover_ms / 1e3) / BEACON_S + _ON_THE_BEACON)
-        choices = np.array([self._choice_at(poses_at, each, has_irs) for each in range(max(settled, 0), beacon + 1)])
+        review = math.floor(time_s / REVIEW_S + _ON_THE_REVIEW)
+        settled = math.floor((time_s - scenario.radio.handover_ms / 1e3) / REVIEW_S + _ON_THE_REVIEW)
+        choices = np.array([self._choice_at(poses_at, each, has_irs) for each in range(max(settled, 0), review + 1)])
         user_station, in_handover = choices[-1], (choices != choices[-1]).any(0)
 
         load = np.bincount(user_station[~in_handover], minlength=len(plan.channel))
