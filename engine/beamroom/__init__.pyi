@@ -18,6 +18,7 @@ from .api.slots import run as run
 from .api.slots import score as score
 from .api.slots import solve as solve
 from .api.slots import solve_file as solve_file
+from .api.surveys import probe as probe
 from .api.training import train as train
 from .common.errors import InputError as InputError
 from .io.problems import read_problems as read_problems

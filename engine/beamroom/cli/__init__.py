@@ -2,7 +2,20 @@
 
 import typer
 
-from beamroom.cli import corpus, experiments, export, links, planning, plans, reproduce, solving, studies, traces, train
+from beamroom.cli import (
+    corpus,
+    experiments,
+    export,
+    links,
+    planning,
+    plans,
+    probe,
+    reproduce,
+    solving,
+    studies,
+    traces,
+    train,
+)
 
 
 def make_app() -> typer.Typer:
@@ -30,6 +43,7 @@ def make_app() -> typer.Typer:
         train.train,
         traces.traces,
         links.links,
+        probe.probe,
         corpus.corpus,
     ):
         app.command()(command)
