@@ -2,6 +2,7 @@
 
 import pkgutil
 from collections.abc import Callable
+from itertools import groupby
 from typing import Annotated
 
 from typer import Argument, Option
@@ -25,6 +26,7 @@ _BENCHMARKS = {
     "snapshots": "snapshots:snapshots",
     "commands": "whole_commands:features",
     "planning": "whole_commands:planning",
+    "rooms": "rooms:rooms",
     "limits": "limits:refusals",
 }
 _USUAL = list(_BENCHMARKS)[:5]
@@ -63,8 +65,9 @@ def bench_command(extra: dict[str, str]) -> Callable[..., None]:
             with showing_progress():
                 rows = report[part] = pkgutil.resolve_name(benchmarks[part])(seed, count)
             if not as_json:
-                print_rows(rows)
-                print(flush=True)
+                for _, table in groupby(rows, key=list):  # rows with other columns are another table
+                    print_rows(list(table))
+                    print(flush=True)
         if as_json:
             print_json(report)
 
