@@ -257,6 +257,7 @@ def plan_menu(selection: Selection, overlay: Overlay, tools: Tools, *, place: Ca
         Command("place_irs", "Find the best place for the &IRS", place_panel),
         Command("place_station", "Find the best place for the &base station", partial(place, Item("base_station"))),
         _tool(tools, "decide", "&What to buy…"),
+        _tool(tools, "survey", "Check against a &site survey…"),
         SEPARATOR,
         against("pin", "pinned", "&Pin this scene as A", key="A", short="Pin as A"),
         against("against_unicast", "unicast", "Set against &unicast", key="U", short="vs unicast"),

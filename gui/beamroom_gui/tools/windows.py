@@ -25,6 +25,7 @@ class _Tool(NamedTuple):
 _TOOLS = {
     "compare": _Tool("comparing:Comparing", takes_solvers=True),
     "decide": _Tool("deciding:Deciding"),
+    "survey": _Tool("surveying:Surveying"),
     "train": _Tool("training:TrainingWindow", takes_solvers=True),
     "powered-irs": _Tool("studies.powered_irs:PoweredIrsWindow", needs_torch=True),
     "edge-caching": _Tool("studies.edge_caching:EdgeCachingWindow", needs_torch=True),
