@@ -44,9 +44,10 @@ def _matched(wanted: Sequence[str], there: Sequence[str], noun: str) -> set[str]
 def _is_tiling(drawing: Drawing, part: Part) -> bool:
     """Whether most of what the lines enclose is a great many small cells of one size."""
     lines = drawing.parts[part]
+    if len(lines) > _MOST_TILE_LINES:
+        return False
     try:
-        if len(lines) > _MOST_TILE_LINES or len(neighbours(lines, 0)[0]) > _MOST_TILE_CROSSINGS:
-            return False
+        neighbours(lines, 0, _MOST_TILE_CROSSINGS)
     except TooDense:
         return False
     noded = shapely.union_all(shapes(lines - lines[0, 0]), grid_size=extent(lines).max() * 1e-6)

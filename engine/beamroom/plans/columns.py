@@ -14,6 +14,7 @@ from beamroom.scenario.limits import MAX_OBSTACLES
 
 _SIDE_M = (0.08, 1.05)
 _MOST_OBLONG = 2.1
+_LARGEST_SECTION_M = 0.45
 _LEAST_FILL = 0.15  # of its rectangle, which a cross or a steel section fills
 
 
@@ -44,8 +45,10 @@ def _column(walls: Walls) -> Column | None:
         footprint = drawn.envelope
     column = Column(footprint, str(walls.material[0]))
     short, long = sorted(column.sides_m)
+    is_convex = enclosed >= 0.9 * drawn.convex_hull.area  # as the corner of a wall between two doors is not
     is_column = _SIDE_M[0] <= short and long <= min(_SIDE_M[1], _MOST_OBLONG * short)
-    return column if is_column and enclosed >= _LEAST_FILL * footprint.area else None
+    is_solid = enclosed >= _LEAST_FILL * footprint.area if long < _LARGEST_SECTION_M else is_convex
+    return column if is_column and is_solid else None
 
 
 def split_off_columns(walls: Walls) -> tuple[Walls, list[Column]]:

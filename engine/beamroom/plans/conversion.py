@@ -13,7 +13,7 @@ from beamroom.plans.columns import Column, split_off_columns
 from beamroom.plans.drawing import Drawing, Part
 from beamroom.plans.floors import floors, strays
 from beamroom.plans.joining import joined
-from beamroom.plans.lines import TAKE_LESS, Walls, extent, lengths
+from beamroom.plans.lines import TAKE_LESS, Walls, extent, lengths, neighbours
 from beamroom.plans.outline import enclose
 from beamroom.plans.pairing import paired
 from beamroom.plans.seating import people_tables
@@ -25,6 +25,7 @@ from beamroom.scenario.limits import MAX_WALLS
 USUAL_HEIGHT_M = 3.0
 HEIGHT_RANGE_M = (2.0, 100.0)
 _MOST_DRAWN_LINES = 200_000
+_MOST_JUNCTIONS = 60_000
 _MOST_LINES_PER_WALL = 6  # two faces, two caps and some trim
 
 
@@ -153,6 +154,7 @@ def _walls_and_columns(lines_m: np.ndarray, materials: np.ndarray) -> tuple[Wall
     faces = merged_in_line(Walls.together(groups))
     if len(faces) > _MOST_LINES_PER_WALL * MAX_WALLS:
         raise _too_many(len(faces), "separate lines")
+    neighbours(faces.lines, 0, _MOST_JUNCTIONS)  # refuses a thicket, which would take minutes to join
     faces, columns = split_off_columns(faces)
     walls = joined(paired(faces))
     if len(walls) > MAX_WALLS:

@@ -9,6 +9,10 @@ from beamroom.plans.lines import extent, lengths
 _NARROWEST_GAP = 0.04  # between two plans, as a fraction of their size along it
 _SMALLEST_SHARE = 0.03  # of the length of all the lines, for a plan of its own
 _WALLED_SHARE = 0.6  # of the side that a plan turns to its neighbour
+_WIDE_GAP = 0.25  # across a narrower one, a plan must have a wall right at its edge
+_FACADE_DEPTH = 0.03
+_FACADE_SHARE = 0.25
+_MOST_CUTS = 100
 _STRAY_SHARE = 0.02
 _STRAY_GAP = 2.0  # times the size of the rest
 
@@ -38,26 +42,30 @@ def strays(lines: np.ndarray) -> np.ndarray:
     return is_stray
 
 
-def _is_walled(lines: np.ndarray, axis: int, side: int) -> bool:
-    """Whether lines close off the half of a plan that is on this side, 1 or -1. Half of a room is open there."""
+def _is_walled(lines: np.ndarray, axis: int, side: int, gap: float) -> bool:
+    """Whether a plan is closed on this side, 1 or -1. Half of a plan, cut through a row of doors, is open there."""
     places = side * lines[:, :, axis]
-    half = lines[places.mean(axis=1) > (places.min() + places.max()) / 2]
-    if not len(half):
-        return False
-    covered = extent(half)[1 - axis] - np.diff(_gaps(half, 1 - axis)).sum()
-    return bool(covered > _WALLED_SHARE * extent(lines)[1 - axis])
+    size = extent(lines)
+
+    def covered(depth: float) -> float:
+        near = lines[places.mean(axis=1) >= places.max() - depth * size[axis]]
+        return extent(near)[1 - axis] - np.diff(_gaps(near, 1 - axis)).sum() if len(near) else 0
+
+    has_facade = gap > _WIDE_GAP * size.min() or covered(_FACADE_DEPTH) > _FACADE_SHARE * size[1 - axis]
+    return bool(has_facade and covered(0.49) > _WALLED_SHARE * size[1 - axis])
 
 
 def _split(lines: np.ndarray, members: np.ndarray, axis: int, least_length: float) -> list[np.ndarray]:
     own = lines[members]
     places = own[:, :, axis].mean(axis=1)
     gaps = _gaps(own, axis)
-    candidates = gaps[gaps[:, 1] - gaps[:, 0] > _NARROWEST_GAP * extent(own).min()].mean(axis=1)[:100]
+    candidates = gaps[gaps[:, 1] - gaps[:, 0] > _NARROWEST_GAP * extent(own).min()][:_MOST_CUTS]
     cuts = [-np.inf]
-    for cut in candidates:
+    for low, high in candidates:
+        cut, gap = (low + high) / 2, high - low
         before, after = own[(places > cuts[-1]) & (places < cut)], own[places > cut]
         is_large = min(lengths(before).sum(), lengths(after).sum()) >= least_length
-        if is_large and _is_walled(before, axis, 1) and _is_walled(after, axis, -1):
+        if is_large and _is_walled(before, axis, 1, gap) and _is_walled(after, axis, -1, gap):
             cuts.append(cut)
     return [members[(places > start) & (places < end)] for start, end in pairwise([*cuts, np.inf])]
 

@@ -12,10 +12,18 @@ _SLACK_M = 0.06  # lines that miss each other by less were meant to meet
 _SCRAP_M = 0.1  # a single line that stays this near a wall's body is its cap, its corner or its trim
 _SHALLOWEST = np.sin(np.radians(15))
 _SQUARE = np.cos(np.radians(60))
+_MITRE = 1.4  # times the thickness, at a corner of 45 degrees
 _LONGEST_REACH = 3  # times the thickest wall, at a sharp corner
 _LARGEST_TILT_M = 0.02
 _LONGEST_CHORD_M = 0.8
 _TILT = 0.15  # a short piece of a curve may turn by this much to meet the next
+
+
+def _is_shared(lines: np.ndarray) -> np.ndarray:
+    """Which ends (n, 2) are also those of another line."""
+    ends = shapely.points(lines.reshape(-1, 2))
+    found, _ = shapely.STRtree(ends).query(ends, "dwithin", GRID_M / 2)
+    return np.bincount(found, minlength=len(ends)).reshape(-1, 2) > 1
 
 
 def _to_corners(walls: Walls) -> Walls:
@@ -39,11 +47,7 @@ def _to_corners(walls: Walls) -> Walls:
     meets &= growth >= -(buried + SHORTEST_M)
     moves = np.full((len(walls), 2), -np.inf)
     np.maximum.at(moves, (own[meets], end[meets]), growth[meets])
-    # An end that another wall already begins at is where it should be.
-    _, point_numbers, counts = np.unique(
-        np.round(lines.reshape(-1, 2) / GRID_M), axis=0, return_inverse=True, return_counts=True
-    )
-    moves[np.isinf(moves) | (counts[point_numbers] > 1).reshape(-1, 2)] = 0
+    moves[np.isinf(moves) | _is_shared(lines)] = 0
     moved = walls.along(lines + (moves * (-1, 1))[:, :, None] * along[:, None])
     return moved[length + moves.sum(axis=1) >= SHORTEST_M]
 
@@ -52,6 +56,10 @@ def _without_scraps(singles: Walls, thick: Walls) -> Walls:
     """Drop the lines that lie within the bodies of walls, or hug them."""
     margins_m = thick.thickness_m / 2 + np.minimum(_SCRAP_M, thick.thickness_m + SHORTEST_M)
     bodies = shapely.buffer(shapes(thick.lines), margins_m, cap_style="square")
+    # The faces of a sharp corner meet well beyond its centre.
+    corners = _is_shared(thick.lines)
+    radii_m = _MITRE * thick.thickness_m[corners.nonzero()[0]]
+    bodies = np.concatenate([bodies, shapely.buffer(shapely.points(thick.lines[corners]), radii_m, quad_segs=3)])
     rest = shapes(singles.lines)
     for single, body in shapely.STRtree(bodies).query(rest, "intersects").T.tolist():
         if not rest[single].is_empty:
@@ -104,11 +112,24 @@ def _without_specks(walls: Walls) -> Walls:
     return walls[~is_speck & ~(is_alone & (length < _SLACK_M))]
 
 
+def _without_plugs(walls: Walls) -> Walls:
+    """Drop the stubs that overlapping outlines leave inside a junction. Other walls would end on them, and leak."""
+    length = lengths(walls.lines)
+    bodies = shapely.buffer(shapes(walls.lines), walls.thickness_m / 2 + _SLACK_M / 2, cap_style="square")
+    host, stub = shapely.STRtree(shapes(walls.lines)).query(bodies, "contains")
+    is_plug = (length[stub] < _LONGEST_CHORD_M / 2) & (length[host] > _LONGEST_CHORD_M)
+    return walls[~np.isin(np.arange(len(walls)), stub[is_plug])]
+
+
 def joined(walls: Walls) -> Walls:
     """Walls that meet exactly wherever the drawn ones touch."""
     walls = _without_specks(walls)
-    thick = smoothed(walls[walls.thickness_m > 0])
+    # Where a face is itself two lines, of plaster say, its scraps are thin walls.
+    is_slight = (walls.thickness_m == 0) | ((walls.thickness_m < _SLACK_M) & (lengths(walls.lines) < _LONGEST_CHORD_M))
+    thick = smoothed(walls[~is_slight])
     thick = merged_in_line(_to_corners(thick[lengths(thick.lines) >= _SLACK_M]), _SLACK_M)
-    singles = _without_scraps(walls[walls.thickness_m == 0], Walls.together([thick, walls[walls.thickness_m > 0]]))
-    walls = merged_in_line(Walls.together([thick, singles]), _SLACK_M)
-    return _tied(merged_in_line(_to_corners(walls)))
+    slight = _without_scraps(walls[is_slight], Walls.together([thick, walls[~is_slight]]))
+    thin = smoothed(slight[slight.thickness_m > 0])
+    walls = merged_in_line(_without_plugs(Walls.together([thick, thin, slight[slight.thickness_m == 0]])), _SLACK_M)
+    # Tying tilts some walls a little, and the second time is for those that had ended on them.
+    return _tied(_tied(merged_in_line(_to_corners(walls))))

@@ -11,7 +11,7 @@ from beamroom.common.errors import InputError
 from beamroom.common.progress import checkpoint
 
 TAKE_LESS = "take fewer layers or blocks, or one floor"
-_MOST_NEIGHBOURS = 2_000_000
+_MOST_NEIGHBOURS = 1_000_000
 _QUERIED_AT_ONCE = 256
 
 
@@ -77,8 +77,8 @@ def to_the_left(vectors: np.ndarray) -> np.ndarray:
     return vectors[..., ::-1] * (-1, 1)
 
 
-def neighbours(lines: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair of lines that come within `reach` of each other, once."""
+def neighbours(lines: np.ndarray, reach: float, most: int = _MOST_NEIGHBOURS) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair of lines that come within `reach` of each other, once. More than `most` of them are TooDense."""
     all_shapes = shapes(lines)
     tree = shapely.STRtree(all_shapes)
     pairs = [np.empty((2, 0), int)]
@@ -88,8 +88,8 @@ def neighbours(lines: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]
         found = tree.query(all_shapes[start : start + _QUERIED_AT_ONCE], "dwithin", reach)
         found[0] += start
         pairs.append(found[:, found[0] < found[1]])
-        count += found.shape[1]
-        if count > _MOST_NEIGHBOURS:
+        count += pairs[-1].shape[1]
+        if count > most:
             raise TooDense
     first, second = np.concatenate(pairs, axis=1)
     return first, second

@@ -16,17 +16,25 @@ import shapely
 from beamroom.common.errors import InputError
 from beamroom.common.progress import checkpoint
 from beamroom.plans.cleaning import GRID_M
-from beamroom.plans.lines import TooDense, Walls, lengths, lines_in, neighbours, shapes
+from beamroom.plans.lines import Walls, lengths, lines_in, shapes
 
-_WIDEST_ENTRANCE = 4500
+_IN_LINE = math.cos(math.radians(10))
 _LONGEST_STUB = 400  # a piece of wall that sticks out by less is cut off, in place of bending the outline round it
 _SHALLOW = 200
 _NARROWEST_ROOM = 500
 _TIE_BREAK = 0.013  # centre lines often lie on half a millimetre, and all their points must round the same way
-_MOST_JUNCTIONS = 40_000
 
 Point = tuple[float, float]
 Edge = frozenset[Point]
+
+
+class _Flood(NamedTuple):
+    widest_entrance: float  # that keeps it out
+    passes_all_but_doors: bool = False
+
+
+# Where one flood gets in through an open side, a weaker one may still reach the walls beside that.
+_FLOODS = _Flood(4500, passes_all_but_doors=True), _Flood(4500), _Flood(13_500), _Flood(math.inf)
 
 
 class Enclosure(NamedTuple):
@@ -51,6 +59,10 @@ def _cells(pieces: np.ndarray, other_points: np.ndarray) -> np.ndarray:
 class _Flooding:
     def __init__(self, cells: np.ndarray, walled: set[Edge]) -> None:
         self._walled = walled
+        self._walled_to: dict[Point, list[Point]] = defaultdict(list)
+        for first, second in walled:
+            self._walled_to[first].append(second)
+            self._walled_to[second].append(first)
         self._areas = shapely.area(cells)
         self._edges: list[list[Edge]] = [[] for _ in cells]
         self._cells_at: dict[Edge, list[int]] = defaultdict(list)
@@ -66,20 +78,31 @@ class _Flooding:
         mouths = [edge for edge, cells in self._cells_at.items() if len(cells) == 1 and edge not in self._walled]
         return sorted(mouths, key=lambda edge: -math.dist(*edge))
 
-    def _enters(self, cell: int, way: Edge, widest_entrance: float) -> bool:
+    def _is_doorway(self, way: Edge) -> bool:
+        """Whether it continues a wall, or joins the loose ends of two."""
+        first, second = way
+        for start, end in ((first, second), (second, first)):
+            for behind in self._walled_to[start]:
+                wall, onward = np.subtract(start, behind), np.subtract(end, start)
+                if wall @ onward > _IN_LINE * math.hypot(*wall) * math.hypot(*onward):
+                    return True
+        return len(self._walled_to[first]) == len(self._walled_to[second]) == 1
+
+    def _enters(self, cell: int, way: Edge, flood: _Flood) -> bool:
         """Whether the way is wide, cuts across a corner, or hugs a wall. Beyond a door, the space widens again."""
         width = math.dist(*way)
         sides = self._edges[cell]
         is_corner = any(side in self._walled for side in sides) and all(math.dist(*side) <= width for side in sides)
         is_shallow = 2 * self._areas[cell] / width < min(_SHALLOW, width / 2)
-        return width > widest_entrance or is_corner or is_shallow
+        is_open = flood.passes_all_but_doors and width > _NARROWEST_ROOM and not self._is_doorway(way)
+        return width > flood.widest_entrance or is_corner or is_shallow or is_open
 
-    def pocket(self, mouth: Edge, outside: set[int], widest_entrance: float) -> set[int]:
+    def pocket(self, mouth: Edge, outside: set[int], flood: _Flood) -> set[int]:
         flooded: set[int] = set()
         ways = [mouth]
         for way in ways:
             for cell in self._cells_at[way]:
-                if cell not in flooded and cell not in outside and self._enters(cell, way, widest_entrance):
+                if cell not in flooded and cell not in outside and self._enters(cell, way, flood):
                     flooded.add(cell)
                     ways += [side for side in self._edges[cell] if side not in self._walled]
         return flooded
@@ -106,9 +129,8 @@ def _shrunk_hull(pieces: np.ndarray, footprints: np.ndarray) -> shapely.Polygon:
     outside: set[int] = set()
     for mouth in flooding.mouths:
         checkpoint()
-        # Where one flood gets in through an open side, a weaker one may still reach the walls beside that.
-        for widest_entrance in (_WIDEST_ENTRANCE, 3 * _WIDEST_ENTRANCE, math.inf):
-            if not (pocket := flooding.pocket(mouth, outside, widest_entrance)):
+        for flood in _FLOODS:
+            if not (pocket := flooding.pocket(mouth, outside, flood)):
                 break
             flooded = shapely.union_all(cells[list(pocket)])
             rest = outline.difference(flooded)
@@ -134,8 +156,6 @@ def _inner_walls(walls: Walls, pieces: np.ndarray, owners: np.ndarray, is_inner:
 
 def enclose(walls: Walls, footprints_m: list[shapely.Polygon]) -> Enclosure:
     """The outline round the walls and the columns' footprints, and the walls that are left inside it."""
-    if len(neighbours(walls.lines, 0)[0]) > _MOST_JUNCTIONS:
-        raise TooDense
     walls = walls.along(np.round(walls.lines / GRID_M + _TIE_BREAK))
     footprints = shapely.transform(np.array(footprints_m, object), lambda points: np.round(points / GRID_M))
     pieces = lines_in(shapely.union_all(shapes(walls.lines), grid_size=1))

@@ -9,8 +9,7 @@ from beamroom.common.errors import InputError
 from beamroom.plans.columns import Column
 from beamroom.plans.lines import shapes
 from beamroom.plans.tables import WIDEST_DOOR_M, Table, rounded
-from beamroom.scenario import User
-from beamroom.scenario.building import Room
+from beamroom.scenario import User, validated
 from beamroom.scenario.sections import HEADSET_HEIGHT_M
 
 _USERS = 6
@@ -27,7 +26,7 @@ def _lines(segments: list[Table]) -> np.ndarray:
 
 def _free_floor(tables: Table, columns: list[Column]) -> shapely.Geometry:
     """The floor, less all that stands on it."""
-    room = Room.model_validate(tables["room"])
+    room = validated({"room": tables["room"]}).room
     halves_m = [partition["thickness_m"] / 2 for partition in tables["partitions"]]
     solids = [*shapely.buffer(_lines(tables["partitions"]), halves_m, cap_style="square")]
     solids += [column.footprint for column in columns]

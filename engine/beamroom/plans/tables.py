@@ -1,5 +1,6 @@
 """The scenario's tables for the building: its room, partitions, openings and obstacles."""
 
+import math
 from itertools import groupby
 from typing import Any
 
@@ -57,13 +58,15 @@ def _straightened(edges: np.ndarray) -> np.ndarray:
 def _room(edges: np.ndarray, slabs: list[Slab], height_m: float) -> Table:
     """The outline, with one edge for each straight stretch of one make."""
     first = np.argmin(edges[:, 0] @ (1, 1.001))  # a true corner
-    corners, surfaces = [], []
-    for slab, numbers in groupby(np.roll(np.arange(len(edges)), -first), slabs.__getitem__):
-        starts = _straightened(edges[list(numbers)])[:, 0]
-        corners += rounded(starts)
-        surfaces += [slab._asdict()] * len(starts)
-    if not shapely.Polygon(corners).is_valid:  # two stretches were within millimetres of each other
-        corners, surfaces = rounded(edges[:, 0]), [slab._asdict() for slab in slabs]
+    runs = groupby(np.roll(np.arange(len(edges)), -first), slabs.__getitem__)
+    straight = [(edge, slab) for slab, numbers in runs for edge in _straightened(edges[list(numbers)])]
+    # Where two stretches are within millimetres of each other, straightening can make them cross.
+    for attempt in (straight, list(zip(edges, slabs, strict=True))):
+        kept = [(edge, slab) for edge, slab in attempt if math.dist(*edge) > _STRAIGHT_M]
+        corners = [rounded(edge[0]) for edge, _ in kept]
+        if shapely.Polygon(corners).is_valid:
+            break
+    surfaces = [slab._asdict() for _, slab in kept]
     return {"outline_m": corners, "height_m": height_m, "walls": surfaces[0] if len(set(slabs)) == 1 else surfaces}
 
 

@@ -66,7 +66,8 @@ class Measures(NamedTuple):
 def _usual_thickness(lines: np.ndarray) -> tuple[float, float] | None:
     """Look to both sides from points spread along the lines. A wall's other face is near, and on one side only."""
     size = extent(lines).max()
-    total = lengths(lines).cumsum()
+    length = lengths(lines)
+    total = length.cumsum()
     sampled = np.searchsorted(total, (np.arange(_SAMPLES) + 0.5) / _SAMPLES * total[-1])
     along = directions(lines)
     tree = shapely.STRtree(shapes(lines))
@@ -78,7 +79,7 @@ def _usual_thickness(lines: np.ndarray) -> tuple[float, float] | None:
         met = met[np.abs(cross(along[met], along[number])) < _PARALLEL]
         offsets = cross(along[met], lines[met, 0] - middle) / (along[met] @ along[number])
         near, far = sorted((side * offsets)[side * offsets > size * 1e-5].min(initial=np.inf) for side in (1, -1))
-        if near < size * _WIDEST_PAIR and far > near * _ROOM_TO_WALL:
+        if near < min(size * _WIDEST_PAIR, length[number]) and far > near * _ROOM_TO_WALL:
             # The nearest line may be only that of the plaster, with the other face beyond it.
             is_in_wall = np.abs(offsets) < min(size * _WIDEST_BUNDLE, near * _WALL_TO_PLASTER)
             found.append((near, np.abs(offsets[is_in_wall]).max(initial=near)))

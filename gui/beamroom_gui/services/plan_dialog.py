@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QGridLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QGridLayout, QLineEdit, QWidget
 
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable
@@ -52,10 +52,11 @@ def _unless[Result](stop: threading.Event, work: Callable[[], Result]) -> Result
         return work()
 
 
-def _metres(name: str, low: float, high: float) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(suffix=" m", minimum=low, maximum=high, buttonSymbols=QDoubleSpinBox.ButtonSymbols.NoButtons)
-    box.setAccessibleName(name)
-    return box
+def _typed_metres(text: str) -> float | None:
+    try:
+        return float(text.strip().removesuffix("m").replace(",", "."))
+    except ValueError:
+        return None
 
 
 class PlanDialog(QDialog):
@@ -106,18 +107,19 @@ class PlanDialog(QDialog):
 
     def _make_form(self) -> QFormLayout:
         self.unit = Choice({}, self._choose_unit)
-        self.width_m = _metres("Width", 0, POSSIBLE_SIZE_M[1])
-        self.width_m.setSpecialValueText("not known")
-        self.width_m.setToolTip("Of what is ticked, from left to right. Typing it sets the scale.")
-        self.width_m.valueChanged.connect(self._type_width)
-        self.height_m = _metres("Height", *HEIGHT_RANGE_M)
+        self.width_m = QLineEdit(placeholderText="type it to set the scale")
+        self.width_m.setToolTip("Of what is ticked, from left to right.")
+        self.width_m.textEdited.connect(self._type_width)
+        self.height_m = QDoubleSpinBox(buttonSymbols=QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.height_m.setRange(*HEIGHT_RANGE_M)
         self.height_m.setValue(USUAL_HEIGHT_M)
         self.height_m.valueChanged.connect(self._changed)
         self.floor = Choice({}, self._changed, "Separate plans count from the top left.")
         self._form = form = QFormLayout()
+        form.setSpacing(6)
         form.addRow("&Unit", self.unit)
-        form.addRow("&Width", self.width_m)
-        form.addRow("Ceiling &height", self.height_m)
+        form.addRow("&Width (m)", self.width_m)
+        form.addRow("&Height (m)", self.height_m)
         form.addRow("&Floor", self.floor)
         form.setRowVisible(self.floor, False)
         return form
@@ -145,7 +147,7 @@ class PlanDialog(QDialog):
         stated = f"as the file says: {unit_name(drawing.metres_per_unit)}" if drawing.metres_per_unit else "choose…"
         units = {name: unit for unit, name in UNIT_NAMES.items()}
         self.unit.offer({stated: None, **units, "from the width below": BY_WIDTH}, None)
-        if self.width_m.value():
+        if self.width_m.text():
             self.unit.value = BY_WIDTH
         self._changed()
 
@@ -170,9 +172,14 @@ class PlanDialog(QDialog):
     def _try(self) -> None:
         assert self._drawing
         by_width = self.unit.value == BY_WIDTH
+        width_m = _typed_metres(self.width_m.text()) if by_width else None
+        if by_width and not 0 < (width_m or 0) <= POSSIBLE_SIZE_M[1]:
+            self.verdict.setText(f"Type the plan's width in metres, up to {POSSIBLE_SIZE_M[1]:.0f}.")
+            self.notes.clear()
+            return
         options = Options(
             unit=None if by_width else self.unit.value,
-            width_m=(self.width_m.value() or None) if by_width else None,
+            width_m=width_m,
             height_m=self.height_m.value(),
             floor=self.floor.value,
         )
@@ -188,9 +195,7 @@ class PlanDialog(QDialog):
 
     def _show_width(self, width_m: float) -> None:
         if self.unit.value != BY_WIDTH:
-            self.width_m.blockSignals(True)
-            self.width_m.setValue(width_m)
-            self.width_m.blockSignals(False)
+            self.width_m.setText(f"{width_m:.2f}" if width_m else "")
 
     def _show(self, outcome: _Outcome) -> None:
         result = outcome.result

@@ -56,6 +56,8 @@ class PlanParts(QTreeWidget):
         self.setItemDelegateForColumn(MATERIAL, _MaterialDelegate(self))
         self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.setIndentation(14)
+        # On the theme's transparent trees, Qt paints the boxes black.
+        self.setStyleSheet("QTreeWidget { background: palette(base); } QTreeWidget::item { padding: 3px 0; }")
         header = self.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)

@@ -37,7 +37,7 @@ def test_a_dropped_plan_becomes_a_room(user, tmp_path):
     user.choose(dialog.unit, "centimetres")
     answered(user, dialog)
     assert [text.toPlainText() for text in dialog.preview.dimensions] == ["10.30 m", "8.30 m"]
-    assert dialog.width_m.value() == FLAT_EXTENT_M[0]
+    assert float(dialog.width_m.text()) == FLAT_EXTENT_M[0]
 
     parts = dialog.parts
     walls, furniture = parts.topLevelItem(0), parts.topLevelItem(1)
