@@ -10,7 +10,7 @@ from beamroom.geometry.wall import Vector
 
 _UNIT_CELL = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
 _FEWEST_CELLS = 2  # along a side
-_SPARSEST = 0.05  # of its bounds: an outline that fills less gets fewer cells
+_SPARSEST = 0.005  # of its bounds: an outline that fills less gets fewer cells
 
 
 def _cells(origin: Vector, across: Vector, up: Vector, columns: int, rows: int) -> np.ndarray:

@@ -52,11 +52,6 @@ class Wall:
         x, y, _ = self.right
         return y, 0.0 - x, 0.0
 
-    @cached_property
-    def axis(self) -> int:
-        """The axis that is nearest to the normal: 0 for x, and 1 for y."""
-        return 0 if abs(self.normal[0]) > abs(self.normal[1]) else 1
-
     @property
     def corners(self) -> np.ndarray:
         """The corners (4, 3), anticlockwise from the bottom left as seen from the front."""

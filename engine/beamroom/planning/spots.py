@@ -10,7 +10,7 @@ from beamroom.geometry import UP
 from beamroom.geometry.cells import ceiling_cells, wall_cells, wall_columns
 from beamroom.scenario import Scenario, edited
 from beamroom.scenario.items import Item
-from beamroom.scenario.mounting import HANGING_M
+from beamroom.scenario.mounting import HANGING_M, MOUNTED_M
 from beamroom.scenario.moving import moved
 from beamroom.scenario.overlap import overlapping_panels
 from beamroom.scenario.seating import in_the_open, on_a_wall
@@ -81,6 +81,8 @@ def spots_for(scenario: Scenario, item: Item) -> list[Spot]:
         return [*map(Spot, _open_ceiling(scenario, _CEILING_CELLS))]
     geometry = scenario.geometry
     narrowest_m = scenario.panel_size_m(scenario.irs[item.number])[0] if scenario.radio.listing.is_to_scale else 0
+    if narrowest_m > max(wall.length_m for wall in geometry.all_walls):  # a round room of short facets
+        narrowest_m = 0
     columns = _promising(scenario, wall_columns(geometry, _WALL_COLUMNS, narrowest_m))
     cells = [*wall_cells(columns, _WALL_ROWS, _LOWEST * geometry.height_m)]
     if geometry.height_m - scenario.base_station.position_m[2] >= _FEEDS_CEILING_M:
@@ -105,8 +107,8 @@ def _is_at(scenario: Scenario, item: Item, spot: Spot) -> bool:
     offset = np.subtract(position_of(scenario, item), spot.centre)
     within = sides / lengths_m[:, None] @ offset
     panel_m = np.array(scenario.panel_size_m(scenario.irs[item.number]) if item.kind == "irs" else 0.0)
-    off_face_m = abs(np.cross(*sides) @ offset) / lengths_m.prod()
-    is_on_surface = spot.is_on_ceiling or off_face_m < _SAME_FACE_M
+    before_face_m = np.cross(*sides) @ offset / lengths_m.prod()
+    is_on_surface = spot.is_on_ceiling or -_SAME_FACE_M < before_face_m < MOUNTED_M
     return bool(is_on_surface and (np.abs(within) <= np.maximum(lengths_m, panel_m) / 2).all())
 
 

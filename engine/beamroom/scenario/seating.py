@@ -7,7 +7,7 @@ import numpy as np
 
 from beamroom.geometry import UP, Wall, mount_facing
 from beamroom.geometry.cuboid import UNIT_SQUARE
-from beamroom.geometry.fitting import fit_on_face, fit_on_plan
+from beamroom.geometry.fitting import face_offset_m, fit_on_face, fit_on_plan
 from beamroom.geometry.wall import Vector
 from beamroom.scenario.mounting import DOWN, HANGING_M, MOUNTED_M, panel_facing
 from beamroom.scenario.schema import Scenario
@@ -31,7 +31,7 @@ def _reach_m(scenario: Scenario, panel: Panel, wall: Wall) -> Vector:
         width, height = scenario.panel_size_m(panel)
         return width / 2, 0.0, height / 2
     spread = _spread(scenario, panel, panel.facing_deg)
-    along, towards, up = (spread @ np.transpose((wall.right, wall.normal, UP))).max(0).tolist()
+    along, towards, up = (spread @ np.array([wall.right, wall.normal, UP]).T).max(0).tolist()
     return along, towards, up
 
 
@@ -53,10 +53,19 @@ def _turned(panel: Panel, carrier: Wall | None, wall: Wall) -> Panel:
     return panel.model_copy(update={"facing_deg": (azimuth, elevation)})
 
 
+def _within_outline(scenario: Scenario, panel: Panel) -> Panel:
+    """Bring in a panel that pokes through a neighbouring wall. If nothing helps, the scenario's check names it."""
+    corners = scenario.panel_mount(panel).corners(*scenario.panel_size_m(panel))
+    if scenario.geometry.covers(corners).all() or not scenario.radio.listing.is_to_scale:
+        return panel
+    place = fit_on_plan(scenario.geometry, (corners - panel.position_m)[:, :2], panel.position_m)
+    return panel if place is None else panel.model_copy(update={"position_m": (*place, panel.position_m[2])})
+
+
 def on_a_wall(scenario: Scenario, panel: Panel, point: Sequence[float]) -> Panel:
     """The panel at the nearest place where all of it is on bare wall, on the point's side of a partition.
 
-    One that fits on no wall goes to the middle of the nearest, for the scenario's check to name.
+    One that fits on no wall, as in a round room of short facets, goes before the middle of the nearest.
     """
     geometry = scenario.geometry
     solids = solids_of(scenario)
@@ -77,11 +86,11 @@ def on_a_wall(scenario: Scenario, panel: Panel, point: Sequence[float]) -> Panel
         if place and (way_m := math.dist(place - reach_m[1] * np.array(wall.normal), point)) < least_m - _TIE_M:
             best, least_m = turned.model_copy(update={"position_m": place}), way_m
     if best is None:
-        wall = geometry.all_walls[nearest]
-        width, height = scenario.panel_size_m(panel)
-        level_m = geometry.clamped(point, (width / 2, width / 2, height / 2))[2]
-        return panel.model_copy(update={"position_m": (*wall.point_at(wall.length_m / 2), level_m), "facing_deg": None})
-    return best
+        wall = geometry.facing(nearest, point)
+        level_m = geometry.clamped(point, (0, 0, scenario.panel_size_m(panel)[1] / 2))[2]
+        middle = wall.point_at(wall.length_m / 2, face_offset_m(geometry, nearest))
+        best = panel.model_copy(update={"position_m": (*middle, level_m), "facing_deg": None})
+    return _within_outline(scenario, best)
 
 
 def in_the_open(scenario: Scenario, panel: Panel, point: Sequence[float]) -> Panel:

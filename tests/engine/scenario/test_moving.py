@@ -66,6 +66,20 @@ def test_no_drag_of_anything_leaves_the_room_or_buries_a_panel():
         assert room.covers(shapely.Polygon(moved(VENUE, Item("obstacles"), point, 0).obstacles[0].cuboid.footprint))
 
 
+def test_a_panel_spans_the_short_facets_of_a_round_room():
+    angles = np.linspace(0, 2 * np.pi, 200, endpoint=False)
+    rotunda = validated({"room": {"outline_m": (2 * np.column_stack((np.cos(angles), np.sin(angles)))).tolist()}})
+    scenario = moved(added(rotunda, "irs"), PANEL, (1, 1, 2), 0)
+    assert scenario.irs[0].position_m == pytest.approx((2**0.5, 2**0.5, 2), abs=0.05)
+    assert normal_of(scenario) @ (1, 1, 0) < -1.4
+
+
+def test_an_aimed_panel_stays_inside_a_sharp_corner():
+    panel = {"position_m": (15, -0.66, 2), "facing_deg": (30, 0)}
+    wedge = validated({"room": {"outline_m": [(0, 0), (20, -1), (20, 1)]}, "irs": [panel]})
+    assert moved(wedge, PANEL, (0, 0, 2), 0).irs[0].position_m[0] < 2
+
+
 def test_a_long_obstacle_reaches_the_wall_that_it_lies_along():
     level = edited(VENUE, {"obstacles.0.angle_deg": 0})
     assert moved(level, Item("obstacles"), (8, 5, 1.5), 0).obstacles[0].centre_m == (8, 3.8, 1.5)
