@@ -79,9 +79,9 @@ def route_by_panel(frame: Frame, links: Links, user: int, panel: int) -> Route:
     """The way by one panel. The head's part in its losses is taken at the panel's centre."""
     passing = 1.0
     if isinstance(scene := frame.scene, Scene):
-        facing = scene.facing(frame.poses.gaze_deg)[user]
-        centre = np.array(scene.scenario.irs[panel].position_m)
-        passing = head_clearance(frame.poses.head_m[user], facing, centre, scene.scenario.radio.head_loss_db)
+        facing = tuple(scene.facing(frame.poses.gaze_deg)[user])
+        centre = scene.scenario.irs[panel].position_m
+        passing = head_clearance(tuple(frame.poses.head_m[user]), facing, centre, scene.scenario.radio.head_loss_db)
     hop_db = links.panel_blocked_db[user, panel]
     head_db = min(-20 * math.log10(passing), hop_db)
     return Route(panel, links.panel_db[user, panel], links.feed_blocked_db[panel] + hop_db - head_db, head_db)
