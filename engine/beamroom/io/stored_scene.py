@@ -1,5 +1,7 @@
 """The scenario and the head traces within a file."""
 
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import h5py
@@ -93,13 +95,19 @@ def read_scene(file: h5py.File, folder: Path) -> Scene:
 
 
 def save_scene(scene: Scene, name: str, path: Path) -> None:
-    """Write the scenario with its traces, and nothing solved."""
+    """Write the scenario with its traces and its backdrop, and nothing solved. This file is not for sharing."""
     with writing_result(path, Settings(), channels=False) as writer:
         writer.describe(scene, path.parent)
         writer.file.attrs["name"] = name
+        if backdrop := scene.scenario.backdrop:
+            writer.file.attrs["backdrop"] = json.dumps(backdrop.model_dump())
 
 
 def load_scene(path: Path) -> tuple[Scene, str]:
     """The scene and the name that `save_scene` wrote."""
     with opened(path) as file:
-        return read_scene(file, path.parent), text(file.attrs["name"])
+        scene = read_scene(file, path.parent)
+        if "backdrop" in file.attrs:
+            backdrop = json.loads(text(file.attrs["backdrop"]))
+            scene = replace(scene, scenario=edited(scene.scenario, {"backdrop": backdrop}))
+        return scene, text(file.attrs["name"])
