@@ -32,10 +32,16 @@ def with_partitions(scenario: Scenario, points: Sequence[np.ndarray], make: Mapp
     return edited(scenario, {"partitions": [*scenario.partitions, *drawn]})
 
 
+def is_still_to_trace(scenario: Scenario) -> bool:
+    """Whether a picture lies over a room that is only a box."""
+    return scenario.backdrop is not None and scenario.room.outline_m is None and not scenario.partitions
+
+
 class _Move:
     """Taking things from one outline to another."""
 
-    def __init__(self, before: Room, after: Room) -> None:
+    def __init__(self, before: Room, after: Room, takes_all: bool) -> None:
+        self.takes_all = takes_all
         self.before = unchecked_geometry(before, (), ())
         self.after = unchecked_geometry(after, (), ())
 
@@ -46,15 +52,17 @@ class _Move:
     def standing[Thing: (User, Obstacle, Panel, BaseStation)](self, thing: Thing) -> Thing:
         key = "centre_m" if isinstance(thing, Obstacle) else "position_m"
         point = getattr(thing, key)
-        if self.after.contains(point):
+        if self.after.contains(point) and not self.takes_all:
             return thing
-        return thing.model_copy(update={key: (*tidy(self._in_proportion(point)), point[2])})
+        return thing.model_copy(update={key: (*tidy(self._in_proportion(point).round(2)), point[2])})
 
     def mounted[Thing: (Panel, BaseStation)](self, thing: Thing, width_m: float) -> Thing:
         point = np.array(thing.position_m[:2])
         was_gap_m, gap_m = (nearest_points(ends_of(each), point)[1].min() for each in (self.before, self.after))
-        if was_gap_m > HANGING_M or (gap_m <= JOINED_M and self.after.contains(thing.position_m)):
+        if was_gap_m > HANGING_M:
             return self.standing(thing)
+        if gap_m <= JOINED_M and not self.takes_all:
+            return thing
         places, gaps_m = nearest_points(ends_of(self.after), self._in_proportion(thing.position_m))
         ends = ends_of(self.after)[gaps_m.argmin()]
         place = tidy(carried(places[gaps_m.argmin()], ends, ends, width_m / 2))
@@ -65,10 +73,11 @@ def with_outline(scenario: Scenario, points: Sequence[np.ndarray]) -> Scenario:
     """A room of another outline, whose walls are all made like the first of the old one.
 
     What it leaves outside takes the same place in proportion, and what was on the old outline goes onto the new.
+    A first tracing has nothing to do with the old room, and so takes everything along.
     """
     surface = edges_of(scenario.room)[0][1]
     room = room_with(scenario.room, [(tidy(point), surface) for point in points])
-    move = _Move(scenario.room, room)
+    move = _Move(scenario.room, room, takes_all=is_still_to_trace(scenario))
     return refitted(
         scenario,
         room=room,

@@ -48,11 +48,15 @@ def carried(point: np.ndarray, old: np.ndarray, new: np.ndarray, margin_m: float
 
 def _followed(end: np.ndarray, far_end: np.ndarray, old: np.ndarray, new: np.ndarray) -> np.ndarray:
     """Where a partition's end goes when the wall on which it rests moves. It keeps its direction if it can."""
-    beside = carried(end, old, new, 0)
-    off_line = beside - nearest_points(new[None], beside)[0][0]
-    met = meeting(far_end, end - far_end, new + off_line)
-    is_on_wall = met is not None and nearest_points((new + off_line)[None], met)[1][0] <= JOINED_M
-    return met if met is not None and is_on_wall else beside
+    offset_m, normal = (end - old[0]) @ across(unit(old[1] - old[0])), across(unit(new[1] - new[0]))
+    line = new + offset_m * normal
+    if abs((end - line[0]) @ normal) < SHORTEST_WALL_M:  # the wall has only changed its length
+        return end
+    met = meeting(far_end, end - far_end, line)
+    if met is None or nearest_points(line[None], met)[1][0] > JOINED_M:
+        return carried(end, old, new, 0)
+    is_overrun = (met - far_end) @ (end - far_end) < 0
+    return far_end if is_overrun else met
 
 
 def _has_length(segment: np.ndarray) -> bool:

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import shapely
 from pydantic import ValidationError
 
 from beamroom.common.errors import InputError
@@ -18,9 +19,11 @@ from beamroom.scenario.mistakes import error_from
 from beamroom.scenario.parts import tidy
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.seating import dragged
+from beamroom.scenario.sections import Panel
 
 Edge = tuple[PlanPoint, str | Surface]  # where an outer wall starts, and what it is made of
 
+_TOUCHING_M = 0.04  # a head this near the outline is in the wall
 _WELL_INSIDE_M = 0.3  # from the outline, for what has to be moved in
 
 
@@ -50,21 +53,25 @@ def room_with(room: Room, edges: Sequence[Edge]) -> Room:
         raise InputError(f"That would give an outline which {cause.replace('must be', 'is not')}.") from None
 
 
-def _moved_in(point: Vector, geometry: Geometry) -> Vector:
-    if geometry.contains(point):
-        return point
-    margin_m = 0 if geometry.covers(np.array(point)) else _WELL_INSIDE_M
-    x, y, z = geometry.clamped(point, (margin_m, margin_m, 0))
+def _well_inside(point: Vector, geometry: Geometry) -> Vector:
+    x, y, z = geometry.clamped(point, (_WELL_INSIDE_M, _WELL_INSIDE_M, 0))
     return *tidy((x, y)), z
+
+
+def _moved_in(point: Vector, geometry: Geometry) -> Vector:
+    return point if geometry.contains(point) else _well_inside(point, geometry)
 
 
 def _places_inside(draft: Scenario) -> dict[str, Any]:
     """The changes that bring the people, the station, the panels and the obstacles into the room."""
     geometry = draft.geometry
     places = {"base_station.position_m": draft.base_station.position_m}
-    places |= {f"users.{n}.position_m": user.position_m for n, user in enumerate(draft.users)}
     places |= {f"obstacles.{n}.centre_m": box.centre_m for n, box in enumerate(draft.obstacles)}
     changes: dict[str, Any] = {key: new for key, old in places.items() if (new := _moved_in(old, geometry)) != old}
+    heads = np.array([user.position_m for user in draft.users])
+    is_on_outline = shapely.dwithin(geometry.polygon.exterior, shapely.points(heads[:, :2]), _TOUCHING_M)
+    for n in np.flatnonzero(is_on_outline | ~geometry.covers(heads)).tolist():
+        changes[f"users.{n}.position_m"] = _well_inside(draft.users[n].position_m, geometry)
     for n, panel in enumerate(draft.irs):
         if not geometry.contains(panel.position_m) or (draft.radio.listing.is_to_scale and draft.sticks_out(panel)):
             changes[f"irs.{n}"] = dragged(draft, panel, _moved_in(panel.position_m, geometry))
@@ -83,3 +90,13 @@ def refitted(scenario: Scenario, **tables: Any) -> Scenario:
     openings = tuple(compress(openings, unchecked_geometry(room, partitions, openings).hosts))
     draft = draft.model_copy(update={"partitions": partitions, "openings": openings})
     return edited(draft, _places_inside(draft))
+
+
+def with_panel_facing(scenario: Scenario, number: int, facing_deg: Any) -> Scenario:
+    """Aim a panel, or with None lay it flat. One on a wall stands off as far as it must to turn."""
+    try:
+        panel = Panel.model_validate(dict(scenario.irs[number]) | {"facing_deg": facing_deg})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise error_from({**first, "loc": ("irs", number, *first["loc"])}) from None
+    return edited(scenario, {f"irs.{number}": dragged(scenario, panel, panel.position_m)})

@@ -21,6 +21,7 @@ from beamroom.scenario.building import PLAIN_LOSS_DB
 from beamroom.scenario.items import Item, items
 from beamroom.scenario.mounting import array_facing, panel_facing
 from beamroom.scenario.parts import Part, PartKind
+from beamroom.scenario.refitting import with_panel_facing
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.document import Edit
 from beamroom_gui.state.editing import say_what_went
@@ -63,7 +64,7 @@ def _rounded(values: Sequence[float]) -> list[float]:
 def _entries(scenario: Scenario) -> list[Subject]:
     """The first wall, partition and opening each stand for all of their kind."""
     building: list[Subject] = [*map(Part, _GROUPS), "backdrop"]
-    return [*_SECTIONS, *items(scenario), *(subject for subject in building if is_in(scenario, subject))]
+    return [*_SECTIONS, *(subject for subject in building if is_in(scenario, subject)), *items(scenario)]
 
 
 def _entry_for(subject: Subject) -> Subject:
@@ -137,6 +138,8 @@ class Inspector(QFrame):
         return Fields(section, keys, self._effective_values(subject), partial(self._with_value, subject))
 
     def _with_value(self, subject: Item | str, scenario: Scenario, key: str, value: Any) -> Scenario:
+        if key == "facing_deg" and isinstance(subject, Item) and subject.kind == "irs":
+            return with_panel_facing(scenario, subject.number, value)
         changes = {key: value}
         if key == "position_m" and isinstance(subject, Item) and subject.kind == "users":
             changes["at_s"] = round(self.session.playback.time_s, 6)
