@@ -65,6 +65,10 @@ class Driver:
         self.press(widget, pixel)
         self.release()
 
+    def double_click(self, widget, pixel):
+        self.move(widget, pixel)
+        QTest.mouseDClick(self.window.windowHandle(), Qt.LeftButton, pos=self._pointer)
+
     def drag(self, widget, *path, release=True):
         self.press(widget, path[0])
         for start, end in pairwise(path):
@@ -95,6 +99,13 @@ class Driver:
 
     def key(self, key, modifiers=Qt.NoModifier):
         QTest.keyClick(self.window.windowHandle(), key, modifiers)
+
+    def type(self, text):
+        for letter in text:
+            self.key(letter)
+
+    def floor_pixel(self, x, y):
+        return self.window.room.camera.project(np.array([x, y, 0.0]))[0]
 
     def enter(self, editor, text):
         editor.setFocus()

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox
 
 import beamroom
 from beamroom.scenario import built_in_names
 from beamroom.scenario.items import items
+from beamroom.scenario.parts import Part, count_of, segment_of
 from beamroom.simulation.frames import simulate
 from beamroom_gui.widgets.controls import Choice
 from beamroom_gui.widgets.form import NumberBox
@@ -29,8 +31,11 @@ KEYS = [
     Qt.Key_Period,
     Qt.Key_Plus,
     Qt.Key_BracketRight,
+    Qt.Key_Backspace,
+    Qt.Key_Return,
 ]
 TYPED = ["0", "-1", "1", "2", "3", "0,5", "1e9", "1e-9", "nan", "abc", ""]
+TOOLS = ["partitions"] * 3 + ["outline", "corner", "door", "window", "scale", "slide"]
 # They take seconds or minutes, so the monkey mostly cuts them short.
 LONG = {"place_irs", "place_station", "export_replay", "thorough"}
 WINDOWS = {"decide", "compare", "train", "powered-irs", "edge-caching", "digital-twin"}
@@ -49,6 +54,8 @@ class Monkey:
         beamroom.export(folder / "run.h5", folder / "channels.npz")
         (folder / "cut.h5").write_bytes((folder / "run.h5").read_bytes()[:3000])
         (folder / "bad.toml").write_text("radio.powr_dbm = 3\n")
+        Image.radial_gradient("L").save(folder / "plan.png")
+        Image.radial_gradient("L").save(folder / "plan.pdf")
         shutil.copy(ROOT / "examples" / "zero_forcing.py", folder)
         self.fixed = [dataset, ROOT / "tests/fixtures/snapshot-1.h5", folder / "missing.toml"]
         monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (str(self._any_file()), ""))
@@ -61,6 +68,9 @@ class Monkey:
         self._answering.start()
         self.actions = {
             self.drag: 16,
+            self.drag_a_wall: 8,
+            self.draw: 8,
+            self.trace: 1,
             self.type_a_number: 14,
             self.command: 20,
             self.undo_or_redo: 10,
@@ -99,15 +109,65 @@ class Monkey:
         item = self.random.choice(items(self.session.document.scenario))
         start = room.pixel_of(item).clip(0, (room.canvas.width() - 1, room.canvas.height() - 1))
         self.user.drag(room.canvas, start, self._somewhere_in(room.canvas), release=False)
-        if self.random.random() < 0.25:  # with the button still down
-            self.random.choice([self.key, self.undo_or_redo, self.command, self.open])()
+        self._perhaps_interrupt(0.25)  # with the button still down
         self.user.release()
         return item
 
+    def _any_part(self):
+        geometry = self.session.document.scenario.geometry
+        kinds = [kind for kind in ("walls", "partitions", "openings", "corners") if count_of(geometry, kind)]
+        return Part(kind := self.random.choice(kinds), self.random.randrange(count_of(geometry, kind)))
+
+    def _pixel_on(self, part):
+        canvas = self.window.room.canvas
+        place = segment_of(self.session.document.scenario.geometry, part).mean(0)
+        return self.user.floor_pixel(*place).clip(0, (canvas.width() - 1, canvas.height() - 1))
+
+    def _take_up(self, tool):
+        self.window.menus.actions[tool].trigger()
+        self.window.redraw()
+        self.user.qtbot.wait(1)  # for the strip of tools to take its place
+        self.window.redraw()
+
+    def _perhaps_interrupt(self, chance):
+        if self.random.random() < chance:
+            self.random.choice([self.key, self.undo_or_redo, self.command, self.open])()
+
+    def drag_a_wall(self):
+        self._take_up("select")
+        canvas = self.window.room.canvas
+        start = self._pixel_on(part := self._any_part())
+        if self.random.random() < 0.2:
+            self.user.double_click(canvas, start)
+            return part, "twice"
+        self.user.drag(canvas, start, start + 0.3 * (self._somewhere_in(canvas) - start), release=False)
+        self._perhaps_interrupt(0.25)
+        self.user.release()
+        return part
+
+    def draw(self):
+        self._take_up(tool := self.random.choice(TOOLS))
+        canvas = self.window.room.canvas
+        for _ in range(self.random.randint(1, 4)):
+            on_a_wall = self._pixel_on(self._any_part())
+            self.user.click(canvas, on_a_wall if self.random.random() < 0.6 else self._somewhere_in(canvas))
+            if self.random.random() < 0.25:
+                self.user.type(self.random.choice(["2", "3,5", "40", "1e9", "0"]))
+                self.user.key(Qt.Key_Return)
+            self._perhaps_interrupt(0.1)
+        self.user.key(self.random.choice([Qt.Key_Return, Qt.Key_Escape, Qt.Key_Backspace]))
+        if self.random.random() < 0.8:
+            self._take_up("select")
+        return tool
+
+    def trace(self):
+        self.window.backdrops.open(self.folder / self.random.choice(["plan.png", "plan.pdf", "cut.h5"]))
+
     def type_a_number(self):
-        self.session.selection.select(
-            self.random.choice([*items(self.session.document.scenario), "room", "radio", "video", "audience"])
-        )
+        scenario = self.session.document.scenario
+        sections = [name for name in ("room", "radio", "video", "audience", "backdrop") if getattr(scenario, name)]
+        parts = [self._any_part() for _ in range(4)]
+        self.session.selection.select(self.random.choice([*items(scenario), *sections, *parts]))
         self.window.redraw()
         if boxes := self._visible(NumberBox):
             box = self.random.choice(boxes)
@@ -168,6 +228,7 @@ class Monkey:
         session, window = self.session, self.window
         self.user.qtbot.waitUntil(lambda: not window.file_work.busy, timeout=60_000)
         session.playback.set_playing(False)
+        window.room.drafting.choose("select")  # a chain of walls is a gesture, and nothing is recorded during one
         if session.solving.settings.solver == "ao-sdr" or session.solving.settings.device == "cuda":
             session.solving.change_settings(solver="fast", device="auto")
         self.user.qtbot.waitUntil(lambda: not session.solving.busy, timeout=120_000)

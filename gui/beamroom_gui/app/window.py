@@ -168,7 +168,7 @@ class MainWindow(QMainWindow):
         self.shelf = Shelf(data / "snapshots", session.document, self.snapshots, self.overlay, self.file_work)
         self.audience = AudiencePanel(session, self.datasets, self.file_work)
         self.convergence = Convergence(session.playback, session.solving)
-        self.status = Status(session, self.room.camera.flat)
+        self.status = Status(session, self.room.camera)
         self.menus = Menus(self.menuBar(), self._commands(), session.document, session.playback)
         self.transport = Transport(session, self.menus.actions, self.datasets, self.solvers)
         self.inspector = Inspector(session, self.link_study, self.menus.actions)

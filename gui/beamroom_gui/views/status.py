@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStatusBar
 
 from beamroom.model.metrics import METRICS
 from beamroom.model.objectives import UTILITY
+from beamroom.plotting.camera import Camera
 from beamroom.simulation.frames import Frame, solver_notes
 from beamroom.simulation.summary import figures_of_frame
 from beamroom.solvers.settings import objective_of
@@ -18,6 +19,7 @@ from beamroom_gui.widgets.theme import DARK, Theme
 _MOST_USERS_NAMED = 6
 _NOTABLE_SKIPPING = 0.15  # of the slots
 _ROUNDING = 1e-6  # in utility
+_HINT = "Drag people, the IRS, the base station or an obstacle."
 _WIDEST_FIGURES = {
     "utility": "Utility 00000.0",
     "served": "000 of 000 served",
@@ -98,13 +100,11 @@ def _figures_of(frame: Frame | None) -> dict[str, str]:
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session, is_flat: bool) -> None:
+    def __init__(self, session: Session, camera: Camera) -> None:
         super().__init__(sizeGripEnabled=False)
         self.session = session
         self.theme = DARK
-        self._hint = "Drag people, the IRS, the base station or an obstacle."
-        if not is_flat:
-            self._hint += " Drag the floor to turn the room."
+        self._camera = camera
         self.setContentsMargins(8, 0, 8, 0)
         self.words = Line()
         self.addWidget(self.words, 1)
@@ -125,7 +125,8 @@ class Status(QStatusBar):
         if said:
             self.words.show_text("  ".join(texts), getattr(theme, said[0].tone))
         else:
-            self.words.show_text(self._hint, theme.muted)
+            motion = "pan" if self._camera.is_plan else "turn the room"
+            self.words.show_text(f"{_HINT} Drag the floor to {motion}.", theme.muted)
         self.words.setToolTip("\n".join(texts))
         self.figures["model"].show_text(document.scene.model.label, theme.text)
         self.figures["airtime"].show_text(f"{100 * document.scenario.airtime:.3g}% airtime", theme.text)

@@ -51,6 +51,7 @@ class Drafting(QObject):
         self._also_framed: list[np.ndarray] = []
         self._pressed_at: np.ndarray | None = None
         self._is_dragged = False
+        self._is_second_click = False
         session.document.opened.connect(self._start_afresh)
 
     @property
@@ -59,7 +60,7 @@ class Drafting(QObject):
 
     @property
     def is_on(self) -> bool:
-        return self.camera.is_plan and self.session.document.has_room
+        return bool(self.camera.is_plan) and self.session.document.has_room
 
     @property
     def is_drawing(self) -> bool:
@@ -148,13 +149,12 @@ class Drafting(QObject):
         pointer = self._follow(event)
         if pointer is None:
             return False
-        if self.typed and isinstance(self.tool, AddingOpenings):
+        if self.typed and not self.tool.points:  # the width of a door needs no Enter
             self._enter()
         self.typed = ""
-        if event.type() == QMouseEvent.Type.MouseButtonDblClick:
-            self.tool.double_click(pointer)
-            return self.is_drawing
-        if is_taken := self.tool.press(pointer):
+        self._is_second_click = event.type() == QMouseEvent.Type.MouseButtonDblClick
+        # A second press on a wall may yet be a drag, but it never draws a second point.
+        if is_taken := (self._is_second_click and self.is_drawing) or self.tool.press(pointer):
             self._pressed_at = np.array(event.position().toTuple())
             self._is_dragged = False
         return is_taken
@@ -176,13 +176,17 @@ class Drafting(QObject):
         if self.is_pressed:
             self._pressed_at = None
             self.tool.release(self._is_dragged)
+            if self._is_second_click and not self._is_dragged and self.tool.pointer:
+                self.tool.double_click(self.tool.pointer)
             self._note_change()
 
     def wants(self, event: QKeyEvent) -> bool:
         """Whether a key is the tool's, even if it is also a shortcut."""
         if not self.is_on:
             return False
-        if event.key() == Qt.Key.Key_Backspace or event.matches(QKeySequence.StandardKey.Undo):
+        if event.key() == Qt.Key.Key_Backspace:  # one too many must not delete the selection
+            return self.is_drawing
+        if event.matches(QKeySequence.StandardKey.Undo):
             return bool(self.typed or self.tool.points)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
             return self.is_drawing or self.is_pressed

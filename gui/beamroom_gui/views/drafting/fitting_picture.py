@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from beamroom.scenario import edited
+from beamroom.scenario.drawing import is_still_to_trace
 from beamroom.scenario.parts import tidy
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.drafting.marks import Marks
@@ -53,8 +54,7 @@ class Scaling(_PictureTool):
             return
         width_m = round(scenario.backdrop.width_m * length_m / math.dist(*self.points), 4)
         if self.document.edit("Scale the picture", partial(edited, changes={"backdrop.width_m": width_m})):
-            is_still_to_trace = scenario.room.outline_m is None and not scenario.partitions
-            self.hand_over("outline" if is_still_to_trace else "select")
+            self.hand_over("outline" if is_still_to_trace(scenario) else "select")
 
     def paint(self, marks: Marks, typed: str, typed_m: float | None) -> None:
         ends = np.array([*self.points, *([self.pointer.point] if self.pointer else [])][:2])

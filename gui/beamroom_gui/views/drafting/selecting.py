@@ -14,7 +14,6 @@ from beamroom.scenario.parts import (
     corner_point,
     corners_at,
     ends_of,
-    nearest_points,
     opening_ends_of,
     segment_of,
     unit,
@@ -144,7 +143,7 @@ class Selecting(Tool):
         if part.kind == "corners":
             part = Part("corners", int(np.linalg.norm(ends_of(geometry) - place, axis=2).argmin()))
         elif part.kind != "openings":
-            part = wall_part(geometry, int(nearest_points(ends_of(geometry), place)[1].argmin()))
+            part = wall_part(geometry, int(np.linalg.norm(ends_of(geometry).mean(1) - place, axis=1).argmin()))
         if part != self.session.selection.subject:
             self.session.selection.select(part)
 

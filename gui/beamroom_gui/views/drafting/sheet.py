@@ -13,11 +13,13 @@ from beamroom_gui.views.drafting.lengths import typed_length_m
 from beamroom_gui.views.drafting.marks import Marks
 from beamroom_gui.views.drafting.plan_picture import PlanPicture
 from beamroom_gui.widgets.controls import smaller
-from beamroom_gui.widgets.theme import DARK, Theme
+from beamroom_gui.widgets.theme import DARK, Theme, see_through
 
 _MOST_HANDLES = 200  # more would hide the plan
 _MOST_DIMENSIONS = 30
 _SELECTED_PX = 4
+_ABOUT_THE_PICTURE = ("scale", "outline")  # tools for which the present room is only in the way
+_VEIL_OPACITY = 0.9
 
 
 def _inward_ends(geometry: Geometry) -> np.ndarray:
@@ -75,7 +77,10 @@ class Sheet(QWidget):
         pixels = drafting.camera.project(np.column_stack((corners, np.zeros(len(corners)))))[0]
         if self._is_new("ink", drafting.picture, pixels.tolist(), self.size(), self._theme, self.devicePixelRatioF()):
             self._inked = self._ink(drafting.picture, pixels)
-        marks.painter.setOpacity(backdrop.opacity)
+        is_alone = drafting.tool_name in _ABOUT_THE_PICTURE
+        if is_alone:
+            marks.painter.fillRect(self.rect(), see_through(self._theme.backdrop, _VEIL_OPACITY))
+        marks.painter.setOpacity(1 if is_alone else backdrop.opacity)
         marks.painter.drawImage(0, 0, self._inked)
         marks.painter.setOpacity(1)
 
@@ -98,7 +103,7 @@ class Sheet(QWidget):
 
     def _paint_walls(self, marks: Marks, geometry: Geometry, is_editing: bool) -> None:
         """The outline has its handles and dimensions always, and the partitions while walls are being edited."""
-        if self._drafting.tool_name in ("scale", "outline"):
+        if self._drafting.tool_name in _ABOUT_THE_PICTURE:
             return
         ends = _inward_ends(geometry)
         outer = len(geometry.walls)

@@ -156,6 +156,7 @@ class RoomView(QWidget):
             self.stage.draw(sight, self.camera)
             self._arrange_labels(sight)
         self.sheet.redraw(self.theme)
+        self.labels.setVisible(not self.drafting.is_drawing)  # they would hide what is to be clicked
         self._show_cursor()
 
     def _show_cursor(self) -> None:
