@@ -112,7 +112,7 @@ class Camera:
 
     @property
     def is_plan(self) -> bool:
-        return self.elevation >= _PLAN_FROM_DEG
+        return bool(self.elevation >= _PLAN_FROM_DEG)
 
     @property
     def _focal_px(self) -> float:

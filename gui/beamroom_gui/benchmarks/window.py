@@ -109,8 +109,12 @@ def _first_map_ms(window: MainWindow) -> float:
     window.session.playback.set_playing(False)
     run_until(lambda: window.session.solving.settled)
     swaps: list[float] = []
-    room = window.room
-    watch = _canvas(window).frameSwapped.connect(lambda: room.sight.heat and swaps.append(time.perf_counter()))
+
+    def swapped() -> None:
+        if window.room.sight.heat:
+            swaps.append(time.perf_counter())
+
+    watch = _canvas(window).frameSwapped.connect(swapped)
     began = time.perf_counter()
     window.maps.choose(MapChoice("snr"))
     run_until(lambda: swaps)

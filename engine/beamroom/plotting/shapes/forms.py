@@ -145,7 +145,7 @@ class Plate(Named):
     @property
     def is_level(self) -> bool:
         """Whether it is nearer to lying than to standing."""
-        return abs(self.normal[2]) > 0.5**0.5
+        return bool(abs(self.normal[2]) > 0.5**0.5)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

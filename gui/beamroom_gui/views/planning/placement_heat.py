@@ -22,7 +22,7 @@ Cells = list[tuple[np.ndarray, float]]  # the corners and the value of each
 
 def _on_the_ceiling(cells: np.ndarray, values: np.ndarray, geometry: Geometry) -> Cells:
     """The cells, cut off at the outline."""
-    within = shapely.intersection(shapely.polygons(cells[..., :2]), geometry.polygon)
+    within = [shapely.Polygon(corners[:, :2]) & geometry.polygon for corners in cells]
     return [
         (corners, value)
         for region, value in zip(within, values, strict=True)

@@ -73,7 +73,7 @@ class FlatStage(QWidget):
 
     def _kept_ground(self, sight: Sight, camera: Camera) -> QImage:
         """The floor, its map and the walls. Thousands of walls are too slow to paint for every frame."""
-        building = [shape for shape in self.shapes if isinstance(shape, Floor | Walls)]
+        building: list[Shape] = [shape for shape in self.shapes if isinstance(shape, Floor | Walls)]
         view = camera.state.tolist(), camera.viewport.tolist(), self.size(), self.devicePixelRatioF()
         if self._is_new("ground", building, sight.heat, sight.theme, view):
             self._ground = self._blank()

@@ -6,6 +6,7 @@ import numpy as np
 
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
+from beamroom.plotting.patches import Patches
 from beamroom.plotting.plate_patches import picture_cells
 from beamroom.plotting.shapes import Plate
 from beamroom_gui.views.room.meshes import BOX, SQUARE, Batch
@@ -32,7 +33,7 @@ class Plates:
 
     def _draw_signs(self, plates: list[Plate], palette: Palette, camera: Camera) -> None:
         """Draw them over the ceiling, so that nothing in the room covers them."""
-        layers = []
+        layers: list[Patches] = []
         for plate in plates:
             for layer in palette.sign(plate, camera.pixel_m):
                 level_m = camera.room[2] + _CLEAR_M * (len(layers) + 1)
