@@ -15,6 +15,7 @@ MAX_WALLS = 4_096  # the outline's edges and the partitions
 MAX_OPENINGS = 1_024
 MAX_BOUNCES = 3
 MAX_BITRATES = 64
+MAX_LOOKAHEAD_MS = 5_000
 MAX_SLOTS = 1_000_000
 MAX_CHANNEL_ENTRIES = 2**27  # of the two hops by way of the panels, which then take 1 GB
 

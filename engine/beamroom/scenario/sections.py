@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from beamroom.scenario import limits
 from beamroom.scenario.channel_models import CHANNEL_MODELS, DEFAULT_SUBBANDS, DEFAULT_TURNS, Listing
 from beamroom.scenario.fields import AnyCase, Count, Number, OneOf, Point, Section
+from beamroom.scenario.predictors import HOLD, PredictorName
 
 SPEED_OF_LIGHT = 299_792_458.0
 HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
@@ -221,6 +222,21 @@ class Video(Section):
     content: Content = Field(
         "shared", title="Content", description="One video for all, or a picture for each player, as in a game."
     )
+    lookahead_ms: Number = Field(
+        0.0,
+        ge=0,
+        le=limits.MAX_LOOKAHEAD_MS,
+        title="Lookahead",
+        description="Tiles are chosen from the gaze that is known this long before they are seen.",
+    )
+    margin_deg: Number = Field(
+        0.0,
+        ge=-30,
+        le=180,
+        title="View margin",
+        description="Added to each side of the predicted view. A wider one misses less, and sends more tiles.",
+    )
+    predictor: PredictorName = Field(HOLD, title="Predictor", description="Of the gaze, where there is a lookahead.")
 
     @field_validator("bitrates_mbps")
     @classmethod
@@ -234,6 +250,11 @@ class Video(Section):
     @property
     def tiles(self) -> int:
         return self.tile_rows * self.tile_columns
+
+    @property
+    def is_forecast(self) -> bool:
+        """Whether the tiles that are sent may be other than those in view."""
+        return bool(self.lookahead_ms or self.margin_deg)
 
     @property
     def window_fits(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +17,11 @@ from beamroom.model.schedule import Schedule, schedule_of
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
+from beamroom.simulation.forecasting import poses_with_forecast
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
+from beamroom.video.view_area import missed_share
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,13 @@ class Frame:
         """(N,) each user's SNR with all their station's power and antennas, adding the paths' powers."""
         offset_db = self.links.network.budget_offset_db if self.links.network else 0
         return self.links.total_db + self.scene.model.budget_db(self.slot) + offset_db
+
+    @cached_property
+    def missed_view(self) -> np.ndarray:
+        """(N,) the share of each user's true view, by solid angle, that lies outside their tiles."""
+        if self.poses.forecast is None:
+            return np.zeros(len(self.requests))
+        return missed_share(self.poses.gaze_deg, self.poses.forecast.tiles, self.scene.video)
 
     def on_grid(self, by_tile: np.ndarray) -> np.ndarray:
         """Values (..., tiles of all the pictures), added up over the pictures."""
@@ -93,7 +102,7 @@ def set_up(scene: AnyScene, settings: Settings, slot: int) -> tuple[Problem, Set
     """Prepare a slot for solving. Overlapping panels are refused here, so that a file with them still opens."""
     if isinstance(scene, Scene):
         refuse_overlap(scene.scenario)
-    poses = scene.poses(slot)
+    poses = poses_with_forecast(scene, slot)
     problem, truth, links = problem_seen(scene, slot, poses, settings)
     return problem, Setup(scene, settings, slot, poses, links, truth)
 

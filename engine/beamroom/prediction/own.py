@@ -1,0 +1,52 @@
+"""A predictor that the user wrote: `predict(past_deg, times_s, lookahead_s)`. Its answers are checked."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from beamroom.common.errors import InputError, naming
+from beamroom.prediction.predictor import Prediction, Predictor
+from beamroom.prediction.simple import relative_deg
+from beamroom.solvers.user.own_code import running
+from beamroom.video.sphere import to_degrees, to_vectors
+
+PAST_S = 3.0
+_SAMPLES_PER_S = 20
+
+type Function = Callable[[np.ndarray, np.ndarray, float], Any]
+
+
+def _checked(answer: Any, viewers: int) -> np.ndarray:
+    wanted = f"a longitude and a latitude in degrees for each viewer, with the shape ({viewers}, 2)"
+    try:
+        gaze_deg = np.asarray(answer, float)
+    except TypeError, ValueError, RuntimeError:
+        raise InputError(f"it should return {wanted}, not this {type(answer).__name__}") from None
+    if gaze_deg.shape != (viewers, 2):
+        raise InputError(f"it should return {wanted}, not {'None' if answer is None else gaze_deg.shape}")
+    if not np.isfinite(gaze_deg).all():
+        raise InputError("it returned NaN or infinity")
+    return to_degrees(to_vectors(*gaze_deg.T))
+
+
+class Own(Predictor):
+    times_s = np.arange(-PAST_S * _SAMPLES_PER_S, 1) / _SAMPLES_PER_S
+
+    def __init__(self, function: Function, name: str, file: Path | None = None) -> None:
+        self._function = function
+        self._name = name
+        self._file = file
+
+    def _running(self) -> AbstractContextManager[None]:
+        return running(self._file.resolve()) if self._file else nullcontext()
+
+    def predict(self, past: np.ndarray, lookahead_s: float) -> Prediction:
+        past_deg = to_degrees(past)
+        past_deg = past_deg[:, -1:] + relative_deg(past_deg)
+        with naming(self._name):
+            with self._running():
+                answer = self._function(past_deg, self.times_s.copy(), lookahead_s)
+            return Prediction(_checked(answer, len(past)))

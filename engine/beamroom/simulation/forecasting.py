@@ -1,0 +1,45 @@
+"""A slot's tiles, chosen from the gaze that was known `video.lookahead_ms` before it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from beamroom.prediction.margin import tiles_within
+from beamroom.prediction.registry import predictor_named
+from beamroom.scenario.poses import Forecast, Poses
+from beamroom.simulation.scene import AnyScene, Scene
+from beamroom.video.sphere import slerp, to_vectors
+from beamroom.video.synthetic import synthetic_gaze
+
+
+def _gaze_vectors(scene: Scene, times_s: np.ndarray) -> np.ndarray:
+    """(N, times, 3) where the users look at these times of the traces."""
+    if scene.recording:
+        samples = zip(*(scene.recording.traces[viewer].around(times_s) for viewer in scene.viewers), strict=True)
+        gaze = slerp(*map(np.array, samples))
+    else:
+        gaze = synthetic_gaze(scene.scenario.seed, scene.viewers, times_s)
+    for n, user in enumerate(scene.scenario.users):
+        if user.gaze_deg:
+            gaze[n] = to_vectors(*user.gaze_deg)
+    return gaze
+
+
+def forecast_of(scene: Scene, slot: int, gaze_deg: np.ndarray) -> Forecast:
+    """The slot's forecast. Its true gaze serves only where there is no lookahead."""
+    video = scene.video
+    if not video.lookahead_ms:
+        return Forecast(gaze_deg, tiles_within(gaze_deg, video, video.margin_deg))
+    predictor = predictor_named(video.predictor)
+    lookahead_s = video.lookahead_ms / 1e3
+    past = _gaze_vectors(scene, scene.trace_time_s(slot) - lookahead_s + predictor.times_s)
+    prediction = predictor.predict(past, lookahead_s)
+    return Forecast(prediction.gaze_deg, prediction.tiles(video, video.margin_deg))
+
+
+def poses_with_forecast(scene: AnyScene, slot: int) -> Poses:
+    """The true poses, which the radio sees, and the forecast if the tiles are not just those in view."""
+    poses = scene.poses(slot)
+    if not (isinstance(scene, Scene) and scene.video.is_forecast):
+        return poses
+    return replace(poses, forecast=forecast_of(scene, slot, poses.gaze_deg))
