@@ -20,6 +20,7 @@ from beamroom.io.foreign import reading_notes
 from beamroom.io.problems import count_problems, read_problems, read_truths, refuse_stored_overlap
 from beamroom.io.solutions import read_solutions
 from beamroom.io.sources import Source, open_scene
+from beamroom.io.viewings import read_viewings
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
 from beamroom.model.constraints import violations
@@ -31,6 +32,7 @@ from beamroom.scenario import limits
 from beamroom.simulation.frames import Frame, problem_of, simulate, simulate_all, solver_notes
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary
+from beamroom.simulation.viewing import viewing_of
 from beamroom.solvers.paper import AO, ao
 from beamroom.solvers.relaxation.finish import finish
 from beamroom.solvers.relaxation.slot import Scaled, Slot
@@ -141,7 +143,7 @@ def run(
 
         def take(outcome: tuple[Frame, Problem]) -> None:
             frame, problem = outcome
-            summary.add(problem, frame.solution, frame.metrics)
+            summary.add(problem, frame.solution, frame.metrics, viewing_of(frame))
             if writer:
                 writer.add_frame(frame, problem)
 
@@ -208,6 +210,7 @@ def solve_file(
     slots = count_problems(path)
     refuse_stored_overlap(path)
     notes = set(reading_notes(path))
+    viewings = read_viewings(path)
     if out:
         claim(Path(out), RESULT, [Path(path)], force)
 
@@ -233,7 +236,7 @@ def solve_file(
         writer = stack.enter_context(writing_result(Path(out), settings, channels=True)) if out else None
 
         def take(outcome: tuple[Problem, Solution, Metrics]) -> None:
-            summary.add(*outcome)
+            summary.add(*outcome, next(viewings))
             if writer:
                 writer.add(*outcome)
 
@@ -246,6 +249,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> ScoreRepo
     """Check stored solutions against their problems. The figures count only the tiles that arrive."""
     summary = Summary()
     slots = count_problems(problems)
+    viewings = read_viewings(problems)
     broken: dict[str, Violation] = {}
     with (
         closing(read_problems(problems)) as asked,
@@ -254,7 +258,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> ScoreRepo
     ):
         for slot, ((problem, found), truth) in enumerate(zip(pairs, truths, strict=False)):
             progress.checkpoint()
-            summary.add(problem, found, evaluate(problem, found, truth))
+            summary.add(problem, found, evaluate(problem, found, truth), next(viewings))
             for name, detail in violations(problem, found):
                 first = Violation(constraint=name, first=f"slot {slot}: {detail}", slots=[])
                 broken.setdefault(name, first)["slots"].append(slot)

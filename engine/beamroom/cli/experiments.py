@@ -79,8 +79,10 @@ def resumable(folder: Path) -> Iterator[None]:
 
 def _show(results: Results, folder: Path, metrics: list[str], as_json: bool) -> None:
     from beamroom.experiments.charts import caption
+    from beamroom.model.metrics import METRICS
 
     print_notes(results.description["notes"])
+    print_notes(caveat.format(**results.description) for name in metrics if (caveat := METRICS[name].caveat))
     if as_json:
         print_json({**results.report(), "folder": str(folder)})
     else:

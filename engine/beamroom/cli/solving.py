@@ -75,17 +75,41 @@ def _setting_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
         yield "scene", f"{figures['channel_model']} model, {figures['audience']}"
 
 
+def _mean(figures: Mapping[str, Any], name: str, style: str, unit: str = "") -> str:
+    return f"{figures[name]:{style}}{unit} (5th percentile {figures[f'p5_{name}']:{style}})"
+
+
+def glitch_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+    from beamroom.model.glitches import resolution_note
+
+    words = f"{figures['time_in_glitch']:.1%} of the players' time"
+    if figures["glitches_per_minute"] is None:
+        yield "glitches", f"{words}; they are not counted, since the slots are not known to follow each other"
+        return
+    counts = (
+        f"{figures['glitches_per_minute']:.3g} a minute for each player, the longest {figures['longest_glitch_s']:g} s"
+    )
+    yield "glitches", f"{counts}, {words}" if figures["time_in_glitch"] else "none"
+    yield "", resolution_note(figures["shortest_visible_glitch_s"])
+
+
 def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
-    yield "utility", f"{figures['utility']:.1f}"
-    yield "served", f"{figures['served']:.1%} of users"
+    yield "utility", _mean(figures, "utility", ".1f")
+    yield "served", _mean(figures, "served", ".1%", " of users")
     if figures["lost"] > 0:
         yield "lost", f"{figures['lost']:.1%} of the planned bits miss their window"
     if figures["saturated"] > 0:
         yield "saturated", f"{figures['saturated']:.0%} of slots have every tile at the top"
     yield "each headset", _each_user(figures["headset_mbps"])
+    yield "  5th percentile", _each_user(figures["user_p5_headset_mbps"])
     yield "a tile in view", _each_user(figures["user_bitrate_mbps"])
-    yield "sum-rate", f"{figures['sum_rate']:.1f} bit/s/Hz ({figures['distinct_rate']:.1f} of distinct bits)"
-    yield "common rate", f"{figures['common_rate']:.2f} bit/s/Hz"
+    yield "  5th percentile", _each_user(figures["user_p5_bitrate_mbps"])
+    yield from glitch_rows(figures)
+    yield (
+        "sum-rate",
+        _mean(figures, "sum_rate", ".1f", " bit/s/Hz") + f", {figures['distinct_rate']:.1f} of distinct bits",
+    )
+    yield "common rate", _mean(figures, "common_rate", ".2f", " bit/s/Hz")
     yield "turns", f"{figures['turns']:.3g} in a window"
     if figures.get("airtime"):
         yield "airtime", f"{100 * figures['airtime']:.3g}%"

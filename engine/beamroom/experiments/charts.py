@@ -6,7 +6,7 @@ from beamroom.plotting.chart import Chart, Point
 from beamroom.scenario.keys import key_label
 
 _WIDE_SPREAD = 30  # the ratio of the highest mean to the lowest, past which an axis may turn logarithmic
-_NOT_RECORDED = "These runs are from before this figure was recorded. Run the experiment again for it"
+_NOT_RECORDED = "These runs are from before this figure was recorded, or too short for it. Run the experiment again"
 
 
 def caption(results: Results) -> str:

@@ -24,6 +24,7 @@ from beamroom.scenario import Scenario
 from beamroom.simulation.frames import simulate_all, solver_notes
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary, SummaryFigures, middle_rung
+from beamroom.simulation.viewing import viewing_of
 from beamroom.solvers.registry import BUILT_IN
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, load
@@ -55,7 +56,7 @@ def measure(run: Run) -> SummaryFigures:
     """Solve a run's slots, and return its figures."""
     summary = Summary(run.target_mbps)
     for frame, problem in simulate_all(run.scene, run.slots, run.settings, workers=1):
-        summary.add(problem, frame.solution, frame.metrics)
+        summary.add(problem, frame.solution, frame.metrics, viewing_of(frame)._replace(is_excerpt=True))
     return summary.figures()
 
 

@@ -40,9 +40,9 @@ class Cell:
     replicates: Mapping[int, Mapping[str, Any]]  # the figures of the finished ones, by number
 
     def lacks(self, metric: str) -> bool:
-        """Whether the runs are from before this figure was recorded."""
+        """Whether the runs are from before this figure was recorded, or too short to have it."""
         needed = FIGURES[metric].lowest_of or metric
-        return any(needed not in run for run in self.replicates.values())
+        return any(run.get(needed) is None for run in self.replicates.values())
 
     def users(self, figure: str) -> range:
         """The users of a figure that has a value for each."""

@@ -10,19 +10,20 @@ from beamroom.common import progress
 from beamroom.common.threads import in_order
 from beamroom.experiments.experiment import replicate
 from beamroom.experiments.results import Cell
-from beamroom.model.metrics import METRICS, SolvedSlot
+from beamroom.model.metrics import METRICS
 from beamroom.model.objectives import Figures
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame, simulate
 from beamroom.simulation.scene import AnyScene, Scene, with_room
-from beamroom.simulation.summary import figures_of_frame
+from beamroom.simulation.summary import figures_of_frame, solved_slot
+from beamroom.simulation.viewing import frame_symptoms
 from beamroom.solvers.registry import DEFAULT
 from beamroom.solvers.settings import Settings
 
 FRESH = 1_000_000  # draws from this number on are kept for scoring what a search has chosen
 REPORTED = ("mean_headset_mbps", "worst_headset_mbps", "served", "utility", "worst_user_mbps")
 _BY_USER = ("headset_mbps", "user_bitrate_mbps")
-_MEASURED = (*Figures._fields, "saturated", "mean_headset_mbps", "top_tile_mbps", *_BY_USER)
+_MEASURED = (*Figures._fields, "saturated", "mean_headset_mbps", "top_tile_mbps", "time_in_glitch", *_BY_USER)
 _MEAN_DECIMALS = 9  # so that the order of a sum cannot settle a tie
 
 SlotFigures = dict[str, Any]  # by their names in the table of metrics; those by user are arrays
@@ -56,9 +57,9 @@ def figures_of(frame: Frame, target_mbps: float | None = None) -> SlotFigures:
     figures: SlotFigures = dict(figures_of_frame(frame, _MEASURED))
     for name in _BY_USER:
         figures[name] = np.array(figures[name])
+    figures["symptoms"] = frame_symptoms(frame)
     if target_mbps is not None:
-        slot = SolvedSlot(frame.requests, frame.solution, frame.metrics, figures["top_tile_mbps"], target_mbps)
-        figures["time_at_target"] = METRICS["time_at_target"].measure(slot)
+        figures["time_at_target"] = METRICS["time_at_target"].measure(solved_slot(frame, target_mbps))
     return figures
 
 

@@ -222,6 +222,11 @@ class Video(Section):
     content: Content = Field(
         "shared", title="Content", description="One video for all, or a picture for each player, as in a game."
     )
+    headset_target_mbps: Annotated[Number, Field(ge=0, le=1e9)] | None = Field(
+        None,
+        title="Headset target",
+        description="A player who gets less has a glitch. Unset, any served slot meets it.",
+    )
     lookahead_ms: Number = Field(
         0.0,
         ge=0,

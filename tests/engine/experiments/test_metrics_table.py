@@ -13,8 +13,9 @@ import pytest
 from beamroom import play, run
 from beamroom.experiments.results import Cell, Verdict
 from beamroom.model.metrics import FIGURES
-from beamroom.model.metrics.gathering import LongestStreak, Quantile, Statistic
+from beamroom.model.metrics.gathering import LongestStreak, Statistic
 from beamroom.model.metrics.manual import with_current_table
+from beamroom.model.metrics.percentiles import Quantile
 from beamroom.simulation.summary import SummaryFigures, figures_of_frame
 
 MANUAL = Path(__file__).parents[3] / "docs/commands.md"

@@ -6,8 +6,9 @@ To add one, declare a `Metric` in a file of its own, and list it in METRICS. The
 
 from collections import ChainMap
 
-from beamroom.model.metrics import fairness, headsets, runs, service, streams, tiles
+from beamroom.model.metrics import fairness, glitches, headsets, runs, service, streams, tiles
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
+from beamroom.model.metrics.percentiles import fifth_percentile
 from beamroom.model.metrics.solved_slot import SolvedSlot
 
 
@@ -18,14 +19,22 @@ def _by_name(*metrics: Metric) -> dict[str, Metric]:
 # Each is one number for a run, which experiments compare and draw.
 METRICS = _by_name(
     headsets.MEAN,
+    headsets.FIFTH_PERCENTILE,
     headsets.WORST,
+    glitches.PER_MINUTE,
+    glitches.LONGEST,
+    glitches.TIME_IN_GLITCH,
     service.UTILITY,
+    fifth_percentile(service.UTILITY),
     fairness.GEOMETRIC_MEAN,
     fairness.LOWEST,
     service.SERVED,
+    fifth_percentile(service.SERVED),
     streams.SUM_RATE,
+    fifth_percentile(streams.SUM_RATE),
     streams.DISTINCT_RATE,
     streams.COMMON_RATE,
+    fifth_percentile(streams.COMMON_RATE),
     streams.TURNS,
     tiles.MEAN,
     tiles.WORST,
@@ -39,12 +48,17 @@ METRICS = _by_name(
 # What else a run reports: lists with a number for each user, and what the metrics are read against.
 DETAILS = _by_name(
     headsets.BY_USER,
+    fifth_percentile(headsets.BY_USER, "user_p5_headset_mbps"),
+    glitches.BY_USER,
     tiles.BY_USER,
+    fifth_percentile(tiles.BY_USER, "user_p5_bitrate_mbps"),
     tiles.RANKED,
     tiles.RANKED_SPREAD,
     runs.MEDIAN_SOLVE_TIME,
     runs.LIFTED,
     runs.SLOTS,
+    glitches.DURATION,
+    glitches.SHORTEST_VISIBLE,
     runs.TARGET,
     runs.TOP_OF_LADDER,
 )

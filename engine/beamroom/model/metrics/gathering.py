@@ -1,13 +1,11 @@
 """The ways in which a metric's values in each slot become one figure for a run."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import Any, Protocol
 
 import numpy as np
 
 Figure = float | list[float] | None  # as JSON holds it
-_COUNTED_DECIMALS = 3  # values that agree this far are counted as one
 
 
 class Gatherer(Protocol):
@@ -103,23 +101,6 @@ class Statistic:
         if not np.isfinite(self._values).all():
             return None
         return float(self._statistic(self._values))
-
-
-class Quantile:
-    """A quantile over every slot's entries, or 0 if there are none. It counts the values, so as not to keep them."""
-
-    def __init__(self, fraction: float) -> None:
-        self._fraction = fraction
-        self._counts: Counter[float] = Counter()
-
-    def add(self, values: np.ndarray) -> None:
-        self._counts.update(values.round(_COUNTED_DECIMALS).tolist())
-
-    def figure(self) -> float:
-        if not self._counts:
-            return 0.0
-        values, counts = np.array(sorted(self._counts.items())).T
-        return float(np.quantile(values, self._fraction, weights=counts, method="inverted_cdf"))
 
 
 class LongestStreak:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from beamroom.model.metrics.gathering import LowestUser, MeanOverUsers
 from beamroom.model.metrics.metric import FROM_ZERO, Metric
+from beamroom.model.metrics.percentiles import fifth_percentile
 
 BY_USER = Metric(
     name="headset_mbps",
@@ -22,6 +23,7 @@ MEAN = replace(
     gather=MeanOverUsers,
     user_row=None,
 )
+FIFTH_PERCENTILE = fifth_percentile(MEAN, "p5_headset_mbps", over="users and slots")
 WORST = replace(
     MEAN,
     name="worst_headset_mbps",

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from numpy.typing import ArrayLike
-
 from beamroom.model.metrics.gathering import Gatherer, Mean
 from beamroom.model.metrics.solved_slot import SolvedSlot
 
@@ -39,13 +37,14 @@ class Metric:
     capped_by: str | None = None  # the figure of the same run that this one cannot pass
     higher_is_better: bool = True
 
-    measure: Callable[[SolvedSlot], ArrayLike]  # its value in one slot
+    measure: Callable[[SolvedSlot], object]  # its value in one slot, which its gatherer takes
     gather: Callable[[], Gatherer] = Mean  # how the slots' values become the run's
     lowest_of: str | None = None  # the list by user, if this is the figure of the user with the lowest mean
 
     is_usual: bool = True  # whether it is printed and drawn without being asked for
     leads: bool = False  # whether its column comes first in a table
     axis_label: str | None = None  # on a chart, in place of `label`; it may hold {target_mbps}
+    caveat: str | None = None  # said when an experiment is asked for it; it may hold {slots}
     may_span_decades: bool = False  # whether a chart's axis turns logarithmic for a wide spread
     user_row: str | None = None  # for a list by user: its rows' name in an experiment's CSV, which holds {user}
 

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from beamroom.model.metrics.gathering import LowestUser, MeanOverUsers, Quantile
+from beamroom.model.metrics.gathering import LowestUser, MeanOverUsers
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, Metric
+from beamroom.model.metrics.percentiles import FIFTH, Quantile
 from beamroom.model.metrics.solved_slot import SolvedSlot
 
 _ROUNDING = 1e-9  # a mean of tiles that are all at the target may fall this fraction short of it
@@ -58,7 +59,7 @@ FIFTH_PERCENTILE = replace(
     title="5th percentile, one tile",
     meaning="the 5th percentile of a tile's bitrate, over users and slots (not a mean)",
     measure=lambda slot: slot.delivered.bitrate_mbps[slot.is_asking],
-    gather=partial(Quantile, 0.05),
+    gather=partial(Quantile, FIFTH),
 )
 RANKED = replace(
     _ONE_TILE,
