@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-import mitsuba
+import mitsuba  # type: ignore[import-not-found]
 import numpy as np
 import shapely
-from sionna import rt
+from sionna import rt  # type: ignore[import-not-found]
 
 from beamroom.channels.links import decibels
 from beamroom.geometry import Slab, Wall
