@@ -104,6 +104,8 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     yield "  5th percentile", _each_user(figures["user_p5_headset_mbps"])
     yield "a tile in view", _each_user(figures["user_bitrate_mbps"])
     yield "  5th percentile", _each_user(figures["user_p5_bitrate_mbps"])
+    if figures["missed_view"] > 0:
+        yield "missed view", f"{figures['missed_view']:.2%}, with {figures['tiles_sent']:.2f} tiles for each user"
     yield from glitch_rows(figures)
     yield (
         "sum-rate",

@@ -22,6 +22,8 @@ class SummaryFigures(TypedDict):
     glitches_per_minute: float | None
     longest_glitch_s: float | None
     time_in_glitch: float
+    missed_view: float
+    tiles_sent: float
     utility: float
     p5_utility: float
     fair_quality_mbps: float
@@ -45,6 +47,7 @@ class SummaryFigures(TypedDict):
     headset_mbps: list[float]
     user_p5_headset_mbps: list[float]
     user_glitches_per_minute: list[float] | None
+    user_missed_view: list[float]
     user_bitrate_mbps: list[float]
     user_p5_bitrate_mbps: list[float]
     ranked_bitrate_mbps: list[float]

@@ -11,7 +11,7 @@ def viewing_of(frame: Frame) -> Viewing:
     if not isinstance(frame.scene, Scene):
         return Viewing(frame.slot)
     video = frame.scene.video
-    return Viewing(frame.slot, video.slot_s, video.headset_target_mbps)
+    return Viewing(frame.slot, video.slot_s, video.headset_target_mbps, frame.missed_view)
 
 
 def frame_symptoms(frame: Frame) -> np.ndarray:

@@ -6,7 +6,7 @@ To add one, declare a `Metric` in a file of its own, and list it in METRICS. The
 
 from collections import ChainMap
 
-from beamroom.model.metrics import fairness, glitches, headsets, runs, service, streams, tiles
+from beamroom.model.metrics import fairness, glitches, headsets, prediction, runs, service, streams, tiles
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
 from beamroom.model.metrics.percentiles import fifth_percentile
 from beamroom.model.metrics.solved_slot import SolvedSlot
@@ -24,6 +24,8 @@ METRICS = _by_name(
     glitches.PER_MINUTE,
     glitches.LONGEST,
     glitches.TIME_IN_GLITCH,
+    prediction.MISSED_VIEW,
+    prediction.TILES_SENT,
     service.UTILITY,
     fifth_percentile(service.UTILITY),
     fairness.GEOMETRIC_MEAN,
@@ -50,6 +52,7 @@ DETAILS = _by_name(
     headsets.BY_USER,
     fifth_percentile(headsets.BY_USER, "user_p5_headset_mbps"),
     glitches.BY_USER,
+    prediction.BY_USER,
     tiles.BY_USER,
     fifth_percentile(tiles.BY_USER, "user_p5_bitrate_mbps"),
     tiles.RANKED,
