@@ -12,6 +12,7 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import ARRAYS, headed, mark
+from beamroom.io.forecasts import MISSED
 from beamroom.io.layout import MARGINS, MAX_WHOLE_BYTES, dataset, opened, row_blocks, solution_flags, text, unit_of
 from beamroom.io.problems import read_problems
 from beamroom.io.rebuilding import ChannelsLost
@@ -166,6 +167,8 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     for name, quantity in STORED.items():
         if not lacks_metric(file, name):
             nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
+    if MISSED in file:
+        nodes["missed_view"] = dataset(file, MISSED, (slots, None))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
     of_all_slots = {"lifted": 1} if solution_flags(file)["lifted"] else {}
     for first in range(0, slots, _ROWS):

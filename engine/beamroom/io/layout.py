@@ -66,6 +66,7 @@ FLAGS = ("lifted", "cap_per_stream")  # attributes of /solution, each set if it 
 _UNITS = {
     "beams": "sqrt(W)",
     "phases": "rad",
+    "missed_view": "fraction",
     "_seconds": "s",
     "_db": "dB",
     "_deg": "degree",

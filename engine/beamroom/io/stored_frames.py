@@ -11,6 +11,7 @@ import numpy as np
 from beamroom.channels.links import Links
 from beamroom.common.errors import InputError, naming
 from beamroom.io import version1
+from beamroom.io.forecasts import read_predicted, stored_forecast
 from beamroom.io.layout import (
     GROUPS,
     UNDER_NOUM,
@@ -125,6 +126,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
         node.dtype.itemsize * math.prod(node.shape[1:]) for each in groups.values() for node in each.values()
     )
     networks = read_networks(file, scene.size.users, scene.size.elements, rows)
+    predicted = read_predicted(file, scene, rows)
     for block in row_blocks(range(len(slots))[rows], row_bytes):
         read = {group: _read_group(group, nodes, block, scene.size.users) for group, nodes in groups.items()}
         for row, slot in enumerate(slots[block]):
@@ -134,5 +136,6 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
             if len(measured) < len(GROUPS["metrics"]):
                 measured |= version1.derived_metrics(constants, requests, solution, measured)
             metrics = Metrics(**measured, headset_mbps=headset_mbps(measured["bitrate_mbps"], requests))
-            poses, links = Poses(**read["poses"][row]), Links(**read["links"][row], network=next(networks))
+            poses = Poses(**read["poses"][row], forecast=stored_forecast(next(predicted), requests, scene))
+            links = Links(**read["links"][row], network=next(networks))
             yield Frame(scene, settings, slot, poses, requests, links, solution, metrics)

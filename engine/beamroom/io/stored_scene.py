@@ -12,6 +12,7 @@ from beamroom.io.layout import opened, short_dataset, text, version_of
 from beamroom.io.trace_location import follow
 from beamroom.io.writer import writing_result
 from beamroom.scenario import ONE_TURN_ONE_BAND, Audience, edited, from_toml
+from beamroom.scenario.predictors import as_stored, file_of
 from beamroom.scenario.toml_file import MAX_BYTES
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
@@ -80,6 +81,8 @@ def read_stored_scene(file: h5py.File, folder: Path) -> Scene:
         raise InputError("/scenario should be one string of TOML")
     with naming("/scenario"):
         scenario = from_toml(text(stored[()]), folder)
+    if file_of(scenario.video.predictor):
+        scenario = edited(scenario, {"video.predictor": as_stored(scenario.video.predictor)})
     if version_of(file) == 1:
         scenario = edited(scenario, ONE_TURN_ONE_BAND)
     recording = _recording(file)
@@ -99,6 +102,7 @@ def save_scene(scene: Scene, name: str, path: Path) -> None:
     with writing_result(path, Settings(), channels=False) as writer:
         writer.describe(scene, path.parent)
         writer.file.attrs["name"] = name
+        writer.file.attrs["predictor"] = json.dumps(scene.video.predictor)
         if backdrop := scene.scenario.backdrop:
             writer.file.attrs["backdrop"] = json.dumps(backdrop.model_dump())
 
@@ -107,6 +111,9 @@ def load_scene(path: Path) -> tuple[Scene, str]:
     """The scene and the name that `save_scene` wrote."""
     with opened(path) as file:
         scene = read_scene(file, path.parent)
+        if "predictor" in file.attrs:
+            predictor = json.loads(text(file.attrs["predictor"]))
+            scene = replace(scene, scenario=edited(scene.scenario, {"video.predictor": predictor}))
         if "backdrop" in file.attrs:
             backdrop = json.loads(text(file.attrs["backdrop"]))
             scene = replace(scene, scenario=edited(scene.scenario, {"backdrop": backdrop}))

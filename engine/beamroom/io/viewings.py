@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+from beamroom.io.forecasts import read_missed
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import opened
 from beamroom.io.stored_frames import read_slots
@@ -17,6 +18,8 @@ def read_viewings(path: str | Path) -> Iterator[Viewing]:
     if not is_foreign(path):
         with opened(path) as file:
             if "scenario" in file and "slot" in file:
-                video = read_stored_scene(file, path.parent).scenario.video
-                return (Viewing(slot, video.slot_s, video.headset_target_mbps) for slot in read_slots(file))
+                scene = read_stored_scene(file, path.parent)
+                video = scene.video
+                slots = zip(read_slots(file), read_missed(file, scene), strict=False)
+                return (Viewing(slot, video.slot_s, video.headset_target_mbps, missed) for slot, missed in slots)
     return map(Viewing, count())

@@ -14,6 +14,7 @@ from beamroom.common.errors import InputError
 from beamroom.common.files import printable, replacing
 from beamroom.common.outputs import Kind
 from beamroom.io.columns import Column
+from beamroom.io.forecasts import FORECAST_AXES, forecast_row
 from beamroom.io.layout import (
     CONSTANTS,
     FLAGS,
@@ -111,7 +112,7 @@ class ResultWriter:
 
     def add_frame(self, frame: Frame, problem: Problem) -> None:
         """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
-        row: dict[str, Any] = {"slot": frame.slot} | network_row(frame.links.network)
+        row: dict[str, Any] = {"slot": frame.slot} | network_row(frame.links.network) | forecast_row(frame)
         for group in ("metrics", "poses", "links"):
             row |= _by_path(group, getattr(frame, group))
         self._add(problem, frame.requests, frame.solution, row)
@@ -165,7 +166,7 @@ class ResultWriter:
             values = [row[path] for row in self._rows]
             if path not in self._columns:
                 group, _, name = path.rpartition("/")
-                axes = self._axes[group][name] if group else ""
+                axes = FORECAST_AXES.get(path) or (self._axes[group][name] if group else "")
                 self._columns[path] = Column(self.file, path, axes, values, most_chunk_slots)
             self._columns[path].write(self._written, values)
         self._written += len(self._rows)
