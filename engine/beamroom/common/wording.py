@@ -6,3 +6,6 @@ from collections.abc import Sequence
 def listed(parts: Sequence[str]) -> str:
     """As in "a, b and c"."""
     return " and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:])))
+
+
+STORED = " (stored)"  # ends the name of a solver or a predictor that is known only from a file's results

@@ -1,5 +1,6 @@
 """A predictor that the user wrote: `predict(past_deg, times_s, lookahead_s)`. Its answers are checked."""
 
+import threading
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -8,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
-from beamroom.prediction.predictor import Prediction, Predictor
+from beamroom.prediction.predictor import LONGEST_PAST_S, Prediction, Predictor
 from beamroom.prediction.simple import relative_deg
-from beamroom.solvers.user.own_code import running
+from beamroom.solvers.user.own_code import function_in, running
 from beamroom.video.sphere import to_degrees, to_vectors
 
-PAST_S = 3.0
 _SAMPLES_PER_S = 20
+# Slots are prepared on several threads. The user's code need not be safe on them, and nor is redirecting its prints.
+_one_at_a_time = threading.RLock()
 
 type Function = Callable[[np.ndarray, np.ndarray, float], Any]
 
@@ -33,7 +35,7 @@ def _checked(answer: Any, viewers: int) -> np.ndarray:
 
 
 class Own(Predictor):
-    times_s = np.arange(-PAST_S * _SAMPLES_PER_S, 1) / _SAMPLES_PER_S
+    times_s = np.arange(-LONGEST_PAST_S * _SAMPLES_PER_S, 1) / _SAMPLES_PER_S
 
     def __init__(self, function: Function, name: str, file: Path | None = None) -> None:
         self._function = function
@@ -47,6 +49,11 @@ class Own(Predictor):
         past_deg = to_degrees(past)
         past_deg = past_deg[:, -1:] + relative_deg(past_deg)
         with naming(self._name):
-            with self._running():
+            with _one_at_a_time, self._running():
                 answer = self._function(past_deg, self.times_s.copy(), lookahead_s)
             return Prediction(_checked(answer, len(past)))
+
+
+def own_predictor(file: Path, function: str) -> Own:
+    with _one_at_a_time:
+        return Own(function_in(file, function), f"{file}:{function}", file)

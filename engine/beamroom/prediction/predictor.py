@@ -8,6 +8,8 @@ import numpy as np
 from beamroom.prediction.margin import tiles_within
 from beamroom.scenario import Video
 
+LONGEST_PAST_S = 3.0  # that any predictor is shown
+
 
 @dataclass(frozen=True, eq=False)
 class Prediction:

@@ -1,11 +1,11 @@
 """The predictors, by name."""
 
 from beamroom.common.errors import InputError
-from beamroom.prediction.own import Own
+from beamroom.common.wording import STORED
+from beamroom.prediction.own import own_predictor
 from beamroom.prediction.predictor import Predictor
 from beamroom.prediction.simple import Hold, Linear
-from beamroom.scenario.predictors import HOLD, LINEAR, STORED, file_of
-from beamroom.solvers.user.own_code import function_in
+from beamroom.scenario.predictors import HOLD, LINEAR, file_of
 
 
 def predictor_named(name: str) -> Predictor:
@@ -18,5 +18,5 @@ def predictor_named(name: str) -> Predictor:
         raise InputError(f"{name}: a result's own predictor is never run by itself; set video.predictor to go on")
     file = file_of(name)
     if file and file.function:
-        return Own(function_in(file.path, file.function), name, file.path)
+        return own_predictor(file.path, file.function)
     raise InputError(f"{name}: there is no trained predictor yet")

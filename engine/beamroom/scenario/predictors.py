@@ -7,8 +7,9 @@ from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator
 
+from beamroom.common.wording import STORED
+
 HOLD, LINEAR, LEARNED = BUILT_IN_PREDICTORS = ("hold", "linear", "learned")
-STORED = " (stored)"  # ends the name of a solver or a predictor that is known only from a file's results
 
 _FILE = re.compile(r"(?P<file>.+\.py):(?P<function>\w+)|(?P<trained>.+\.safetensors)", re.IGNORECASE)
 
@@ -33,6 +34,11 @@ def with_path(name: str, change: Callable[[Path], Path]) -> str:
     """The predictor's name, with any path in it changed."""
     file = file_of(name)
     return file._replace(path=change(file.path)).name if file else name
+
+
+def in_full(name: str) -> str:
+    """The name with its file's whole path, so that a process in another folder finds it."""
+    return with_path(name, Path.resolve)
 
 
 def label_of(name: str) -> str:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, field_validator
 from beamroom.scenario import limits
 from beamroom.scenario.channel_models import CHANNEL_MODELS, DEFAULT_SUBBANDS, DEFAULT_TURNS, Listing
 from beamroom.scenario.fields import AnyCase, Count, Number, OneOf, Point, Section
-from beamroom.scenario.predictors import HOLD, PredictorName
+from beamroom.scenario.predictors import HOLD, PredictorName, file_of
 
 SPEED_OF_LIGHT = 299_792_458.0
 HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
@@ -260,6 +260,11 @@ class Video(Section):
     def is_forecast(self) -> bool:
         """Whether the tiles that are sent may be other than those in view."""
         return bool(self.lookahead_ms or self.margin_deg)
+
+    @property
+    def runs_own_predictor(self) -> bool:
+        file = file_of(self.predictor)
+        return bool(self.lookahead_ms and file and file.function)
 
     @property
     def window_fits(self) -> bool:

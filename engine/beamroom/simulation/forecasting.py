@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from beamroom.prediction.margin import tiles_within
+from beamroom.prediction.predictor import LONGEST_PAST_S
 from beamroom.prediction.registry import predictor_named
 from beamroom.scenario.poses import Forecast, Poses
 from beamroom.simulation.scene import AnyScene, Scene
+from beamroom.solvers.user import own_code
 from beamroom.video.sphere import slerp, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
 
@@ -43,3 +45,17 @@ def poses_with_forecast(scene: AnyScene, slot: int) -> Poses:
     if not (isinstance(scene, Scene) and scene.video.is_forecast):
         return poses
     return replace(poses, forecast=forecast_of(scene, slot, poses.gaze_deg))
+
+
+def start_predicting(scene: AnyScene) -> None:
+    """Begin a job: load the predictor, and the user's own code anew, since what it read may have changed."""
+    if scene.video.runs_own_predictor:
+        own_code.forget()
+    if scene.video.lookahead_ms:
+        predictor_named(scene.video.predictor)
+
+
+def seen_from_s(scene: Scene, slot: int) -> float:
+    """The earliest time of the traces on which the slot's tiles can depend."""
+    lookahead_s = scene.video.lookahead_ms / 1e3
+    return scene.trace_time_s(slot) - (lookahead_s + LONGEST_PAST_S if lookahead_s else 0)

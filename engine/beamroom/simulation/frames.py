@@ -17,7 +17,7 @@ from beamroom.model.schedule import Schedule, schedule_of
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
-from beamroom.simulation.forecasting import poses_with_forecast
+from beamroom.simulation.forecasting import poses_with_forecast, start_predicting
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
@@ -135,6 +135,7 @@ def simulate_all(
 ) -> Iterator[tuple[Frame, Problem]]:
     """Solve the slots as one job. Each comes with the problem that its solver saw."""
     check_size(scene.size.elements, settings)
+    start_predicting(scene)
     warm_up(*compiled_parts(settings))
     return solve_all(slots, partial(set_up, scene, settings), conclude, settings, workers)
 

@@ -1,6 +1,7 @@
 """The solvers, by name. To add one, declare a `Solver` in a file of its own, and list it in BUILT_IN."""
 
 from beamroom.common.errors import InputError
+from beamroom.common.wording import STORED
 from beamroom.solvers.fast import FAST
 from beamroom.solvers.paper import AO, AO_SDR
 from beamroom.solvers.policies import GRAIL, SUPERVISED, trained_file
@@ -9,7 +10,6 @@ from beamroom.solvers.user import own_function
 
 BUILT_IN = {solver.name: solver for solver in (FAST, AO, AO_SDR, GRAIL, SUPERVISED)}
 DEFAULT = FAST
-STORED = " (stored)"  # ends the name of a solver that is known only from a file's results
 
 
 def _stored(name: str) -> Solver | None:
