@@ -21,6 +21,8 @@ from beamroom.experiments.sharing import origin_digest, shown_values, without_fo
 from beamroom.experiments.variants import Variant, with_changes
 from beamroom.io.trace_location import for_sharing
 from beamroom.scenario import Scenario
+from beamroom.scenario.predictors import file_of
+from beamroom.simulation.forecasting import seen_from_s, start_predicting
 from beamroom.simulation.frames import simulate_all, solver_notes
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary, SummaryFigures, middle_rung
@@ -71,13 +73,16 @@ def code_digest() -> bytes:
 def run_key(run: Run) -> str:
     """A digest of all that the run depends on. The user's own code may depend on anything, so its keys are all new."""
     solver = solver_of(run.settings)
-    if solver.is_own_code:
+    video = run.scene.video
+    if solver.is_own_code or video.runs_own_predictor:
         return secrets.token_hex(_KEY_BYTES)
     scenario = run.scene.scenario.model_dump_json(exclude={"audience": {"traces"}})
     digest = hashlib.sha256(code_digest())
     digest.update(repr((scenario, run.settings, run.slots, run.target_mbps)).encode())
     if solver.file:
         digest.update(solver.file.read_bytes())
+    if video.lookahead_ms and (predictor := file_of(video.predictor)):
+        digest.update(predictor.path.read_bytes())
     if run.scene.recording:
         for trace in run.scene.recording.traces.values():
             digest.update(trace.time_s.tobytes() + trace.direction.tobytes())
@@ -111,7 +116,7 @@ def replicate(scene: Scene, number: int, slots: int) -> tuple[Scene, range]:
 
     # A worker is sent only the samples that it needs.
     scene = Scene(_with_drawn_viewers(scenario, recording, random), recording)
-    start_s = scene.trace_time_s(played.start)
+    start_s = seen_from_s(scene, played.start)
     end_s = scene.trace_time_s(played.stop)
     needed = {viewer: recording.traces[viewer].between(start_s, end_s) for viewer in scene.viewers}
     return Scene(scene.scenario, replace(recording, traces=needed)), played
@@ -182,6 +187,7 @@ class Experiment:
         check_size(scene.scenario.elements, settings)
         if settings.solver not in BUILT_IN:
             load(settings)
+        start_predicting(scene)
         drawn = (replicate(scene, number, self.slots) for number in range(self.replicates))
         return [Run(drawn_scene, settings, slots, self._target_mbps) for drawn_scene, slots in drawn]
 
@@ -196,6 +202,8 @@ class Experiment:
             yield f"The ladders differ, and with them the scale of utility. {target}"
         if any(solver_of(run.settings).is_own_code for run in runs):
             yield "Your own solver's runs are never reused, since Beamroom cannot know all that it reads."
+        if any(run.scene.video.runs_own_predictor for run in runs):
+            yield "Your own predictor's runs are never reused, since Beamroom cannot know all that it reads."
 
     def _description(self, notes: Sequence[str], keys: list[list[str]]) -> Description:
         return Description(

@@ -10,6 +10,7 @@ from beamroom.experiments.sharing import short_names
 from beamroom.io.sources import open_scene
 from beamroom.scenario import edited, load_scenario
 from beamroom.scenario.moving import with_elements, with_users
+from beamroom.scenario.predictors import file_of, in_full
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 
@@ -39,6 +40,8 @@ def with_changes(scene: Scene, settings: Settings, changes: Mapping[str, Any]) -
     scenario = edited(scenario, keys)
     for key, count in counts.items():
         scenario = _COUNTS[key](scenario, count)
+    if file_of(scenario.video.predictor):
+        scenario = edited(scenario, {"video.predictor": in_full(scenario.video.predictor)})
     if scenario.audience.trace_keys == scene.scenario.audience.trace_keys:
         return Scene(scenario, scene.recording), settings.resolved()
     return open_scene(scenario), settings.resolved()

@@ -11,6 +11,7 @@ from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5, opened
 from beamroom.io.stored_scene import read_scene
 from beamroom.scenario import Audience, Scenario, edited, load_scenario, with_traces
+from beamroom.scenario.predictors import file_of, in_full
 from beamroom.scenario.toml_file import names_its_users
 from beamroom.simulation.scene import AnyScene, Origin, Scene, with_room
 from beamroom.video.dataset import open_dataset
@@ -38,6 +39,8 @@ def open_scene(
     if video is not None:
         changes["audience.video"] = str(video)
     scenario = edited(scenario, changes)
+    if file_of(scenario.video.predictor):
+        scenario = edited(scenario, {"video.predictor": in_full(scenario.video.predictor)})
     origin = base.origin
     if changes or traces:
         origin = replace(origin, changes=origin.changes + repr((changes, traces)))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from beamroom.common.files import printable
 from beamroom.scenario import Scenario, edited
+from beamroom.scenario.predictors import label_of
 from beamroom.simulation.scene import Scene
 
 _UP, _HERE = "..", "."
@@ -15,14 +16,17 @@ _CHECKSUM_DIGITS = 4  # enough to tell a folder from its neighbours, and too few
 
 
 def for_sharing(scene: Scene) -> Scenario:
-    """The scenario, with its traces named by their file alone, or by their format if they are a folder."""
+    """The scenario, with its files named without their folders. A folder of traces is named by its format."""
+    scenario = scene.scenario
+    if (predictor := printable(label_of(scenario.video.predictor))) != scenario.video.predictor:
+        scenario = edited(scenario, {"video.predictor": predictor})
     traces = scene.scenario.audience.traces
     recording = scene.recording
     if traces is None or recording is None:
-        return scene.scenario
+        return scenario
     path = Path(traces)
     is_folder = path.is_dir() or not (path.exists() or path.suffix)
-    return edited(scene.scenario, {"audience.traces": recording.format if is_folder else printable(path.name)})
+    return edited(scenario, {"audience.traces": recording.format if is_folder else printable(path.name)})
 
 
 def _checksum(name: str) -> str:

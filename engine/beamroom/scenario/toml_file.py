@@ -16,6 +16,7 @@ from beamroom.common.outputs import Kind, claim
 from beamroom.scenario.building import Opening, Partition
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.fields import Section
+from beamroom.scenario.predictors import file_of
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.toml_text import WALL_TABLES, Table, as_toml, rewritten_blocks, split_off_walls, update
 
@@ -31,7 +32,10 @@ def built_in_names() -> list[str]:
 
 def _scenario_in(data: Table, folder: Path) -> Scenario:
     scenario = validated(data)
-    files = {key: str((folder / Path(name).expanduser()).resolve()) for key, name in _files_of(scenario).items()}
+    files = {
+        key: str((folder / Path(name).expanduser()).resolve()) + _after_file(scenario, key)
+        for key, name in _files_of(scenario).items()
+    }
     return edited(scenario, files) if files else scenario
 
 
@@ -39,7 +43,15 @@ def _files_of(scenario: Scenario) -> dict[str, str]:
     """The keys that name other files, where they are set."""
     picture = scenario.backdrop.picture if scenario.backdrop else None
     names = {"audience.traces": scenario.audience.traces, "backdrop.picture": picture}
+    if predictor := file_of(scenario.video.predictor):
+        names["video.predictor"] = str(predictor.path)
     return {key: name for key, name in names.items() if name is not None}
+
+
+def _after_file(scenario: Scenario, key: str) -> str:
+    """What follows the file's name in a key's value, which is the function of a predictor."""
+    predictor = file_of(scenario.video.predictor)
+    return f":{predictor.function}" if key == "video.predictor" and predictor and predictor.function else ""
 
 
 def from_toml(text: str, folder: Path) -> Scenario:
@@ -68,7 +80,8 @@ def _plain(scenario: Scenario, folder: Path | None) -> Table:
     for key, name in _files_of(scenario).items():
         table, _, field = key.partition(".")
         if folder and Path(name).resolve().drive == folder.resolve().drive:
-            name = data[table][field] = Path(os.path.relpath(Path(name).resolve(), folder.resolve())).as_posix()
+            name = Path(os.path.relpath(Path(name).resolve(), folder.resolve())).as_posix()
+            data[table][field] = name + _after_file(scenario, key)
         if printable(name) != name:
             raise InputError(f"TOML cannot name the {field} {printable(name)}, as that is not UTF-8; change the name")
     return data
