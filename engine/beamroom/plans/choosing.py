@@ -129,7 +129,7 @@ def choose(
 ) -> Chosen:
     """The parts to take. `materials` goes by the name of a layer or block, and "" stands for all the rest."""
     parts = _parts(drawing, _matched(layers, drawing.layers, "layer"), _matched(blocks, drawing.blocks, "block"))
-    given = {}
+    given: dict[str, str] = {}
     for name, material in (materials or {}).items():
         spellings = _matched([name], drawing.layers + drawing.blocks, "layer or block") if name else {""}
         if name and not any(spellings & {part.layer, *part.blocks} for part in parts):

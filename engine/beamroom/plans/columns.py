@@ -1,7 +1,7 @@
 """Finding free-standing columns, which become obstacles."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import shapely
@@ -43,7 +43,7 @@ def _column(walls: Walls) -> Column | None:
     footprint = shapely.oriented_envelope(drawn)
     if drawn.envelope.area < 1.05 * footprint.area:  # a round one has no direction of its own
         footprint = drawn.envelope
-    column = Column(footprint, str(walls.material[0]))
+    column = Column(cast(shapely.Polygon, footprint), str(walls.material[0]))
     short, long = sorted(column.sides_m)
     is_convex = enclosed >= 0.9 * drawn.convex_hull.area  # as the corner of a wall between two doors is not
     is_column = _SIDE_M[0] <= short and long <= min(_SIDE_M[1], _MOST_OBLONG * short)

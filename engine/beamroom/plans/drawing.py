@@ -18,7 +18,8 @@ class Part(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{' > '.join(self.blocks)} on {self.layer}" if self.blocks else self.layer
+        layer = f"layer {self.layer}" if self.layer.isdecimal() else self.layer  # a bare number would read as a count
+        return f"{' > '.join(self.blocks)} on {layer}" if self.blocks else layer
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,6 +65,7 @@ def _check(content: bytes) -> None:
 def _tags(content: bytes) -> Iterable[DXFTag]:
     if content.startswith(_BINARY):
         return binary_tags_loader(content, errors="replace")
+    content = b"\n".join(line.rstrip() for line in content.splitlines())  # some programs pad their lines
     encoding = dxf_stream_info(io.TextIOWrapper(io.BytesIO(content), "latin-1")).encoding
     return ascii_tags_loader(io.TextIOWrapper(io.BytesIO(content), encoding, errors="replace"))
 

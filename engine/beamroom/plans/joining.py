@@ -21,7 +21,7 @@ _TILT = 0.15  # a short piece of a curve may turn by this much to meet the next
 
 def _is_shared(lines: np.ndarray) -> np.ndarray:
     """Which ends (n, 2) are also those of another line."""
-    ends = shapely.points(lines.reshape(-1, 2))
+    ends = np.asarray(shapely.points(lines.reshape(-1, 2)))
     found, _ = shapely.STRtree(ends).query(ends, "dwithin", GRID_M / 2)
     return np.bincount(found, minlength=len(ends)).reshape(-1, 2) > 1
 

@@ -24,7 +24,7 @@ _SHALLOW = 200
 _NARROWEST_ROOM = 500
 _TIE_BREAK = 0.013  # centre lines often lie on half a millimetre, and all their points must round the same way
 
-Point = tuple[float, float]
+Point = tuple[float, ...]
 Edge = frozenset[Point]
 
 
@@ -138,7 +138,7 @@ def _shrunk_hull(pieces: np.ndarray, footprints: np.ndarray) -> shapely.Polygon:
                 outline = rest
                 outside |= pocket
                 break
-    return shapely.orient_polygons(shapely.Polygon(outline.exterior))
+    return shapely.orient_polygons(shapely.Polygon(shapely.get_exterior_ring(outline)))
 
 
 def _inner_walls(walls: Walls, pieces: np.ndarray, owners: np.ndarray, is_inner: np.ndarray) -> Walls:
@@ -165,7 +165,7 @@ def enclose(walls: Walls, footprints_m: list[shapely.Polygon]) -> Enclosure:
     shapely.prepare(outline)
     ring = lines_in(outline.exterior)
     owner_of = dict(zip(_edges_of(pieces), owners.tolist(), strict=True))
-    is_inner = shapely.contains_xy(outline, *pieces.mean(axis=1).T)
+    is_inner = np.asarray(shapely.contains_xy(outline, pieces.mean(axis=1)))
     inner = _inner_walls(walls, pieces, owners, is_inner)
     inner = inner[shapely.intersects(outline, shapes(inner.lines))]
     return Enclosure(

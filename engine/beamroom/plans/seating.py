@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from beamroom.common.errors import InputError
 from beamroom.plans.columns import Column
@@ -24,7 +25,7 @@ def _lines(segments: list[Table]) -> np.ndarray:
     return shapes(np.reshape([(each["from_m"], each["to_m"]) for each in segments], (-1, 2, 2)))
 
 
-def _free_floor(tables: Table, columns: list[Column]) -> shapely.Geometry:
+def _free_floor(tables: Table, columns: list[Column]) -> BaseGeometry:
     """The floor, less all that stands on it."""
     room = validated({"room": tables["room"]}).room
     halves_m = [partition["thickness_m"] / 2 for partition in tables["partitions"]]
@@ -51,8 +52,8 @@ def people_tables(tables: Table, columns: list[Column]) -> Table:
     """The station on the ceiling, and the users in a ring round it, each with a zone that touches nothing."""
     free = _free_floor(tables, columns)
     gaps = _lines([opening for opening in tables["openings"] if opening.get("open")])
-    open_sides = shapely.multilinestrings(gaps[shapely.length(gaps) > WIDEST_DOOR_M])
-    centre = np.array(_best_circle(free, open_sides).coords[0])
+    open_sides = shapely.union_all(gaps[shapely.length(gaps) > WIDEST_DOOR_M])
+    centre = shapely.get_coordinates(_best_circle(free, open_sides))[0]
     edge = free.boundary
     ring_m = min(_WIDEST_RING_M, 0.55 * edge.distance(shapely.Point(centre)))
     height_m = tables["room"]["height_m"]

@@ -110,7 +110,8 @@ class PlanDialog(QDialog):
         self.width_m = QLineEdit(placeholderText="type it to set the scale")
         self.width_m.setToolTip("Of what is ticked, from left to right.")
         self.width_m.textEdited.connect(self._type_width)
-        self.height_m = QDoubleSpinBox(buttonSymbols=QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.height_m = QDoubleSpinBox()
+        self.height_m.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
         self.height_m.setRange(*HEIGHT_RANGE_M)
         self.height_m.setValue(USUAL_HEIGHT_M)
         self.height_m.valueChanged.connect(self._changed)
@@ -135,11 +136,16 @@ class PlanDialog(QDialog):
 
     def _submit[Result](self, work: Callable[[], Result], use: Callable[[Result], object]) -> None:
         self._stop = stop = threading.Event()
-        self._file_work.submit(
-            partial(_unless, stop, work),
-            lambda result: stop.is_set() or use(result),
-            lambda error: stop.is_set() or self.verdict.setText(str(error)),
-        )
+
+        def deliver(outcome: Result | InputError) -> None:
+            if stop.is_set():
+                return
+            if isinstance(outcome, InputError):
+                self.verdict.setText(str(outcome))
+            else:
+                use(outcome)
+
+        self._file_work.submit(partial(_unless, stop, work), deliver, deliver)
 
     def _list_parts(self, found: tuple[Drawing, Chosen]) -> None:
         self._drawing = drawing = found[0]

@@ -22,6 +22,12 @@ BY_THICKNESS = "by thickness"
 _MOST_UNFOLDED = 12  # blocks of a layer
 _ARROW = " ▾"
 _TICKED, _CLEAR = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+# On the theme's transparent trees Qt paints the boxes black, and in the dark theme an empty one needs a border.
+_STYLE = """
+QTreeWidget { background: palette(base); }
+QTreeWidget::item { padding: 3px 0; }
+QTreeWidget::indicator:unchecked { width: 11px; height: 11px; border: 1px solid palette(placeholder-text); }
+"""
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -50,14 +56,14 @@ class PlanParts(QTreeWidget):
     changed = Signal()
 
     def __init__(self) -> None:
-        super().__init__(uniformRowHeights=True, columnCount=3)
+        super().__init__(columnCount=3)
+        self.setUniformRowHeights(True)
         self.setAccessibleName("Layers and blocks")
         self.setHeaderLabels(["Layers and blocks", "Lines", "Material"])
         self.setItemDelegateForColumn(MATERIAL, _MaterialDelegate(self))
         self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.setIndentation(14)
-        # On the theme's transparent trees, Qt paints the boxes black.
-        self.setStyleSheet("QTreeWidget { background: palette(base); } QTreeWidget::item { padding: 3px 0; }")
+        self.setStyleSheet(_STYLE)
         header = self.header()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
@@ -119,5 +125,6 @@ class PlanParts(QTreeWidget):
     def _pass_on(self, item: QTreeWidgetItem, column: int) -> None:
         if column == MATERIAL:
             for number in range(item.childCount()):
-                item.child(number).setText(MATERIAL, item.text(MATERIAL))
+                if child := item.child(number):
+                    child.setText(MATERIAL, item.text(MATERIAL))
         self.changed.emit()

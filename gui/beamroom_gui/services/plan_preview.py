@@ -49,7 +49,7 @@ def sketch_of(drawing: Drawing, chosen: Chosen, imported: ImportedPlan | None) -
         taken=(taken - imported.origin) * imported.metres_per_unit,
         walls=np.concatenate([np.reshape([(face.left_m, face.right_m) for face in faces], (-1, 2, 2)), *columns]),
         gaps=np.reshape(gaps, (-1, 2, 2)),
-        people=np.array([thing.position_m[:2] for thing in (scenario.base_station, *scenario.users)]),
+        people=np.array([scenario.stations[0].position_m, *(user.position_m for user in scenario.users)])[:, :2],
         extent_m=imported.extent_m,
     )
 

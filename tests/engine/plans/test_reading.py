@@ -102,7 +102,7 @@ def test_a_block_of_floor_tiles_is_left(tmp_path):
         tiles.add_line((0, step), (12, step))
     for name in "AB":
         document.modelspace().add_blockref(name, (0, 0))
-    assert import_plan(saved(document, tmp_path)).account == ["Taken: A on 0.", "Left: B on 0."]
+    assert import_plan(saved(document, tmp_path)).account == ["Taken: A on layer 0.", "Left: B on layer 0."]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +119,7 @@ def test_a_missing_or_wrong_unit_is_asked_for(tmp_path, capsys, stated, real, sc
 
 
 def test_a_file_with_no_header_states_no_unit(tmp_path):
-    lines = "".join(f"0\nLINE\n10\n0\n20\n{y}\n11\n9\n21\n{y}\n" for y in (0, 7))
+    lines = "".join(f"0\nLINE  \n10\n0\n20\n{y}\n11\n9\n21\n{y}\n" for y in (0, 7))
     (path := tmp_path / "bare.dxf").write_text(f"\ufeff0\nSECTION\n2\nENTITIES\n{lines}0\nENDSEC\n0\nEOF", "utf-8")
     with pytest.raises(InputError, match="does not say what its unit is"):
         import_plan(path)
