@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from beamroom.common.errors import InputError
 from beamroom.scenario.building import Room
 from beamroom.scenario.mistakes import error_from
+from beamroom.scenario.retuning import with_what_follows
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Audience
 from beamroom.scenario.stations import keys_meant_by
@@ -61,7 +62,7 @@ def _in_terms_of_room(room: Room, changes: Mapping[str, Any]) -> dict[str, Any]:
 def edited(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """A new scenario with the given dotted keys changed, such as {"radio.power_dbm": 20, "irs.0.rows": 32}."""
     data = dict(scenario)  # the tables that no key reaches stay as they are, and are not checked again
-    for key, value in _in_terms_of_room(scenario.room, changes).items():
+    for key, value in _in_terms_of_room(scenario.room, with_what_follows(scenario, changes)).items():
         for meant in keys_meant_by(key, data):
             data = _put(data, meant.split("."), value, key)
     return validated(data)

@@ -11,6 +11,7 @@ from beamroom.scenario import limits
 from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.items import Item, Kind
+from beamroom.scenario.radio_defaults import panel_side_under
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.seating import dragged
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Panel, User
@@ -18,7 +19,6 @@ from beamroom.scenario.stretching import changes_for_size
 from beamroom.scenario.vacancies import emptiest_spot, in_a_free_place
 
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
-_NEW_PANEL_SIDE = 64  # elements, if so many fit
 _NEW_PANEL_LEVEL = 0.8  # of the room's height
 _NEW_PILLAR_M = 0.6
 
@@ -66,7 +66,7 @@ def resized(scenario: Scenario, size: Sequence[float]) -> Scenario:
 def _new_panel(scenario: Scenario, like: int | None) -> dict[str, Any]:
     if like is None:
         fitting = max(int(min(scenario.geometry.size_m) / scenario.radio.wavelength_m), 1)
-        side = min(_NEW_PANEL_SIDE, fitting)
+        side = min(panel_side_under(scenario.radio.standard_data), fitting)
         level = _NEW_PANEL_LEVEL * scenario.geometry.height_m
         panel = Panel(position_m=(*scenario.geometry.outline_m[0], level), rows=side, columns=side)
     else:

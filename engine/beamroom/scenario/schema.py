@@ -15,6 +15,7 @@ from beamroom.scenario.backdrop import Backdrop
 from beamroom.scenario.building import Obstacle, Opening, Partition, Room, geometry_of
 from beamroom.scenario.fields import Count, Section
 from beamroom.scenario.mounting import panel_facing
+from beamroom.scenario.radio_defaults import panel_side_under
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Audience, BaseStation, Panel, Radio, User, Video
 from beamroom.scenario.stations import Stations
 
@@ -74,6 +75,18 @@ def _with_default_places(data: dict[str, Any], geometry: Geometry) -> dict[str, 
     return filled
 
 
+def _with_default_panels(data: dict[str, Any]) -> dict[str, Any]:
+    """The data, in which a panel of no given size has that which suits the standard."""
+    if not isinstance(data.get("irs"), list | tuple):
+        return data
+    try:
+        side = panel_side_under(Radio.model_validate(data.get("radio", {})).standard_data)
+    except ValueError:  # reported in its own place
+        return data
+    size = {"rows": side, "columns": side}
+    return data | {"irs": [size | panel if isinstance(panel, dict) else panel for panel in data["irs"]]}
+
+
 class Scenario(Section):
     """A room, its radio and its audience. The floor is at z = 0, and z is up."""
 
@@ -104,7 +117,7 @@ class Scenario(Section):
             room = Room.model_validate(data.get("room", {}))
         except ValueError:  # reported in its own place
             room = Room()
-        return _with_default_places(data, geometry_of(room))
+        return _with_default_places(_with_default_panels(data), geometry_of(room))
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -112,6 +125,7 @@ class Scenario(Section):
         self._check_timing()
         self._check_places()
         self._check_stations()
+        self._check_channels()
         if self.radio.listing.is_to_scale:
             self._check_panels_fit()
         return self
@@ -159,6 +173,14 @@ class Scenario(Section):
                 if (entry.station or 0) > last:
                     raise BadKey(f"{table}.{i}.station", f"stations count from 0, and the last is {last}")
 
+    def _check_channels(self) -> None:
+        radio, channels = self.radio, self.channel_count
+        for i, station in enumerate(self.stations):
+            if radio.standard_data and channels and (station.channel or 1) > channels:
+                listed = f"channels 1 to {channels}" if channels > 1 else "only channel 1"
+                where = f"{radio.standard_data.name} at {radio.bandwidth_mhz:g} MHz in the {radio.region.upper()}"
+                raise BadKey(f"{self.station_key(i)}.channel", f"{where} has {listed}, not {station.channel}")
+
     def _check_panels_fit(self) -> None:
         for i, panel in enumerate(self.irs):
             if self.sticks_out(panel):
@@ -192,12 +214,14 @@ class Scenario(Section):
     @property
     def channel_count(self) -> int | None:
         """How many channels the stations can choose from. None is as many as they like."""
-        return None
+        standard = self.radio.standard_data
+        return standard.channel_counts(self.radio.region)[self.radio.bandwidth_mhz] if standard else None
 
     @property
     def carrier_sense_w(self) -> float:
         """The power from which one station hears another, and waits for it."""
-        return self.noise_w
+        standard = self.radio.standard_data
+        return standard.carrier_sense_w(self.radio.bandwidth_mhz) if standard else self.noise_w
 
     @property
     def elements(self) -> int:
@@ -273,9 +297,15 @@ class Scenario(Section):
         return max(map(self.power_of, self.stations))
 
     @property
+    def lone_beam_power_w(self) -> float:
+        """What one beam from all the antennas may have, within any limit on EIRP."""
+        air = self.radio.air_interface
+        return min(self.power_w, air.eirp_w / self.most_antennas) if air else self.power_w
+
+    @property
     def budget_db(self) -> float:
         """What to add to a path gain for the SNR of a user who has all the power and all the antennas."""
-        return 10 * math.log10(self.power_w * self.most_antennas / self.noise_w)
+        return 10 * math.log10(self.lone_beam_power_w * self.most_antennas / self.noise_w)
 
     @property
     def noise_w(self) -> float:

@@ -3,14 +3,19 @@
 import math
 from decimal import Decimal
 from itertools import pairwise
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from beamroom.common.errors import BadKey
 from beamroom.scenario import limits
 from beamroom.scenario.channel_models import CHANNEL_MODELS, DEFAULT_SUBBANDS, DEFAULT_TURNS, Listing
 from beamroom.scenario.fields import AnyCase, Count, Number, OneOf, Point, Section
 from beamroom.scenario.predictors import HOLD, PredictorName, file_of
+from beamroom.scenario.radio_defaults import IDEAL_DEFAULTS, IDEAL_PANEL_SIDE, with_defaults
+from beamroom.scenario.standard_files import IDEAL, built_in_standard
+from beamroom.scenario.standards import AirInterface, RegionName, Standard
 
 SPEED_OF_LIGHT = 299_792_458.0
 HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
@@ -67,11 +72,20 @@ class BaseStation(Section):
 
 
 class Radio(Section):
+    """The defaults below are the ideal radio's. A standard has its own for those of `IDEAL_DEFAULTS`."""
+
+    standard: str = Field(
+        IDEAL, title="Standard", description="It sets the rates and limits, and the default carrier, width and power."
+    )
+    definition: Standard | None = None  # the contents of the user's own file, so that results can do without it
+    region: Annotated[RegionName, AnyCase] = Field(
+        "us", title="Region", description="Whose channels and limit on EIRP a standard keeps to."
+    )
     model: Annotated[str, AnyCase, OneOf(CHANNEL_MODELS)] = Field(
         "physical", title="Channel model", description="`paper` is for reproducing the source paper only."
     )
-    carrier_ghz: Number = Field(60.0, ge=0.1, le=1000, title="Carrier")
-    bandwidth_mhz: Number = Field(1000.0, ge=0.001, le=100_000, title="Bandwidth")
+    carrier_ghz: Number = Field(IDEAL_DEFAULTS["carrier_ghz"], ge=0.1, le=1000, title="Carrier")
+    bandwidth_mhz: Number = Field(IDEAL_DEFAULTS["bandwidth_mhz"], ge=0.001, le=100_000, title="Bandwidth")
     subbands: Count = Field(
         DEFAULT_SUBBANDS,
         ge=1,
@@ -87,7 +101,11 @@ class Radio(Section):
         description="The window is shared among up to this many sets of beams and phases. 1 serves everyone at once.",
     )
     turn_gap_us: Number = Field(
-        10.0, ge=0, le=1e6, title="Turn gap", description="The time that is lost between one turn and the next."
+        IDEAL_DEFAULTS["turn_gap_us"],
+        ge=0,
+        le=1e6,
+        title="Turn gap",
+        description="The time that is lost between one turn and the next.",
     )
     handover_ms: Number = Field(
         50.0, ge=0, le=5000, title="Handover", description="How long a user who changes station gets nothing."
@@ -98,10 +116,16 @@ class Radio(Section):
     diffraction: bool = Field(
         True, title="Diffraction", description="Shadows have soft edges. Without it, they are sharp."
     )
-    power_dbm: Number = Field(30.0, ge=-200, le=120, title="Transmit power")
-    noise_figure_db: Number = Field(10.0, ge=0, le=100, title="Noise figure", description="Physical model only.")
+    power_dbm: Number = Field(IDEAL_DEFAULTS["power_dbm"], ge=-200, le=120, title="Transmit power")
+    noise_figure_db: Number = Field(
+        IDEAL_DEFAULTS["noise_figure_db"], ge=0, le=100, title="Noise figure", description="Physical model only."
+    )
     head_loss_db: Number = Field(
-        20.0, ge=0, le=200, title="Head loss", description="For a path that arrives from behind the head."
+        IDEAL_DEFAULTS["head_loss_db"],
+        ge=0,
+        le=200,
+        title="Head loss",
+        description="For a path that arrives from behind the head.",
     )
     diffuse_db: Number = Field(
         -30.0, ge=-300, le=0, title="Diffuse part", description="Random scatter, relative to free space."
@@ -129,6 +153,45 @@ class Radio(Section):
         16, ge=1, le=limits.MAX_ELEMENTS, title="Pilot group", description="How many IRS elements share a pilot."
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_standard(cls, data: Any) -> Any:
+        return with_defaults(data) if isinstance(data, dict) else data
+
+    @model_validator(mode="after")
+    def _keeps_to_the_standard(self) -> Self:
+        if (standard := self.standard_data) is None:
+            return self
+        if self.region not in standard.regions or not (counts := standard.channel_counts(self.region)):
+            regions = ", ".join(name for name in standard.regions if standard.channel_counts(name))
+            raise BadKey(
+                "radio.region", f"{standard.name} has no channels in {self.region}; it has {regions or 'none'}"
+            )
+        if self.bandwidth_mhz not in counts:
+            widths = ", ".join(f"{mhz:g}" for mhz in counts)
+            raise BadKey(
+                "radio.bandwidth_mhz", f"{standard.name} has widths of {widths} MHz, not {self.bandwidth_mhz:g}"
+            )
+        if standard.band_ghz and not standard.has_carrier(self.carrier_ghz):
+            low, high = standard.band_ghz
+            raise BadKey("radio.carrier_ghz", f"{standard.name} has {low:g} to {high:g} GHz, not {self.carrier_ghz:g}")
+        return self
+
+    @property
+    def standard_data(self) -> Standard | None:
+        """What the standard's file says, or None for the ideal radio."""
+        return self.definition or built_in_standard(self.standard)
+
+    @property
+    def definition_file(self) -> Path | None:
+        """The user's own file, unless its contents came inside another."""
+        return Path(self.standard) if self.definition and Path(self.standard).is_absolute() else None
+
+    @property
+    def air_interface(self) -> AirInterface | None:
+        standard = self.standard_data
+        return standard and standard.air_interface(self.bandwidth_mhz, self.region)
+
     @property
     def listing(self) -> Listing:
         return CHANNEL_MODELS[self.model]
@@ -154,8 +217,8 @@ class Panel(Section):
         title="Facing",
         description="Azimuth (0 is +x, 90 is +y) and elevation. Unset, it faces away from its wall or the ceiling.",
     )
-    rows: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
-    columns: Count = Field(64, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
+    rows: Count = Field(IDEAL_PANEL_SIDE, ge=1, le=limits.MAX_ELEMENTS, title="Rows")
+    columns: Count = Field(IDEAL_PANEL_SIDE, ge=1, le=limits.MAX_ELEMENTS, title="Columns")
     phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
     loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
     station: StationNumber | None = Field(

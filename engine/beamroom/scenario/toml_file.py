@@ -18,6 +18,7 @@ from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.fields import Section
 from beamroom.scenario.predictors import file_of
 from beamroom.scenario.schema import Scenario
+from beamroom.scenario.standard_files import is_file_name
 from beamroom.scenario.toml_text import WALL_TABLES, Table, as_toml, rewritten_blocks, split_off_walls, update
 
 MAX_BYTES = 3_000_000  # twice what the most walls and openings take
@@ -30,8 +31,16 @@ def built_in_names() -> list[str]:
     return sorted(entry.name.removesuffix(".toml") for entry in _BUILT_IN.iterdir() if entry.name.endswith(".toml"))
 
 
+def _with_standard_found(data: Table, folder: Path) -> Table:
+    """The data with the whole path of a radio's file, which is read as the scenario is checked."""
+    radio = data.get("radio")
+    if not (isinstance(radio, dict) and is_file_name(radio.get("standard")) and "definition" not in radio):
+        return data
+    return data | {"radio": radio | {"standard": str(folder / Path(radio["standard"]).expanduser())}}
+
+
 def _scenario_in(data: Table, folder: Path) -> Scenario:
-    scenario = validated(data)
+    scenario = validated(_with_standard_found(data, folder))
     files = {
         key: str((folder / Path(name).expanduser()).resolve()) + _after_file(scenario, key)
         for key, name in _files_of(scenario).items()
@@ -74,6 +83,12 @@ def _plain(scenario: Scenario, folder: Path | None) -> Table:
     data = _dumped(scenario)
     if scenario.backdrop:
         data["backdrop"] = _dumped(scenario.backdrop)
+    if file := scenario.radio.definition_file:
+        if folder and file.drive == folder.resolve().drive and file.is_file():
+            data["radio"]["standard"] = Path(os.path.relpath(file, folder.resolve())).as_posix()
+            del data["radio"]["definition"]
+        else:
+            data["radio"]["standard"] = printable(file.name)
     for table in WALL_TABLES:
         if not data[table]:
             del data[table]  # so that tables can be appended to the file

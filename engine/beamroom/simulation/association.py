@@ -86,7 +86,7 @@ class Association:
         for station in range(stations):
             cell = self._cells(np.full(panels, station), head_loss_db=0)[station]
             links = cell.links(probes, Probing(0, np.zeros((0, 3))))
-            heard_w[station] = cell.scenario.power_w * 10 ** (links.room_db[:stations] / 10)
+            heard_w[station] = cell.scenario.lone_beam_power_w * 10 ** (links.room_db[:stations] / 10)
             fed_db[station] = links.panel_db[stations:].diagonal() + cell.scenario.budget_db
         np.fill_diagonal(heard_w, 0)
         loudness = np.maximum(heard_w, heard_w.T) / scenario.carrier_sense_w

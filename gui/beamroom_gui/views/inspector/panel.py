@@ -38,7 +38,7 @@ from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
 _SECTIONS = ("room", "radio", "video", "audience")
 _MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
-_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "picture", "predictor"}
+_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "picture", "standard", "definition", "predictor"}
 _GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
 _GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
 _ADDING = ("add_users", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
