@@ -8,7 +8,6 @@ import numpy as np
 from beamroom.channels.links import Channels, Links
 from beamroom.model.network import Network
 from beamroom.scenario import Scenario
-from beamroom.scenario.mounting import panel_facing
 from beamroom.scenario.poses import Poses
 
 
@@ -18,7 +17,7 @@ def cell_scenario(
     """The scenario with one of its stations, these panels, and these users or else all. Nothing turns or is redrawn."""
     kept_panels = []
     for panel in (scenario.irs[number] for number in panels):
-        facing_deg = panel_facing(scenario.geometry, panel, scenario.stations[panel.station or 0])
+        facing_deg = scenario.facing_of(panel)
         kept_panels.append(panel.model_copy(update={"facing_deg": facing_deg, "station": None}))
     changes = {"base_station": scenario.stations[station], "irs": tuple(kept_panels)}
     if users is not None:

@@ -83,7 +83,7 @@ def with_outline(scenario: Scenario, points: Sequence[np.ndarray]) -> Scenario:
         room=room,
         users=tuple(map(move.standing, scenario.users)),
         obstacles=tuple(map(move.standing, scenario.obstacles)),
-        base_station=move.mounted(scenario.base_station, 0),
+        base_station=tuple(move.mounted(station, 0) for station in scenario.stations),
         irs=tuple(move.mounted(panel, scenario.panel_size_m(panel)[0]) for panel in scenario.irs),
     )
 

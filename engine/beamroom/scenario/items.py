@@ -1,11 +1,11 @@
 """The things in a room that can be selected."""
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from beamroom.scenario.schema import Scenario
 
 Kind = Literal["base_station", "irs", "users", "obstacles"]
-_NOUNS = {"base_station": "Base station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
+_NOUNS = {"base_station": "Station", "irs": "IRS", "users": "User", "obstacles": "Obstacle"}
 
 
 class Item(NamedTuple):
@@ -16,14 +16,21 @@ class Item(NamedTuple):
 
     @property
     def key(self) -> str:
-        return self.kind if self.kind == "base_station" else f"{self.kind}.{self.number}"
+        return f"{self.kind}.{self.number}"
 
     @property
     def name(self) -> str:
-        noun = _NOUNS[self.kind]
-        return noun if self.kind == "base_station" else f"{noun} {self.number + 1}"
+        return f"{_NOUNS[self.kind]} {self.number + 1}"
+
+    def name_in(self, scenario: Scenario) -> str:
+        """Its name, which for a lone station has no number."""
+        return "Base station" if self.kind == "base_station" and len(scenario.stations) == 1 else self.name
+
+
+def all_of(scenario: Scenario, kind: Kind) -> tuple[Any, ...]:
+    """The tables of one kind."""
+    return scenario.stations if kind == "base_station" else getattr(scenario, kind)
 
 
 def items(scenario: Scenario) -> list[Item]:
-    kinds: tuple[Kind, ...] = ("irs", "users", "obstacles")
-    return [Item("base_station"), *(Item(kind, i) for kind in kinds for i in range(len(getattr(scenario, kind))))]
+    return [Item(kind, number) for kind in get_args(Kind) for number in range(len(all_of(scenario, kind)))]

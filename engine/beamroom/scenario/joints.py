@@ -158,5 +158,5 @@ def with_corners_at(scenario: Scenario, moves: Mapping[int, np.ndarray]) -> Scen
         partitions=tuple(partition for partition in partitions if partition is not None),
         openings=_openings(scenario, changed, new),
         irs=tuple(_remounted(panel, scenario.panel_size_m(panel)[0], geometry, new) for panel in scenario.irs),
-        base_station=_remounted(scenario.base_station, 0, geometry, new),
+        base_station=tuple(_remounted(station, 0, geometry, new) for station in scenario.stations),
     )

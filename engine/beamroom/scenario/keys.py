@@ -20,7 +20,7 @@ _UNITS = {
     "mps": "m/s",
     "mbps": "Mbps",
 }
-_COUNT_LABELS = {"users": "Users", "elements": "IRS elements"}
+_COUNT_LABELS = {"users": "Users", "stations": "Stations", "elements": "IRS elements"}
 _OWNERS = {"irs": "IRS", "users": "User", "obstacles": "Obstacle", "partitions": "Partition", "openings": "Opening"}
 _AXES = {"0": "x", "1": "y", "2": "z"}
 _TABLES_WITH_NUMBERS = ("radio", "base_station", "irs", "video", "audience", "room", "users", "obstacles", "partitions")
@@ -63,6 +63,8 @@ def key_label(key: str) -> str:
     label = field.title
     if tables and tables[0] in _OWNERS:
         label = f"{_OWNERS[tables[0]]} {int(parts[1]) + 1}: {label.lower()}"
+    elif tables == ["base_station"] and parts[1].isdecimal():
+        label = f"Station {int(parts[1]) + 1}: {label.lower()}"
     if name.endswith("_m") and parts[-1] in _AXES:
         label += f", {_AXES[parts[-1]]}"
     if unit := unit_of(name):
@@ -85,5 +87,5 @@ def number_keys(scenario: Scenario) -> list[str]:
             if isinstance(value, tuple) and name.endswith("_m") and name != "outline_m":
                 keys += [f"{prefix}.{name}.{axis}" for axis in range(len(value))]
             elif type(value) in (int, float):
-                keys.append(f"{prefix}.{name}")
+                keys.append(f"{table if table == 'base_station' else prefix}.{name}")  # that of every station
     return keys

@@ -10,13 +10,13 @@ from beamroom.geometry.wall import Vector
 from beamroom.scenario import limits
 from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
-from beamroom.scenario.items import Item, Kind
+from beamroom.scenario.items import Item, Kind, all_of
 from beamroom.scenario.radio_defaults import panel_side_under
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.seating import dragged
 from beamroom.scenario.sections import HEADSET_HEIGHT_M, Panel, User
 from beamroom.scenario.stretching import changes_for_size
-from beamroom.scenario.vacancies import emptiest_spot, in_a_free_place
+from beamroom.scenario.vacancies import emptiest_spot, in_a_free_place, spot_for_station
 
 _CLEAR_M = 0.05  # what is dragged stops this far short of a wall
 _NEW_PANEL_LEVEL = 0.8  # of the room's height
@@ -47,7 +47,7 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
         return edited(scenario, {f"{item.key}.centre_m": centre})
     place = _inside(scenario, point, (_CLEAR_M, _CLEAR_M, 0))
     if item.kind == "base_station":
-        return edited(scenario, {"base_station.position_m": place})
+        return edited(scenario, {f"{item.key}.position_m": place})
     user = scenario.users[item.number]
     followed = user.model_copy(update={"zone_centre_m": user.zone_centre, "position_m": place}).zone_centre
     changes = {"position_m": place, "at_s": round(time_s, 6), "zone_centre_m": [round(v, 6) for v in followed]}
@@ -74,6 +74,16 @@ def _new_panel(scenario: Scenario, like: int | None) -> dict[str, Any]:
     return dict(in_a_free_place(scenario, panel))
 
 
+def _new_station(scenario: Scenario, like: int | None) -> dict[str, Any]:
+    """One of the same make and at the same height as `like`, or as the last. It finds a channel of its own."""
+    if len(scenario.stations) == limits.MAX_STATIONS:
+        raise InputError(f"A room can have at most {limits.MAX_STATIONS} stations.")
+    station = scenario.stations[-1 if like is None else like]
+    level = station.position_m[2]
+    changes = {"position_m": (*spot_for_station(scenario, level), level), "channel": None}
+    return station.model_dump() | changes | ({"facing_deg": None} if like is None else {})
+
+
 def _new_user(scenario: Scenario, like: int | None) -> dict[str, Any]:
     if like is None:
         user = User(position_m=(0, 0, min(HEADSET_HEIGHT_M, scenario.geometry.height_m)))
@@ -95,13 +105,28 @@ def _new_obstacle(scenario: Scenario, like: int | None) -> dict[str, Any]:
 
 
 def added(scenario: Scenario, kind: Kind, like: int | None = None) -> Scenario:
-    """Add a user, a panel or an obstacle where there is most room, as a copy of number `like` if that is given."""
-    make = {"irs": _new_panel, "users": _new_user, "obstacles": _new_obstacle}[kind]
-    return edited(scenario, {kind: [*getattr(scenario, kind), make(scenario, like)]})
+    """Add a thing where there is most room, as a copy of number `like` if that is given."""
+    make = {"base_station": _new_station, "irs": _new_panel, "users": _new_user, "obstacles": _new_obstacle}[kind]
+    return edited(scenario, {kind: [*all_of(scenario, kind), make(scenario, like)]})
+
+
+def _without_station(scenario: Scenario, number: int) -> Scenario:
+    """Its users and panels are left to find another, and those of the later stations stay with them."""
+    stations = scenario.stations
+    if len(stations) == 1:
+        raise InputError("A room needs at least one station.")
+    changes: dict[str, Any] = {"base_station": stations[:number] + stations[number + 1 :]}
+    for table in ("users", "irs"):
+        for n, entry in enumerate(getattr(scenario, table)):
+            if entry.station is not None and entry.station >= number:
+                changes[f"{table}.{n}.station"] = None if entry.station == number else entry.station - 1
+    return edited(scenario, changes)
 
 
 def removed(scenario: Scenario, item: Item) -> Scenario:
     """The scenario without `item`. The users who stay keep their viewers, their walks and their fading."""
+    if item.kind == "base_station":
+        return _without_station(scenario, item.number)
     kept = list(getattr(scenario, item.kind))
     if item.kind == "users":
         for n in range(item.number + 1, len(kept)):
@@ -121,6 +146,16 @@ def with_users(scenario: Scenario, count: float) -> Scenario:
     scenario = edited(scenario, {"users": scenario.users[: _count("users", count, 1, limits.MAX_USERS)]})
     while len(scenario.users) < count:
         scenario = added(scenario, "users")
+    return scenario
+
+
+def with_stations(scenario: Scenario, count: float) -> Scenario:
+    """The first `count` stations, with more added where they are nearest to the users."""
+    count = _count("stations", count, 1, limits.MAX_STATIONS)
+    for number in reversed(range(count, len(scenario.stations))):
+        scenario = _without_station(scenario, number)
+    while len(scenario.stations) < count:
+        scenario = added(scenario, "base_station")
     return scenario
 
 

@@ -63,9 +63,9 @@ def _moved_in(point: Vector, geometry: Geometry) -> Vector:
 
 
 def _places_inside(draft: Scenario) -> dict[str, Any]:
-    """The changes that bring the people, the station, the panels and the obstacles into the room."""
+    """The changes that bring the people, the stations, the panels and the obstacles into the room."""
     geometry = draft.geometry
-    places = {"base_station.position_m": draft.base_station.position_m}
+    places = {f"base_station.{n}.position_m": station.position_m for n, station in enumerate(draft.stations)}
     places |= {f"obstacles.{n}.centre_m": box.centre_m for n, box in enumerate(draft.obstacles)}
     changes: dict[str, Any] = {key: new for key, old in places.items() if (new := _moved_in(old, geometry)) != old}
     heads = np.array([user.position_m for user in draft.users])

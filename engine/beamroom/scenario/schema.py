@@ -262,9 +262,18 @@ class Scenario(Section):
         """Width and height, with elements half a wavelength apart."""
         return panel.columns * self.radio.wavelength_m / 2, panel.rows * self.radio.wavelength_m / 2
 
+    def station_by(self, panel: Panel) -> BaseStation:
+        """The station whose side of a partition a panel takes: its own, or else the nearest."""
+        if panel.station is not None:
+            return self.stations[panel.station]
+        return min(self.stations, key=lambda station: math.dist(station.position_m, panel.position_m))
+
+    def facing_of(self, panel: Panel) -> tuple[float, float]:
+        return panel_facing(self.geometry, panel, self.station_by(panel))
+
     def panel_mount(self, panel: Panel) -> Mount:
         """Where a panel is in this room, and which way it faces. It need not be the scenario's own."""
-        return mount_facing(panel.position_m, panel_facing(self.geometry, panel, self.stations[panel.station or 0]))
+        return mount_facing(panel.position_m, self.facing_of(panel))
 
     def sticks_out(self, panel: Panel) -> bool:
         """Whether any corner of a panel is outside the room."""

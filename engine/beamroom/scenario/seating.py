@@ -9,7 +9,7 @@ from beamroom.geometry import UP, Wall, mount_facing
 from beamroom.geometry.cuboid import UNIT_SQUARE
 from beamroom.geometry.fitting import face_offset_m, fit_on_face, fit_on_plan
 from beamroom.geometry.wall import Vector
-from beamroom.scenario.mounting import DOWN, HANGING_M, MOUNTED_M, panel_facing
+from beamroom.scenario.mounting import DOWN, HANGING_M, MOUNTED_M
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.sections import Panel
 from beamroom.scenario.solids import solids_of
@@ -114,7 +114,7 @@ def in_the_open(scenario: Scenario, panel: Panel, point: Sequence[float]) -> Pan
 def hangs(scenario: Scenario, panel: Panel) -> bool:
     """Whether a panel hangs from the ceiling."""
     geometry = scenario.geometry
-    elevation = panel_facing(geometry, panel, scenario.base_station)[1]
+    elevation = scenario.facing_of(panel)[1]
     return elevation <= _STEEP_DEG and geometry.height_m - panel.position_m[2] < HANGING_M
 
 

@@ -68,7 +68,8 @@ def changes_for_size(scenario: Scenario, size_m: Vector) -> dict[str, Any]:
     height_m = size_m[2]
     stretch = _Stretch(scenario.geometry, size_m)
     changes = _building_changes(scenario, stretch, size_m)
-    changes["base_station.position_m"] = stretch.mounted(scenario.base_station.position_m)
+    for n, station in enumerate(scenario.stations):
+        changes[f"{scenario.station_key(n)}.position_m"] = stretch.mounted(station.position_m)
     for n, user in enumerate(scenario.users):
         changes[f"users.{n}.position_m"] = [*stretch.on_plan(user.position_m), min(user.position_m[2], height_m)]
         if user.zone_centre_m:

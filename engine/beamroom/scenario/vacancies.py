@@ -30,6 +30,7 @@ _FLOOR_GRIDS = (
 )
 _TAKEN_M = 0.2  # a spot is taken by anyone this near
 _HALF_A_BODY_M = 0.175
+_STATIONS_APART_M = 1.0  # so that a new one is not drawn over another
 
 
 @lru_cache(maxsize=8)
@@ -65,6 +66,23 @@ def emptiest_spot(scenario: Scenario, head_m: float) -> PlanPoint:
     return best
 
 
+def spot_for_station(scenario: Scenario, level_m: float) -> PlanPoint:
+    """The open spot at which another station brings the users nearest to one, and among equals, the emptiest."""
+    spots = _open_spots(solids_of(scenario), _FLOOR_GRIDS[0], level_m)
+    if not len(spots):
+        spots = np.array([user.position_m[:2] for user in scenario.users])
+    stations = np.array([station.position_m[:2] for station in scenario.stations])
+    users = np.array([user.position_m[:2] for user in scenario.users])
+
+    def squared_distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return ((points[:, None] - others) ** 2).sum(2)
+
+    room = squared_distances(spots, stations).min(1)
+    reach = np.minimum(squared_distances(spots, users), squared_distances(users, stations).min(1)).sum(1)
+    x, y = spots[np.lexsort((-room, reach, room < _STATIONS_APART_M**2))[0]].tolist()
+    return x, y
+
+
 def _room_around(spot: PlanPoint, taken: Sequence[Vector]) -> float:
     """The squared distance, on the plan, to the nearest of `taken`."""
     return min(((spot[0] - other[0]) ** 2 + (spot[1] - other[1]) ** 2 for other in taken), default=0)
@@ -83,7 +101,7 @@ def _wall_spots(geometry: Geometry, station: Vector, fractions: Sequence[float])
     return spots + [wall.point_at(along * wall.length_m, offset_m) for along in fractions for wall, offset_m in walls]
 
 
-def _places_to_try(scenario: Scenario, level: float, half_height_m: float) -> Iterator[Vector]:
+def _places_to_try(scenario: Scenario, station: Vector, level: float, half_height_m: float) -> Iterator[Vector]:
     """The usual spots at the height `level`, then all round the walls, and then at other heights. Emptiest first."""
     geometry = scenario.geometry
     taken = [panel.position_m for panel in scenario.irs]
@@ -91,7 +109,7 @@ def _places_to_try(scenario: Scenario, level: float, half_height_m: float) -> It
     fitting = np.clip(np.multiply(fine, geometry.height_m), half_height_m, geometry.height_m - half_height_m)
     heights = sorted(np.unique(fitting).tolist(), key=lambda z: abs(z - level))
     for fractions, levels in ((_USUAL_WALL_SPOTS, [level]), (fine, [level, *heights])):
-        spots = _wall_spots(geometry, scenario.base_station.position_m, fractions)
+        spots = _wall_spots(geometry, station, fractions)
         spots.sort(key=lambda spot: _room_around(spot, taken), reverse=True)
         yield from ((x, y, z) for z in levels for x, y in spots)
 
@@ -104,7 +122,8 @@ def _seats(scenario: Scenario, panel: Panel) -> Iterator[Panel]:
         spots = _open_spots(solids_of(scenario), _FLOOR_GRIDS[0], level).tolist()
         for x, y in sorted(spots, key=lambda spot: _room_around(spot, taken), reverse=True):
             yield in_the_open(scenario, panel, (x, y, level))
-    for point in _places_to_try(scenario, level, scenario.panel_size_m(panel)[1] / 2):
+    station = scenario.station_by(panel).position_m
+    for point in _places_to_try(scenario, station, level, scenario.panel_size_m(panel)[1] / 2):
         yield on_a_wall(scenario, panel, point)
 
 

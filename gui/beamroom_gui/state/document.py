@@ -35,15 +35,15 @@ def _as_named_on_screen(error: InputError) -> str:
     if not isinstance(error, BadKey):
         return str(error)
     kind, *inner = error.key.split(".")
-    if kind == "base_station":
-        item = Item("base_station")
-    elif kind in get_args(Kind) and inner:
-        item = Item(cast(Kind, kind), int(inner.pop(0)))
+    if kind in get_args(Kind) and inner and inner[0].isdecimal():
+        name = Item(cast(Kind, kind), int(inner.pop(0))).name
+    elif kind == "base_station":
+        name = "Base station"
     else:
         return str(error)
     if inner:
-        return f"{item.name}, {'.'.join(inner)}: {error.cause}"
-    return f"{item.name}: {error.cause}"
+        return f"{name}, {'.'.join(inner)}: {error.cause}"
+    return f"{name}: {error.cause}"
 
 
 class Document(QObject):

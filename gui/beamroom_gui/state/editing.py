@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from beamroom.scenario import Scenario, edited
-from beamroom.scenario.items import Item, Kind
+from beamroom.scenario.items import Item, Kind, all_of
 from beamroom.scenario.moving import added, removed
 from beamroom.scenario.parts import Part, wall_number
 from beamroom.scenario.wall_edits import split, without_part
@@ -14,35 +14,29 @@ from beamroom_gui.state.notices import Notices
 from beamroom_gui.state.selection import Selection
 
 
-def _listed_item(selection: Selection) -> Item | None:
-    """The selected item, if it is one of a list that can grow and shrink."""
-    item = selection.item
-    return item if item and item.kind != "base_station" else None
-
-
 def add(document: Document, selection: Selection, kind: Kind, like: int | None = None) -> None:
-    item = Item(kind, len(getattr(document.scenario, kind)))
+    item = Item(kind, len(all_of(document.scenario, kind)))
     if document.edit(f"Add {item.name}", partial(added, kind=kind, like=like)):
         selection.select(item)
 
 
 def can_duplicate(selection: Selection) -> bool:
-    return _listed_item(selection) is not None
+    return selection.item is not None
 
 
 def duplicate(document: Document, selection: Selection) -> None:
-    if item := _listed_item(selection):
+    if item := selection.item:
         add(document, selection, item.kind, like=item.number)
 
 
 def can_delete(document: Document, selection: Selection) -> bool:
-    is_last_user = selection.user is not None and len(document.scenario.users) == 1
-    is_of_building = selection.part is not None or selection.subject == "backdrop"
-    return is_of_building or (_listed_item(selection) is not None and not is_last_user)
+    if item := selection.item:  # the last station and the last user stay
+        return item.kind in ("irs", "obstacles") or len(all_of(document.scenario, item.kind)) > 1
+    return selection.part is not None or selection.subject == "backdrop"
 
 
 def delete(document: Document, selection: Selection) -> None:
-    if item := _listed_item(selection):
+    if item := selection.item:
         document.edit(f"Delete {item.name}", partial(removed, item=item))
     elif (part := selection.part) and document.edit(f"Delete {part.name}", partial(without_part, part=part)):
         selection.select("room")  # or a second press would delete some other wall
