@@ -50,7 +50,7 @@ def _whole(name: str, value: int, least: int) -> int:
     return int(value)
 
 
-def _slot_count(scene: Scene, slots: int | None) -> int:
+def slot_count(scene: Scene, slots: int | None) -> int:
     return min(_DEFAULT_SLOTS, scene.slots) if slots is None else _whole("slots", slots, 1)
 
 
@@ -59,11 +59,11 @@ def play(
 ) -> Iterator[Frame]:
     """Solve the slots one after another."""
     scene = open_scene(source)
-    outcomes = simulate_all(scene, range(_slot_count(scene, slots)), settings_from(options), workers)
+    outcomes = simulate_all(scene, range(slot_count(scene, slots)), settings_from(options), workers)
     return (frame for frame, _ in outcomes)
 
 
-def _part_notes(scene: Scene, slots: int) -> list[str]:
+def part_notes(scene: Scene, slots: int) -> list[str]:
     if not scene.recording or slots >= scene.slots:
         return []
     played = slots * scene.video.slot_s
@@ -82,7 +82,7 @@ def _described(settings: Settings, summary: Summary) -> SolvedWith:
     )
 
 
-def _consume[Outcome](outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
+def consume[Outcome](outcomes: Iterator[Outcome], total: int, take: Callable[[Outcome], None]) -> bool:
     """Take each slot's outcome, and return whether Ctrl-C ended the work. The slots that are finished are kept."""
     done = 0
     started = time.perf_counter()
@@ -124,7 +124,7 @@ def run(
     settings = settings_from(options)
     summary = Summary()
     is_default_length = slots is None
-    slots = _slot_count(scene, slots)
+    slots = slot_count(scene, slots)
     if out:
         claim(Path(out), RESULT, [scene.origin.file], force)
     if channels not in ("auto", "yes", "no"):
@@ -132,7 +132,7 @@ def run(
     notes = scene.notes(slots - 1) + solver_notes(scene, settings)
     size = channel_bytes(scene, slots)
     if is_default_length:
-        notes += _part_notes(scene, slots)
+        notes += part_notes(scene, slots)
     keep = channels == "yes" or (channels == "auto" and size <= AUTO_CHANNEL_BYTES)
     if out and channels == "auto" and not keep:
         notes.append(f"The channels ({size / 1e6:,.0f} MB) are left out; the scenario and poses rebuild them.")
@@ -147,7 +147,7 @@ def run(
             if writer:
                 writer.add_frame(frame, problem)
 
-        interrupted = _consume(simulate_all(scene, range(slots), settings, workers), slots, take)
+        interrupted = consume(simulate_all(scene, range(slots), settings, workers), slots, take)
     return {
         **summary.figures(),
         **_described(settings, summary),
@@ -240,7 +240,7 @@ def solve_file(
             if writer:
                 writer.add(*outcome)
 
-        interrupted = _consume(solve_all(problems, prepare, scored, settings, workers), slots, take)
+        interrupted = consume(solve_all(problems, prepare, scored, settings, workers), slots, take)
     notes.update(device_notes(settings, summary.ran_on))
     return {**summary.figures(), **_described(settings, summary), "notes": sorted(notes), "interrupted": interrupted}
 

@@ -6,6 +6,7 @@ from beamroom.cli import (
     corpus,
     experiments,
     export,
+    glitches,
     links,
     planning,
     plans,
@@ -43,6 +44,7 @@ def make_app() -> typer.Typer:
         train.train,
         traces.traces,
         links.links,
+        glitches.glitches,
         probe.probe,
         corpus.corpus,
     ):

@@ -22,6 +22,7 @@ Scheme = Annotated[
     ),
 ]
 Phases = Annotated[settings.Phases, Option(help="Of the IRS. off takes it out.")]
+Slots = Annotated[int | None, Option(help="How many. 100 by default, or fewer if the traces end.")]
 Out = Annotated[Path | None, Option(help="The HDF5 file to write.")]
 Workers = Annotated[int | None, Option(min=1, max=1024, help="Threads. One for each core by default.")]
 # The usual metrics that `_worded_rows` covers. Any other gets a row from the table of metrics.
@@ -79,18 +80,21 @@ def _mean(figures: Mapping[str, Any], name: str, style: str, unit: str = "") -> 
     return f"{figures[name]:{style}}{unit} (5th percentile {figures[f'p5_{name}']:{style}})"
 
 
-def glitch_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+def glitch_words(figures: Mapping[str, Any]) -> str:
+    from beamroom.model.glitches import GlitchFigures
+
+    if figures["glitches_per_minute"] is None and figures["time_in_glitch"]:
+        share = f"{figures['time_in_glitch']:.1%} of the players' time"
+        return f"{share}; they are not counted, since the slots are not known to follow each other"
+    return str(GlitchFigures(*(figures[name] for name in GlitchFigures._fields)))
+
+
+def _glitch_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     from beamroom.model.glitches import resolution_note
 
-    words = f"{figures['time_in_glitch']:.1%} of the players' time"
-    if figures["glitches_per_minute"] is None:
-        yield "glitches", f"{words}; they are not counted, since the slots are not known to follow each other"
-        return
-    counts = (
-        f"{figures['glitches_per_minute']:.3g} a minute for each player, the longest {figures['longest_glitch_s']:g} s"
-    )
-    yield "glitches", f"{counts}, {words}" if figures["time_in_glitch"] else "none"
-    yield "", resolution_note(figures["shortest_visible_glitch_s"])
+    yield "glitches", glitch_words(figures)
+    if slot_s := figures["shortest_visible_glitch_s"]:
+        yield "", resolution_note(slot_s)
 
 
 def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
@@ -106,7 +110,7 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     yield "  5th percentile", _each_user(figures["user_p5_bitrate_mbps"])
     if figures["missed_view"] > 0:
         yield "missed view", f"{figures['missed_view']:.2%}, with {figures['tiles_sent']:.2f} tiles for each user"
-    yield from glitch_rows(figures)
+    yield from _glitch_rows(figures)
     yield (
         "sum-rate",
         _mean(figures, "sum_rate", ".1f", " bit/s/Hz") + f", {figures['distinct_rate']:.1f} of distinct bits",
@@ -150,7 +154,7 @@ def _report(figures: Mapping[str, Any], as_json: bool, out: Path | None) -> None
 @with_option_groups
 def run(
     scenario: options.ScenarioName = "arena",
-    slots: Annotated[int | None, Option(help="How many. 100 by default, or fewer if the traces end.")] = None,
+    slots: Slots = None,
     overrides: options.Overrides = None,
     traces: options.Traces = None,
     video: options.VideoName = None,

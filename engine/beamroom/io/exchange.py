@@ -20,6 +20,7 @@ from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
 from beamroom.io.trace_location import for_sharing
 from beamroom.io.version1 import lacks_metric
+from beamroom.io.viewings import stored_symptoms
 from beamroom.io.writer import channel_bytes
 from beamroom.model.evaluate import headset_mbps
 from beamroom.model.metrics.quantities import STORED
@@ -100,6 +101,7 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
             found["scenario"] = to_toml(for_sharing(scene))
         if "metrics" in file:
             found["metrics/headset_mbps"] = stored_headset_mbps(file, slice(None))
+            found["metrics/in_glitch"] = stored_symptoms(file, source.parent) > 0
     if not channels_fit:
         size = f"{all_channel_bytes / 1e9:.1f} GB"
         return found, [f"The channels ({size}) are left out; the HDF5 file has them, or rebuilds them."]
@@ -161,7 +163,7 @@ def timeline(file: h5py.File, folder: Path) -> tuple[np.ndarray, np.ndarray | No
     return slots, slots * read_stored_scene(file, folder).scenario.video.slot_s
 
 
-def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
+def _values_by_name(file: h5py.File, folder: Path, slots: int) -> Iterator[dict[str, Any]]:
     """For each slot, its numbers by name. One that is by user is a list."""
     nodes = {}
     for name, quantity in STORED.items():
@@ -170,11 +172,13 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
     if MISSED in file:
         nodes["missed_view"] = dataset(file, MISSED, (slots, None))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))
+    in_glitch = stored_symptoms(file, folder) > 0
     of_all_slots = {"lifted": 1} if solution_flags(file)["lifted"] else {}
     for first in range(0, slots, _ROWS):
         rows = slice(first, first + _ROWS)
         block = {name: (node[rows] + 0).tolist() for name, node in nodes.items()}  # adding 0 makes a flag a number
         block["headset_mbps"] = stored_headset_mbps(file, rows).tolist()
+        block["in_glitch"] = (in_glitch[rows] + 0).tolist()
         if (turns := stored_turns(file, slots, rows)) is not None:
             block["turns"] = turns.tolist()
         block["limiter"] = [user + 1 if user >= 0 else None for user in block["limiter"]]
@@ -185,7 +189,7 @@ def _values_by_name(file: h5py.File, slots: int) -> Iterator[dict[str, Any]]:
 def _tidy(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
     """Rows of a table, with one number in each."""
     slots, time_s = timeline(file, folder)
-    for row, values in enumerate(_values_by_name(file, len(slots))):
+    for row, values in enumerate(_values_by_name(file, folder, len(slots))):
         when = {"slot": slots[row].item(), "time_s": None if time_s is None else round(time_s[row], _TIME_DECIMALS)}
         for name, value in values.items():
             unit = unit_of(name)

@@ -16,6 +16,7 @@ from beamroom.io.replay import open_result, replayed
 from beamroom.io.snapshot import load_snapshot
 from beamroom.io.stored_frames import read_frames
 from beamroom.io.version1 import lacks_metric
+from beamroom.io.viewings import stored_symptoms
 from beamroom.model.evaluate import Metrics
 from beamroom.model.metrics.quantities import STORED
 from beamroom.playback.snapshot import Snapshot
@@ -61,6 +62,17 @@ class ResultFile:
             return load_snapshot(self.path, rows=slice(self.row, self.row + 1))
         first = open_result(self.path, 1)
         return replace(first, frames=list(self._frames(first, range(self.row, self.row + 1))))
+
+    @cached_property
+    def symptoms(self) -> np.ndarray:
+        """(rows, N) what each user notices."""
+        with opened(self.path) as file:
+            return stored_symptoms(file, self.path.parent)
+
+    def frames_of(self, slots: list[int]) -> Iterator[Frame]:
+        """The frames of these slots, which the file has."""
+        for row in map(self.row_of, slots):
+            yield from self.frames(range(row, row + 1))
 
     def frames(self, rows: range) -> Iterator[Frame]:
         """The frames of these rows, which may be too many to hold at once."""

@@ -1,7 +1,7 @@
 """Tables for spreadsheets."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,13 @@ def _cell(value: Any) -> Any:
     return value
 
 
-def write_csv(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
-    """Write a table whose header is the first row's keys."""
+def write_csv(path: Path, rows: Iterable[Mapping[str, Any]], header: Sequence[str] = ()) -> None:
+    """Write a table whose header is the first row's keys, or `header` if there may be no rows."""
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
+        if header:
+            writer.writerow(header)
         for number, row in enumerate(rows):
-            if number == 0:
+            if number == 0 and not header:
                 writer.writerow(map(_cell, row))
             writer.writerow(map(_cell, row.values()))

@@ -64,7 +64,7 @@ def _route_losses(frame: Frame, user: int, route: Route) -> str:
     return f"{path} loses " + " and ".join(f"{loss:.0f} dB to {blocker}" for loss, blocker in losses)
 
 
-def _evidence(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> str:
+def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) -> str:
     """The figures behind a cause, as a clause that makes sense without its name."""
     scene = frame.scene
     problem = shortfall.problem
@@ -138,9 +138,9 @@ def _greatest_causes(frame: Frame, user: int) -> str:
     shortfall = shortfall_of(frame, user)
     first, second = shortfall.causes[:2]
     if shortfall.factors[first] <= 1:
-        return f"Limited by {_NAMES[Cause.SOLVER]}: {_evidence(frame, user, shortfall, Cause.SOLVER)}."
+        return f"Limited by {_NAMES[Cause.SOLVER]}: {evidence_for(frame, user, shortfall, Cause.SOLVER)}."
     verdict = f"Limited by {_name(frame, first)}" if metrics.served[user] else "In outage"
-    words = f"{verdict}: {_evidence(frame, user, shortfall, first)}."
+    words = f"{verdict}: {evidence_for(frame, user, shortfall, first)}."
     if shortfall.factors[second] >= _NOTICEABLE_FACTOR:
         words += f" Next comes {_name(frame, second)}."
     return words

@@ -79,9 +79,32 @@ def seconds(slots: float, slot_s: float) -> float:
     return round(slots * slot_s, 9)
 
 
-def per_minute(count: np.ndarray, slots: int, slot_s: float) -> np.ndarray:
+def per_minute[Count: (float, np.ndarray)](count: Count, slots: int, slot_s: float) -> Count:
     return 60 * count / seconds(slots, slot_s)
 
 
 def resolution_note(slot_s: float) -> str:
     return f"Slots are {1e3 * slot_s:g} ms apart, so a shorter glitch is missed or counted as that long."
+
+
+class GlitchFigures(NamedTuple):
+    """As in the table of metrics, which gathers them without keeping the slots."""
+
+    glitches_per_minute: float
+    longest_glitch_s: float
+    time_in_glitch: float
+
+    @classmethod
+    def of(cls, symptoms: np.ndarray, slot_s: float) -> GlitchFigures:
+        """From the symptoms (N, T) of slots that follow each other."""
+        users, slots = symptoms.shape
+        _, starts, stops = runs_of(symptoms)
+        lengths = stops - starts
+        rate = per_minute(len(lengths) / users, slots, slot_s)
+        return cls(rate, seconds(int(lengths.max(initial=0)), slot_s), float(lengths.sum() / symptoms.size))
+
+    def __str__(self) -> str:
+        if not self.time_in_glitch:
+            return "none"
+        rate = f"{self.glitches_per_minute:.3g} a minute for each player"
+        return f"{rate}, the longest {self.longest_glitch_s:g} s, {self.time_in_glitch:.1%} of the players' time"

@@ -12,7 +12,10 @@ from beamroom.io.rebuilding import can_be_rebuilt
 from beamroom.io.result_file import ResultFile
 from beamroom.io.trace_location import for_sharing
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.link_budget.glitch_list import explained, glitches_among
+from beamroom.model.glitches import GlitchFigures, resolution_note
 from beamroom.model.metrics import FIGURES, FRACTION
+from beamroom.model.metrics.percentiles import fifth_of
 from beamroom.model.metrics.quantities import QUANTITIES
 from beamroom.plotting.figures import inline_svg, styled
 from beamroom.plotting.pictures import Picture, scene_and_solver
@@ -25,27 +28,60 @@ from beamroom.simulation.scene import Scene
 # Each is a field of the evaluator's `Metrics`.
 _OVERALL = ("headset_mbps", "utility", "served", "sum_rate", "common_rate", "saturated")
 _BY_USER = ("headset_mbps", "bitrate_mbps", "common_mbps")
+_MOST_GLITCHES = 30
+
+
+def _mean_and_fifth(values: np.ndarray) -> str:
+    return f"{np.mean(values):.1f} ({fifth_of(values):.1f})"
 
 
 def _overall_table(result: ResultFile) -> pages.Html:
-    means = {}
+    columns = {}
     for name in _OVERALL:
         metric = FIGURES[name]
         values = getattr(result.metrics, name)
         if metric.range == FRACTION:
-            means[f"{metric.title} (%)"] = np.mean(100 * values)
+            columns[f"{metric.title} (%)"] = 100 * values.reshape(len(values), -1).mean(1)
         else:
-            means[metric.label] = np.mean(values)
+            columns[metric.label] = values
     if result.turns is not None:
-        means[FIGURES["turns"].label] = result.turns.mean()
-    return pages.table_html([list(means), [f"{mean:.1f}" for mean in means.values()]])
+        columns[FIGURES["turns"].label] = result.turns
+    return pages.table_html([list(columns), [_mean_and_fifth(values) for values in columns.values()]])
 
 
 def _user_table(result: ResultFile) -> pages.Html:
-    columns = {QUANTITIES[name].label: getattr(result.metrics, name).mean(0) for name in _BY_USER}
-    columns[f"{QUANTITIES['served'].label} (%)"] = (100 * result.metrics.served).mean(0)
-    rows = [[str(user + 1), *(f"{means[user]:.1f}" for means in columns.values())] for user in range(result.users)]
-    return pages.table_html([["User", *columns], *rows])
+    columns = {QUANTITIES[name].label: getattr(result.metrics, name) for name in _BY_USER}
+    header = ["User", *columns, f"{QUANTITIES['served'].label} (%)", f"{FIGURES['time_in_glitch'].title} (%)"]
+    rows = [
+        [
+            str(user + 1),
+            *(_mean_and_fifth(values[:, user]) for values in columns.values()),
+            *(f"{100 * np.mean(flags[:, user] > 0):.1f}" for flags in (result.metrics.served, result.symptoms)),
+        ]
+        for user in range(result.users)
+    ]
+    return pages.table_html([header, *rows])
+
+
+def _glitches(result: ResultFile) -> Iterator[pages.Html]:
+    frame = result.shown.frames[0]
+    slot_s = frame.scene.video.slot_s
+    yield pages.subheading_html("Glitches")
+    if (np.diff(result.slots) == 1).all():
+        figures = str(GlitchFigures.of(result.symptoms.T, slot_s)).capitalize()
+    else:
+        figures = "Some slots were passed over, so they are not counted"
+    yield pages.paragraph_html(f"{figures}. {resolution_note(slot_s)}")
+    found = glitches_among(result.slots, result.symptoms)
+    if found and can_be_rebuilt(frame):
+        longest = sorted(found, key=lambda glitch: -len(glitch.slots))[:_MOST_GLITCHES]
+        if len(longest) < len(found):
+            yield pages.paragraph_html(f"These are the longest {len(longest)} of {len(found):,}.")
+        rows = [
+            [each["user"], f"{each['start_s']:g}", f"{each['length_s']:g}", each["symptom"], each["cause"]]
+            for each in explained(longest, result.frames_of)
+        ]
+        yield pages.table_html([["User", "Start (s)", "Length (s)", "Symptom", "Cause"], *rows])
 
 
 def _turn_table(frame: Frame) -> pages.Html:
@@ -78,9 +114,12 @@ def _blocks(result: ResultFile, tile_mode: str) -> Iterator[pages.Html]:
     for words in (scene_and_solver(frame), as_drawn(scene).scenario.notes, *scene.notes(int(result.slots[-1]))):
         if words:
             yield pages.paragraph_html(words)
+    yield pages.paragraph_html("The 5th percentile is in brackets.")
     yield _overall_table(result)
     yield _user_table(result)
     yield drawings["plots"]
+    if isinstance(scene, Scene):
+        yield from _glitches(result)
 
     yield pages.subheading_html("One slot")
     yield drawings["room"]

@@ -15,6 +15,11 @@ _WAITING_SLOTS = 256  # are counted together, which is far quicker
 _FINEST_BITS = 16
 
 
+def fifth_of(values: np.ndarray) -> float:
+    """The 5th percentile of values that are all at hand."""
+    return float(np.quantile(values.astype(float, copy=False), FIFTH, method="inverted_cdf"))
+
+
 def _rounded_down(values: np.ndarray, bits: int) -> np.ndarray:
     """To so many significant bits."""
     mantissa, exponent = np.frexp(values)
