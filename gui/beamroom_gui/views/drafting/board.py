@@ -60,7 +60,7 @@ class Drafting(QObject):
 
     @property
     def is_on(self) -> bool:
-        return bool(self.camera.is_plan) and self.session.document.has_room
+        return self.camera.is_plan and self.session.document.has_room
 
     @property
     def is_drawing(self) -> bool:

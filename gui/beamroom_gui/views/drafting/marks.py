@@ -15,6 +15,7 @@ from beamroom_gui.widgets.theme import Theme, ink_on, see_through
 
 _FAR_PX = 1e5  # Qt is slow on lines that reach further out of the picture
 _HANDLE_PX = 6
+_SELECTED_PX = 4
 _RING_PX = 6
 _PADDING_PX = 8
 _GAP_PX = 4  # between a wall and its dimension
@@ -96,6 +97,14 @@ class Marks:
         painter.setPen(ink_on(self.theme.accent) if is_active else self.theme.muted)
         painter.drawText(box, CENTRE, text)
         painter.restore()
+
+    def selected(self, segment: np.ndarray) -> None:
+        """A wall or an opening with its length, or a corner."""
+        if len(segment) == 1:
+            self.handles(segment, self.theme.accent, grown_px=3)
+        else:
+            self.line(segment, self.theme.accent, _SELECTED_PX)
+            self.dimension(segment, is_active=True)
 
     def scale_bar(self) -> None:
         painter = self.painter

@@ -1,31 +1,26 @@
 """The tool that selects walls, corners and openings, and drags them."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 
 from beamroom.scenario import Scenario
-from beamroom.scenario.drawing import moved_opening, opening_ends
 from beamroom.scenario.parts import (
     Part,
     corner_point,
     corners_at,
     ends_of,
-    opening_ends_of,
     segment_of,
-    unit,
-    wall_number,
     wall_part,
 )
-from beamroom.scenario.wall_edits import moved_corner, moved_wall, slides_only
 from beamroom_gui.state import editing
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.drafting.marks import Marks
-from beamroom_gui.views.drafting.picking import part_at, wall_at
-from beamroom_gui.views.drafting.snapping import Pointer, Snap, right_angles, sideways_shift, snapped
+from beamroom_gui.views.drafting.moves import Move, move_of
+from beamroom_gui.views.drafting.picking import part_at
+from beamroom_gui.views.drafting.snapping import Pointer
 from beamroom_gui.views.drafting.tool import Tool, ToolName
 
 _HINTS = {
@@ -34,54 +29,10 @@ _HINTS = {
     "openings": "Drag it along the wall. A double click opens or shuts it.",
 }
 _WALL_HINT = "Drag the wall, with Shift not to snap. A double click adds a corner."
-
-
-class Move(NamedTuple):
-    """An edit of the scenario as it was at the press, so that whatever a drag pushes aside comes back."""
-
-    make: Callable[[], Scenario]
-    place: np.ndarray  # where the part's middle then is
-    snap: Snap | None = None
-
-
-def _corner_move(scenario: Scenario, part: Part, pointer: Pointer, travel: np.ndarray) -> Move:
-    geometry = scenario.geometry
-    start = corner_point(geometry, part.number)
-    joined = corners_at(geometry, start)
-    guides = [guide for end in joined for guide in right_angles(corner_point(geometry, end ^ 1), start)]
-    snap = snapped(pointer._replace(point=start + travel), np.delete(ends_of(geometry), joined // 2, 0), guides)
-    return Move(partial(moved_corner, scenario, part.number, snap.point), snap.point, snap)
-
-
-def _wall_move(scenario: Scenario, part: Part, pointer: Pointer, travel: np.ndarray) -> Move:
-    geometry = scenario.geometry
-    wall = segment_of(geometry, part)
-    others = np.delete(ends_of(geometry), wall_number(geometry, part), 0)
-    snap = None
-    if slides_only(geometry, part):
-        shift = sideways_shift(pointer, wall, travel, others)
-    else:
-        held_end = wall[np.linalg.norm(wall + travel - pointer.point, axis=1).argmin()]
-        snap = snapped(pointer._replace(point=held_end + travel), others)
-        shift = snap.point - held_end
-    return Move(partial(moved_wall, scenario, part, shift), wall.mean(0) + shift, snap)
-
-
-def _opening_move(scenario: Scenario, part: Part, pointer: Pointer, travel: np.ndarray) -> Move:
-    """It slides along its wall, or goes to another that the pointer is on."""
-    geometry = scenario.geometry
-    ends = opening_ends_of(geometry)[part.number]
-    pointed_at = wall_at(geometry, pointer)
-    wall = geometry.hosts[part.number][0] if pointed_at is None else pointed_at
-    width_m = geometry.openings[part.number].length_m
-    along = unit(np.diff(ends_of(geometry)[wall], axis=0)[0])
-    new_ends = opening_ends(geometry, wall, ends.mean(0) + pointer.on_grid(travel @ along) * along, width_m)
-    return Move(partial(moved_opening, scenario, part.number, new_ends), new_ends.mean(0))
-
-
-def move_of(scenario: Scenario, part: Part, pointer: Pointer, travel: np.ndarray) -> Move:
-    mover = {"corners": _corner_move, "openings": _opening_move}.get(part.kind, _wall_move)
-    return mover(scenario, part, pointer, travel)
+# All that follows from the walls is made again when one moves. In a large plan that is done only now and then,
+# and meanwhile a sketch keeps up with the pointer.
+_FEW_WALLS = 100
+_PAUSE_MS_PER_WALL = 0.2
 
 
 class _Hold(NamedTuple):
@@ -90,11 +41,26 @@ class _Hold(NamedTuple):
     point: np.ndarray
 
 
+def _sketch(marks: Marks, hold: _Hold, move: Move) -> None:
+    """The part at its new place, with bands to the far ends of the walls that are joined to it."""
+    geometry = hold.scenario.geometry
+    start = segment_of(geometry, hold.part)
+    for old, new in zip(start, move.segment, strict=True):
+        for end in corners_at(geometry, old):
+            far_end = corner_point(geometry, end ^ 1)
+            if not (far_end == start).all(1).any():
+                marks.line(np.array((far_end, new)), marks.theme.accent, 1.5)
+    marks.selected(move.segment)
+
+
 class Selecting(Tool):
     def __init__(self, session: Session, hand_over: Callable[[ToolName], None]) -> None:
         super().__init__(session, hand_over)
         self._hold: _Hold | None = None
         self._move: Move | None = None  # the latest of a drag
+        self._made: Move | None = None  # the latest that the document has
+        self._pause = QTimer(singleShot=True)
+        self._pause.timeout.connect(self._catch_up)
 
     def part_under(self, pointer: Pointer) -> Part | None:
         return part_at(self.geometry, pointer)
@@ -120,6 +86,11 @@ class Selecting(Tool):
             self.session.selection.select(part)
         return part is not None
 
+    @property
+    def is_ahead(self) -> bool:
+        """Whether the drag has gone further than the document."""
+        return self._move is not None and self._move is not self._made
+
     def drag(self, pointer: Pointer) -> None:
         hold = self._hold
         if hold is None:
@@ -130,12 +101,22 @@ class Selecting(Tool):
             self._hold = self._move = None
             return
         move = move_of(hold.scenario, hold.part, pointer, pointer.point - hold.point)
-        if self._move is None or (move.place != self._move.place).any():
-            shown = self.document.scene
-            self.document.continue_gesture(lambda _: move.make())
-            if self.document.scene is not shown:
-                self._select_again(hold.part, move.place)
-        self._move = move
+        if self._move is None or (move.segment != self._move.segment).any():
+            self._move = move
+        if not self._pause.isActive():
+            self._catch_up()
+
+    def _catch_up(self) -> None:
+        hold, move = self._hold, self._move
+        if not (hold and move and self.is_ahead and self.document.in_gesture):
+            return
+        shown = self.document.scene
+        self._made = move
+        self.document.continue_gesture(lambda _: move.make())
+        if self.document.scene is not shown:
+            self._select_again(hold.part, move.place)
+        if (walls := len(self.geometry.all_walls)) > _FEW_WALLS:
+            self._pause.start(round(_PAUSE_MS_PER_WALL * walls))
 
     def _select_again(self, part: Part, place: np.ndarray) -> None:
         """Walls come and go during a drag, and so the one that is held may have another number."""
@@ -165,8 +146,11 @@ class Selecting(Tool):
         self._let_go(keep=True)
 
     def _let_go(self, keep: bool) -> None:
+        if keep:
+            self._catch_up()
+        self._pause.stop()
         hold, move = self._hold, self._move
-        self._hold = self._move = None
+        self._hold = self._move = self._made = None
         if hold and move and self.document.in_gesture:
             self.document.end_gesture(keep)
             editing.say_what_went(self.session.notices, hold.scenario, self.document.scenario)
@@ -181,6 +165,8 @@ class Selecting(Tool):
             editing.add_corner(self.document, self.session.selection, part, pointer.on_grid(pointer.point))
 
     def paint(self, marks: Marks, typed: str, typed_m: float | None) -> None:
+        if self._hold and self._move and self.is_ahead:
+            _sketch(marks, self._hold, self._move)
         if self._move and self._move.snap:
             marks.snap(self._move.snap)
         elif not self._hold and (part := self._pointed_at) and part != self.session.selection.subject:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QWidget
 
 from beamroom.geometry import Geometry
-from beamroom.scenario.parts import Part, corner_point, corners_at, ends_of, face_of, segment_of, wall_number
+from beamroom.scenario.parts import Part, corners_at, ends_of, face_of, segment_of, wall_number
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.views.drafting.board import Drafting
 from beamroom_gui.views.drafting.lengths import typed_length_m
@@ -17,7 +17,6 @@ from beamroom_gui.widgets.theme import DARK, Theme, see_through
 
 _MOST_HANDLES = 200  # more would hide the plan
 _MOST_DIMENSIONS = 30
-_SELECTED_PX = 4
 _ABOUT_THE_PICTURE = ("scale", "outline")  # tools for which the present room is only in the way
 _VEIL_OPACITY = 0.9
 
@@ -63,7 +62,7 @@ class Sheet(QWidget):
                 return
             self._paint_backdrop(marks)
             self._paint_walls(marks, geometry, is_editing=drafting.is_drawing or part is not None)
-            if part:
+            if part and not drafting.selecting.is_ahead:
                 self._paint_selection(marks, geometry, part)
             drafting.tool.paint(marks, drafting.typed, typed_length_m(drafting.typed))
             marks.scale_bar()
@@ -121,15 +120,10 @@ class Sheet(QWidget):
                 break
 
     def _paint_selection(self, marks: Marks, geometry: Geometry, part: Part) -> None:
-        accent = self._theme.accent
         segment = segment_of(geometry, part)
         if part.kind == "corners":
-            for wall in corners_at(geometry, corner_point(geometry, part.number)) // 2:
+            for wall in corners_at(geometry, segment[0]) // 2:
                 marks.dimension(_inward_ends(geometry)[wall], is_active=True)
-            marks.handles(segment, accent, grown_px=3)
-            return
-        marks.line(segment, accent, _SELECTED_PX)
-        if part.kind != "openings":
+        elif part.kind != "openings":
             segment = _inward_ends(geometry)[wall_number(geometry, part)]
-            marks.handles(segment, accent)
-        marks.dimension(segment, is_active=True)
+        marks.selected(segment)
