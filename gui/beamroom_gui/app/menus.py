@@ -1,5 +1,6 @@
 """Qt's actions and menus for the commands."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
 
@@ -100,11 +101,13 @@ class Menus(QObject):
         grid = QGridLayout(dialog)
         grid.setHorizontalSpacing(24)
         grid.setVerticalSpacing(3)
-        for column, table in ((0, keys), (2, GESTURES)):
-            for line, (what, how) in enumerate(table.items()):
-                grid.addWidget(label(what), line, column)
-                grid.addWidget(label(how, "muted"), line, column + 1)
+        entries = [*keys.items(), *GESTURES.items()]
+        lines = math.ceil(len(entries) / 2)
+        for number, (what, how) in enumerate(entries):
+            half, line = divmod(number, lines)
+            grid.addWidget(label(what), line, 2 * half)
+            grid.addWidget(label(how, "muted"), line, 2 * half + 1)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(dialog.close)
-        grid.addWidget(buttons, len(keys), 3)
+        grid.addWidget(buttons, lines, 3)
         dialog.show()

@@ -86,8 +86,8 @@ class NumberBox(QDoubleSpinBox):
             event.ignore()
 
     def show_value(self, value: float | None) -> None:
-        """None stands for several values that differ."""
-        self.lineEdit().setPlaceholderText(_MIXED if value is None else "")
+        """None stands for several values that differ, or in a box that is switched off, for no value."""
+        self.lineEdit().setPlaceholderText(_MIXED if value is None and self.isEnabled() else "")
         value = self.minimum() if value is None else value
         if value != self.value() and not (self.hasFocus() and self.lineEdit().isModified()):
             with QSignalBlocker(self):
@@ -179,7 +179,7 @@ class Form(QWidget):
                 if isinstance(editor, Choice):
                     editor.value = value
                     if value is None:
-                        editor.setPlaceholderText(_MIXED)
+                        editor.setPlaceholderText(_MIXED if editor.isEnabled() else "")
                         editor.setCurrentIndex(-1)
                 elif isinstance(editor, Tick):
                     editor.setChecked(value)

@@ -206,7 +206,10 @@ def test_the_inspector_edits_the_building(user):
     user.enter(editors("room")["height_m"][0], "4")
     assert (document.scenario.room.outline_m[2], document.scenario.room.height_m) == ((12, 10), 4)
 
-    editors(Item("irs"))
+    user.enter(editors(Part("partitions", 2))["bottom_m"][0], "9")
+    assert user.message == "Partition 3: its top, at 4 m, is not above its bottom"
+
+    assert {"rows", "columns"} <= editors(Item("irs")).keys()
     inspector.form.switches["facing_deg"].click()
     user.enter(editors(Item("irs"))["facing_deg"][0], "60")
     assert document.scenario.irs[0].facing_deg == (60, 0)

@@ -84,6 +84,7 @@ class Drafting(QObject):
         """Go to the top view, with a tool in hand."""
         if not self.camera.is_plan:
             self.show_all()
+        self.session.notices.clear()  # which would cover the foot of the plan
         self.choose(name)
 
     def choose(self, name: ToolName) -> None:
@@ -152,6 +153,8 @@ class Drafting(QObject):
         if self.typed and not self.tool.points:  # the width of a door needs no Enter
             self._enter()
         self.typed = ""
+        if self.is_drawing:
+            self.session.notices.clear()
         self._is_second_click = event.type() == QMouseEvent.Type.MouseButtonDblClick
         # A second press on a wall may yet be a drag, but it never draws a second point.
         if is_taken := (self._is_second_click and self.is_drawing) or self.tool.press(pointer):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel, Field
 
-from beamroom.common.errors import InputError
+from beamroom.common.errors import BadKey, InputError
 from beamroom.geometry import Slab
 from beamroom.scenario import Opening, Partition, Scenario, edited
 from beamroom.scenario.building import Corner
@@ -152,6 +152,22 @@ def _change_opening(part: Part, scenario: Scenario, key: str, value: Any) -> Sce
 
 
 def part_fields(scenario: Scenario, part: Part) -> Fields:
+    """A refusal names the part as the window does, and not by its key."""
+    fields = _fields_of(scenario, part)
+
+    def change(scenario: Scenario, key: str, value: Any) -> Scenario:
+        try:
+            return fields.change(scenario, key, value)
+        except BadKey as error:
+            if not error.key.startswith((f"{part.kind}.", "room.walls")):
+                raise
+            where = f"{part.name}, {key}" if error.key.endswith(key) else part.name
+            raise InputError(f"{where}: {error.cause}") from None
+
+    return fields._replace(change=change)
+
+
+def _fields_of(scenario: Scenario, part: Part) -> Fields:
     geometry = scenario.geometry
     segment = segment_of(geometry, part)
     ends = segment.round(3).tolist()

@@ -38,7 +38,8 @@ from beamroom_gui.widgets.theme import DARK, Theme, asset_icon, dot_icon
 _SECTIONS = ("room", "radio", "video", "audience")
 _MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
-_HIDDEN = {*Audience().trace_keys, "at_s", "draws", "picture", "standard", "definition", "predictor"}
+_TRACE_KEYS = set(Audience().trace_keys)
+_HIDDEN = {"at_s", "draws", "picture", "standard", "definition", "predictor"}
 _GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
 _GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
 _ADDING = ("add_users", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
@@ -134,7 +135,8 @@ class Inspector(QFrame):
         if subject == "room":
             return room_fields(scenario)
         section = _section(scenario, subject)
-        keys = [key for key in type(section).model_fields if key not in _HIDDEN]
+        hidden = _HIDDEN | _TRACE_KEYS if subject == "audience" else _HIDDEN  # a panel has columns too
+        keys = [key for key in type(section).model_fields if key not in hidden]
         return Fields(section, keys, self._effective_values(subject), partial(self._with_value, subject))
 
     def _with_value(self, subject: Item | str, scenario: Scenario, key: str, value: Any) -> Scenario:
