@@ -31,6 +31,8 @@ def window(
     gc.disable()  # collecting during the imports only slows the start, and the window then collects for itself
     # Before NumPy loads. Qt's D-Bus thread may fork, which leaves a product on OpenBLAS's threads waiting for ever.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if scenario.lower().endswith((".dxf", ".dwg")):
+        raise InputError(f"{scenario}: a drawing is no scenario; use `beamroom import`, or drop it on the window")
     edited = bool(overrides or traces or video)
     with DisplayCheck() as check:  # it runs in a child while the libraries load
         from beamroom.io.foreign import is_foreign
@@ -61,7 +63,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     app = whole_app()
-    commands = [command.callback.__name__ for command in app.registered_commands if command.callback]
+    commands = [command.name or command.callback.__name__ for command in app.registered_commands if command.callback]
     if arguments[:1] == ["--version"]:
         from importlib.metadata import version
 

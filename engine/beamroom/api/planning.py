@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, Unpack, get_args
 
+import numpy as np
+
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import PLACEMENT, claim, save_sealed
 from beamroom.io.sources import Source, open_scene
@@ -113,7 +115,7 @@ def decide(
 def floor_map(
     source: Source = "arena", kind: floor.Kind = "snr", *, slot: int = 0, user: int = 0, beam: int = 0
 ) -> floor.FloorMap:
-    """Map the floor in the finest cells. The map's `decibels` have the axes (y, x)."""
+    """Map the floor in the finest cells. The map's `decibels` have the axes (y, x), and are masked where nobody can be."""
     scene = open_scene(source)
     users = len(scene.scenario.users)
     if kind not in get_args(floor.Kind):
@@ -121,4 +123,4 @@ def floor_map(
     if not (0 <= user < users and 0 <= beam <= users and slot >= 0):
         raise InputError(f"users go from 0 to {users - 1}, beams from 0 to one more, and slots from 0")
     *_, finest = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
-    return finest
+    return finest._replace(decibels=np.ma.masked_invalid(finest.decibels))

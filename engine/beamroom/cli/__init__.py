@@ -37,7 +37,6 @@ def make_app() -> typer.Typer:
         experiments.sweep,
         experiments.plot,
         reproduce.reproduce,
-        plans.import_plan,
         planning.place,
         planning.decide,
         studies.study,
@@ -49,4 +48,5 @@ def make_app() -> typer.Typer:
         corpus.corpus,
     ):
         app.command()(command)
+    app.command("import")(plans.import_plan)
     return app

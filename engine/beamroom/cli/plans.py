@@ -55,6 +55,3 @@ def import_plan(
         return
     closing = f"The scenario is {out}." if out else "Nothing is written without --out."
     print(imported.summary, *imported.account, closing, sep="\n")
-
-
-import_plan.__name__ = "import"  # commands go by their functions' names, and this one is a keyword

@@ -224,6 +224,11 @@ def unchecked_geometry(room: Room, partitions: tuple[Partition, ...], openings: 
     return _geometry(_Building(tuple(map(id, (room, *partitions, *openings))), room, partitions, openings))
 
 
+@lru_cache(maxsize=16)
+def _geometry_of_lists(building: _Building) -> Geometry:
+    return _checked(unchecked_geometry(building.room, building.partitions, building.openings))
+
+
 def geometry_of(room: Room, partitions: tuple[Partition, ...] = (), openings: tuple[Opening, ...] = ()) -> Geometry:
     """The building's shape, checked. A drag makes a scenario each frame, and they all share one of these."""
-    return _checked(unchecked_geometry(room, partitions, openings))
+    return _geometry_of_lists(_Building((id(room), id(partitions), id(openings)), room, partitions, openings))

@@ -41,8 +41,7 @@ def _walked_m(scenario: Scenario, time_s: float) -> np.ndarray:
 
 def zones_and_floors(scenario: Scenario) -> tuple[list[Zone], list[shapely.Geometry | None]]:
     """Each user's zone, and the convex part of it that walls and obstacles leave, or None where that is all of it."""
-    shell = scenario.model_copy(update={"partitions": (), "openings": ()})  # whose geometry is quick to look up
-    zones = [shell.zone_of(user) for user in scenario.users]
+    zones = [scenario.zone_of(user) for user in scenario.users]
     solids = solids_of(scenario)
     return zones, [walkable(solids, user.position_m, zone) for user, zone in zip(scenario.users, zones, strict=True)]
 

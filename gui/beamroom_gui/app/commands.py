@@ -98,6 +98,7 @@ def file_menu(
         Command("new", "&New room", partial(files.open, "empty"), ("Ctrl+N",)),
         Command("gallery", "&Gallery and lessons…", show_gallery, ("Ctrl+G",)),
         Command("open", "&Open…", files.choose_and_open, ("Ctrl+O",)),
+        Command("import_plan", "Import a &floor plan…", files.choose_and_import),
         Command("reload", "Re&load from disk", files.reload, enabled=lambda: document.path is not None),
         FileList("Open &recent", recent_paths, files.open),
         Command("save", "&Save scenario", files.save, ("Ctrl+S",)),
