@@ -1,6 +1,6 @@
 """Where everyone is, and where they look, at one moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,3 +19,9 @@ class Poses:
     gaze_deg: np.ndarray  # (N, 2) longitude and latitude in the video
     bystanders_m: np.ndarray | None = None  # (M, 3) the headsets of other stations' users, who only cast shadows
     forecast: Forecast | None = None  # without one, the tiles in view are sent
+    # (N,) about the gaze, and positive towards the right shoulder. Left out, every head is upright.
+    roll_deg: np.ndarray = field(default_factory=lambda: np.zeros(0))
+
+    def __post_init__(self) -> None:
+        if not len(self.roll_deg):
+            object.__setattr__(self, "roll_deg", np.zeros(len(self.gaze_deg)))
