@@ -7,6 +7,7 @@ import numpy as np
 
 from beamroom.channels.links import decibels, subband_offsets_hz
 from beamroom.link_budget.frame_channels import channels_of
+from beamroom.link_budget.serving import serving
 from beamroom.model.channel import effective_channel
 from beamroom.model.problem import Problem
 from beamroom.simulation.frames import Frame
@@ -53,6 +54,7 @@ def band_gain(frame: Frame, user: int, turn: int | None = None) -> BandGain:
     direct, irs_user, bs_irs = truth.hops
     alone = replace(truth, direct=direct[:, [user]], irs_user=irs_user[:, [user]], bs_irs=bs_irs)
     total = effective_channel(alone, _phases(frame, user, turn))[:, 0]
-    room = direct[:, user].conj()
+    antennas = serving(frame, truth, user).antennas
+    total, room = total[:, :antennas], direct[:, user, :antennas].conj()
     offsets_mhz = subband_offsets_hz(truth.bandwidth_hz, truth.subbands) / 1e6
     return BandGain(offsets_mhz, mean_gain_db(room), mean_gain_db(total - room), mean_gain_db(total))

@@ -1,5 +1,6 @@
 """A user's link budget in words."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from beamroom.common.errors import counted
 from beamroom.common.wording import listed
 from beamroom.link_budget.blockers import blockers_between
+from beamroom.link_budget.serving import named_stations, station_of
 from beamroom.link_budget.shortfall import Cause, Route, Shortfall, route_by_panel, shortfall_of
 from beamroom.scenario.solids import enclosures
 from beamroom.simulation.frames import Frame
@@ -26,6 +28,8 @@ _NAMES = {
     Cause.PHASE_STEPS: "the panel's phase steps",
     Cause.RANDOM_PHASES: "the panel's random phases",
     Cause.RATE_CAP: "the rate cap",
+    Cause.INTERFERENCE: "interference",
+    Cause.CONTENTION: "shared airtime",
     Cause.SHARING: "sharing",
     Cause.SOLVER: "the solver",
 }
@@ -47,7 +51,7 @@ def _blockers(frame: Frame, user: int, panel: int | None, hops: slice = slice(No
         scenario = frame.scene.scenario
         heads = frame.poses.head_m
         by_way_of = [] if panel is None else [scenario.irs[panel].position_m]
-        stops = np.array([scenario.base_station.position_m, *by_way_of, heads[user]])
+        stops = np.array([scenario.stations[station_of(frame, user)].position_m, *by_way_of, heads[user]])
         for start, end in list(pairwise(stops))[hops]:
             names += blockers_between(scenario, start, end, np.delete(heads, user, 0))
     return listed(list(dict.fromkeys(names))) or "what stands near it"
@@ -68,13 +72,15 @@ def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) ->
     """The figures behind a cause, as a clause that makes sense without its name."""
     scene = frame.scene
     problem = shortfall.problem
-    users = scene.size.users
+    station = shortfall.station
+    users = station.users
     rung = "top" if frame.metrics.served[user] else "lowest"
     need = f"the {rung} bitrate needs {shortfall.needed_rate:,.1f} bit/s/Hz"
     match cause:
         case Cause.BANDWIDTH:
-            window = f"a window of {1e3 * problem.window_s:.3g} ms"
-            if isinstance(scene, Scene) and scene.scenario.pilot_ms:
+            window_ms = 1e3 * problem.window_s * (1 if station.waits_for else station.airtime)
+            window = f"a window of {window_ms:.3g} ms"
+            if isinstance(scene, Scene) and scene.scenario.pilot_ms and not station.waits_for:
                 window += " after the pilots"
             return f"with a bandwidth of {problem.bandwidth_hz / 1e6:g} MHz and {window}, {need}"
         case Cause.POWER:
@@ -82,7 +88,9 @@ def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) ->
             words = f"{power} gives an SNR of {shortfall.fair_snr_db:.0f} dB, and {need}"
             if isinstance(scene, StoredScene):
                 return words
-            distance_m = np.linalg.norm(frame.poses.head_m[user] - scene.scenario.base_station.position_m)
+            distance_m = np.linalg.norm(
+                frame.poses.head_m[user] - scene.scenario.stations[station_of(frame, user)].position_m
+            )
             return f"at {distance_m:.1f} m {words}"
         case Cause.BLOCKAGE | Cause.OWN_HEAD:
             return _route_losses(frame, user, shortfall.most_blocked)
@@ -98,8 +106,16 @@ def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) ->
             return f"the margin for {_name(frame, cause)} takes {1 - 1 / shortfall.factors[cause]:.0%} of the rate"
         case Cause.RATE_CAP:
             return f"a headset decodes at most the rate cap of {problem.rate_cap:g} bit/s/Hz, and {need}"
+        case Cause.INTERFERENCE:
+            rise_db = 10 * math.log10(1 + station.interference)
+            return f"the noise is {rise_db:.0f} dB higher with {named_stations(station.jammed_by)} on the same channel"
+        case Cause.CONTENTION:
+            return (
+                f"station {station_of(frame, user) + 1} shares its channel with {named_stations(station.waits_for)}, "
+                f"and has {station.airtime:.0%} of the window"
+            )
         case Cause.SHARING:
-            antennas = counted(scene.size.antennas, "antenna")
+            antennas = counted(station.antennas, "antenna")
             if not frame.metrics.served[user] and problem.turns > 1:
                 return f"with {antennas} the window has no time for all {users} users, and this one costs the most"
             if not frame.metrics.served[user]:
@@ -111,13 +127,17 @@ def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) ->
 
 def what_limits(frame: Frame, user: int) -> str:
     """Say what limits a user. A headset or a station that is inside a solid is named first."""
+    station = station_of(frame, user)
+    if frame.links.network and frame.links.network.in_handover[user]:
+        lasting = f" for {frame.scene.scenario.radio.handover_ms:g} ms" if isinstance(frame.scene, Scene) else ""
+        return f"In a handover: they are changing to station {station + 1}, and get nothing{lasting}."
     if not isinstance(frame.scene, Scene):
         return _greatest_causes(frame, user)
     scenario = frame.scene.scenario
-    inside = enclosures(scenario, [scenario.base_station.position_m, tuple(frame.poses.head_m[user].tolist())])
+    inside = enclosures(scenario, [scenario.stations[station].position_m, tuple(frame.poses.head_m[user].tolist())])
     if 1 in inside:
         return f"They are inside {inside[1]}, where nobody can stand: move them into the open."
-    remark = f"The base station is inside {inside[0]}. " if inside else ""
+    remark = f"{scenario.station_name(station).capitalize()} is inside {inside[0]}. " if inside else ""
     return remark + _greatest_causes(frame, user)
 
 
@@ -153,6 +173,8 @@ def what_the_irs_does(frame: Frame, user: int) -> str:
         return "There is no IRS."
     if frame.settings.phases == "off":
         return "The IRS is switched off."
+    if links.network and (station := station_of(frame, user)) not in links.network.panel_station:
+        return f"The IRS cannot help: no panel serves their station, which is station {station + 1}."
     panel = int(links.panel_db[user].argmax())
     is_cut_off = max(links.feed_blocked_db[panel], links.panel_blocked_db[user, panel]) >= CUT_OFF_DB
     if is_cut_off or not np.isfinite(links.irs_db[user]):
@@ -182,12 +204,14 @@ def _why_no_path(frame: Frame, user: int) -> str:
     """Name what cuts off the first panel that faces the right way."""
     if isinstance(frame.scene, Scene):
         scenario = frame.scene.scenario
-        ends = np.array([scenario.base_station.position_m, frame.poses.head_m[user]])
+        ends = np.array([scenario.stations[station_of(frame, user)].position_m, frame.poses.head_m[user]])
         for panel, mount in enumerate(map(scenario.panel_mount, scenario.irs)):
             hops_db = frame.links.feed_blocked_db[panel], frame.links.panel_blocked_db[user, panel]
             if ((ends - mount.centre) @ mount.normal > 0).all() and max(hops_db) >= CUT_OFF_DB:
                 hop = int(hops_db[0] < CUT_OFF_DB)
                 return _blocked_hop(frame, user, panel, hop, hops_db[hop])
+    if frame.links.network:
+        return f"none of the panels of station {station_of(frame, user) + 1} faces both them and it"
     return "no panel faces both them and the base station"
 
 

@@ -1,8 +1,8 @@
 """Why a user gets less than they need, as one factor on their rate for each cause.
 
 The chain starts from what a clear path would carry with an equal share of the power. Bandwidth and power are what
-that lacks of the need. Blockage, a fade and the panels' phases then take decibels, CSI error and the cap take rate,
-and what is still missing went to the other users.
+that lacks of the need. Blockage, a fade and the panels' phases then take decibels, interference, CSI error, the cap and other
+stations' airtime take rate, and what is still missing went to the other users.
 """
 
 import math
@@ -16,6 +16,7 @@ from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_
 from beamroom.channels.physical.people import head_clearance
 from beamroom.link_budget.band import mean_gain_db, squint_db
 from beamroom.link_budget.frame_channels import channels_of
+from beamroom.link_budget.serving import Serving, serving
 from beamroom.model.problem import Problem
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
@@ -23,6 +24,7 @@ from beamroom.simulation.scene import Scene
 _DENSEST_RATE = 10.0  # bit/s/Hz, as 1024-QAM: a need beyond this calls for more band or time, and not more power
 _DOUBLING_DB = 10 * math.log10(2)
 _NEAR_CAP = 0.7  # bit/s/Hz: a headset this near to the cap is held by it
+_LEAST_AIRTIME = 1e-9
 _WEAKEST_DB = -300.0  # so that a ratio of rates is finite where there is no path
 
 
@@ -37,6 +39,8 @@ class Cause(Enum):
     RANDOM_PHASES = auto()
     CSI_ERROR = auto()  # and age
     RATE_CAP = auto()
+    INTERFERENCE = auto()  # from other stations
+    CONTENTION = auto()  # other stations' part of the window
     SHARING = auto()
     SOLVER = auto()  # what a lone user's link could carry, and was not given
 
@@ -64,6 +68,7 @@ class Shortfall:
     fair_snr_db: float  # with an equal share of the power
     most_blocked: Route
     problem: Problem  # as the solver saw it
+    station: Serving
 
     @property
     def causes(self) -> list[Cause]:
@@ -120,7 +125,7 @@ def _channel_losses(
     direct, *by_panels = routes = _routes(frame, links, user)
     irs_db = _amplitude_sum_db([route.gain_db for route in by_panels])
     unfaded_db = power_sum_db(links.room_db[user], irs_db)
-    faded_db = mean_gain_db(truth.hops[0][:, user])
+    faded_db = mean_gain_db(truth.hops[0][:, user, : serving(frame, truth, user).antennas])
     squinting_db = squint_db(truth, user)
 
     def gain_with(panels_db: np.ndarray | float) -> float:
@@ -197,12 +202,16 @@ def shortfall_of(frame: Frame, user: int) -> Shortfall:
     """Weigh each cause for one user."""
     problem, truth, links = channels_of(frame)
     served = frame.metrics.served[user]
-    needed = frame.requests[user].sum() * problem.bitrates_mbps[-1 if served else 0] / problem.mbps_per_bit
-    users, antennas = problem.users, problem.antennas
+    station = serving(frame, problem, user)
+    # A station that waits for none loses time only to its pilots, which count as a shorter window.
+    window, contended = (1.0, station.airtime) if station.waits_for else (station.airtime, 1.0)
+    window, contended = max(window, _LEAST_AIRTIME), max(contended, _LEAST_AIRTIME)
+    needed = frame.requests[user].sum() * problem.bitrates_mbps[-1 if served else 0] / problem.mbps_per_bit / window
+    users, antennas = station.users, station.antennas
     capped = _cap_binds(frame, problem, user, needed)
     cap = problem.rate_cap if capped else math.inf
 
-    fair_budget_db = 10 * math.log10(problem.power_w / users * antennas / problem.noise_w)
+    fair_budget_db = 10 * math.log10(station.power_w / users * antennas / problem.noise_w)
     gain_db, losses_db, most_blocked = _channel_losses(frame, truth, links, user, fair_budget_db)
     fair_db = gain_db + fair_budget_db
     alone_db = fair_db + 10 * math.log10(users)
@@ -213,20 +222,28 @@ def shortfall_of(frame: Frame, user: int) -> Shortfall:
     factors[Cause.POWER] = min(needed, _DENSEST_RATE, cap) / clear
     factors[Cause.BANDWIDTH] = needed / max(clear, _DENSEST_RATE)
 
-    margin_db = 10 * math.log10(np.broadcast_to(problem.noise_margin, users)[user])
+    interference_db = 10 * math.log10(1 + station.interference)
+    jammed = min(_rate(fair_db - interference_db), cap)
+    if station.interference:
+        factors[Cause.INTERFERENCE] = fair / jammed
+    margin_db = interference_db + 10 * math.log10(np.broadcast_to(problem.noise_margin, problem.users)[user])
     uncapped = _rate(fair_db - margin_db) * (1 - problem.rate_margin)
     planned = min(uncapped, cap)
-    factors[Cause.CSI_ERROR] = fair / planned
+    factors[Cause.CSI_ERROR] = jammed / planned
     if capped:
         factors[Cause.RATE_CAP] = (uncapped if served else needed) / cap
 
+    if station.waits_for:
+        factors[Cause.CONTENTION] = 1 / contended
+        planned *= contended
+
     the_rest = Cause.SHARING if users > 1 else Cause.SOLVER
     if served:
-        factors[the_rest] = planned / max(_carried_rate(frame, problem, user), _rate(_WEAKEST_DB))
+        factors[the_rest] = planned / max(_carried_rate(frame, problem, user) / window, _rate(_WEAKEST_DB))
         factors = _for_served(factors, fair_db)
     else:
         # One who would be served alone was crowded out, by at least as much as the users outnumber the antennas.
-        crowding = users / antennas if users > 1 and _rate(alone_db - margin_db) >= needed else 0
+        crowding = users / antennas if users > 1 and _rate(alone_db - margin_db) * contended >= needed else 0
         factors[the_rest] = max(planned / needed, crowding)
         factors = _for_outage(factors)
-    return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked, problem)
+    return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked, problem, station)

@@ -27,6 +27,11 @@ class Network:
     def stations(self) -> int:
         return len(self.airtime)
 
+    @property
+    def loads(self) -> np.ndarray:
+        """(S,) how many users each can serve now."""
+        return np.bincount(self.user_station[~self.in_handover], minlength=self.stations)
+
     def users_of(self, station: int) -> np.ndarray:
         """The users whom a station can serve now."""
         return np.flatnonzero((self.user_station == station) & ~self.in_handover)
