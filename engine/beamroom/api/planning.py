@@ -41,15 +41,16 @@ def place(
     what: Literal["irs", "base-station"] = "irs",
     *,
     panel: int = 0,
+    station: int = 0,
     out: str | Path | None = None,
     force: bool = False,
     scheme: Scheme = "rs",
     workers: int | None = None,
 ) -> placement.Placement:
-    """Find the best spot for a panel or the base station. `best` is the scenario with it there, which `out` gets."""
+    """Find the best spot for a panel or a station. `best` is the scenario with it there, which `out` gets."""
     if what not in ("irs", "base-station"):
         raise InputError(f"what: {what!r} is not one of irs, base-station")
-    item = Item("irs", panel) if what == "irs" else Item("base_station")
+    item = Item("irs", panel) if what == "irs" else Item("base_station", station)
     scene = open_scene(source)
     if out:
         _claim_placement(Path(out), scene.origin.file, force)

@@ -18,6 +18,7 @@ def place(
         Literal["irs", "base-station"], Option(help="A panel on the walls, or the base station on the ceiling.")
     ] = "irs",
     panel: Annotated[int, Option(help="Which one, from 0. A scenario with none is given one.")] = 0,
+    station: Annotated[int, Option(help="Which base station, from 0.")] = 0,
     overrides: options.Overrides = None,
     traces: options.Traces = None,
     video: options.VideoName = None,
@@ -27,13 +28,15 @@ def place(
     workers: Workers = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Find the best spot for a panel or the base station."""
+    """Find the best spot for a panel or a base station."""
     from beamroom.api import planning as api
 
     scene = options.scene_from(scenario, overrides, traces, video=video)
     print_notes(scene.notes(0))
     with showing_progress():
-        found = api.place(scene, what, panel=panel, out=out, force=force, scheme=scheme, workers=workers)
+        found = api.place(
+            scene, what, panel=panel, station=station, out=out, force=force, scheme=scheme, workers=workers
+        )
     if as_json:
         print_json(found.report() | {"audience": scene.audience_label, "channel_model": scene.scenario.radio.model})
     else:

@@ -9,14 +9,14 @@ from beamroom.common.errors import InputError
 from beamroom.experiments.sharing import short_names
 from beamroom.io.sources import open_scene
 from beamroom.scenario import edited, load_scenario
-from beamroom.scenario.moving import with_elements, with_users
+from beamroom.scenario.moving import with_elements, with_stations, with_users
 from beamroom.scenario.predictors import file_of, in_full
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 
 AS_IT_IS = "as it is"
 _SETTING_KEYS = tuple(each.name for each in fields(Settings))
-_COUNTS = {"users": with_users, "elements": with_elements}  # keys that take a plain number
+_COUNTS = {"users": with_users, "stations": with_stations, "elements": with_elements}  # keys that take a plain number
 _PHASE_NAMES = {"optimised": "optimised IRS", "random": "random phases", "off": "no IRS"}
 
 

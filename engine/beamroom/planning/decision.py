@@ -95,11 +95,13 @@ class Decision:
         )
 
     def _option_report(self, option: Option) -> dict[str, Any]:
+        stations_m = [station.position_m for station in option.scenario.stations]
         entry: dict[str, Any] = {
             "name": option.name,
             "price": option.price,
             "meets_goal": self.meets_goal(option),
-            "base_station_m": option.scenario.base_station.position_m,
+            "base_station_m": stations_m[0] if len(stations_m) == 1 else None,
+            "stations_m": stations_m,
             "panels_m": [panel.position_m for panel in option.scenario.irs],
         }
         for hardware in HARDWARE:
@@ -120,7 +122,7 @@ class Decision:
 def _work_of(offer: Offer, scenario: Scenario) -> float:
     """Guess how long an option takes, in any unit."""
     work = 1 + scenario.elements / _DOUBLING_ELEMENTS
-    return work if offer.kind.placed else _UNPLACED_WORK * work
+    return work * (len(offer.kind.placed_in(scenario)) or _UNPLACED_WORK)
 
 
 def _tried(
@@ -134,11 +136,16 @@ def _tried(
     """Place an offer, which `design` has, and score it. `overall` turns the fraction of this into that of all."""
     scenario = design.scenario
     searched = 0.0
-    if offer.kind.placed:
-        with progress.listening(progress.reworded(lambda news: overall(_SEARCH_SHARE * news.fraction))):
-            *_, placement = search(design, offer.kind.placed, QUICK, workers)
+    placed = offer.kind.placed_in(scenario)
+
+    def within_search(news: progress.Progress) -> progress.Progress:
+        return overall(searched + _SEARCH_SHARE * news.fraction / len(placed))
+
+    for item in placed:
+        with progress.listening(progress.reworded(within_search)):
+            *_, placement = search(design.with_scenario(scenario), item, QUICK, workers)
         scenario = placement.best or scenario
-        searched = _SEARCH_SHARE
+        searched += _SEARCH_SHARE / len(placed)
     designs = [design.with_scenario(question.on(hardware, scenario)) for hardware in HARDWARE]
     for cells in scored(designs, range(FRESH, FRESH + question.draws), workers):
         done = len(cells[0].replicates)

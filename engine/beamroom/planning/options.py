@@ -1,7 +1,7 @@
 """What a venue could do: each kind of option, what it changes in the room, and how it fared."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from beamroom.common.errors import naming
@@ -42,6 +42,12 @@ class OptionKind:
     placed: Item | None  # what a search finds the best spot for
     change: Callable[[Scenario, int], Scenario] = _unchanged  # given the offer's size
 
+    def placed_in(self, scenario: Scenario) -> list[Item]:
+        """What is searched for, one after another. Where a station is, every station is."""
+        if self.placed and self.placed.kind == "base_station":
+            return [Item("base_station", number) for number in range(len(scenario.stations))]
+        return [self.placed] if self.placed else []
+
 
 AS_IT_IS = OptionKind(name="as it is", headline="Buy nothing.", is_free=True, placed=None)
 PANEL_MOVED = OptionKind(name="IRS moved", headline="Buy nothing: move the IRS.", is_free=True, placed=Item("irs"))
@@ -51,6 +57,8 @@ STATION_MOVED = OptionKind(
 ANTENNAS = OptionKind(
     name="{size} antennas", headline="Buy {name}.", is_free=False, placed=Item("base_station"), change=_with_antennas
 )
+STATIONS_MOVED = replace(STATION_MOVED, name="stations moved", headline="Buy nothing: move the stations.")
+ANTENNAS_EACH = replace(ANTENNAS, name="{size} antennas each", headline="Buy stations with {name}.")
 PANEL = OptionKind(
     name="{size}x{size} panel", headline="Buy a {name}.", is_free=False, placed=Item("irs"), change=_with_one_panel
 )

@@ -16,8 +16,7 @@ from beamroom.model.objectives import UTILITY, Figures
 from beamroom.planning.draws import FRESH, REPORTED, Design, means_of, scored
 from beamroom.planning.spots import Spot, free_spots, is_enclosed, points_beside, position_of
 from beamroom.scenario import Scenario, edited
-from beamroom.scenario.items import Item
-from beamroom.scenario.mounting import panel_facing
+from beamroom.scenario.items import Item, all_of
 from beamroom.scenario.moving import added, moved
 from beamroom.scenario.overlap import overlapping_panels, refuse_overlap
 from beamroom.scenario.seating import hangs
@@ -103,18 +102,18 @@ class Placement:
     def verdict(self) -> str:
         """The answer, in a few sentences."""
         assert self.fresh
+        assert self.best
+        name = self.item.name_in(self.best)
         best = self.fresh["best"]
         if not best.estimate("served").mean:
-            return f"Nobody is served, wherever {self.item.name} goes."
+            return f"Nobody is served, wherever {name} goes."
         place = self._place_in_words
         mean = best.estimate("mean_headset_mbps")
         worst = best.estimate("worst_headset_mbps")
         clauses = [f"Utility is {best.estimate('utility')}"]
-        for name, rival in _RIVALS.items():
-            if name in self.fresh:
-                clauses.append(_lead_in_words(best, self.fresh[name], rival))
+        clauses += [_lead_in_words(best, self.fresh[key], rival) for key, rival in _RIVALS.items() if key in self.fresh]
         sentences = [
-            f"{self.item.name} does best {place}: a headset gets {mean} Mbps, and the worst {worst}.",
+            f"{name} does best {place}: a headset gets {mean} Mbps, and the worst {worst}.",
             f"{'; '.join(clauses)}.",
             f"That is on {len(best.replicates)} fresh draws.",
         ]
@@ -127,14 +126,15 @@ class Placement:
         assert self.fresh
         best = self.fresh["best"]
         metrics = (*REPORTED, "sum_rate")
+        assert self.best
         report: dict[str, Any] = {
-            "item": self.item.key,
+            "item": self.item.key if self.item.kind == "irs" else self.best.station_key(self.item.number),
             "position_m": list(self.position_m),
             "fresh_draws": len(best.replicates),
         }
-        if self.best and self.item.kind == "irs":
+        if self.item.kind == "irs":
             panel = self.best.irs[self.item.number]
-            report["facing_deg"] = list(panel_facing(self.best.geometry, panel, self.best.base_station))
+            report["facing_deg"] = list(self.best.facing_of(panel))
         for name, cell in self.fresh.items():
             report[name] = cell.report(metrics)
         for name in _RIVALS:
@@ -219,9 +219,10 @@ def search(design: Design, item: Item, effort: SearchEffort = FULL, workers: int
         scenario = added(scenario, "irs")
     if is_panel:
         design = design.with_settings(phases="optimised")
-        last = len(scenario.irs) - 1
-        if not 0 <= item.number <= last:
-            raise InputError(f"there is no irs.{item.number}; the panels are numbered from 0 to {last}")
+    last = len(all_of(scenario, item.kind)) - 1
+    if not 0 <= item.number <= last:
+        things = "panels" if is_panel else "stations"
+        raise InputError(f"there is no {item.key}; the {things} are numbered from 0 to {last}")
     refuse_overlap(scenario)
     spots, rooms = free_spots(scenario, item)
     effort = effort.for_crowd(len(scenario.users))

@@ -5,7 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from beamroom.common.errors import InputError
-from beamroom.planning.options import ANTENNAS, AS_IT_IS, PANEL, PANEL_MOVED, STATION_MOVED, Hardware, Offer
+from beamroom.planning.options import (
+    ANTENNAS,
+    ANTENNAS_EACH,
+    AS_IT_IS,
+    PANEL,
+    PANEL_MOVED,
+    STATION_MOVED,
+    STATIONS_MOVED,
+    Hardware,
+    Offer,
+)
 from beamroom.scenario import Scenario, edited, limits
 from beamroom.simulation.summary import middle_rung
 
@@ -31,7 +41,7 @@ class Question:
     def antenna_counts(self, scenario: Scenario) -> list[int]:
         if self.antennas is not None:
             return sorted(set(self.antennas))
-        now = scenario.base_station.antennas
+        now = scenario.most_antennas
         doubled = min(2 * now, limits.MAX_ANTENNAS)
         return [doubled] if doubled != now else []
 
@@ -40,8 +50,9 @@ class Question:
         offers = [Offer(AS_IT_IS)]
         if scenario.irs:
             offers.append(Offer(PANEL_MOVED))
-        offers.append(Offer(STATION_MOVED))
-        offers += [Offer(ANTENNAS, count) for count in self.antenna_counts(scenario)]
+        moved, antennas = (STATIONS_MOVED, ANTENNAS_EACH) if len(scenario.stations) > 1 else (STATION_MOVED, ANTENNAS)
+        offers.append(Offer(moved))
+        offers += [Offer(antennas, count) for count in self.antenna_counts(scenario)]
         offers += [Offer(PANEL, side) for side in sorted(set(self.panels))]
         return offers
 

@@ -43,29 +43,35 @@ class Spot(NamedTuple):
 def position_of(scenario: Scenario, item: Item) -> tuple[float, float, float]:
     if item.kind == "irs":
         return scenario.irs[item.number].position_m
-    return scenario.base_station.position_m
+    return scenario.stations[item.number].position_m
+
+
+def _feeders(scenario: Scenario, item: Item) -> np.ndarray:
+    """The places (n, 3) of the stations that a panel may serve."""
+    fixed = scenario.irs[item.number].station
+    return np.array([each.position_m for n, each in enumerate(scenario.stations) if fixed in (None, n)])
 
 
 def is_enclosed(scenario: Scenario, item: Item) -> bool:
     return bool(enclosures(scenario, [position_of(scenario, item)], are_panels=item.kind == "irs"))
 
 
-def _promising(scenario: Scenario, columns: np.ndarray) -> np.ndarray:
+def _promising(scenario: Scenario, columns: np.ndarray, feeders: np.ndarray) -> np.ndarray:
     """A bounded number of wall columns, in their order.
 
-    Those that face the station come first, then those with the fewest solids in the way to it, and then those with the
+    Those that face the nearest feeder come first, then those with the fewest solids in the way to it, and then those with the
     least product of the distances to it and to a user, by which a panel's path falls.
     """
     if len(columns) <= _MOST_COLUMNS:
         return columns
-    station = np.array(scenario.base_station.position_m)
     heads = np.array([user.position_m for user in scenario.users])
     middles = columns.mean(1)
-    faces_away = (np.cross(columns[:, 1] - columns[:, 0], UP) * (station - middles)).sum(1) <= 0
-    products = np.linalg.norm(middles - station, axis=1) * KDTree(heads).query(middles)[0]
+    stations = feeders[KDTree(feeders).query(middles)[1]]
+    faces_away = (np.cross(columns[:, 1] - columns[:, 0], UP) * (stations - middles)).sum(1) <= 0
+    products = np.linalg.norm(middles - stations, axis=1) * KDTree(heads).query(middles)[0]
     shortlist = np.lexsort((products, faces_away))[:_SHORTLIST]
     solids = solids_of(scenario)
-    in_the_way = [len(solids.crossed(station, middle)) for middle in middles[shortlist]]
+    in_the_way = [len(solids.crossed(stations[column], middles[column])) for column in shortlist]
     best = np.lexsort((products[shortlist], in_the_way, faces_away[shortlist]))[:_MOST_COLUMNS]
     return columns[np.sort(shortlist[best])]
 
@@ -83,9 +89,10 @@ def spots_for(scenario: Scenario, item: Item) -> list[Spot]:
     narrowest_m = scenario.panel_size_m(scenario.irs[item.number])[0] if scenario.radio.listing.is_to_scale else 0
     if narrowest_m > max(wall.length_m for wall in geometry.all_walls):  # a round room of short facets
         narrowest_m = 0
-    columns = _promising(scenario, wall_columns(geometry, _WALL_COLUMNS, narrowest_m))
+    feeders = _feeders(scenario, item)
+    columns = _promising(scenario, wall_columns(geometry, _WALL_COLUMNS, narrowest_m), feeders)
     cells = [*wall_cells(columns, _WALL_ROWS, _LOWEST * geometry.height_m)]
-    if geometry.height_m - scenario.base_station.position_m[2] >= _FEEDS_CEILING_M:
+    if geometry.height_m - feeders[:, 2].min() >= _FEEDS_CEILING_M:
         cells += [*_open_ceiling(scenario, _PANEL_CEILING_CELLS)]
     return [*map(Spot, cells)]
 
@@ -117,7 +124,7 @@ def free_spots(scenario: Scenario, item: Item) -> tuple[list[Spot], list[Scenari
     tried = [(spot, at_spot(scenario, item, spot)) for spot in spots_for(scenario, item)]
     fitting = [(spot, room) for spot, room in tried if _is_at(room, item, spot)]
     if not fitting:
-        raise InputError(f"{item.name} fits on none of the spots that the search tries")
+        raise InputError(f"{item.name_in(scenario)} fits on none of the spots that the search tries")
     free = [(spot, room) for spot, room in fitting if not overlapping_panels(room)]
     if not free:
         raise InputError(f"{item.name} would overlap another panel on every spot that the search tries")
@@ -125,11 +132,11 @@ def free_spots(scenario: Scenario, item: Item) -> tuple[list[Spot], list[Scenari
 
 
 def points_beside(scenario: Scenario, item: Item, spots: list[Spot]) -> list[tuple[float, ...]]:
-    """The points half a cell to each side of the item, and for a panel one by the base station, which feeds it best."""
+    """The points half a cell to each side of the item, and for a panel those by the stations, which feed it best."""
     here = np.array(position_of(scenario, item))
     nearest = min(spots, key=lambda spot: np.linalg.norm(spot.centre - here))
     origin, along, _, above = nearest.corners
     points = [here + sign * (corner - origin) / 2 for corner in (along, above) for sign in (-1, 1)]
     if item.kind == "irs":
-        points.append(scenario.base_station.position_m - _UNDER_STATION_M * UP)
+        points += [*(_feeders(scenario, item) - _UNDER_STATION_M * UP)]
     return [tuple(point.tolist()) for point in points]

@@ -195,4 +195,4 @@ def survey(scenario: Scenario, points: Points) -> Survey:
         notes += _notes_on(points, ~is_measured, "Not measured, and so not compared")
         is_unreached = is_measured & is_in_the_open & np.isinf(gain_db)
         notes += _notes_on(points, is_unreached, "Measured, but reached by no path, and so not compared")
-    return Survey(points, places, gain_db, is_in_the_open, scenario.radio.power_dbm, notes)
+    return Survey(points, places, gain_db, is_in_the_open, scenario.dbm_of(scenario.stations[0]), notes)

@@ -295,6 +295,9 @@ class Scenario(Section):
             ranges.append((min(start, place), max(end, place)))
         return ranges[0], ranges[1]
 
+    def dbm_of(self, station: BaseStation) -> float:
+        return round(10 * math.log10(self.power_of(station)) + _DBM_AT_ONE_WATT, 9)
+
     def power_of(self, station: BaseStation) -> float:
         """In watts."""
         power_dbm = self.radio.power_dbm if station.power_dbm is None else station.power_dbm

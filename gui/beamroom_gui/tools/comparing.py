@@ -157,7 +157,7 @@ class Comparing(ToolWindow):
         self.solvers.offer(self._on_offer.named)
         key = self.key.currentText() or _NOTHING
         self.key.clear()
-        self.key.addItems([_NOTHING, "users", "elements", *number_keys(self.session.document.scenario)])
+        self.key.addItems([_NOTHING, "users", "stations", "elements", *number_keys(self.session.document.scenario)])
         self.key.setCurrentText(key)
 
     def restyle(self, theme: Theme) -> None:

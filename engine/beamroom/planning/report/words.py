@@ -14,6 +14,7 @@ from beamroom.planning.decision import NEARLY_ALL, Decision
 from beamroom.planning.options import HARDWARE, Option
 from beamroom.planning.spots import position_of
 from beamroom.scenario import Scenario
+from beamroom.simulation.scene import Scene
 
 _COLUMNS = {  # each is shown for ideal and for realistic hardware
     "worst_headset_mbps": METRICS["worst_headset_mbps"].label,
@@ -24,7 +25,7 @@ FIGURE_COLUMNS = len(HARDWARE) * len(_COLUMNS)
 _WHOLE_FROM_MBPS = 100
 _PANELS_NAMED = 3
 _NOT_EVALUATED = [
-    "Combinations of these options, a second base station or panel, and other makes of headset.",
+    "Combinations of these options, a further base station or panel, and other makes of headset.",
     "{reflections}, furniture that is not in the scene, and interference from other networks.",
     "Latency, the uplink, and any time to switch the panel's phases beyond the gap between turns.",
     "Installation, power and upkeep, beyond the prices given. Nothing here has been checked against a site survey.",
@@ -47,10 +48,38 @@ def _figure_text(metric: str, estimate: Estimate) -> str:
     return estimate.text(1 if estimate.mean < _WHOLE_FROM_MBPS else 0)
 
 
+def _point_text(point: tuple[float, ...]) -> str:
+    return ", ".join(f"{value:.1f}" for value in point)
+
+
+def _span_text(values: list[float]) -> str:
+    return f"{min(values):.4g}" if min(values) == max(values) else f"{min(values):.4g} to {max(values):.4g}"
+
+
+def _stations_text(scenario: Scenario) -> str:
+    if len(scenario.stations) == 1:
+        return counted(scenario.most_antennas, "antenna")
+    antennas = _span_text([station.antennas for station in scenario.stations])
+    channels = counted(len(set(Scene(scenario).association.plan.channel.tolist())), "channel")
+    return f"{len(scenario.stations)} stations of {antennas} antenna{'s' * (antennas != '1')} on {channels}"
+
+
 def _place_text(option: Option) -> str:
-    if option.placed is None:
-        return ""
-    return ", ".join(f"{value:.1f}" for value in position_of(option.scenario, option.placed))
+    places = [position_of(option.scenario, item) for item in option.offer.kind.placed_in(option.scenario)]
+    if len(places) > 1:
+        return f"{len(places)} places, below"
+    return "".join(map(_point_text, places))
+
+
+def _station_places(decision: Decision) -> list[str]:
+    """For each option that moves several stations, where they go. The table has no room for that."""
+    return [
+        f"For “{option.name}”, each was placed in turn, at "
+        + listed([f"({_point_text(station.position_m)})" for station in option.scenario.stations])
+        + " m."
+        for option in decision.options
+        if len(option.offer.kind.placed_in(option.scenario)) > 1
+    ]
 
 
 def _row(decision: Decision, option: Option) -> dict[str, str]:
@@ -89,7 +118,7 @@ def _not_evaluated(scenario: Scenario) -> list[str]:
 def _room_text(scenario: Scenario) -> str:
     users = counted(len(scenario.users), "user")
     obstacles = counted(len(scenario.obstacles), "obstacle")
-    antennas = counted(scenario.base_station.antennas, "antenna")
+    antennas = _stations_text(scenario)
     room = f"As it is, the room is {_building_text(scenario)}"
     opening = f"{room}, {users}, {obstacles}, {antennas}"
     if not scenario.irs:
@@ -115,11 +144,12 @@ def _radio_text(decision: Decision) -> str:
     scenario = design.scenario
     radio = scenario.radio
     ladder_mbps = scenario.video.bitrates_mbps
+    power_dbm = _span_text([scenario.dbm_of(station) for station in scenario.stations])
     content = "one shared video" if scenario.picture_count == 1 else f"{scenario.picture_count} separate pictures"
     turns = f"up to {radio.turns} turns {radio.turn_gap_us:g} µs apart" if radio.turns > 1 else "one turn"
     return (
         f"{radio.carrier_ghz:g} GHz, {radio.bandwidth_mhz:g} MHz in {counted(radio.sampled_subbands, 'sub-band')}, "
-        f"{radio.power_dbm:g} dBm, {100 * scenario.airtime:.3g}% airtime in {turns}, "
+        f"{power_dbm} dBm, {100 * scenario.airtime:.3g}% airtime in {turns}, "
         f"the {design.settings.scheme} scheme and {_knowledge_text(scenario)}. "
         f"Users watch {content}, at {ladder_mbps[0]:g} to {ladder_mbps[-1]:g} Mbps a tile "
         f"({design.scene.audience_label})."
@@ -145,6 +175,7 @@ def _assumptions(decision: Decision) -> list[str]:
         _room_text(decision.design.scenario),
         _radio_text(decision),
         _hardware_text(decision),
+        *_station_places(decision),
         f"Places come from a search on realistic hardware. Figures are means with 95% intervals over {question.draws} "
         "other draws of the audience, which all options share. A headset's bitrate is that of all its tiles together, "
         "and the worst headset is the one with the lowest mean.",
