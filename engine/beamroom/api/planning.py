@@ -116,7 +116,7 @@ def decide(
 def floor_map(
     source: Source = "arena", kind: floor.Kind = "snr", *, slot: int = 0, user: int = 0, beam: int = 0
 ) -> floor.FloorMap:
-    """Map the floor in the finest cells. The map's `decibels` have the axes (y, x), and are masked where nobody can be."""
+    """Map the floor in the finest cells. Its `decibels` (y, x) are masked where nobody can be."""
     scene = open_scene(source)
     users = len(scene.scenario.users)
     if kind not in get_args(floor.Kind):
