@@ -78,6 +78,7 @@ class RoomModel(ABC):
             turns=scenario.radio.turns,
             turn_gap_s=scenario.radio.turn_gap_us / 1e6,
             network=network,
+            standard=scenario.radio.air_interface,
         )
         return problem, channels.links
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError
 from beamroom.model import rates
+from beamroom.model.air import eirp
 from beamroom.model.network import Network
 from beamroom.model.problem import Problem, Solution, as_solved, nearest_steps
 from beamroom.model.schedule import Schedule, common_bits, schedule_of
@@ -120,6 +121,13 @@ def _turn_checks(problem: Problem, schedule: Schedule) -> Iterator[_Check]:
     yield _Check(
         "C2 transmit power", watts > power_w * _OVER_ONE, "{:.7g} W, of {:g} W allowed", (watts, power_w), True
     )
+    if standard := problem.standard:
+        count = schedule.has_beam.sum(1)
+        words = f"it has {{}} private beams, of {standard.users_at_once} allowed"
+        yield _Check("no more users at once than allowed", count > standard.users_at_once, words, (count,), True)
+        watts = eirp(schedule.beams, network.antennas[station] if network else problem.antennas)
+        words = f"{{:.7g}} W, of {standard.eirp_w:g} W allowed"
+        yield _Check("EIRP within the region's limit", watts > standard.eirp_w * _OVER_ONE, words, (watts,), True)
 
 
 def _share_checks(common: np.ndarray, private: np.ndarray) -> Iterator[_Check]:

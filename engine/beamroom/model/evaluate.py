@@ -34,6 +34,9 @@ class Metrics:
     headset_mbps: np.ndarray  # all of a user's tiles together
     quality_mbps: np.ndarray  # a user's utility over their number of tiles
     supply_mbps: np.ndarray  # what the streams carry for all of a user's tiles, before rounding down to the ladder
+    # Under a standard, those of the stream that is to bring most of a user's bits; -1 and 0 if nothing is sent.
+    mcs: np.ndarray | None = None
+    phy_mbps: np.ndarray | None = None
 
 
 def headset_mbps(bitrate_mbps: np.ndarray, requests: np.ndarray) -> np.ndarray:
@@ -56,6 +59,18 @@ def _limiter(link: Streams, schedule: Schedule) -> int:
     # A good common beam brings several users to one SINR. Of those, the weakest channel is what holds it down.
     strength = (np.abs(link.channels[turn]) ** 2).sum((0, 2))
     return int(np.where(sinr <= sinr.min() * _TIED, strength, np.inf).argmin())
+
+
+def _main_rates(link: Streams, schedule: Schedule, is_due: np.ndarray) -> dict[str, np.ndarray]:
+    """The fields of `Metrics` that only a standard has."""
+    if (sent := link.sent) is None:
+        return {}
+    nothing = np.zeros((1, len(is_due)), int)
+    rows = np.vstack((nothing, sent.private_row, sent.common_row[:, None] * link.decodes))
+    share = schedule.share[:, None]
+    bits = np.vstack((nothing, share * link.private_rate, share * link.common_received)) * is_due
+    row = rows[bits.argmax(0), np.arange(len(is_due))]
+    return {"mcs": sent.table.mcs[row], "phy_mbps": sent.table.phy_mbps[row]}
 
 
 def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None) -> Metrics:
@@ -96,4 +111,5 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
         headset_mbps=headset_mbps(tile_mbps, problem.requests),
         quality_mbps=earned / in_view,
         supply_mbps=common.sum(1) + problem.mbps_per_bit * private_rate,
+        **_main_rates(planned, schedule, due.any(1)),
     )

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from beamroom.model.network import Network
+from beamroom.scenario.standards import AirInterface
 
 NO_CAP = 1e6
 
@@ -40,6 +41,7 @@ class Problem:
     turns: int = 1  # the most in the window
     turn_gap_s: float = 0.0  # between one turn and the next
     network: Network | None = None  # where there are several stations; `power_w` is then the greatest of theirs
+    standard: AirInterface | None = None  # a real radio's rates and limits, in place of Shannon's
 
     @property
     def users(self) -> int:
@@ -75,9 +77,15 @@ class Problem:
         return self.turn_gap_s / self.window_s
 
     @property
+    def stream_noise_w(self) -> float:
+        """The noise as a beam's whole power meets it: each of a standard's streams has an equal part of that power."""
+        return self.noise_w * (self.standard.streams if self.standard else 1)
+
+    @property
     def disturbance_w(self) -> np.ndarray:
         """(N,) or (1,): the noise, with whatever reaches each user from other stations."""
-        return self.noise_w * (np.ones(1) if self.network is None else 1 + self.network.interference)
+        floor = self.stream_noise_w / self.noise_w
+        return self.noise_w * (floor + (np.zeros(1) if self.network is None else self.network.interference))
 
     @property
     def has_margin(self) -> bool:

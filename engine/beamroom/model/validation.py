@@ -8,6 +8,7 @@ from beamroom.common.errors import InputError
 from beamroom.model.network import Network
 from beamroom.model.problem import Problem
 from beamroom.scenario import limits
+from beamroom.scenario.standards import AirInterface
 
 ARRAYS = {"direct": "N, Nt", "irs_user": "N, L", "bs_irs": "L, Nt", "requests": "N, I"}
 CHANNELS = ("direct", "irs_user", "bs_irs")  # with several sub-bands, these have the axis B in front
@@ -115,6 +116,8 @@ def checked(problem: Problem) -> Problem:
     if len(margin) not in (1, len(fields["requests"])) or (margin < 1).any():
         raise InputError("noise_margin: should be a number of at least 1, or one for each user")
 
+    if not isinstance(problem.standard, AirInterface | None):
+        raise InputError("standard: should be None, or a scenario's radio.air_interface")
     if problem.network:
         fields["network"] = checked_network(problem.network, len(fields["requests"]), fields["bs_irs"].shape[-2])
         if fields["network"].antennas.max() > fields["direct"].shape[-1]:

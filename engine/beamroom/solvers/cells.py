@@ -43,7 +43,9 @@ def cell_of(problem: Problem, network: Network, station: int) -> Cell:
         phase_bits=bits if len(bits) else np.zeros(1, np.uint8),
         power_w=float(network.power_w[station]),
         window_s=problem.window_s * airtime,
-        noise_margin=(problem.noise_margin * (1 + network.interference))[users],
+        noise_margin=(problem.noise_margin * (1 + network.interference * (problem.noise_w / problem.stream_noise_w)))[
+            users
+        ],
     )
     return Cell(own, airtime, users, elements, tiles)
 

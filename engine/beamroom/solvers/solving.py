@@ -19,6 +19,7 @@ from beamroom.solvers.lifting import lifted
 from beamroom.solvers.nesting import nested
 from beamroom.solvers.relaxation.search import Searcher, Solving, in_one_go, on_cpu
 from beamroom.solvers.settings import Settings, objective_of, solver_of
+from beamroom.solvers.standards.searching import on_true_rates
 from beamroom.solvers.sum_rate import ladder_blind
 from beamroom.solvers.user import own, own_code
 
@@ -76,7 +77,8 @@ def device_notes(settings: Settings, ran_on: str) -> list[str]:
 def _is_the_papers(problem: Problem, settings: Settings) -> bool:
     """Whether it has one turn and one band, no cap, and one of the paper's schemes and objectives."""
     has_any_beams = SCHEMES[settings.scheme].most_private is None
-    return problem.is_plain and not problem.rate_cap and has_any_beams and not objective_of(settings).fairness
+    is_capped = problem.rate_cap or problem.standard
+    return problem.is_plain and not is_capped and has_any_beams and not objective_of(settings).fairness
 
 
 def _schedules(problem: Problem, settings: Settings) -> bool:
@@ -102,6 +104,8 @@ def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving
     """The timed search, with the scheme, the phases and the margin built in."""
     started = time.perf_counter()
     searcher = _extended(searcher, problem, settings)
+    if problem.standard:
+        searcher = on_true_rates(searcher)
     if solver_of(settings).schedule:
         searcher = variants.without_dead_elements(searcher)
     if settings.phases == "off":

@@ -22,6 +22,8 @@ def with_margin(problem: Problem) -> Problem:
         return problem
     weaker = problem.noise_margin[:, None] ** -0.5
     hops = {"direct": problem.direct * weaker, "irs_user": problem.irs_user * weaker}
+    if problem.standard:  # whose margin on rates is in the choice of MCS
+        return replace(problem, **hops, noise_margin=np.ones(1))
     tile_s = problem.tile_s / (1 - problem.rate_margin)
     return replace(problem, **hops, tile_s=tile_s, noise_margin=np.ones(1), rate_margin=0.0)
 

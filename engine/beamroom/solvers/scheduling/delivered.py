@@ -9,7 +9,7 @@ from beamroom.model.objectives import Figures, Objective
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import Scheme
-from beamroom.model.streams import Streams, streams_on
+from beamroom.model.streams import Streams
 from beamroom.solvers.relaxation.ladder import fill_all
 from beamroom.solvers.scheduling.demand import Wants
 
@@ -34,6 +34,11 @@ def cannot_gain(problem: Problem, objective: Objective, found: Found, users: np.
 def _shares(amounts: np.ndarray) -> np.ndarray:
     total = amounts.sum(-1, keepdims=True)
     return np.abs(amounts) / np.where(total > 0, total, 1)  # abs: a share of -0.0 prints with its sign
+
+
+def filling(problem: Problem, times: np.ndarray) -> np.ndarray:
+    """(K,) shares in proportion to these times, which with their gaps fill the window."""
+    return _shares(times) * (1 - (len(times) - 1) * problem.gap_share)
 
 
 def idle(problem: Problem, scheme: str) -> Found:
@@ -95,20 +100,18 @@ def delivered(
     users: np.ndarray,
     wants: Wants,
     schedule: Schedule,
-    channels: np.ndarray,
+    link: Streams,
     times: np.ndarray,
     planned: np.ndarray,
     scheme: str,
 ) -> Found:
-    """Fill the window with the turns, and give each user the best bitrates that their true rates carry.
+    """Give each user the best bitrates that their true rates carry.
 
-    schedule: of `users` alone, with beams for a power of 1. Its shares are set here.
-    channels: (K or 1, B, users, Nt). times: (K, D), in proportion. planned: (users, I) bitrates, or 0 if not served.
+    schedule: of `users` alone, with its shares of the window, and beams for a power of 1. link: its rates.
+    times: (K, D), in proportion within each turn. planned: (users, I) bitrates, or 0 if not served.
     """
-    count = len(times)
-    share = _shares(times.sum(1)) * (1 - (count - 1) * problem.gap_share)
+    share = schedule.share
     to_destination = _shares(times)
-    link = streams_on(channels, schedule, problem.highest_rate)
     received = link.common_received.T * (share * problem.mbps_per_bit)  # (users, K)
     private = problem.mbps_per_bit * share @ link.private_rate
 

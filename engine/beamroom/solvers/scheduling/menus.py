@@ -65,12 +65,6 @@ class Menus:
         totals = np.add.reduceat(present * self.demand.tiles, self.demand.edges[:-1])
         return (self.total - totals[:, None]) / self.count[:, None]
 
-    def _gain(self) -> np.ndarray:
-        if self.fairness in (0, np.inf):
-            return self.utility
-        quality = self.quality.clip(1e-3)
-        return np.log(quality) if self.fairness == 1 else quality ** (1 - self.fairness) / (1 - self.fairness)
-
     def nearest(self, present: np.ndarray) -> np.ndarray:
         return np.abs(self.offsets(present)).argmin(1)
 
@@ -101,12 +95,21 @@ class Menus:
             is_allowed &= total <= total[users, most, None]
         cost *= is_open[:, None]
         if self.fairness == np.inf and is_open.any():
-            level = _highest_level(self.quality[is_open], np.where(is_allowed, cost, np.inf)[is_open], spare)
+            level = highest_level(self.quality[is_open], np.where(is_allowed, cost, np.inf)[is_open], spare)
             is_allowed &= (self.quality >= level) | ~is_open[:, None]
-        return best_items(np.where(is_allowed, self._gain(), -np.inf), cost, spare)
+        gain = alpha_fair_gain(self.utility, self.quality, self.fairness)
+        return best_items(np.where(is_allowed, gain, -np.inf), cost, spare)
 
 
-def _highest_level(quality: np.ndarray, cost: np.ndarray, budget: float) -> float:
+def alpha_fair_gain(utility: np.ndarray, quality: np.ndarray, fairness: float) -> np.ndarray:
+    """What a user adds to the objective. Under max-min it is their utility, once the lowest quality is settled."""
+    if fairness in (0, np.inf):
+        return utility
+    quality = quality.clip(1e-3)
+    return np.log(quality) if fairness == 1 else quality ** (1 - fairness) / (1 - fairness)
+
+
+def highest_level(quality: np.ndarray, cost: np.ndarray, budget: float) -> float:
     """The highest quality that every user can have within the budget, or else with their cheapest items."""
     cheapest = np.where(cost == cost.min(1, keepdims=True), quality, -np.inf).max(1).min()
     levels = np.unique(quality[quality >= cheapest])

@@ -12,8 +12,9 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
+from beamroom.model.streams import streams_on
 from beamroom.solvers.scheduling.admission import bar, leave_out
-from beamroom.solvers.scheduling.delivered import Found, best_found, delivered, idle
+from beamroom.solvers.scheduling.delivered import Found, best_found, delivered, filling, idle
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.scheduling.parts import Effort
 from beamroom.solvers.scheduling.pool import EXACT, Pool
@@ -240,5 +241,10 @@ class Search(ABC):
         is_used = times.any(1)
         pool.keep(is_used)
         planned = self.wants.by_tile(bitrates) * pool.is_served[:, None]
-        turns = (self.schedule_of(pool), pool.channels, times[is_used])
-        return delivered(self.problem, self.users, self.wants, *turns, planned, self.scheme.name)
+        return self.deliver(pool, times[is_used], planned)
+
+    def deliver(self, pool: Pool, times: np.ndarray, planned: np.ndarray) -> Found:
+        """The answer in which the pool's turns fill the window. times: (K, D). planned: (users, I) bitrates."""
+        schedule = self.schedule_of(pool)._replace(share=filling(self.problem, times.sum(1)))
+        link = streams_on(pool.channels, schedule, self.problem.highest_rate)
+        return delivered(self.problem, self.users, self.wants, schedule, link, times, planned, self.scheme.name)

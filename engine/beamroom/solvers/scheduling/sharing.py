@@ -9,7 +9,7 @@ from beamroom.model.objectives import Objective
 from beamroom.model.problem import Problem
 from beamroom.model.schedule import Schedule
 from beamroom.model.schemes import SchemeRules
-from beamroom.model.streams import streams_on
+from beamroom.model.streams import Streams, streams_on
 from beamroom.solvers.scheduling.admission import most_turns
 from beamroom.solvers.scheduling.delivered import Found, idle
 from beamroom.solvers.scheduling.demand import first_aim
@@ -45,12 +45,14 @@ class _GivenPool(Pool):
         self.decodable = self.decodable[which]
 
 
-class _Sharing(Search):
-    def __init__(self, problem: Problem, given: Schedule, scheme: SchemeRules, objective: Objective) -> None:
-        gain = np.sqrt(problem.power_w / problem.noise_w)
-        self.given = given._replace(beams=given.beams / np.sqrt(problem.power_w), listens=given.has_common)
-        self.channels = gain * turn_channels(problem, given.phases)
-        self.streams = streams_on(self.channels, self.given, problem.highest_rate)
+class Sharing(Search):
+    def __init__(
+        self, problem: Problem, given: Schedule, streams: Streams, scheme: SchemeRules, objective: Objective
+    ) -> None:
+        """given: with beams for a power of 1. streams: their rates."""
+        self.given = given
+        self.channels = streams.channels
+        self.streams = streams
         takes_part = (self.streams.private_rate + self.streams.common_received).any(0)
         self.is_empty = not (takes_part & problem.requests.any(1)).any()
         if not self.is_empty:
@@ -107,5 +109,7 @@ def share_window(problem: Problem, turns: Schedule, scheme: SchemeRules, objecti
 
     Only their beams, their users, their listeners and their phases are read. The problem must have no margin.
     """
-    sharing = _Sharing(problem, turns, scheme, objective)
+    given = turns._replace(beams=turns.beams / np.sqrt(problem.power_w), listens=turns.has_common)
+    channels = np.sqrt(problem.power_w / problem.noise_w) * turn_channels(problem, turns.phases)
+    sharing = Sharing(problem, given, streams_on(channels, given, problem.highest_rate), scheme, objective)
     return idle(problem, scheme.name) if sharing.is_empty else sharing.solve()

@@ -29,6 +29,10 @@ def complete(problem: Problem, beams: Any, phases: Any = None, common_share: Any
     """
     if problem.subbands > 1:
         raise InputError("complete takes a problem of one sub-band; a function named as the solver is given only those")
+    if problem.standard:
+        raise InputError(
+            "complete takes a problem with no standard; a function named as the solver is given only those"
+        )
     warm_up(FINISHING)
     started = time.perf_counter()
     given = {"beams": beams, "phases": phases, "common_share": common_share}
