@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from beamroom.common.errors import counted
 from beamroom.link_budget.explanation import CUT_OFF_DB, evidence_for
+from beamroom.link_budget.serving import station_of
 from beamroom.link_budget.shading import Shading
 from beamroom.link_budget.shortfall import Cause, Shortfall, shortfall_of
 from beamroom.model.glitches import Symptom
@@ -18,7 +19,8 @@ from beamroom.simulation.viewing import frame_symptoms, viewing_of
 
 _NOTICEABLE_DB = 3.0
 _DEEP_SHADOW_DB = 40.0  # a route that loses more is gone, and its figure's changes mean nothing
-_DECISIVE_FACTOR = 1.5  # on the rate, for a shadow to be why somebody is not served
+_NOTICEABLE_GAIN = 1.25  # on the bitrate, without a shadow; about 3 dB
+_DECISIVE_GAIN = 1.5  # for a shadow to be why somebody is not served
 _BLOCKED = (Cause.BLOCKAGE, Cause.OWN_HEAD)
 _ROUNDING = 1e-6
 
@@ -48,6 +50,7 @@ class GlitchCause(NamedTuple):
 
 
 _KINDS = {
+    Cause.INTERFERENCE: Kind.INTERFERENCE,
     Cause.POWER: Kind.WEAK_SIGNAL,
     Cause.FADE: Kind.FADING,
     Cause.SQUINT: Kind.PANEL,
@@ -101,30 +104,30 @@ def _blocker(frame: Frame, user: int, began: int | None) -> GlitchCause:
 
 
 def _deciding(frame: Frame, user: int, shortfall: Shortfall) -> Cause:
-    """A shadow, if they would be clear of the glitch without it, and otherwise what costs them the most.
+    """A shadow or interference, if they would be clear of the glitch without it, and else what costs them the most.
 
-    Sharing costs everybody much all the time, so it would hide the shadow that makes the difference.
+    Sharing costs everybody much all the time, so it would hide what makes the difference.
     """
-    greatest = shortfall.causes[0]
-    blocked = next(cause for cause in _BLOCKED if cause in shortfall.factors)
+    factors, greatest = shortfall.factors, shortfall.causes[0]
+    weakening = next(cause for cause in shortfall.causes if cause in (*_BLOCKED, Cause.INTERFERENCE))
     if frame.metrics.served[user]:
-        needed = (viewing_of(frame).headset_target_mbps or 0) / frame.metrics.supply_mbps[user]
+        needed = (viewing_of(frame).headset_target_mbps or 0) / max(frame.metrics.supply_mbps[user], _ROUNDING)
     else:
-        is_out_of_reach = any(shortfall.factors.get(each, 0) > 1 for each in (Cause.BANDWIDTH, Cause.RATE_CAP))
-        needed = math.inf if is_out_of_reach else _DECISIVE_FACTOR
-    if shortfall.losses_db[blocked] >= _NOTICEABLE_DB and shortfall.factors[blocked] >= needed:
-        return blocked
-    return greatest if shortfall.factors[greatest] > 1 else Cause.SHARING
+        is_out_of_reach = any(factors.get(each, 0) > 1 for each in (Cause.BANDWIDTH, Cause.RATE_CAP))
+        needed = math.inf if is_out_of_reach else _DECISIVE_GAIN
+    # A stronger link is also given more of the air, so its bitrate grows about as the square of its rate.
+    gain = factors[weakening] ** (2 if shortfall.station.users > 1 else 1)
+    if gain >= max(needed, _NOTICEABLE_GAIN):
+        return weakening
+    return greatest if factors[greatest] > 1 else Cause.SHARING
 
 
-def _airtime_clause(frame: Frame, user: int) -> str:
-    network = frame.links.network
-    users = len(network.users_of(network.user_station[user])) if network else len(frame.requests)
-    clause = f"the window is too short for {counted(users, 'user')}"
-    if network:
-        station = network.user_station[user]
-        clause += f" on station {station + 1}, which may send for {network.airtime[station]:.0%} of it"
-    return clause
+def _airtime_clause(frame: Frame, user: int, shortfall: Shortfall) -> str:
+    station = shortfall.station
+    clause = f"the window is too short for {counted(station.users, 'user')}"
+    if station.waits_for:
+        return f"{clause}: {evidence_for(frame, user, shortfall, Cause.CONTENTION)}"
+    return f"{clause} on station {station_of(frame, user) + 1}" if frame.links.network else clause
 
 
 def _of_the_link(frame: Frame, user: int, began: int | None) -> GlitchCause:
@@ -134,7 +137,7 @@ def _of_the_link(frame: Frame, user: int, began: int | None) -> GlitchCause:
         return _blocker(frame, user, began)
     if cause in _KINDS:
         return _plain(_KINDS[cause], evidence_for(frame, user, shortfall, cause))
-    return _plain(Kind.AIRTIME, _airtime_clause(frame, user))
+    return _plain(Kind.AIRTIME, _airtime_clause(frame, user, shortfall))
 
 
 def glitch_cause(frame: Frame, user: int, began: int | None = None) -> GlitchCause | None:
@@ -144,7 +147,7 @@ def glitch_cause(frame: Frame, user: int, began: int | None = None) -> GlitchCau
     if symptom is Symptom.NONE:
         return None
     if network and network.in_handover[user]:
-        return _plain(Kind.HANDOVER, f"they are changing to station {network.user_station[user] + 1}")
+        return _plain(Kind.HANDOVER, f"they are changing to station {station_of(frame, user) + 1}")
     if symptom is Symptom.MISSED_VIEW:
         lookahead_ms = frame.scene.video.lookahead_ms
         return _plain(Kind.PREDICTION, f"they look elsewhere than was foreseen {lookahead_ms:g} ms before")

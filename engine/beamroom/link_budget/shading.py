@@ -11,6 +11,7 @@ import shapely
 
 from beamroom.channels.cells import cell_scenario
 from beamroom.channels.links import Links, power_sum_db
+from beamroom.link_budget.serving import station_of
 from beamroom.scenario.poses import Poses
 from beamroom.scenario.solids import solids_of
 from beamroom.simulation.frames import Frame
@@ -35,7 +36,7 @@ class Shading:
         """`poses` are another moment's, in place of the frame's."""
         scene = with_room(frame.scene)
         network = frame.links.network
-        station = int(network.user_station[user]) if network else 0
+        station = station_of(frame, user)
         panels = (
             np.flatnonzero(network.panel_station == station).tolist() if network else range(len(scene.scenario.irs))
         )
