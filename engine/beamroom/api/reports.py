@@ -52,5 +52,10 @@ class LinkReport(TypedDict):
     head_db: float | None
     irs_gain_db: float | None
     snr_db: float | None
+    station: int  # from 0; the gains are from this one
+    channel: int
+    airtime: float  # that station's part of the window
+    in_handover: bool
+    interference_db: float  # by how much other stations raise the noise, which `snr_db` counts
     limit: str  # what limits the link, in words
     irs: str  # what the IRS does for it, in words

@@ -23,6 +23,7 @@ from beamroom.io.sources import Source, open_scene
 from beamroom.io.viewings import read_viewings
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, RESULT, channel_bytes, writing_result
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.link_budget.serving import station_of
 from beamroom.model.constraints import violations
 from beamroom.model.evaluate import Metrics, evaluate
 from beamroom.model.problem import Problem, Solution, without_irs
@@ -30,7 +31,7 @@ from beamroom.model.validation import checked
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import limits
 from beamroom.simulation.frames import Frame, problem_of, simulate, simulate_all, solver_notes
-from beamroom.simulation.scene import Scene
+from beamroom.simulation.scene import Scene, with_room
 from beamroom.simulation.summary import Summary
 from beamroom.simulation.viewing import viewing_of
 from beamroom.solvers.paper import AO, ao
@@ -280,6 +281,8 @@ def _link_of(frame: Frame, user: int) -> LinkReport:
     def finite(by_user_db: np.ndarray) -> float | None:
         return float(by_user_db[user]) if math.isfinite(by_user_db[user]) else None
 
+    network = frame.links.network
+    station = station_of(frame, user)
     return LinkReport(
         position_m=frame.poses.head_m[user].tolist(),
         gaze_deg=frame.poses.gaze_deg[user].tolist(),
@@ -290,6 +293,11 @@ def _link_of(frame: Frame, user: int) -> LinkReport:
         head_db=finite(frame.links.head_db),
         irs_gain_db=finite(frame.links.irs_gain_db),
         snr_db=finite(frame.snr_db),
+        station=station,
+        channel=int(network.channel[station]) if network else with_room(frame.scene).scenario.stations[0].channel or 1,
+        airtime=float(network.airtime[station]) if network else 1.0,
+        in_handover=bool(network and network.in_handover[user]),
+        interference_db=10 * math.log10(1 + network.interference[user]) if network else 0.0,
         limit=what_limits(frame, user),
         irs=what_the_irs_does(frame, user),
     )

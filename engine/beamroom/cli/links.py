@@ -24,6 +24,11 @@ def _row(number: int, user: Mapping[str, Any]) -> list[str]:
     return [str(number), position, *gains]
 
 
+def _station_cells(user: Mapping[str, Any]) -> list[str]:
+    station = f"{'to ' * user['in_handover']}{user['station'] + 1}"
+    return [station, str(user["channel"]), f"{user['airtime']:.0%}", f"{user['interference_db']:.1f}"]
+
+
 def links(
     scenario: options.ScenarioName = "arena",
     overrides: options.Overrides = None,
@@ -44,8 +49,12 @@ def links(
         print_json({"channel_model": model, "audience": scene.audience_label, "slot": slot, "users": users})
         return
     print(f"{model} model, {scene.audience_label}, slot {slot}. In dB; direct includes both losses.")
+    header = ["user", "position (m)", *_COLUMNS.values()]
     rows = [_row(number, user) for number, user in enumerate(users, 1)]
-    print_table([["user", "position (m)", *_COLUMNS.values()], *rows])
+    if len(scene.scenario.stations) > 1:
+        header += ["station", "channel", "airtime", "interference"]
+        rows = [row + _station_cells(user) for row, user in zip(rows, users, strict=True)]
+    print_table([header, *rows])
     print()
     for number, user in enumerate(users, 1):
         print(f"User {number}: {user['limit']} {user['irs']}")

@@ -97,6 +97,15 @@ def _glitch_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
         yield "", resolution_note(slot_s)
 
 
+def _station_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
+    if len(figures["station_airtime"]) == 1:
+        return
+    yield "their stations", " ".join(str(station + 1) for station in figures["user_station"]) + ", for the most part"
+    for number, (users, airtime) in enumerate(zip(figures["station_users"], figures["station_airtime"], strict=True)):
+        yield f"station {number + 1}", f"{airtime:.0%} of the window, and a mean of {users:.1f} users"
+    yield "handovers", f"{figures['handovers']}, which take {figures['time_in_handover']:.1%} of the players' time"
+
+
 def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     yield "utility", _mean(figures, "utility", ".1f")
     yield "served", _mean(figures, "served", ".1%", " of users")
@@ -117,6 +126,7 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
     )
     yield "common rate", _mean(figures, "common_rate", ".2f", " bit/s/Hz")
     yield "turns", f"{figures['turns']:.3g} in a window"
+    yield from _station_rows(figures)
     if figures.get("airtime"):
         yield "airtime", f"{100 * figures['airtime']:.3g}%"
     if figures["solve_ms"]:

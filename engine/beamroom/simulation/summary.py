@@ -43,6 +43,8 @@ class SummaryFigures(TypedDict):
     longest_outage_slots: int
     lost: float
     saturated: float
+    handovers: int
+    time_in_handover: float
     solve_ms: float | None
     headset_mbps: list[float]
     user_p5_headset_mbps: list[float]
@@ -52,6 +54,9 @@ class SummaryFigures(TypedDict):
     user_p5_bitrate_mbps: list[float]
     ranked_bitrate_mbps: list[float]
     ranked_spread_mbps: list[float]
+    user_station: list[int]
+    station_users: list[float]
+    station_airtime: list[float]
     median_solve_ms: float | None
     lifted: bool
     slots: int
@@ -80,7 +85,9 @@ class Summary:
             self.target_mbps = middle_rung(problem.bitrates_mbps)
         self.ran_on = solution.ran_on
         top_tile_mbps = float(problem.bitrates_mbps[-1])
-        slot = SolvedSlot(problem.requests, solution, metrics, top_tile_mbps, self.target_mbps, viewing)
+        slot = SolvedSlot(
+            problem.requests, solution, metrics, top_tile_mbps, self.target_mbps, viewing, problem.network
+        )
         for metric, gatherer in self._gatherers:
             gatherer.add(metric.measure(slot))
 
@@ -91,7 +98,9 @@ class Summary:
 def solved_slot(frame: Frame, target_mbps: float | None = None) -> SolvedSlot:
     ladder_mbps = frame.scene.video.bitrates_mbps
     top_mbps, target_mbps = float(ladder_mbps[-1]), target_mbps or middle_rung(ladder_mbps)
-    return SolvedSlot(frame.requests, frame.solution, frame.metrics, top_mbps, target_mbps, viewing_of(frame))
+    return SolvedSlot(
+        frame.requests, frame.solution, frame.metrics, top_mbps, target_mbps, viewing_of(frame), frame.links.network
+    )
 
 
 def figures_of_frame(frame: Frame, names: Iterable[str] = FIGURES) -> SummaryFigures:

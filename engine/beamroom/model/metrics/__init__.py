@@ -6,7 +6,7 @@ To add one, declare a `Metric` in a file of its own, and list it in METRICS. The
 
 from collections import ChainMap
 
-from beamroom.model.metrics import fairness, glitches, headsets, prediction, runs, service, streams, tiles
+from beamroom.model.metrics import fairness, glitches, headsets, prediction, runs, service, stations, streams, tiles
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
 from beamroom.model.metrics.percentiles import fifth_percentile
 from beamroom.model.metrics.solved_slot import SolvedSlot
@@ -45,6 +45,8 @@ METRICS = _by_name(
     service.LONGEST_OUTAGE,
     service.LOST,
     service.SATURATED,
+    stations.HANDOVERS,
+    stations.TIME_IN_HANDOVER,
     runs.SOLVE_TIME,
 )
 # What else a run reports: lists with a number for each user, and what the metrics are read against.
@@ -57,6 +59,9 @@ DETAILS = _by_name(
     fifth_percentile(tiles.BY_USER, "user_p5_bitrate_mbps"),
     tiles.RANKED,
     tiles.RANKED_SPREAD,
+    stations.USER_STATION,
+    stations.LOAD,
+    stations.AIRTIME,
     runs.MEDIAN_SOLVE_TIME,
     runs.LIFTED,
     runs.SLOTS,

@@ -6,6 +6,7 @@ import numpy as np
 
 from beamroom.model.evaluate import Metrics
 from beamroom.model.glitches import Viewing, symptoms_of
+from beamroom.model.network import Network
 from beamroom.model.problem import Solution
 
 
@@ -20,6 +21,7 @@ class SolvedSlot:
         top_tile_mbps: float,
         target_mbps: float,
         viewing: Viewing,
+        network: Network | None = None,
     ) -> None:
         self.requests = requests  # (N, I) bool
         self.solution = solution
@@ -27,6 +29,7 @@ class SolvedSlot:
         self.top_tile_mbps = top_tile_mbps
         self.target_mbps = target_mbps  # for one tile
         self.viewing = viewing
+        self.network = network  # where there are several stations
 
         # Several metrics need each of these.
         self.tiles_in_view = requests.sum(1)  # (N,)
