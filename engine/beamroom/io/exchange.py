@@ -13,7 +13,18 @@ from beamroom.common.errors import InputError
 from beamroom.common.files import replacing
 from beamroom.common.outputs import ARRAYS, headed, mark
 from beamroom.io.forecasts import MISSED
-from beamroom.io.layout import MARGINS, MAX_WHOLE_BYTES, dataset, opened, row_blocks, solution_flags, text, unit_of
+from beamroom.io.layout import (
+    MARGINS,
+    MAX_WHOLE_BYTES,
+    NETWORK_VARIABLES,
+    dataset,
+    opened,
+    row_blocks,
+    solution_flags,
+    text,
+    unit_of,
+)
+from beamroom.io.networks import stored_stations
 from beamroom.io.problems import read_problems
 from beamroom.io.rebuilding import ChannelsLost
 from beamroom.io.stored_scene import read_stored_scene
@@ -81,6 +92,8 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
         if "slot" in file:
             paths.append("slot")
         nodes = {path: dataset(file, path) for path in paths}
+        if "network" in file:
+            nodes |= {f"problem/{key}": dataset(file, f"network/{name}") for key, name in NETWORK_VARIABLES.items()}
         scene = read_stored_scene(file, source.parent) if "scenario" in file else None
 
         other_bytes = sum(node.nbytes for path, node in nodes.items() if path not in _CHANNEL_PATHS)
@@ -129,7 +142,7 @@ def export_mat(source: Path, out: Path) -> list[str]:
 
     Whole numbers become doubles, since MATLAB would round whatever they multiply.
     The limiter counts from 1, as MATLAB's indices and the CSV's users do, and is NaN where there is no common stream.
-    `beam_user` stays as it is, since it is read back.
+    `beam_user` and the stations' numbers stay as they are, since they are read back.
     """
     import scipy.io
 
@@ -181,6 +194,11 @@ def _values_by_name(file: h5py.File, folder: Path, slots: int) -> Iterator[dict[
         block["in_glitch"] = (in_glitch[rows] + 0).tolist()
         if (turns := stored_turns(file, slots, rows)) is not None:
             block["turns"] = turns.tolist()
+        if stations := stored_stations(file, rows):
+            block["station"] = (stations.user_station + 1).tolist()
+            block["in_handover"] = (stations.in_handover + 0).tolist()
+            for number, airtime in enumerate(stations.airtime.T.tolist(), 1):
+                block[f"station_{number}_airtime"] = airtime
         block["limiter"] = [user + 1 if user >= 0 else None for user in block["limiter"]]
         for values in zip(*block.values(), strict=True):
             yield dict(zip(block, values, strict=True)) | of_all_slots
@@ -199,7 +217,7 @@ def _tidy(file: h5py.File, folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def export_csv(source: Path, out: Path) -> list[str]:
-    """Write the metrics as a tidy table. Users count from 1, as in the window."""
+    """Write the metrics as a tidy table. Users and stations count from 1, as in the window."""
     with opened(source) as file:
         write_csv(out, _tidy(file, source.parent))
     return []

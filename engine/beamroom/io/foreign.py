@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
-from beamroom.io.layout import CONSTANTS, FLAGS, FORMAT, MARGINS, VERSION, opened, text
+from beamroom.io.layout import CONSTANTS, FLAGS, FORMAT, MARGINS, NETWORK, NETWORK_VARIABLES, VERSION, opened, text
 from beamroom.io.slot_axis import Reading, Shape, fit_known_axes, read_problem_axes
 from beamroom.io.turns import turn_counts
 from beamroom.io.variables import Variables, read_variables, refuse_huge
@@ -84,6 +84,22 @@ def _write_by_slot(node: h5py.Group, arrays: Mapping[str, np.ndarray], slots: in
     node.update(whole)
 
 
+def _lay_out_network(arrays: Mapping[str, np.ndarray], reading: Reading, node: h5py.Group) -> None:
+    if lacking := [variable for variable in NETWORK_VARIABLES if variable not in arrays]:
+        raise InputError(f"it has several stations, and so needs {', '.join(lacking)} too")
+    slots = reading.sizes["T"]
+    sizes = {
+        "N": reading.sizes["N"],
+        "A": max(arrays["network_airtime"].size // slots, 1),
+        "P": arrays["network_panel_station"].size // slots,
+    }
+    shapes = {variable: (sizes[NETWORK[name]],) for variable, name in NETWORK_VARIABLES.items()}
+    fitted = fit_known_axes({variable: arrays[variable] for variable in shapes}, slots, shapes, reading.slots_last)
+    if any(len(array) != slots for array in fitted.values()):
+        raise InputError(f"each of {', '.join(NETWORK_VARIABLES)} should have a row for every slot")
+    node.update({name: fitted[variable] for variable, name in NETWORK_VARIABLES.items()})
+
+
 def _lay_out_problem(path: Path, node: h5py.Group) -> None:
     arrays, reading, _ = _problem_in(path)
     slots, users, antennas, tiles = (reading.sizes[axis] for axis in ("T", "N", "Nt", "I"))
@@ -99,6 +115,8 @@ def _lay_out_problem(path: Path, node: h5py.Group) -> None:
     node.attrs.update({name: arrays[name].ravel()[:_LONGEST_CONSTANT] for name in CONSTANTS if name in arrays})
     if "phase_bits" in arrays:
         node["phase_bits"] = arrays["phase_bits"]
+    if any(variable in arrays for variable in NETWORK_VARIABLES):
+        _lay_out_network(arrays, reading, node.file.create_group("network"))
 
 
 def _fitted_solution(arrays: Mapping[str, np.ndarray], problem: Problem, slots: int) -> dict[str, np.ndarray]:

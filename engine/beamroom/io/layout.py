@@ -48,6 +48,8 @@ NETWORK = {
     **dict.fromkeys(("channel", "airtime", "antennas", "power_w"), "A"),
     **dict.fromkeys(("panel_station", "panel_elements"), "P"),
 }
+# MAT and NPZ files have them within the problem, so that nobody takes the channels without them.
+NETWORK_VARIABLES = {f"network_{name}": name for name in NETWORK}
 CONSTANTS = (*NUMBERS, "bitrates_mbps", "rate_cap", "turns", "turn_gap_s")  # the attributes of /problem
 MARGINS = {"noise_margin": "N", "rate_margin": ""}  # of /problem, with CSI error
 # With turns, /solution has these in place of its arrays of the same names.

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
+import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.io.layout import NETWORK, dataset, row_blocks
@@ -13,6 +14,25 @@ from beamroom.model.validation import checked_network
 from beamroom.scenario import limits
 
 _NUMBER_BYTES = 8
+
+
+class StationRows(NamedTuple):
+    """What tables and plots show of T slots' networks."""
+
+    user_station: np.ndarray  # (T, N)
+    in_handover: np.ndarray  # (T, N)
+    channel: np.ndarray  # (T, S)
+    airtime: np.ndarray  # (T, S)
+
+
+def stored_stations(file: h5py.File, rows: slice = slice(None)) -> StationRows | None:
+    """None with one station."""
+    if "network" not in file:
+        return None
+    slots, users, _ = dataset(file, "problem/requests", (None, None, None)).shape
+    elements = int(dataset(file, "network/panel_elements", (slots, None))[0].sum())
+    networks = list(read_networks(file, users, elements, rows))
+    return StationRows(*(np.array([getattr(each, name) for each in networks]) for name in StationRows._fields))
 
 
 def network_row(network: Network | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from beamroom.common.errors import InputError
 from beamroom.io.exchange import stored_headset_mbps, stored_turns, timeline
 from beamroom.io.layout import dataset, opened
+from beamroom.io.networks import stored_stations
 from beamroom.io.replay import open_result, replayed
 from beamroom.io.snapshot import load_snapshot
 from beamroom.io.stored_frames import read_frames
@@ -43,6 +44,7 @@ class ResultFile:
                     stored[name] = np.broadcast_to(np.nan, shape)
                 else:
                     stored[name] = dataset(file, f"metrics/{name}", shape)[()].real
+            self.stations = stored_stations(file)
             self.turns = stored_turns(file, rows, slice(None))
             self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))  # with rows in front
             if slot is None:

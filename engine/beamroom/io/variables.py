@@ -19,6 +19,7 @@ from beamroom.io.layout import (
     GROUPS,
     MARGINS,
     MAX_WHOLE_BYTES,
+    NETWORK_VARIABLES,
     UNDER_NOUM,
     refuse_unsafe,
     text,
@@ -26,7 +27,7 @@ from beamroom.io.layout import (
 from beamroom.model.validation import ARRAYS
 
 _NAMES = {
-    "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, "subbands", "slots_last"),
+    "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, *NETWORK_VARIABLES, "subbands", "slots_last"),
     "solution": (*GROUPS["solution"], *BY_TURN, *UNDER_NOUM, *FLAGS, "scheme", "slots_last"),
 }
 _MOST_LISTED = 30  # names in a message
