@@ -102,10 +102,10 @@ class Association:
         return self._cells(self.plan.panel_station)
 
     @staticmethod
-    def _signals(cells: list[RoomModel], poses: Poses) -> Signals:
+    def _signals(cells: list[RoomModel], poses: Poses, probing: Probing | None = None) -> Signals:
         rows = []
         for cell in cells:
-            links, budget_db = cell.links(poses), cell.scenario.budget_db
+            links, budget_db = cell.links(poses, probing), cell.scenario.budget_db
             array_db = 10 * math.log10(cell.scenario.most_antennas)
             rows.append(np.array([links.total_db, links.room_db, links.room_db - array_db]) + budget_db)
         return Signals(*np.maximum(np.stack(rows, 1), _FAINTEST_DB))
@@ -123,6 +123,17 @@ class Association:
         is_rival = np.equal.outer(self.plan.channel, self.plan.channel) & ~np.eye(len(together), dtype=bool)
         overlap = is_rival * together / np.maximum(together.diagonal(), 1e-300)[:, None]
         return np.einsum("ij,jn->in", overlap, 10 ** (signals.stray_db / 10))
+
+    def probed_db(self, poses: Poses, probing: Probing, network: Network) -> tuple[np.ndarray, np.ndarray]:
+        """(S, M) each station's signal over the noise and the interference at M places: with its panels, and without."""
+        signals = self._signals(self.cells, poses, probing)
+        # A station with no users would have the one who is probed.
+        rows = []
+        for station in range(network.stations):
+            is_active = (network.loads > 0) | (np.arange(network.stations) == station)
+            rows.append(self._interference(signals, sending_together(self.plan.contends, is_active))[station])
+        rise_db = 10 * np.log10(1 + np.array(rows))
+        return signals.served_db - rise_db, signals.direct_db - rise_db
 
     def _choice(self, signals: Signals, has_irs: bool, home: np.ndarray | None = None) -> np.ndarray:
         stations = np.arange(len(self.cells))[:, None]
