@@ -7,7 +7,7 @@ import numpy as np
 
 from beamroom.model.air import Air
 from beamroom.model.objectives import Objective
-from beamroom.model.problem import Problem
+from beamroom.model.problem import NO_CAP, Problem
 from beamroom.model.schemes import SCHEMES
 from beamroom.model.streams import streams_on, under_standard
 from beamroom.solvers.scheduling.delivered import Found, best_found, cannot_gain, delivered, idle
@@ -60,7 +60,7 @@ class GroupSearch:
             beam_user=np.where(schedule.beam_user < 0, -1, np.searchsorted(asking, schedule.beam_user)),
             listens=schedule.listens[:, asking],
         )
-        link = under_standard(problem, streams_on(channels[:, :, asking], schedule, np.inf), schedule.share)
+        link = under_standard(problem, streams_on(channels[:, :, asking], schedule, NO_CAP), schedule.share)
         times, planned = schedule.share[:, None], problem.requests[asking].astype(float)
         return delivered(with_axis_of_turns(problem), asking, self.wants, schedule, link, times, planned, _SCHEME)
 

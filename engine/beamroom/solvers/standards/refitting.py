@@ -7,7 +7,7 @@ import numpy as np
 
 from beamroom.model.air import Air, Exchanges
 from beamroom.model.objectives import Objective
-from beamroom.model.problem import Problem
+from beamroom.model.problem import NO_CAP, Problem
 from beamroom.model.schedule import Schedule, schedule_of
 from beamroom.model.schemes import SchemeRules
 from beamroom.model.streams import Streams, streams_on, under_standard
@@ -62,10 +62,10 @@ def _sendable(problem: Problem, turns: Schedule, channels: np.ndarray) -> Schedu
     """The turns within the limits, without the listeners and the private beams that would have no MCS."""
     air = Air(problem)
     turns = turns._replace(beams=within_limits(problem, turns.beams))
-    listens = turns.listens & (air.row_for(streams_on(channels, turns, np.inf).decodable) > 0)
+    listens = turns.listens & (air.row_for(streams_on(channels, turns, NO_CAP).decodable) > 0)
     turns.beams[..., 0] *= listens.any(1)[:, None, None]
     turns = turns._replace(listens=listens)
-    has_mcs = air.row_for(streams_on(channels, turns, np.inf).private_capacity) > 0
+    has_mcs = air.row_for(streams_on(channels, turns, NO_CAP).private_capacity) > 0
     is_sent = np.take_along_axis(has_mcs, turns.beam_user, 1) & (turns.beam_user >= 0)
     turns.beams[..., 1:] *= is_sent[:, None, None]
     return turns._replace(beams=within_limits(problem, turns.beams), beam_user=np.where(is_sent, turns.beam_user, -1))
@@ -96,7 +96,7 @@ class _TrueSharing(Sharing):
         """reserve_s: for the exchanges that are not full. By default each turn pays for one more."""
         self.real = problem
         air = Air(problem)
-        link = streams_on(turns.channels, turns.schedule, np.inf)
+        link = streams_on(turns.channels, turns.schedule, NO_CAP)
         exchanges = _exchanges(problem, link)
         gap_s = problem.turn_gap_s
         if reserve_s is None:
@@ -117,7 +117,7 @@ class _TrueSharing(Sharing):
     def deliver(self, pool: Pool, times: np.ndarray, planned: np.ndarray) -> Found:
         problem = self.real
         schedule = self.schedule_of(pool)
-        link = streams_on(pool.channels, schedule, np.inf)
+        link = streams_on(pool.channels, schedule, NO_CAP)
         exchanges = _exchanges(problem, link)
         planned_s = times.sum(1) * self.problem.window_s
         turn_s = exchanges.turn_time_s(planned_s * exchanges.efficiency)
