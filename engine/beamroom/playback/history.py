@@ -7,6 +7,7 @@ import numpy as np
 from beamroom.channels.links import decibels
 from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.model.metrics.quantities import CURVE_TITLES, QUANTITIES
+from beamroom.playback.glitch_log import GlitchLog
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import AnyScene, StoredScene
 from beamroom.solvers.settings import Settings
@@ -87,6 +88,7 @@ class History:
         self.fresh = np.zeros(0, bool)  # which slots' numbers belong to the present scene and settings
         self.edits: set[int] = set()
         self.frames: dict[int, Frame] = {}  # of the present scene, oldest first
+        self.glitches = GlitchLog(self.scene.size.users)
         self._held_bytes = 0
         self.extend(self.slots)
 
@@ -99,6 +101,7 @@ class History:
                 self.curves[name] = np.full(shape, np.nan)
                 self.curves[name][tuple(map(slice, old.shape))] = old
         self.fresh = np.concatenate((self.fresh, np.zeros(slots - len(self.fresh), bool)))
+        self.glitches.extend(slots)
 
     @property
     def recorded(self) -> np.ndarray:
@@ -131,6 +134,7 @@ class History:
     def outdate(self, slot: int) -> None:
         """Mark every slot's numbers as stale, by an edit at `slot`."""
         self.frames = {}
+        self.glitches = GlitchLog(self.scene.size.users)
         self._held_bytes = 0
         self.fresh = np.zeros_like(self.fresh)
         self.revision += 1
@@ -154,6 +158,7 @@ class History:
         for name, value in curve_values(frame.metrics).items():
             self.curves[name][frame.slot] = value
         self.fresh[frame.slot] = True
+        self.glitches.record(frame)
         self._keep(frame)
         self.revision += 1
 

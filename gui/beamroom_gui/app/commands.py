@@ -15,6 +15,8 @@ from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
 from beamroom_gui.state import editing
 from beamroom_gui.state.document import Document
+from beamroom_gui.state.glitch_scan import GlitchScan
+from beamroom_gui.state.glitch_study import GlitchStudy
 from beamroom_gui.state.overlay import Mode, Overlay
 from beamroom_gui.state.playback import Playback
 from beamroom_gui.state.selection import Selection
@@ -206,7 +208,7 @@ def walls_menu(session: Session, drafting: Drafting, backdrops: Backdrops) -> Me
     return Menu("&Walls", entries)
 
 
-def playback_menu(playback: Playback, turns: TurnChoice) -> Menu:
+def playback_menu(playback: Playback, turns: TurnChoice, scan: GlitchScan, glitches: GlitchStudy) -> Menu:
     entries: list[Command | Separator] = [
         Command("play", "&Play or pause", playback.toggle_playing, ("Space",), icon="play"),
         Command("back", "Step &back", partial(playback.step, -1), (",",), icon="back"),
@@ -217,6 +219,16 @@ def playback_menu(playback: Playback, turns: TurnChoice) -> Menu:
         Command("next_turn", "&Next turn", partial(turns.step, 1), ("]",)),
         Command("previous_turn", "P&revious turn", partial(turns.step, -1), ("[",)),
         Command("all_turns", "&All turns", partial(turns.choose, None), enabled=lambda: turns.turn is not None),
+        SEPARATOR,
+        Command(
+            "scan",
+            "S&can for glitches, or stop",
+            scan.toggle,
+            enabled=lambda: scan.is_possible and not scan.is_complete,
+            short="Scan",
+        ),
+        Command("next_glitch", "Next &glitch", partial(glitches.step, 1), (">",), icon="forward"),
+        Command("previous_glitch", "Pre&vious glitch", partial(glitches.step, -1), ("<",), icon="back"),
     ]
     return Menu("&Playback", entries)
 

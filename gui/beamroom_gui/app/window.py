@@ -29,6 +29,8 @@ from beamroom_gui.services.recent import RecentFiles
 from beamroom_gui.services.recovery import Recovery
 from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
+from beamroom_gui.state.glitch_scan import GlitchScan
+from beamroom_gui.state.glitch_study import GlitchStudy
 from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.overlay import Overlay
 from beamroom_gui.state.session import Opening, Session
@@ -38,6 +40,7 @@ from beamroom_gui.views.banner import Banner
 from beamroom_gui.views.convergence import Convergence
 from beamroom_gui.views.drafting.backdrops import Backdrops
 from beamroom_gui.views.drafting.strip import ToolStrip
+from beamroom_gui.views.glitches.panel import GlitchPanel
 from beamroom_gui.views.inspector.panel import Inspector
 from beamroom_gui.views.planning.comparison import Comparison
 from beamroom_gui.views.planning.floor_maps import CHOICES, FloorMaps
@@ -122,6 +125,8 @@ class MainWindow(QMainWindow):
         self.session = Session(opening, source)
         self.overlay = Overlay(self.session)
         self.link_study = LinkStudy(self.session)
+        self.glitch_scan = GlitchScan(self.session)
+        self.glitch_study = GlitchStudy(self.session)
         self.room = RoomView(self.session, graphics)
         if isinstance(opening, Snapshot) and opening.camera is not None:
             self.room.camera.restore(opening.camera)
@@ -174,6 +179,7 @@ class MainWindow(QMainWindow):
         self.inspector = Inspector(session, self.link_study, self.menus.actions)
         self.tool_strip = ToolStrip(self.room.drafting, self.menus.actions)
         self.comparison = Comparison(session, self.overlay, self.menus.actions)
+        self.glitches = GlitchPanel(session, self.glitch_scan, self.glitch_study, self.menus.actions)
         self._followers: list[Follower] = [
             self.room.drafting,
             self.backdrops,
@@ -182,6 +188,7 @@ class MainWindow(QMainWindow):
             self.maps,
             self.overlay,
             self.link_study,
+            self.glitches,
             self.recovery,
             self.solving_bar,
         ]
@@ -196,6 +203,7 @@ class MainWindow(QMainWindow):
             self.tiles,
             self.users,
             self.plots,
+            self.glitches,
             self.audience,
             self.convergence,
             self.comparison,
@@ -218,7 +226,7 @@ class MainWindow(QMainWindow):
         )
         yield commands.edit_menu(session.document, session.selection, reset=self._reset)
         yield commands.walls_menu(session, self.room.drafting, self.backdrops)
-        yield commands.playback_menu(session.playback, session.turn_choice)
+        yield commands.playback_menu(session.playback, session.turn_choice, self.glitch_scan, self.glitch_study)
         yield commands.solver_menu(session.solving, self.solvers)
         yield commands.plan_menu(session.selection, self.overlay, self.tools, place=self.placing.search)
         yield commands.tools_menu(self.tools)
@@ -260,12 +268,16 @@ class MainWindow(QMainWindow):
         for signal in (
             self.overlay.pair_changed,
             self.link_study.changed,
+            self.glitch_scan.changed,
+            self.glitch_study.changed,
             self.datasets.glanced,
             self.room.drafting.changed,
             self.menus.command_ran,
         ):
             signal.connect(self._redrawing.within_a_tick)
         self.overlay.mode_changed.connect(self._show_comparison)
+        for name in ("scan", "next_glitch", "previous_glitch"):
+            self.menus.actions[name].triggered.connect(lambda: self.tabs.setCurrentWidget(self.glitches))
         self.backdrops.loaded.connect(self.room.drafting.show_picture)
         self.backdrops.added.connect(self.room.drafting.start_tracing)
         self.maps.heat_changed.connect(self.room.show_floor_heat)
@@ -280,6 +292,7 @@ class MainWindow(QMainWindow):
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.setAutoFillBackground(True)
         self.tabs.addTab(self.plots, "Plots")
+        self.tabs.addTab(self.glitches, "Glitches")
         self.tabs.addTab(self.comparison, "Compare")
         self.tabs.addTab(self.shelf, "Snapshots")
         self.tabs.addTab(self.audience, "Dataset")
@@ -463,6 +476,8 @@ class MainWindow(QMainWindow):
         self.maps.worker.shut_down()
         self.overlay.worker.shut_down()
         self.link_study.worker.shut_down()
+        self.glitch_scan.worker.shut_down()
+        self.glitch_study.worker.shut_down()
         self.session.solving.shut_down()
         self.exports.shut_down()
         self.file_work.shut_down()

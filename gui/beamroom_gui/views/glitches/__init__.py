@@ -1,0 +1,1 @@
+"""The Glitches tab."""
