@@ -49,14 +49,14 @@ class _Move:
         x, y, _ = np.subtract(point, self.before.bounds.low_m) / self.before.size_m
         return np.array(self.after.at(x, y, 0)[:2])
 
-    def standing[Thing: (User, Obstacle, Panel, BaseStation)](self, thing: Thing) -> Thing:
+    def standing[Thing: User | Obstacle | Panel | BaseStation](self, thing: Thing) -> Thing:
         key = "centre_m" if isinstance(thing, Obstacle) else "position_m"
         point = getattr(thing, key)
         if self.after.contains(point) and not self.takes_all:
             return thing
         return thing.model_copy(update={key: (*tidy(self._in_proportion(point).round(2)), point[2])})
 
-    def mounted[Thing: (Panel, BaseStation)](self, thing: Thing, width_m: float) -> Thing:
+    def mounted[Thing: Panel | BaseStation](self, thing: Thing, width_m: float) -> Thing:
         point = np.array(thing.position_m[:2])
         was_gap_m, gap_m = (nearest_points(ends_of(each), point)[1].min() for each in (self.before, self.after))
         if was_gap_m > HANGING_M:

@@ -109,7 +109,7 @@ def _openings(scenario: Scenario, changed: set[int], new: np.ndarray) -> tuple[O
     return tuple(openings)
 
 
-def _remounted[Thing: (Panel, BaseStation)](thing: Thing, width_m: float, geometry: Geometry, new: np.ndarray) -> Thing:
+def _remounted[Thing: Panel | BaseStation](thing: Thing, width_m: float, geometry: Geometry, new: np.ndarray) -> Thing:
     """A panel or a station, which goes with its wall if it is on one."""
     point = np.array(thing.position_m[:2])
     old = ends_of(geometry)

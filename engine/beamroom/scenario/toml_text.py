@@ -60,7 +60,7 @@ def update(table: Any, old: Table, new: Table) -> None:
     for key in old.keys() - new.keys():
         table.pop(key, None)
     for key, value in new.items():
-        before = old.get(key)
+        before: Any = old.get(key)
         written = table.get(key)
         if value == before:
             continue

@@ -70,7 +70,7 @@ def _partition_moves(geometry: Geometry, corner: int, point: np.ndarray) -> dict
 def _moved_partition(scenario: Scenario, wall: int, shift: np.ndarray) -> Scenario:
     geometry = scenario.geometry
     ends = ends_of(geometry)
-    moves = {}
+    moves: dict[int, np.ndarray] = {}
     for corner in (2 * wall, 2 * wall + 1):
         point = corner_point(geometry, corner) + shift
         if (host := _host(geometry, corner)) is None:
@@ -86,7 +86,7 @@ def _moved_outer_wall(scenario: Scenario, wall: int, shift: np.ndarray) -> Scena
     """A neighbour that is in line with it stays, so that half a wall can be pushed in to make an L."""
     geometry = scenario.geometry
     ends = ends_of(geometry)
-    moves = {}
+    moves: dict[int, np.ndarray] = {}
     for corner, neighbour in ((2 * wall, wall - 1), (2 * wall + 1, wall + 1)):
         point = corner_point(geometry, corner)
         is_stepped = _are_in_line(ends[wall], ends[neighbour % len(geometry.walls)])
