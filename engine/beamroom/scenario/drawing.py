@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import shapely
@@ -54,7 +54,8 @@ class _Move:
         point = getattr(thing, key)
         if self.after.contains(point) and not self.takes_all:
             return thing
-        return thing.model_copy(update={key: (*tidy(self._in_proportion(point).round(2)), point[2])})
+        place = tidy(self._in_proportion(point).round(2))
+        return cast(Thing, thing.model_copy(update={key: (*place, point[2])}))
 
     def mounted[Thing: Panel | BaseStation](self, thing: Thing, width_m: float) -> Thing:
         point = np.array(thing.position_m[:2])
@@ -66,7 +67,7 @@ class _Move:
         places, gaps_m = nearest_points(ends_of(self.after), self._in_proportion(thing.position_m))
         ends = ends_of(self.after)[gaps_m.argmin()]
         place = tidy(carried(places[gaps_m.argmin()], ends, ends, width_m / 2))
-        return thing.model_copy(update={"position_m": (*place, thing.position_m[2]), "facing_deg": None})
+        return cast(Thing, thing.model_copy(update={"position_m": (*place, thing.position_m[2]), "facing_deg": None}))
 
 
 def with_outline(scenario: Scenario, points: Sequence[np.ndarray]) -> Scenario:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -122,7 +122,7 @@ def _remounted[Thing: Panel | BaseStation](thing: Thing, width_m: float, geometr
         was, now = (complex(*(ends[1] - ends[0])) for ends in (old[wall], new[wall]))
         azimuth = thing.facing_deg[0] + float(np.angle(now / was, deg=True))
         changes["facing_deg"] = round(math.remainder(azimuth, 360), 6), thing.facing_deg[1]
-    return thing.model_copy(update=changes)
+    return cast(Thing, thing.model_copy(update=changes))
 
 
 def _edges(room: Room, changed: set[int], new: np.ndarray) -> list[Edge]:

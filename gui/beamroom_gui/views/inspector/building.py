@@ -176,7 +176,7 @@ def _fields_of(scenario: Scenario, part: Part) -> Fields:
     if part.kind == "openings":
         opening = scenario.openings[part.number]
         shut = opening.model_copy(update={"open": False}).wall
-        place = {key: round(value, 3) for key, value in _place_in_wall(scenario, part.number).items()}
+        place: dict[str, Any] = {key: round(value, 3) for key, value in _place_in_wall(scenario, part.number).items()}
         keys = ["kind", "open", "width_m", "along_m", "bottom_m", "top_m", "material", _THICKNESS]
         section = _Opening.model_construct(**dict(opening) | place)
         return Fields(section, keys, _make_of(shut.slab) | {"bottom_m": shut.bottom_m}, partial(_change_opening, part))
