@@ -11,6 +11,8 @@ from .api.planning import decide as decide
 from .api.planning import floor_map as floor_map
 from .api.planning import place as place
 from .api.plans import import_plan as import_plan
+from .api.prediction import score_predictors as score_predictors
+from .api.prediction import train_predictor as train_predictor
 from .api.slots import ao_iterations as ao_iterations
 from .api.slots import links as links
 from .api.slots import play as play

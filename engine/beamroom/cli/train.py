@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from beamroom.cli import options
 from beamroom.cli.options import Force
 from beamroom.cli.output import print_json, print_notes, print_rows, showing_progress
+from beamroom.cli.prediction import train_and_show
 from beamroom.cli.studies import Preset, show_scores
 from beamroom.common.errors import InputError
 from beamroom.papers.studies.catalogue import NAMES, Name
@@ -59,7 +60,8 @@ def _train_policy(training: Training, as_json: bool) -> None:
 
 def train(
     method: Annotated[
-        Literal["grail", "supervised", Name], Argument(case_sensitive=False, help="A policy, or a study's learners.")
+        Literal["grail", "supervised", "predictor", Name],
+        Argument(case_sensitive=False, help="A policy, the predictor of gaze, or a study's learners."),
     ] = "grail",
     out: Annotated[
         Path | None, Option(help="my-METHOD.safetensors by default. Run the command again to resume.")
@@ -72,16 +74,26 @@ def train(
     ] = None,
     device: Annotated[settings.Device, Option(help="auto is the CPU.")] = "auto",
     traces: Annotated[
-        Path | None, Option(help="Real head traces: for a policy's card, or to train edge-caching on.")
+        Path | None, Option(help="Real head traces: for a policy's card, or to train the predictor or edge-caching on.")
     ] = None,
     video: options.VideoName = None,
+    held_out: Annotated[
+        list[Path] | None, Option(help="Another dataset, on which a predictor's card scores it. It may be repeated.")
+    ] = None,
     preset: Preset = "default",
     workers: Annotated[int | None, Option(min=1, max=1024, help="For a study. One for each core by default.")] = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Train a policy on random rooms, or a study's learners, and write the weights with their card."""
+    """Train a policy on random rooms, the predictor on head traces, or a study's learners, and write a card."""
     out = out or Path(f"my-{method}.safetensors")
     changes = options.changes_from(overrides)
+    if method == "predictor":
+        if episodes is not None or device == "cuda" or preset != "default" or workers:
+            raise InputError("the predictor trains on one core, and its length is changed with --set steps=N")
+        train_and_show(out, traces, video, held_out or (), {"seed": seed} | changes, force, as_json)
+        return
+    if held_out:
+        raise InputError("--held-out is for the predictor")
     if method in NAMES:
         if episodes is not None or device == "cuda":
             raise InputError("a study trains on the CPU, and its length is changed with --set, not --episodes")

@@ -22,6 +22,11 @@ def turned(gaze_deg: np.ndarray, by_deg: np.ndarray) -> np.ndarray:
     return np.column_stack(((longitude + 180) % 360 - 180, latitude.clip(-90, 90)))
 
 
+def fading_turn_deg(speed_deg_s: np.ndarray, lookahead_s: np.ndarray | float) -> np.ndarray:
+    """How far a head goes from speeds (N, 2) that die away."""
+    return speed_deg_s * _TURN_LASTS_S * np.tanh(lookahead_s / _TURN_LASTS_S)
+
+
 class Hold(Predictor):
     """The head stays as it was last known."""
 
@@ -32,11 +37,11 @@ class Hold(Predictor):
 
 
 class Linear(Predictor):
-    """The head goes on at its last speed, which dies away as real turns do. Kept up, it loses to `Hold` at 1 s."""
+    """The head goes on at its last speed, which dies away as real turns do. That errs less than keeping it up."""
 
     times_s = np.array([-_SPEED_OVER_S, 0.0])
 
     def predict(self, past: np.ndarray, lookahead_s: float) -> Prediction:
         gaze_deg = to_degrees(past)
         speed = -relative_deg(gaze_deg)[:, 0] / _SPEED_OVER_S
-        return Prediction(turned(gaze_deg[:, -1], speed * _TURN_LASTS_S * np.tanh(lookahead_s / _TURN_LASTS_S)))
+        return Prediction(turned(gaze_deg[:, -1], fading_turn_deg(speed, lookahead_s)))

@@ -16,6 +16,7 @@ MAX_OPENINGS = 1_024
 MAX_BOUNCES = 3
 MAX_BITRATES = 64
 MAX_LOOKAHEAD_MS = 5_000
+MARGINS_DEG = (-30.0, 180.0)  # the narrowest and the widest, round a predicted view
 MAX_SLOTS = 1_000_000
 MAX_CHANNEL_ENTRIES = 2**27  # of the two hops by way of the panels, which then take 1 GB
 

@@ -299,8 +299,8 @@ class Video(Section):
     )
     margin_deg: Number = Field(
         0.0,
-        ge=-30,
-        le=180,
+        ge=limits.MARGINS_DEG[0],
+        le=limits.MARGINS_DEG[1],
         title="View margin",
         description="Added to each side of the predicted view. A wider one misses less, and sends more tiles.",
     )

@@ -14,10 +14,14 @@ def card_path(model: Path) -> Path:
     return model.with_suffix(".md")
 
 
-def claim_outputs(model: Path, force: bool = False) -> None:
-    """Refuse to replace a model or its card, unless a checkpoint beside them shows that they are this training's."""
+def check_suffix(model: Path) -> None:
     if model.suffix.lower() != ".safetensors":
         raise InputError(f"{model}: a model's name should end in .safetensors")
+
+
+def claim_outputs(model: Path, force: bool = False) -> None:
+    """Refuse to replace a model or its card, unless a checkpoint beside them shows that they are this training's."""
+    check_suffix(model)
     resuming = checkpoint_path(model).exists()
 
     def is_card(path: Path) -> bool:

@@ -5,10 +5,12 @@ sines of latitude, in which a strip's area is its width times its height.
 """
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from beamroom.scenario import Video
+from beamroom.video.sphere import to_vectors
 
 _FEWEST_STRIPS = 360
 _STRIPS_ACROSS_VIEW = 100
@@ -42,6 +44,13 @@ def view_heights(aside_deg: np.ndarray, latitude_deg: np.ndarray, video: Video) 
 def row_borders(video: Video) -> np.ndarray:
     """(rows + 1,) the heights between the rows of tiles, from the top."""
     return np.cos(np.pi * np.arange(video.tile_rows + 1) / video.tile_rows)
+
+
+@lru_cache(maxsize=8)
+def tile_middles(rows: int, columns: int) -> np.ndarray:
+    """(I, 3) the direction of each tile's middle."""
+    row, column = np.divmod(np.arange(rows * columns, dtype=float), columns)
+    return to_vectors((column + 0.5) * 360 / columns - 180, 90 - (row + 0.5) * 180 / rows)
 
 
 def missed_share(gaze_deg: np.ndarray, sent: np.ndarray, video: Video) -> np.ndarray:

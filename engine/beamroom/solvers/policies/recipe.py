@@ -1,5 +1,6 @@
 """What can be chosen about training. Importing this does not load torch."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -51,13 +52,17 @@ class Check(NamedTuple):
 
 
 def recipe_from(**changes: object) -> Recipe:
+    return validated_recipe(Recipe, changes)
+
+
+def validated_recipe[Kind: BaseModel](kind: type[Kind], changes: Mapping[str, object]) -> Kind:
     try:
-        return Recipe.model_validate(changes)
+        return kind.model_validate(changes)
     except ValidationError as error:
         first = error.errors()[0]
         cause = first["msg"].replace("Input should", "must")
         if first["type"] == "extra_forbidden":
-            cause = f"unknown key; the keys are {', '.join(Recipe.model_fields)}"
+            cause = f"unknown key; the keys are {', '.join(kind.model_fields)}"
         raise InputError(f"{first['loc'][0]}: {cause}") from None
 
 

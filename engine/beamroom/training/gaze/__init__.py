@@ -1,0 +1,1 @@
+"""Training the `learned` predictor of gaze."""
