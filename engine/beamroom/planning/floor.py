@@ -39,7 +39,7 @@ class FloorMap(NamedTuple):
     stations: np.ndarray | None = None  # (y, x) whose signal each cell has, from 0 or NaN, where there are several
 
     @property
-    def _source(self) -> str:
+    def _sender(self) -> str:
         if self.stations is None:
             return ""
         stations = np.unique(self.stations[~np.isnan(self.stations)])
@@ -50,7 +50,7 @@ class FloorMap(NamedTuple):
         if self.kind == "station":
             return f"Best station for user {self.user + 1}"
         if self.kind in ("snr", "own-snr"):
-            return f"SNR for user {self.user + 1}{self._source} (dB)"
+            return f"SNR for user {self.user + 1}{self._sender} (dB)"
         if self.kind == "irs-gain":
             return f"Gain from the IRS for user {self.user + 1} (dB)"
         beam = f"Private beam {self.beam}" if self.beam else "Common beam"
