@@ -38,7 +38,8 @@ class StoredModel:
 
     def budget_db(self, slot: int) -> float:
         problem = self.problems[slot]
-        return 10 * math.log10(problem.power_w * problem.antennas / problem.noise_w)
+        most_w = problem.standard.eirp_w if problem.standard else math.inf
+        return 10 * math.log10(min(problem.power_w * problem.antennas, most_w) / problem.noise_w)
 
     def notes(self) -> list[str]:
         return [f"The channels are those of {self.name}. The room is only a sketch."]

@@ -27,6 +27,7 @@ from beamroom.io.layout import (
 from beamroom.io.networks import stored_stations
 from beamroom.io.problems import read_problems
 from beamroom.io.rebuilding import ChannelsLost
+from beamroom.io.standards import standard_metrics
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
 from beamroom.io.trace_location import for_sharing
@@ -182,6 +183,8 @@ def _values_by_name(file: h5py.File, folder: Path, slots: int) -> Iterator[dict[
     for name, quantity in STORED.items():
         if not lacks_metric(file, name):
             nodes[name] = dataset(file, f"metrics/{name}", (slots, None) if quantity.is_by_user else (slots,))
+    for name in standard_metrics(file):
+        nodes[name] = dataset(file, f"metrics/{name}", (slots, None))
     if MISSED in file:
         nodes["missed_view"] = dataset(file, MISSED, (slots, None))
     nodes["solve_seconds"] = dataset(file, "solution/solve_seconds", (slots,))

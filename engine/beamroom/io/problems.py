@@ -13,12 +13,14 @@ from beamroom.io.foreign import is_foreign, opened_problem
 from beamroom.io.layout import CONSTANTS, MARGINS, dataset, opened, shaped
 from beamroom.io.networks import read_networks
 from beamroom.io.rebuilding import rebuilt
+from beamroom.io.standards import stored_standard
 from beamroom.io.stored_frames import read_frames
 from beamroom.io.stored_scene import read_stored_scene
 from beamroom.model.problem import Problem
 from beamroom.model.validation import ARRAYS, CHANNELS, NUMBERS, check_shapes, checked
 from beamroom.scenario import limits
 from beamroom.scenario.overlap import refuse_overlap
+from beamroom.scenario.standards import AirInterface
 from beamroom.simulation.frames import problem_seen
 from beamroom.simulation.scene import Scene
 
@@ -43,11 +45,17 @@ def count_problems(path: str | Path) -> int:
         return slots
 
 
+def read_standard(path: str | Path) -> AirInterface | None:
+    with opened_problem(Path(path)) as file:
+        return stored_standard(file["problem"].attrs)
+
+
 def _constants(file: h5py.File) -> dict[str, Any]:
     attributes = file["problem"].attrs
     if lacking := [name for name in (*NUMBERS, "bitrates_mbps") if name not in attributes]:
         raise InputError(f"/problem lacks the attribute {', '.join(lacking)}")
     constants = {name: attributes[name] for name in CONSTANTS if name in attributes}
+    constants["standard"] = stored_standard(attributes)
     if "problem/phase_bits" in file:
         if (bits := dataset(file, "problem/phase_bits")).size > limits.MAX_ELEMENTS:
             raise InputError("/problem/phase_bits is longer than the list of elements")

@@ -18,6 +18,7 @@ from beamroom.model.validation import ARRAYS
 from beamroom.playback.history import MAX_SLOTS, first_that_fit
 from beamroom.playback.snapshot import Snapshot
 from beamroom.simulation.frames import Frame, conclude, set_up
+from beamroom.simulation.radios import default_scheme_of
 from beamroom.simulation.scene import StoredScene
 from beamroom.solvers.registry import STORED
 from beamroom.solvers.settings import Settings
@@ -55,7 +56,7 @@ def open_result(path: str | Path, most_frames: int | None = None) -> Snapshot:
     problems = tuple(_bounded(path))
     scene = StoredScene(StoredModel(path.name, problems), tuple(reading_notes(path)))
     if not has_solution(path):
-        return Snapshot(scene, Settings(), [])
+        return Snapshot(scene, Settings(scheme=default_scheme_of(scene)), [])
     with closing(replayed(path, scene, settings)) as each:
         frames = list(islice(each, most_frames)) if most_frames else first_that_fit(each)
     return Snapshot(scene, frames[0].settings, frames)

@@ -15,6 +15,7 @@ from beamroom.io.layout import dataset, opened
 from beamroom.io.networks import stored_stations
 from beamroom.io.replay import open_result, replayed
 from beamroom.io.snapshot import load_snapshot
+from beamroom.io.standards import standard_metrics
 from beamroom.io.stored_frames import read_frames
 from beamroom.io.version1 import lacks_metric
 from beamroom.io.viewings import stored_symptoms
@@ -45,6 +46,8 @@ class ResultFile:
                 else:
                     stored[name] = dataset(file, f"metrics/{name}", shape)[()].real
             self.stations = stored_stations(file)
+            for name in standard_metrics(file):
+                stored[name] = dataset(file, f"metrics/{name}", (rows, self.users))[()].real
             self.turns = stored_turns(file, rows, slice(None))
             self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))  # with rows in front
             if slot is None:

@@ -23,6 +23,7 @@ from beamroom.io.layout import (
     text,
 )
 from beamroom.io.networks import read_networks
+from beamroom.io.standards import standard_metrics
 from beamroom.io.turns import turn_counts, unpadded
 from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.model.problem import Solution
@@ -32,7 +33,15 @@ from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 
-_KINDS = {"served": bool, "requests": bool, "saturated": bool, "listens": bool, "limiter": int, "beam_user": int}
+_KINDS = {
+    "served": bool,
+    "requests": bool,
+    "saturated": bool,
+    "listens": bool,
+    "limiter": int,
+    "mcs": int,
+    "beam_user": int,
+}
 _Nodes = dict[str, h5py.Dataset]  # of one group, by name
 
 
@@ -81,6 +90,7 @@ def _datasets(file: h5py.File, scenario: Scenario, slots: int) -> dict[str, _Nod
         },
         "metrics": {name: axes for name, axes in GROUPS["metrics"].items() if not version1.lacks_metric(file, name)},
     }
+    wanted["metrics"] |= dict.fromkeys(standard_metrics(file), "N")
     return {
         group: {
             name: dataset(file, f"{group}/{name}", (slots, *(sizes[axis] for axis in axes.split())))

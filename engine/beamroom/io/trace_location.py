@@ -20,6 +20,10 @@ def for_sharing(scene: Scene) -> Scenario:
     scenario = scene.scenario
     if (predictor := printable(label_of(scenario.video.predictor))) != scenario.video.predictor:
         scenario = edited(scenario, {"video.predictor": predictor})
+    if file := scenario.radio.definition_file:  # whose contents the scenario carries
+        scenario = scenario.model_copy(
+            update={"radio": scenario.radio.model_copy(update={"standard": printable(file.name)})}
+        )
     traces = scene.scenario.audience.traces
     recording = scene.recording
     if traces is None or recording is None:

@@ -28,9 +28,11 @@ from beamroom.io.layout import (
     solution_axes,
 )
 from beamroom.io.networks import network_row
+from beamroom.io.standards import standard_attributes, standard_row
 from beamroom.io.trace_location import for_sharing, trail_to
 from beamroom.io.turns import turn_arrays
 from beamroom.model.evaluate import Metrics
+from beamroom.model.metrics.quantities import UNDER_A_STANDARD
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.validation import CHANNELS
 from beamroom.scenario import to_toml
@@ -108,14 +110,15 @@ class ResultWriter:
                 )
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
-        self._add(problem, problem.requests, solution, _by_path("metrics", metrics) | network_row(problem.network))
+        row = _by_path("metrics", metrics) | standard_row(metrics) | network_row(problem.network)
+        self._add(problem, problem.requests, solution, row)
 
     def add_frame(self, frame: Frame, problem: Problem) -> None:
         """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
         row: dict[str, Any] = {"slot": frame.slot} | network_row(frame.links.network) | forecast_row(frame)
         for group in ("metrics", "poses", "links"):
             row |= _by_path(group, getattr(frame, group))
-        self._add(problem, frame.requests, frame.solution, row)
+        self._add(problem, frame.requests, frame.solution, row | standard_row(frame.metrics))
 
     def _add(self, problem: Problem, requests: np.ndarray, solution: Solution, row: dict[str, Any]) -> None:
         if not self._axes:
@@ -149,11 +152,13 @@ class ResultWriter:
         has_subbands = problem.subbands > 1
         self._axes = GROUPS | {
             "network": NETWORK,
+            "metrics": GROUPS["metrics"] | dict.fromkeys(UNDER_A_STANDARD, "N"),
             "problem": problem_axes(has_subbands),
             "solution": solution_axes(self._has_turns, has_subbands),
         }
         self.file["settings"].attrs["ran_on"] = solution.ran_on
         self.file.create_group("problem").attrs.update({name: getattr(problem, name) for name in CONSTANTS})
+        self.file["problem"].attrs.update(standard_attributes(problem))
         if problem.phase_bits.any():
             self.file["problem/phase_bits"] = problem.phase_bits
             label(self.file["problem/phase_bits"], "L")

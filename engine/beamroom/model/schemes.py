@@ -25,3 +25,9 @@ SCHEMES: dict[str, SchemeRules] = {
         SchemeRules("multicast", has_common=True, most_private=0),
     )
 }
+SCHEME_OF_PRODUCTS: Scheme = "unicast"
+
+
+def default_scheme(standard: object | None) -> Scheme:
+    """Rate splitting for the ideal radio, and under a standard that which its products use."""
+    return "rs" if standard is None else SCHEME_OF_PRODUCTS

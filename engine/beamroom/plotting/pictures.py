@@ -25,6 +25,7 @@ from beamroom.plotting.looks import INK, MUTED
 from beamroom.plotting.perspective import Perspective
 from beamroom.plotting.sketch import as_drawn
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.radios import is_what_if, standard_of
 from beamroom.simulation.scene import StoredScene
 
 _MOST_POINTS = 4000  # of a curve; a longer run is drawn from every so many slots
@@ -100,6 +101,8 @@ def scene_and_solver(frame: Frame) -> str:
         where = f"{scene.model.label}, {scene.audience_label}"
     solver = f"{settings.solver_label} (lifted)" if frame.solution.lifted else settings.solver_label
     words = f"{where}; {solver}, {settings.scheme}"
+    if standard := standard_of(scene):
+        words += f" on {standard.name}" + " (a what-if)" * is_what_if(standard, settings.scheme)
     if settings.objective != UTILITY.name:
         words += f", {settings.objective}"
     if settings.phases != "optimised":

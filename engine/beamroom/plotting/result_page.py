@@ -51,6 +51,9 @@ def _overall_table(result: ResultFile) -> pages.Html:
 
 def _user_table(result: ResultFile) -> pages.Html:
     columns = {QUANTITIES[name].label: getattr(result.metrics, name) for name in _BY_USER}
+    if result.metrics.mcs is not None:
+        columns |= {QUANTITIES[name].label: getattr(result.metrics, name) for name in ("mcs", "phy_mbps")}
+        columns[FIGURES["throughput_mbps"].label] = result.metrics.supply_mbps
     header = ["User", *columns, f"{QUANTITIES['served'].label} (%)", f"{FIGURES['time_in_glitch'].title} (%)"]
     rows = [
         [

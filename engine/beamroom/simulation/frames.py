@@ -18,6 +18,7 @@ from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.forecasting import poses_with_forecast, start_predicting
+from beamroom.simulation.radios import radio_notes
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
@@ -142,4 +143,4 @@ def simulate_all(
 
 def solver_notes(scene: AnyScene, settings: Settings) -> list[str]:
     size = scene.size
-    return range_notes(settings, size.users, size.antennas, size.elements)
+    return radio_notes(scene, settings.scheme) + range_notes(settings, size.users, size.antennas, size.elements)

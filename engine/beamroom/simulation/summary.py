@@ -52,6 +52,9 @@ class SummaryFigures(TypedDict):
     user_missed_view: list[float]
     user_bitrate_mbps: list[float]
     user_p5_bitrate_mbps: list[float]
+    mcs: list[int] | None
+    phy_mbps: list[float] | None
+    throughput_mbps: list[float]
     ranked_bitrate_mbps: list[float]
     ranked_spread_mbps: list[float]
     user_station: list[int]

@@ -6,7 +6,18 @@ To add one, declare a `Metric` in a file of its own, and list it in METRICS. The
 
 from collections import ChainMap
 
-from beamroom.model.metrics import fairness, glitches, headsets, prediction, runs, service, stations, streams, tiles
+from beamroom.model.metrics import (
+    fairness,
+    glitches,
+    headsets,
+    prediction,
+    radios,
+    runs,
+    service,
+    stations,
+    streams,
+    tiles,
+)
 from beamroom.model.metrics.metric import FRACTION, FROM_ZERO, UNBOUNDED, Metric, Range
 from beamroom.model.metrics.percentiles import fifth_percentile
 from beamroom.model.metrics.solved_slot import SolvedSlot
@@ -57,6 +68,9 @@ DETAILS = _by_name(
     prediction.BY_USER,
     tiles.BY_USER,
     fifth_percentile(tiles.BY_USER, "user_p5_bitrate_mbps"),
+    radios.MCS,
+    radios.PHY_RATE,
+    radios.THROUGHPUT,
     tiles.RANKED,
     tiles.RANKED_SPREAD,
     stations.USER_STATION,

@@ -32,12 +32,17 @@ STORED = {
     "quality_mbps": Quantity("Quality (Mbps)", "Mbps", is_by_user=True),
     "supply_mbps": Quantity("Carried for the headset (Mbps)", "Mbps", is_by_user=True),
 }
+# And these too, where the radio has a standard.
+UNDER_A_STANDARD = {
+    "mcs": Quantity("MCS", is_by_user=True),
+    "phy_mbps": Quantity("PHY rate (Mbps)", "Mbps", is_by_user=True),
+}
 _DERIVED = {
     "headset_mbps": _as_in_a_run(headsets.BY_USER, is_by_user=True),
     "common_sinr_db": Quantity("Common SINR (dB)", "dB", is_by_user=True),
     "private_sinr_db": Quantity("Private SINR (dB)", "dB", is_by_user=True),
 }
-QUANTITIES = STORED | _DERIVED
+QUANTITIES = STORED | UNDER_A_STANDARD | _DERIVED
 
 # The first plot is twice as tall, and the others fill two rows of three beside it.
 _PLOTTED = (
