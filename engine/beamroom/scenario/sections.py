@@ -20,12 +20,16 @@ from beamroom.scenario.standards import AirInterface, RegionName, Standard
 SPEED_OF_LIGHT = 299_792_458.0
 HEADSET_HEIGHT_M = 1.7  # of a user for whom none is given
 _FEWEST_ROUNDED_DIGITS = 3  # a number that is typed with fewer is taken as exact
+_ON_PLAYING = {"start_s", "heading_deg", "walk_mps", "motion", "replay_positions", "replay_height", "replay_roll"}
 
 Content = Annotated[Literal["shared", "per-player"], AnyCase]
 AxesName = Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"]
 Orientation = Literal["angles", "quaternion", "direction"]
 QuaternionOrder = Literal["xyzw", "wxyz"]
 PitchFrom = Literal["horizon", "top", "bottom"]
+_Coordinate = Annotated[Number, Field(ge=-1e9, le=1e9)]
+Spot = tuple[_Coordinate, _Coordinate]
+Motion = Literal["stroll", "game"]
 StationNumber = Annotated[Count, Field(ge=0, lt=limits.MAX_STATIONS)]
 Direction = tuple[Annotated[Number, Field(ge=-360, le=360)], Annotated[Number, Field(ge=-90, le=90)]]
 
@@ -239,6 +243,13 @@ class User(Section):
     zone_centre_m: tuple[Number, Number] | None = Field(
         None, title="Zone centre", description="Unset, the zone is centred on the position."
     )
+    path_m: Annotated[tuple[Spot, ...], Field(min_length=2, max_length=limits.MAX_PATH_POINTS)] | None = Field(
+        None, title="Path", description="Walked there and back from its first point, or round if it ends there."
+    )
+    path_mps: Number = Field(1.0, ge=0, le=5, title="Speed on path")
+    turn_deg: Number = Field(
+        0.0, ge=-360, le=360, title="Turned by", description="Turns their gaze and recorded walk, anticlockwise."
+    )
     gaze_deg: Direction | None = Field(
         None, title="Fixed gaze", description="A longitude and latitude in place of a head trace."
     )
@@ -345,8 +356,9 @@ class Audience(Section):
     format: Annotated[str, AnyCase] | None = Field(None, title="Format", description="Unset, it is recognised.")
     angle_unit: Annotated[Literal["deg", "rad"], AnyCase] | None = Field(None, title="Angles")
     time_unit: Annotated[Literal["s", "ms", "us", "ns"], AnyCase] | None = Field(None, title="Times")
+    position_unit: Annotated[Literal["m", "cm", "mm", "in", "ft"], AnyCase] | None = Field(None, title="Positions")
     axes: Annotated[AxesName, AnyCase] | None = Field(
-        None, title="Axes", description="Of a table's quaternions, Euler angles or direction vectors."
+        None, title="Axes", description="Of a table's positions, quaternions, Euler angles or direction vectors."
     )
     columns: Annotated[str, BeforeValidator(_as_one_line)] | None = Field(
         None, title="Columns", description="All in order, as time,yaw,pitch; or some, as time=clock,yaw=3."
@@ -370,8 +382,18 @@ class Audience(Section):
         0.0, ge=-360, le=360, title="Heading", description="Which way longitude 0 faces: 0 is +x, 90 is +y."
     )
     walk_mps: Number = Field(0.3, ge=0, le=5, title="Walking speed")
+    motion: Annotated[Motion, AnyCase] = Field(
+        "stroll", title="Motion", description="Of synthetic people. In a game they step quickly, duck and turn fast."
+    )
+    replay_positions: bool = Field(
+        True, title="Replay positions", description="Where the traces have them. Otherwise walks are synthetic."
+    )
+    replay_height: bool = Field(
+        True, title="Replay height", description="Where the traces count it from the floor. Otherwise it is the user's."
+    )
+    replay_roll: bool = Field(True, title="Replay roll", description="Where the traces have it.")
 
     @property
     def trace_keys(self) -> dict[str, Any]:
         """The keys that say which traces are read, and how."""
-        return self.model_dump(exclude={"start_s", "heading_deg", "walk_mps"})
+        return self.model_dump(exclude=_ON_PLAYING)
