@@ -7,6 +7,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError, counted
 from beamroom.common.files import printable
+from beamroom.video.sphere import wrapped_deg
 from beamroom.video.traces import LONGEST_S, Trace
 
 _SHUFFLED_SHARE = 0.3  # of the steps go back in time
@@ -14,6 +15,7 @@ _GLITCH_SHARE = 0.05  # of the samples; if more would be dropped, the later ones
 _MOST_DROPPED_SHARE = 0.25
 _ALWAYS_DROPPABLE = 20  # samples
 _SHORTEST_VECTOR = 1e-6
+_LEAP_M = 0.5  # further than a head moves between two samples
 ADD_A_VIEWER = "if the file holds several viewers or videos, add a column named viewer or video"
 
 
@@ -27,6 +29,8 @@ class Samples:
     lines: np.ndarray  # (n,) where each sample is in its file
     notes: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()  # sentences for the notes of the whole recording
+    position_m: np.ndarray | None = None  # (n, 3) in the directions' axes
+    roll_deg: np.ndarray | None = None  # (n,)
 
 
 def _longest_run(time_s: np.ndarray) -> np.ndarray:
@@ -74,6 +78,32 @@ def _in_order(time_s: np.ndarray, lines: np.ndarray, notes: list[str]) -> np.nda
     return kept
 
 
+def _filled(values: np.ndarray, time_s: np.ndarray, noun: str, notes: list[str]) -> np.ndarray | None:
+    """Columns (n, k) whose missing rows are put between their neighbours, or None if every row is missing."""
+    is_known = np.isfinite(values).all(1)
+    if is_known.all():
+        return values
+    if not is_known.any():
+        return None
+    notes.append(f"filled in {counted(int((~is_known).sum()), f'missing {noun}')}")
+    return np.column_stack([np.interp(time_s, time_s[is_known], column) for column in values[is_known].T])
+
+
+def _positions(position_m: np.ndarray, time_s: np.ndarray, notes: list[str]) -> np.ndarray | None:
+    """Trackers write 0, 0, 0 while they are lost, and all the time if they know no positions."""
+    is_zero = ~position_m.any(1)
+    nearest_m = np.fmin.reduce(np.linalg.norm(position_m[~is_zero], axis=1), initial=np.inf)
+    rest_m = position_m[~is_zero]
+    longest_step_m = np.fmax.reduce(np.linalg.norm(np.diff(rest_m, axis=0), axis=1), initial=0)
+    is_lost = is_zero & (nearest_m > max(_LEAP_M, 2 * longest_step_m))
+    return _filled(np.where(is_lost[:, None], np.nan, position_m), time_s, "position", notes)
+
+
+def _rolls(roll_deg: np.ndarray, time_s: np.ndarray, notes: list[str]) -> np.ndarray | None:
+    filled = _filled(wrapped_deg(roll_deg)[:, None], time_s, "roll", notes)
+    return None if filled is None else filled[:, 0]
+
+
 def cleaned(samples: Samples) -> Trace:
     """Drop the samples that lack a value, or are out of order or repeated, with a note on each change."""
     notes = list(samples.notes)
@@ -100,7 +130,13 @@ def cleaned(samples: Samples) -> Trace:
     if abs(time_s[0]) > LONGEST_S:
         notes.append("the times are wall-clock times, so they count from the first sample")
         time_s = time_s - time_s[0]
-    trace = Trace(printable(samples.name), time_s, samples.direction[kept] / length[kept, None])
+    trace = Trace(
+        printable(samples.name),
+        time_s,
+        samples.direction[kept] / length[kept, None],
+        position_m=None if samples.position_m is None else _positions(samples.position_m[kept], time_s, notes),
+        roll_deg=None if samples.roll_deg is None else _rolls(samples.roll_deg[kept], time_s, notes),
+    )
     if len(gaps := trace.gaps):
         start_s, end_s = gaps[np.diff(gaps).argmax()]
         notes.append(

@@ -13,7 +13,7 @@ from beamroom.video.cleaning import cleaned
 from beamroom.video.formats import FORMATS
 from beamroom.video.formats.format import MAX_VIDEO_BYTES, Format, TraceFile
 from beamroom.video.formats.table import traces_among
-from beamroom.video.recognition import files_under, has_numbers, laid_out_as, recognise
+from beamroom.video.recognition import files_under, has_numbers, is_in_format, laid_out_as, recognise
 from beamroom.video.traces import Recording, Trace
 
 _GLANCE_BYTES = 4_000_000
@@ -48,6 +48,17 @@ def _skipping_notes(skipped: tuple[Path, ...]) -> list[str]:
     names = list(dict.fromkeys(printable(path.name) for path in skipped))
     listed = names if len(names) <= _MOST_NAMED else [*names[:_MOST_NAMED], "and more"]
     return [f"Skipped {counted(len(skipped), 'file')} without the columns of a head trace: {', '.join(listed)}."]
+
+
+def _flipped(trace: Trace, options: Audience) -> Trace:
+    """The trace in a mirror. Its walk follows its yaw, and its heights stay as they are."""
+    direction = trace.direction * np.where([False, options.flip_yaw, options.flip_pitch], -1, 1)
+    position_m, roll_deg = trace.position_m, trace.roll_deg
+    if position_m is not None and options.flip_yaw:
+        position_m = position_m * (1, -1, 1)
+    if roll_deg is not None and options.flip_yaw != options.flip_pitch:
+        roll_deg = -roll_deg
+    return replace(trace, direction=direction, position_m=position_m, roll_deg=roll_deg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +100,7 @@ class Dataset:
                 for samples in sorted(self.format.read(file, video), key=lambda samples: natural(samples.name)):
                     traces.append(cleaned(samples))
                     remarks += samples.remarks
-        options = self.videos[video][0].options
-        signs = np.where([False, options.flip_yaw, options.flip_pitch], -1, 1)
-        traces = [replace(trace, direction=trace.direction * signs) for trace in traces]
+        traces = [_flipped(trace, self.videos[video][0].options) for trace in traces]
         notes = (*_skipping_notes(self.skipped), *dict.fromkeys(remarks), *_gap_notes(traces))
         return Recording.of(self.format.name, video, traces, notes)
 
@@ -128,6 +137,8 @@ def open_dataset(path: str | Path, options: Audience | None = None) -> Dataset:
         if format.name == "table" and not alone:
             # If none is a trace, one of numbers is kept, to say what it lacks.
             files = traces_among(files) or [file for file in files if has_numbers(file)][:1]
+        elif format.goes_by_header and not alone:
+            files = [file for file in files if is_in_format(format, file)]
         kept = {file.path for file in files}
         skipped = () if alone else tuple(Path(name) for name in names if Path(name) not in kept)
         if not files:

@@ -31,7 +31,7 @@ def laid_out_as(format: Format, paths: list[str]) -> list[str]:
     return [path for path in paths if pattern.search(path)]
 
 
-def _recognised(format: Format, file: TraceFile) -> bool:
+def is_in_format(format: Format, file: TraceFile) -> bool:
     try:
         return file.path.is_file() and format.recognises(file)
     except InputError:
@@ -53,7 +53,7 @@ def recognise(path: Path, paths: list[str], options: Audience) -> Format:
         return [TraceFile(Path(name), options, alone) for name in candidates[:: len(candidates) // _LOOKS + 1]]
 
     def among(format: Format, candidates: list[str]) -> bool:
-        return any(_recognised(format, file) for file in some_of(candidates))
+        return any(is_in_format(format, file) for file in some_of(candidates))
 
     table = FORMATS["table"]
     published = [format for format in FORMATS.values() if format.name != "table"]
@@ -78,7 +78,7 @@ def recognise(path: Path, paths: list[str], options: Audience) -> Format:
     # names suggest can say what is wrong.
     if any(map(has_numbers, some_of(tables))):
         return table
-    suggested = [format for format in published if laid_out_as(format, paths)]
+    suggested = [format for format in published if laid_out_as(format, paths) and not format.goes_by_header]
     if not (alone or len(suggested) == 1):
         raise InputError(f"found no head traces in this folder; the formats are {', '.join(FORMATS)}")
     return suggested[0] if len(suggested) == 1 else table

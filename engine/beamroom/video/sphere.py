@@ -48,3 +48,25 @@ def rotated(quaternion: np.ndarray, vector: tuple[float, float, float]) -> np.nd
     axis, w = quaternion[:, :3], quaternion[:, 3:]
     along = (axis * vector).sum(1, keepdims=True)
     return (w * w - (axis * axis).sum(1, keepdims=True)) * vector + 2 * along * axis + 2 * w * np.cross(axis, vector)
+
+
+def head_axes(gaze_deg: np.ndarray, roll_deg: ArrayLike = 0.0) -> np.ndarray:
+    """(N, 3, 3): each head's forward, right and up. A roll is positive towards the right shoulder."""
+    longitude, latitude = gaze_deg.T
+    forward, up = to_vectors(longitude, latitude), to_vectors(longitude, latitude + 90)
+    right = to_vectors(longitude + 90, 0 * latitude)
+    if np.any(roll_deg):
+        roll = np.radians(roll_deg)[..., None]
+        right, up = right * np.cos(roll) - up * np.sin(roll), up * np.cos(roll) + right * np.sin(roll)
+    return np.stack((forward, right, up), 1)
+
+
+def roll_of(gaze: np.ndarray, crown: np.ndarray) -> np.ndarray:
+    """The rolls (n,) of heads that look along `gaze` (n, 3), with their tops along `crown`."""
+    _, right, up = head_axes(to_degrees(gaze)).swapaxes(0, 1)
+    return np.degrees(np.arctan2((crown * right).sum(1), (crown * up).sum(1)))
+
+
+def wrapped_deg(angle_deg: np.ndarray) -> np.ndarray:
+    """The same angles in [-180, 180)."""
+    return (angle_deg + 180) % 360 - 180

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from beamroom.video.sphere import slerp, to_degrees
+from beamroom.video.sphere import slerp, to_degrees, wrapped_deg
 
 LONGEST_S = 86_400  # no video is this long
 _GAP_S = 1.0  # a gap is longer than this,
@@ -20,6 +20,8 @@ class Trace:
     time_s: np.ndarray  # (n,), strictly increasing
     direction: np.ndarray  # (n, 3) unit vectors
     notes: tuple[str, ...] = ()  # what cleaning dropped or changed
+    position_m: np.ndarray | None = None  # (n, 3) forward, right and up, as directions are
+    roll_deg: np.ndarray | None = None  # (n,) positive towards the right shoulder
 
     @cached_property
     def _longest_step_s(self) -> float:
@@ -44,16 +46,39 @@ class Trace:
         in_gap = (step_s > self._longest_step_s) & (time_s < self.time_s[after] - _SAME_TIME_S)
         return self.direction[before], self.direction[after], np.where(in_gap, 0.0, fraction)
 
+    @cached_property
+    def _knots_s(self) -> np.ndarray:
+        """The times between which positions and rolls change steadily. A gap is crossed in its last second."""
+        return np.union1d(self.time_s, self.gaps[:, 1] - _GAP_S)
+
+    @cached_property
+    def _series(self) -> np.ndarray:
+        """(4, knots): forward, right, up, and the roll without leaps of 360 degrees."""
+        position_m = np.zeros_like(self.direction) if self.position_m is None else self.position_m
+        roll_deg = np.zeros_like(self.time_s) if self.roll_deg is None else np.unwrap(self.roll_deg, period=360)
+        latest = np.searchsorted(self.time_s, self._knots_s, "right") - 1
+        return np.ascontiguousarray(np.vstack((position_m.T, roll_deg))[:, latest])
+
+    def position_at(self, time_s: np.ndarray | float) -> np.ndarray:
+        """(..., 3), which is 0 in a trace without positions."""
+        return np.array([np.interp(time_s, self._knots_s, series) for series in self._series[:3]]).T
+
+    def roll_at(self, time_s: float) -> float:
+        return 0.0 if self.roll_deg is None else float(wrapped_deg(np.interp(time_s, self._knots_s, self._series[3])))
+
     def at(self, time_s: np.ndarray) -> np.ndarray:
         return slerp(*self.around(time_s))
 
     def between(self, start_s: float, end_s: float) -> Trace:
-        """Only the samples that poses in that span depend on."""
+        """Only the samples that poses in that span depend on. A walk depends on all that came before."""
+        if self.position_m is not None:
+            return self
         first, last = np.searchsorted(self.time_s, (start_s, end_s))
         kept = slice(max(first - 1, 0), last + 1)
         if (np.diff(self.time_s[kept]) > _GAP_S).any():  # whether that is a gap depends on all the steps
             return self
-        return Trace(self.name, self.time_s[kept], self.direction[kept], self.notes)
+        roll_deg = None if self.roll_deg is None else self.roll_deg[kept]
+        return Trace(self.name, self.time_s[kept], self.direction[kept], self.notes, roll_deg=roll_deg)
 
     @property
     def degrees(self) -> np.ndarray:

@@ -75,6 +75,7 @@ class Format:
     # Whether the content that was recognised is proof by itself, for a file that has been moved or renamed.
     distinctive: Callable[[TraceFile], bool] = lambda _: True
     caveat: str = ""  # what is unconfirmed about its conventions
+    goes_by_header: bool = False  # its files may have any name, and lie among others
 
 
 def first_numbers(head: str, width: int) -> np.ndarray:
@@ -116,13 +117,15 @@ def find_titles(text: str, titles: tuple[str, ...]) -> Layout | None:
     return find_line(text, lambda cells: wanted <= set(map(plain, cells)), header=True)
 
 
-def titled_rows(file: TraceFile, titles: tuple[str, ...]) -> Rows:
+def titled_rows(file: TraceFile, titles: tuple[str, ...], labels: tuple[str, ...] = ()) -> Rows:
+    """Read the numeric columns `titles`, and the text columns `labels`."""
     text = file.text()
-    layout = find_titles(text, titles)
+    layout = find_titles(text, titles + labels)
     if layout is None:
-        raise InputError(f"line 1: expected a header with {', '.join(titles)}")
+        raise InputError(f"line 1: expected a header with {', '.join(titles + labels)}")
     found = [plain(cell) for cell in layout.cells]
-    return read_rows(text, layout, {found.index(plain(title)): title for title in titles})
+    numeric = {found.index(plain(title)): title for title in titles}
+    return read_rows(text, layout, numeric, [found.index(plain(title)) for title in labels])
 
 
 def one_viewer(name: str, rows: Rows, time_s: np.ndarray, direction: np.ndarray, *notes: str) -> list[Samples]:

@@ -1,10 +1,12 @@
 """Wu et al., MMSys 2017: Experiment_<1|2>/<viewer>/video_<n>.csv."""
 
+from beamroom.video.axes import AXES
 from beamroom.video.cleaning import Samples
-from beamroom.video.formats.format import Format, TraceFile, find_titles, one_viewer, titled_rows
-from beamroom.video.sphere import rotated
+from beamroom.video.formats.format import Format, TraceFile, find_titles, titled_rows
 
 _TITLES = ("PlaybackTime", *(f"UnitQuaternion.{axis}" for axis in "xyzw"))
+_POSITION = tuple(f"HmdPosition.{axis}" for axis in "xyz")
+_AXES = AXES["unity"]._replace(forward=(-1, 0, 0), right=(0, 0, 1))  # the frame's centre is at -x
 
 
 def _videos(file: TraceFile) -> list[str]:
@@ -13,10 +15,11 @@ def _videos(file: TraceFile) -> list[str]:
 
 
 def _read(file: TraceFile, video: str) -> list[Samples]:
-    rows = titled_rows(file, _TITLES)
-    # Unity's axes, with the frame's centre at -x, and so its right at +z.
-    direction = rotated(rows.numbers[:, 1:], (0, 0, 1))[:, (0, 2, 1)] * (-1, 1, 1)
-    return one_viewer(file.folder(), rows, rows.numbers[:, 0], direction)
+    has_positions = find_titles(file.head(), _POSITION) is not None
+    rows = titled_rows(file, _TITLES + _POSITION if has_positions else _TITLES)
+    direction, roll_deg = _AXES.gaze_and_roll(rows.numbers[:, 1:5])
+    position_m = _AXES.in_frame(rows.numbers[:, 5:]) if has_positions else None
+    return [Samples(file.folder(), rows.numbers[:, 0], direction, rows.lines, rows.notes, (), position_m, roll_deg)]
 
 
 FORMAT = Format(

@@ -6,17 +6,18 @@ from enum import IntEnum, auto
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
+from beamroom.common.notes import Note, Topic
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
-from beamroom.video.formats.format import Format, TraceFile
+from beamroom.video.formats.format import AmbiguousTraces, Format, TraceFile
 from beamroom.video.formats.table.clock import Clock
 from beamroom.video.formats.table.flattening import flattened, is_json
 from beamroom.video.formats.table.header import CLOCKS, POSES, Header, Pose, find_header, names_a_pose
 from beamroom.video.formats.table.orientation import Reading, directions_from
+from beamroom.video.formats.table.positions import position_columns, positions_from
+from beamroom.video.formats.table.titles import NAMED, Column
 from beamroom.video.formats.table.viewers import groups, refuse_mixed_viewers
 from beamroom.video.text_table import read_rows
-
-_POSITIONS = (("px", "py", "pz"), ("x", "y", "z"))
 
 
 class _Sureness(IntEnum):
@@ -77,11 +78,17 @@ def _chosen_poses(header: Header, options: Audience) -> list[Pose]:
     return poses
 
 
-def _position_notes(header: Header, poses: list[Pose]) -> tuple[str, ...]:
-    used = {role for pose in poses for role in pose}
-    if any(all(role in header and role not in used for role in position) for position in _POSITIONS):
-        return ("The traces' positions are not replayed, only where heads point: users walk as the scenario says.",)
-    return ()
+def _unread_positions(doubt: AmbiguousTraces) -> Note:
+    """The gaze is of use without them, so the question stops nothing."""
+    return Note(f"The positions are not replayed: {doubt}.", Topic.OPEN_QUESTION)
+
+
+def _roll_columns(header: Header, poses: list[Pose]) -> list[Column]:
+    """The roll that belongs with the yaw and the pitch."""
+    if ("yaw", "pitch") not in poses or "roll" not in header:
+        return []
+    rank = header.column("yaw").rank
+    return [column for column in header.candidates["roll"] if column.rank == rank or NAMED in (rank, column.rank)][:1]
 
 
 def _from_own_starts(time_s: np.ndarray, viewers: list[np.ndarray]) -> tuple[str, ...]:
@@ -101,7 +108,13 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
     header = find_header(text, options.columns)
     clock = Clock(text, header, options)
     poses = {pose: [header.column(role) for role in pose] for pose in _chosen_poses(header, options)}
-    numeric = {c.position: c.title for columns in (clock.numeric, *poses.values()) for c in columns}
+    rolls = _roll_columns(header, list(poses))
+    doubts: tuple[str, ...] = ()
+    try:
+        places = position_columns(header, list(poses))
+    except AmbiguousTraces as doubt:
+        places, doubts = [], (_unread_positions(doubt),)
+    numeric = {c.position: c.title for columns in (clock.numeric, *poses.values(), rolls, places) for c in columns}
     grouping = [role for role in ("video", "viewer") if role in header]
     written = [column.position for column in (*clock.written, *map(header.column, grouping))]
     rows = read_rows(text, header.layout, numeric, written)
@@ -123,17 +136,28 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
     time_s = clock.seconds(rows, list(viewers.values()))
     notes = _from_own_starts(time_s, list(viewers.values()))
     values = dict(zip(numeric, rows.numbers.T, strict=True))
-    readings = [
-        Reading(pose, columns, np.column_stack([values[column.position] for column in columns]), rows.lines)
-        for pose, columns in poses.items()
-    ]
+
+    def values_of(columns: list[Column]) -> np.ndarray:
+        return np.column_stack([values[column.position] for column in columns])
+
+    roll = Reading(("roll",), rolls, values_of(rolls), rows.lines) if rolls else None
+    readings = [Reading(pose, columns, values_of(columns), rows.lines, roll) for pose, columns in poses.items()]
     directions = directions_from(readings, options)
-    remarks = directions.notes + _position_notes(header, list(poses))
+    position_m = None
+    if places and np.nan_to_num(values_of(places)).any():
+        try:
+            position_m = positions_from(values_of(places), places, time_s, list(viewers.values()), options)
+        except AmbiguousTraces as doubt:
+            doubts = (_unread_positions(doubt),)
+    if position_m is not None and options.flip_yaw and ("yaw", "pitch") in poses:
+        position_m = position_m * (1, -1, 1)  # the flip mends that column alone, so its mirror is undone here
+    remarks = directions.notes + doubts
     last = max(viewers, key=lambda name: viewers[name][-1])
     found = []
     for name, own in viewers.items():
         own_notes = notes + rows.notes if name == last else notes
-        samples = Samples(name, time_s[own], directions.vectors[own], rows.lines[own], own_notes, remarks)
+        movement = (None if each is None else each[own] for each in (position_m, directions.roll_deg))
+        samples = Samples(name, time_s[own], directions.vectors[own], rows.lines[own], own_notes, remarks, *movement)
         refuse_mixed_viewers(samples)
         found.append(samples)
     return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from beamroom.common.errors import InputError, counted
 from beamroom.video.formats.format import AmbiguousTraces, plain
-from beamroom.video.formats.table.titles import GAZE, NAMED, Column, as_pair, name_and_unit, roles_of
+from beamroom.video.formats.table.titles import GAZE, NAMED, Column, as_pair, length_unit, name_and_unit, roles_of
 from beamroom.video.text_table import Layout, cells_of_line, find_data, find_line, titles_above
 
 _MOST_COLUMNS = 1000
@@ -73,13 +73,17 @@ def _listed(cells: list[str]) -> str:
     return ", ".join(shown)
 
 
+def _unit(title: str) -> str | None:
+    return name_and_unit(title)[1] or length_unit(title)
+
+
 def _candidates(cells: list[str], names: dict[int, str] | None = None) -> dict[str, list[Column]]:
     """`names` are the user's, by position, and outrank every title."""
     found: dict[str, list[Column]] = {}
     for position, title in enumerate(cells[:_MOST_COLUMNS]):
         name = (names or {}).get(position)
         for role, rank in roles_of(title if name is None else name).items():
-            unit = name_and_unit(name or "")[1] or name_and_unit(title)[1]
+            unit = _unit(name or "") or _unit(title)
             found.setdefault(role, []).append(Column(rank if name is None else NAMED, position, title, unit))
     return {role: sorted(columns) for role, columns in found.items()}
 
@@ -105,12 +109,12 @@ def _with_units_row(text: str, layout: Layout) -> Layout:
     below = cells_of_line(text, layout, layout.first_line)
     if not any(below) or any(re.search(r"\d", cell.replace("\\xb0", "")) for cell in below):
         return layout
-    units = [name_and_unit(cell)[1] or "" for cell in below + [""] * len(layout.cells)]
+    units = [_unit(f" {cell}") or "" for cell in below + [""] * len(layout.cells)]
     if not any(units) and any(map(str.isalpha, "".join(below))):
         return layout
     titles = []
     for title, unit in zip(layout.cells, units, strict=False):
-        if (own := name_and_unit(title)[1]) and unit and own != unit:
+        if (own := _unit(title)) and unit and own != unit:
             raise InputError(f"line {layout.first_line + 1}: the unit {unit} stands under {title!r}; which is right?")
         titles.append(title if own else f"{title} {unit}".strip())
     return replace(layout, cells=titles, first_line=layout.first_line + 1)

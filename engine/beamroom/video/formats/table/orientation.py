@@ -6,35 +6,12 @@ import numpy as np
 
 from beamroom.common.errors import InputError, counted
 from beamroom.scenario import Audience
+from beamroom.video.axes import AXES, Axes
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom.video.formats.table.header import POSES, Pose
 from beamroom.video.formats.table.titles import Column, as_pair
-from beamroom.video.sphere import angle_between_deg, rotated, to_vectors
+from beamroom.video.sphere import angle_between_deg, rotated, to_vectors, wrapped_deg
 
-Vector = tuple[float, float, float]
-
-
-class Axes(NamedTuple):
-    """Three directions of the world in a convention's x, y and z, and the way that an unturned head looks."""
-
-    forward: Vector
-    right: Vector
-    up: Vector
-    looking: Vector
-    euler_signs: tuple[int, int] | None  # of the turns about up and right, for longitude and latitude
-
-    def in_frame(self, vectors: np.ndarray) -> np.ndarray:
-        return vectors @ np.array((self.forward, self.right, self.up), float).T
-
-
-_AXES = {
-    "unity": Axes((0, 0, 1), (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, -1)),
-    "opengl": Axes((0, 0, -1), (1, 0, 0), (0, 1, 0), (0, 0, -1), (-1, 1)),
-    "z-up": Axes((1, 0, 0), (0, -1, 0), (0, 0, 1), (1, 0, 0), (-1, -1)),
-    "unreal": Axes((1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 0), (1, 1)),
-    "opencv": Axes((0, 0, 1), (1, 0, 0), (0, -1, 0), (0, 0, 1), (1, 1)),
-    "z-up-camera": Axes((1, 0, 0), (0, -1, 0), (0, 0, 1), (0, 0, 1), None),
-}
 # Under the others, a pitch that grows downwards could pass for agreeing with its quaternion.
 _USUAL_AXES = ("unity", "opengl", "z-up")
 _LENGTH_ERROR = 0.1  # that of a unit quaternion written with one decimal
@@ -52,6 +29,7 @@ class Reading(NamedTuple):
     columns: list[Column]
     values: np.ndarray  # (n, len(pose))
     lines: np.ndarray
+    roll: Reading | None = None  # the column that goes with a yaw and a pitch
 
     @property
     def titles(self) -> str:
@@ -74,18 +52,23 @@ class Reading(NamedTuple):
 class Directions(NamedTuple):
     vectors: np.ndarray  # (n, 3), of any length
     notes: tuple[str, ...] = ()
+    roll_deg: np.ndarray | None = None
 
 
 def _axes(reading: Reading, options: Audience, kind: str) -> Axes:
     if options.axes is None:
         raise AmbiguousTraces(
-            "axes", f"the {kind} in {reading.titles} do not say which way is forward and up", list(_AXES)
+            "axes", f"the {kind} in {reading.titles} do not say which way is forward and up", list(AXES)
         )
-    return _AXES[options.axes]
+    return AXES[options.axes]
+
+
+def _angle_units(reading: Reading, options: Audience) -> list[str | None]:
+    return [column.unit if column.unit in ("deg", "rad") else options.angle_unit for column in reading.columns]
 
 
 def _degrees(reading: Reading, options: Audience) -> np.ndarray:
-    stated = [column.unit if column.unit in ("deg", "rad") else options.angle_unit for column in reading.columns]
+    stated = _angle_units(reading, options)
     if not any(stated) and 0 < np.nanmax(np.abs(reading.values), initial=0) <= _LARGEST_RADIANS:
         raise AmbiguousTraces("angle_unit", "every angle is small enough to be in radians", ["deg", "rad"])
     others = next(filter(None, stated), "deg")
@@ -112,12 +95,29 @@ def _from_angles(yaw: np.ndarray, pitch: np.ndarray, title: str, options: Audien
     return Directions(to_vectors(yaw, sign * pitch), notes)
 
 
+def _with_roll(directions: Directions, roll_deg: np.ndarray, pitch_deg: np.ndarray, options: Audience) -> Directions:
+    """A head that has nodded past a pole is upside down, unless it has also rolled."""
+    is_over = (np.abs(wrapped_deg(pitch_deg)) > 90) & (options.pitch_from in (None, "horizon"))
+    return directions._replace(roll_deg=roll_deg + 180 * is_over)
+
+
+def _roll_column_deg(reading: Reading, roll: Reading, options: Audience) -> np.ndarray:
+    """A roll is in its yaw's unit unless it has its own. It turns as Euler angles do in the axes, if those are known."""
+    units = (*_angle_units(roll, options), *_angle_units(reading, options))
+    roll_deg = np.degrees(roll.values[:, 0]) if next(filter(None, units), "deg") == "rad" else roll.values[:, 0]
+    signs = AXES[options.axes].euler_signs if options.axes else None
+    # A flip mends the sign of one column, so the mirror that the whole trace goes through is undone here.
+    return roll_deg * (signs[2] if signs else 1) * (-1 if options.flip_yaw != options.flip_pitch else 1)
+
+
 def _from_yaw_and_pitch(reading: Reading, options: Audience) -> Directions:
     yaw, pitch = _degrees(reading, options).T
     directions = _from_angles(yaw, pitch, reading.columns[1].title, options)
+    if reading.roll:
+        directions = _with_roll(directions, _roll_column_deg(reading, reading.roll, options), pitch, options)
     if (pitch > 270).any() and not (pitch < 0).any() and not options.flip_pitch:
         note = "Pitch runs to 360, as Unity's does, and is read as growing upwards; if it is Unity's, flip the pitch."
-        return Directions(directions.vectors, (*directions.notes, note))
+        return directions._replace(notes=(*directions.notes, note))
     return directions
 
 
@@ -127,10 +127,11 @@ def _from_euler(reading: Reading, options: Audience) -> Directions:
     if axes.euler_signs is None:
         raise InputError(f"the axes {options.axes} are for quaternions, and {reading.titles} are Euler angles")
     degrees = _degrees(reading, options)
-    yaw_sign, pitch_sign = axes.euler_signs
-    up = int(np.abs(axes.up).argmax())
-    right = int(np.abs(axes.right).argmax())
-    return _from_angles(yaw_sign * degrees[:, up], degrees[:, right], reading.columns[right].title, options, pitch_sign)
+    yaw_sign, pitch_sign, roll_sign = axes.euler_signs
+    up, right, forward = (int(np.abs(way).argmax()) for way in (axes.up, axes.right, axes.forward))
+    pitch = degrees[:, right]
+    directions = _from_angles(yaw_sign * degrees[:, up], pitch, reading.columns[right].title, options, pitch_sign)
+    return _with_roll(directions, roll_sign * degrees[:, forward], pitch, options)
 
 
 def _scalar_last(reading: Reading, axes: Axes, options: Audience) -> np.ndarray:
@@ -160,11 +161,13 @@ def _from_quaternions(reading: Reading, options: Audience) -> Directions:
         )
     axes = _axes(reading, options, "quaternions")
     quaternions = _scalar_last(reading, axes, options) if reading.pose[0] in ("n0", "n1") else reading.values
-    vectors = axes.in_frame(rotated(quaternions, axes.looking))
+    vectors, roll_deg = axes.gaze_and_roll(quaternions)
     if not stray.any():
-        return Directions(vectors)
+        return Directions(vectors, (), roll_deg)
     vectors[stray] = np.nan
-    return Directions(vectors, (f"Dropped {counted(int(stray.sum()), 'quaternion')} of a length far from 1.",))
+    return Directions(
+        vectors, (f"Dropped {counted(int(stray.sum()), 'quaternion')} of a length far from 1.",), roll_deg
+    )
 
 
 def _from_vectors(reading: Reading, options: Audience) -> Directions:
@@ -216,4 +219,8 @@ def directions_from(readings: list[Reading], options: Audience) -> Directions:
     for other in others:
         if POSES[other.pose] != "direction" or other.is_unit:  # a vector of another length is something else
             _refuse_disagreement(first, directions.vectors, other, options)
+        if POSES[other.pose] == "quaternion" and options.axes:  # which leaves no doubt about the roll's sign
+            flips = -1 if options.flip_yaw != options.flip_pitch and first.pose == ("yaw", "pitch") else 1
+            roll_deg = _directions(other, options).roll_deg
+            directions = directions._replace(roll_deg=None if roll_deg is None else flips * roll_deg)
     return directions

@@ -11,6 +11,14 @@ _UNITS = {
     "us": r"[uµμ]s|usecs?|micros(ec(ond)?s?)?",
     "ns": r"ns|nsecs?|nanos(ec(ond)?s?)?",
 }
+_LENGTHS = {
+    "m": r"m|met(er|re)s?",
+    "cm": r"cm|centimet(er|re)s?",
+    "mm": r"mm|millimet(er|re)s?",
+    "in": r"in|inch(es)?",
+    "ft": r"ft|feet",
+}
+_LENGTH_UNIT = re.compile(rf"(?i)[\[(_ ](?P<unit>{'|'.join(_LENGTHS.values())})[\])]?$")
 
 # The ranks of a pose's column. The lowest wins.
 NAMED = -1
@@ -40,6 +48,7 @@ _PARTS = {
 _OF_A_POSE = {
     "yaw": rf"({_ROTATION}|euler|angles?)?(yaw|longitude|long?|azimuth|az)(angle)?",
     "pitch": rf"({_ROTATION}|euler|angles?)?(pitch|latitude|lat|elevation|el)(angle)?",
+    "roll": rf"({_ROTATION}|euler|angles?)?roll(angle)?",
     **{f"{kind}{c}": rf"({words}){c}|{c}({words})" for kind, words in _PARTS.items() for c in "xyzw"},
     **{f"n{n}": rf"({_QUATERNION}|{_ROTATION}){n}" for n in range(5)},
     **{c: c for c in "xyzw"},
@@ -76,12 +85,20 @@ class Column(NamedTuple):
 
 def name_and_unit(title: str) -> tuple[str, str | None]:
     """A title's letters and digits in lower case, and the unit that it ends with."""
-    title = re.sub(r"(?i)[\[(_ ](c?m|mm|met(er|re)s?)[\])]?$", "", title)
+    title = _LENGTH_UNIT.sub("", title)
     words = re.findall(r"\\xb0|[°º]|[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", title).lower())
     unit = next((unit for unit, pattern in _UNITS.items() if words and re.fullmatch(pattern, words[-1])), None)
     if unit and len(words) > 1:
         words = words[: -2 if words[-2] == "in" else -1]
     return "".join(words), unit
+
+
+def length_unit(title: str) -> str | None:
+    """The unit of length that a title ends with."""
+    found = _LENGTH_UNIT.search(title)
+    return next(
+        (unit for unit, words in _LENGTHS.items() if found and re.fullmatch(words, found["unit"].lower())), None
+    )
 
 
 def roles_of(title: str) -> dict[str, int]:
