@@ -18,6 +18,7 @@ from beamroom.io.tables import write_csv
 from beamroom.link_budget.glitch_list import GlitchReport, explained, glitches_among
 from beamroom.model.glitches import GlitchFigures, resolution_note, seconds
 from beamroom.simulation.frames import Frame, simulate_all, solver_notes
+from beamroom.simulation.radios import standard_of
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.viewing import frame_symptoms
 from beamroom.solvers.settings import Settings
@@ -97,7 +98,7 @@ def glitches(
     A result's own glitches are listed, unless `slots` or an option asks for a new run of its scenario.
     """
     scene = open_scene(source)
-    settings = settings_from(options)
+    settings = settings_from(options, standard_of(scene))
     if out:
         if Path(out).suffix.lower() != ".csv":
             raise InputError(f"{out}: the name should end in .csv")

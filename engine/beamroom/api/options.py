@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TypedDict, cast
 
-from beamroom.model.schemes import Scheme
+from beamroom.model.schemes import Scheme, default_scheme
+from beamroom.scenario.standards import AirInterface
 from beamroom.solvers.settings import Device, Effort, Phases, Settings
 
 
@@ -11,12 +12,12 @@ class SolverOptions(TypedDict, total=False):
     """How to solve, as the commands' options of the same names."""
 
     solver: str | Path  # a built-in one, FILE.py:FUNCTION, or a trained FILE.safetensors
-    scheme: Scheme
+    scheme: Scheme | None  # by default rs, or unicast under a radio standard
     objective: str
     effort: Effort
     device: Device
     phases: Phases
 
 
-def settings_from(options: SolverOptions) -> Settings:
-    return Settings(**cast(dict, options))
+def settings_from(options: SolverOptions, standard: AirInterface | None) -> Settings:
+    return Settings(**cast(dict, options) | {"scheme": options.get("scheme") or default_scheme(standard)})

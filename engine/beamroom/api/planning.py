@@ -16,6 +16,7 @@ from beamroom.planning.question import Question
 from beamroom.scenario import Scenario, save_scenario, to_toml
 from beamroom.scenario.items import Item
 from beamroom.simulation.frames import simulate
+from beamroom.simulation.radios import default_scheme_of
 from beamroom.solvers.settings import Settings
 
 
@@ -44,7 +45,7 @@ def place(
     station: int = 0,
     out: str | Path | None = None,
     force: bool = False,
-    scheme: Scheme = "rs",
+    scheme: Scheme | None = None,
     workers: int | None = None,
 ) -> placement.Placement:
     """Find the best spot for a panel or a station. `best` is the scenario with it there, which `out` gets."""
@@ -54,7 +55,9 @@ def place(
     scene = open_scene(source)
     if out:
         _claim_placement(Path(out), scene.origin.file, force)
-    *_, found = placement.search(Design(scene, Settings(scheme=scheme)), item, workers=workers)
+    *_, found = placement.search(
+        Design(scene, Settings(scheme=scheme or default_scheme_of(scene))), item, workers=workers
+    )
     if out and found.best:
         _save_placement(found.best, Path(out), force)
     return found
@@ -89,7 +92,7 @@ def decide(
     out: str | Path | None = None,
     force: bool = False,
     name: str | None = None,
-    scheme: Scheme = "rs",
+    scheme: Scheme | None = None,
     workers: int | None = None,
     **question: Unpack[QuestionOptions],
 ) -> decision.Decision:
@@ -101,7 +104,8 @@ def decide(
 
     if out:
         claim_report(Path(out), force)
-    design = Design(open_scene(source), Settings(scheme=scheme))
+    scene = open_scene(source)
+    design = Design(scene, Settings(scheme=scheme or default_scheme_of(scene)))
     found = decision.decide(design, _question_from(question), workers=workers)
     if out:
         if not name:
@@ -123,5 +127,6 @@ def floor_map(
         raise InputError(f"kind: {kind!r} is not one of {', '.join(get_args(floor.Kind))}")
     if not (0 <= user < users and 0 <= beam <= users and slot >= 0):
         raise InputError(f"users go from 0 to {users - 1}, beams from 0 to one more, and slots from 0")
-    *_, finest = filter(None, floor.floor_maps(simulate(scene, slot, Settings()), kind, user, beam))
+    frame = simulate(scene, slot, Settings(scheme=default_scheme_of(scene)))
+    *_, finest = filter(None, floor.floor_maps(frame, kind, user, beam))
     return finest._replace(decibels=np.ma.masked_invalid(finest.decibels))

@@ -14,6 +14,8 @@ class SolvedWith(TypedDict):
     effort: Effort
     device: str  # the one that was used, so never `auto`
     phases: Phases
+    standard: str  # the radio's name, or ideal
+    what_if: bool  # whether no product of that standard has this scheme
 
 
 class SolveReport(SummaryFigures, SolvedWith):
@@ -57,5 +59,8 @@ class LinkReport(TypedDict):
     airtime: float  # that station's part of the window
     in_handover: bool
     interference_db: float  # by how much other stations raise the noise, which `snr_db` counts
+    mcs: int | None  # under a standard; -1 if nothing is sent to them
+    phy_mbps: float | None
+    throughput_mbps: float
     limit: str  # what limits the link, in words
     irs: str  # what the IRS does for it, in words

@@ -17,7 +17,7 @@ from beamroom.common import interrupts, progress
 from beamroom.common.errors import InputError
 from beamroom.common.outputs import claim
 from beamroom.io.foreign import reading_notes
-from beamroom.io.problems import count_problems, read_problems, read_truths, refuse_stored_overlap
+from beamroom.io.problems import count_problems, read_problems, read_standard, read_truths, refuse_stored_overlap
 from beamroom.io.solutions import read_solutions
 from beamroom.io.sources import Source, open_scene
 from beamroom.io.viewings import read_viewings
@@ -30,7 +30,10 @@ from beamroom.model.problem import Problem, Solution, without_irs
 from beamroom.model.validation import checked
 from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario import limits
+from beamroom.scenario.standard_files import IDEAL
+from beamroom.scenario.standards import AirInterface
 from beamroom.simulation.frames import Frame, problem_of, simulate, simulate_all, solver_notes
+from beamroom.simulation.radios import default_scheme_of, is_what_if, standard_of, what_if_notes
 from beamroom.simulation.scene import Scene, with_room
 from beamroom.simulation.summary import Summary
 from beamroom.simulation.viewing import viewing_of
@@ -60,7 +63,7 @@ def play(
 ) -> Iterator[Frame]:
     """Solve the slots one after another."""
     scene = open_scene(source)
-    outcomes = simulate_all(scene, range(slot_count(scene, slots)), settings_from(options), workers)
+    outcomes = simulate_all(scene, range(slot_count(scene, slots)), settings_from(options, standard_of(scene)), workers)
     return (frame for frame, _ in outcomes)
 
 
@@ -72,7 +75,7 @@ def part_notes(scene: Scene, slots: int) -> list[str]:
     return [f"This is the first {played:.4g} s of {whole:.4g} s of head traces; --slots {scene.slots} plays them all."]
 
 
-def _described(settings: Settings, summary: Summary) -> SolvedWith:
+def _described(settings: Settings, summary: Summary, standard: AirInterface | None) -> SolvedWith:
     return SolvedWith(
         solver=settings.solver_label,
         scheme=settings.scheme,
@@ -80,6 +83,8 @@ def _described(settings: Settings, summary: Summary) -> SolvedWith:
         effort=settings.effort,
         device=summary.ran_on,
         phases=settings.phases,
+        standard=standard.name if standard else IDEAL,
+        what_if=is_what_if(standard, settings.scheme),
     )
 
 
@@ -122,7 +127,7 @@ def run(
 ) -> RunReport:
     """Solve a scenario's slots, write them to `out` if it is given, and return the summary figures."""
     scene = open_scene(source)
-    settings = settings_from(options)
+    settings = settings_from(options, standard_of(scene))
     summary = Summary()
     is_default_length = slots is None
     slots = slot_count(scene, slots)
@@ -151,7 +156,7 @@ def run(
         interrupted = consume(simulate_all(scene, range(slots), settings, workers), slots, take)
     return {
         **summary.figures(),
-        **_described(settings, summary),
+        **_described(settings, summary, standard_of(scene)),
         "channel_model": scene.scenario.radio.model,
         "audience": scene.audience_label,
         "notes": notes + device_notes(settings, summary.ran_on),
@@ -162,8 +167,8 @@ def run(
 
 def solve(problem: Problem, **options: Unpack[SolverOptions]) -> Solution:
     """Solve one slot on your own channels."""
-    settings = settings_from(options)
     problem = checked(problem)
+    settings = settings_from(options, problem.standard)
     start_afresh(settings)
     return solve_problem(problem, settings)
 
@@ -173,7 +178,9 @@ def ao_iterations(problem: Problem, **options: Unpack[SolverOptions]) -> Iterato
 
     One that misses the lowest bitrate serves nobody.
     """
-    settings = replace(settings_from(options), solver=AO.name)
+    if problem.standard:
+        raise InputError("ao_iterations takes a problem of the ideal radio")
+    settings = replace(settings_from(options, None), solver=AO.name)
     started = time.perf_counter()
     if settings.scheme not in ("rs", "unicast") or settings.phases != "optimised":
         raise InputError("ao_iterations takes the schemes rs and unicast, with optimised phases")
@@ -206,11 +213,12 @@ def solve_file(
     **options: Unpack[SolverOptions],
 ) -> SolveReport:
     """Solve each problem in an HDF5, NPZ or MAT file from a cold start, and return the summary figures."""
-    settings = settings_from(options)
     summary = Summary()
     slots = count_problems(path)
+    standard = read_standard(path)
+    settings = settings_from(options, standard)
     refuse_stored_overlap(path)
-    notes = set(reading_notes(path))
+    notes = {*reading_notes(path), *what_if_notes(standard, settings.scheme)}
     viewings = read_viewings(path)
     if out:
         claim(Path(out), RESULT, [Path(path)], force)
@@ -243,7 +251,12 @@ def solve_file(
 
         interrupted = consume(solve_all(problems, prepare, scored, settings, workers), slots, take)
     notes.update(device_notes(settings, summary.ran_on))
-    return {**summary.figures(), **_described(settings, summary), "notes": sorted(notes), "interrupted": interrupted}
+    return {
+        **summary.figures(),
+        **_described(settings, summary, standard),
+        "notes": sorted(notes),
+        "interrupted": interrupted,
+    }
 
 
 def score(problems: str | Path, solution: str | Path | None = None) -> ScoreReport:
@@ -268,7 +281,9 @@ def score(problems: str | Path, solution: str | Path | None = None) -> ScoreRepo
         "violations": list(broken.values()),
         "scheme": found.scheme,
         **summary.figures(),
-        "notes": reading_notes(problems) + _estimate_notes(problem, truth),
+        "notes": reading_notes(problems)
+        + _estimate_notes(problem, truth)
+        + what_if_notes(problem.standard, found.scheme),
     }
 
 
@@ -298,6 +313,9 @@ def _link_of(frame: Frame, user: int) -> LinkReport:
         airtime=float(network.airtime[station]) if network else 1.0,
         in_handover=bool(network and network.in_handover[user]),
         interference_db=10 * math.log10(1 + network.interference[user]) if network else 0.0,
+        mcs=None if (mcs := frame.metrics.mcs) is None else int(mcs[user]),
+        phy_mbps=None if (phy_mbps := frame.metrics.phy_mbps) is None else float(phy_mbps[user]),
+        throughput_mbps=float(frame.metrics.supply_mbps[user]),
         limit=what_limits(frame, user),
         irs=what_the_irs_does(frame, user),
     )
@@ -305,5 +323,6 @@ def _link_of(frame: Frame, user: int) -> LinkReport:
 
 def links(source: Source = "arena", slot: int = 0) -> list[LinkReport]:
     """Each user's link budget in dB, from one antenna, and what it means. None stands where there is no path."""
-    frame = simulate(open_scene(source), _whole("slot", slot, 0), Settings())
+    scene = open_scene(source)
+    frame = simulate(scene, _whole("slot", slot, 0), Settings(scheme=default_scheme_of(scene)))
     return [_link_of(frame, user) for user in range(frame.scene.size.users)]

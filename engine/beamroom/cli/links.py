@@ -7,6 +7,7 @@ from typer import Option
 
 from beamroom.cli import options
 from beamroom.cli.output import print_json, print_notes, print_table, showing_progress
+from beamroom.common.wording import mcs_text
 
 _COLUMNS = {
     "direct_db": "direct",
@@ -27,6 +28,10 @@ def _row(number: int, user: Mapping[str, Any]) -> list[str]:
 def _station_cells(user: Mapping[str, Any]) -> list[str]:
     station = f"{'to ' * user['in_handover']}{user['station'] + 1}"
     return [station, str(user["channel"]), f"{user['airtime']:.0%}", f"{user['interference_db']:.1f}"]
+
+
+def _rate_cells(user: Mapping[str, Any]) -> list[str]:
+    return [mcs_text(user["mcs"]), f"{user['phy_mbps']:.0f}", f"{user['throughput_mbps']:.1f}"]
 
 
 def links(
@@ -54,6 +59,9 @@ def links(
     if len(scene.scenario.stations) > 1:
         header += ["station", "channel", "airtime", "interference"]
         rows = [row + _station_cells(user) for row, user in zip(rows, users, strict=True)]
+    if scene.scenario.radio.standard_data:
+        header += ["MCS", "PHY (Mbps)", "throughput (Mbps)"]
+        rows = [row + _rate_cells(user) for row, user in zip(rows, users, strict=True)]
     print_table([header, *rows])
     print()
     for number, user in enumerate(users, 1):

@@ -22,7 +22,7 @@ def place(
     overrides: options.Overrides = None,
     traces: options.Traces = None,
     video: options.VideoName = None,
-    scheme: Scheme = "rs",
+    scheme: Scheme = None,
     out: Annotated[Path | None, Option(help="A TOML file for the scenario with it moved.")] = None,
     force: Force = False,
     workers: Workers = None,
@@ -60,7 +60,7 @@ def decide(
     overrides: options.Overrides = None,
     traces: options.Traces = None,
     video: options.VideoName = None,
-    scheme: Scheme = "rs",
+    scheme: Scheme = None,
     workers: Workers = None,
     as_json: options.AsJson = False,
 ) -> None:

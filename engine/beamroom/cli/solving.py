@@ -10,15 +10,17 @@ from typer import Argument, Exit, Option
 from beamroom.cli import options
 from beamroom.cli.groups import with_option_groups
 from beamroom.cli.output import INTERRUPTED, print_json, print_notes, print_table, showing_progress
+from beamroom.common.wording import mcs_text
 from beamroom.model.objectives import OBJECTIVES
 from beamroom.solvers import settings
 
 Solver = Annotated[str, Option(help=options.SOLVER_HELP)]
 Scheme = Annotated[
-    settings.Scheme,
+    settings.Scheme | None,
     Option(
         help="Beside private beams, rs has a common stream for any tile, noum for those that all request, and unicast "
-        "none. A turn of tdma has one private beam, and one of multicast only the common stream."
+        "none. A turn of tdma has one private beam, and one of multicast only the common stream. "
+        "The default is rs, or unicast under a radio standard."
     ),
 ]
 Phases = Annotated[settings.Phases, Option(help="Of the IRS. off takes it out.")]
@@ -35,7 +37,7 @@ class Solving:
     """The options on how to solve, which are the fields of `Settings`."""
 
     solver: Solver = "fast"
-    scheme: Scheme = "rs"
+    scheme: Scheme = None
     phases: Phases = "optimised"
     objective: options.Objective = "utility"
     effort: options.Effort = "live"
@@ -70,6 +72,8 @@ def _setting_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
         if name in figures and figures[name] != getattr(Solving, name):
             how.append(f"{name} {figures[name]}")
     yield "slots", ", ".join(how)
+    if figures["mcs"] and "standard" in figures:
+        yield "radio", figures["standard"] + ", as a what-if" * figures["what_if"]
     if figures["lifted"]:
         yield "lifted", "the solver knows one turn and one band, and was extended to several"
     if "audience" in figures:
@@ -115,6 +119,10 @@ def _worded_rows(figures: Mapping[str, Any]) -> Iterator[Row]:
         yield "saturated", f"{figures['saturated']:.0%} of slots have every tile at the top"
     yield "each headset", _each_user(figures["headset_mbps"])
     yield "  5th percentile", _each_user(figures["user_p5_headset_mbps"])
+    if figures["mcs"]:
+        yield "MCS", " ".join(map(mcs_text, figures["mcs"]))
+        yield "PHY rate", _each_user(figures["phy_mbps"])
+        yield "throughput", _each_user(figures["throughput_mbps"])
     yield "a tile in view", _each_user(figures["user_bitrate_mbps"])
     yield "  5th percentile", _each_user(figures["user_p5_bitrate_mbps"])
     if figures["missed_view"] > 0:

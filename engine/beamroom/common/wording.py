@@ -9,3 +9,8 @@ def listed(parts: Sequence[str]) -> str:
 
 
 STORED = " (stored)"  # ends the name of a solver or a predictor that is known only from a file's results
+
+
+def mcs_text(mcs: int) -> str:
+    """An MCS's number, or a dash for a user who is sent nothing."""
+    return "–" if mcs < 0 else str(mcs)

@@ -22,6 +22,7 @@ class Description(TypedDict):
     audience: str
     scenario: dict[str, Any]  # as its TOML file would have it
     origin: NotRequired[str | None]  # a digest of the scenario's file and the changes to it; older folders lack it
+    standards: NotRequired[dict[str, Any]]  # the contents of the user's own radio files, by their names
     notes: list[str]
     runs: list[list[str]]  # for each value, and within it each variant: the keys of its replicates
     version: NotRequired[int]  # of the folder's format, once it is stored

@@ -24,6 +24,7 @@ from beamroom.scenario import Scenario
 from beamroom.scenario.predictors import file_of
 from beamroom.simulation.forecasting import seen_from_s, start_predicting
 from beamroom.simulation.frames import simulate_all, solver_notes
+from beamroom.simulation.radios import default_scheme_of
 from beamroom.simulation.scene import Scene
 from beamroom.simulation.summary import Summary, SummaryFigures, middle_rung
 from beamroom.simulation.viewing import viewing_of
@@ -138,6 +139,7 @@ class Experiment:
     replicates: int = DEFAULT_REPLICATES
     slots: int = DEFAULT_SLOTS  # of a replicate, one after another
     target_mbps: float | None = None  # by default the middle of the ladder
+    scheme_follows_radio: bool = False  # whether a variant that names no scheme has the default for its own radio
 
     def __post_init__(self) -> None:
         total = len(self.variants) * len(self.values) * self.replicates
@@ -171,6 +173,8 @@ class Experiment:
                 place += f", at {self.key} = {value}"
             with naming(place):
                 scene, settings = with_changes(self.scene, self.settings, changes)
+                if self.scheme_follows_radio and "scheme" not in changes:
+                    settings = replace(settings, scheme=default_scheme_of(scene))
                 cells.append(self._replicates_of(scene, settings))
             notes += [note for note in scene.notes(0) if note.topic is not Topic.TRACE_TIMING]
             notes += solver_notes(scene, settings)
@@ -181,7 +185,7 @@ class Experiment:
         for number in range(self.replicates):
             for cell_keys, cell in zip(keys, cells, strict=True):
                 runs[cell_keys[number]] = cell[number]
-        return Plan(self._description(notes, keys), runs)
+        return Plan(self._description(notes, keys, [cell[0] for cell in cells]), runs)
 
     def _replicates_of(self, scene: Scene, settings: Settings) -> list[Run]:
         check_size(scene.scenario.elements, settings)
@@ -200,13 +204,20 @@ class Experiment:
         if len({run.scene.video.bitrates_mbps for run in runs}) > 1:
             target = f"The target is {self._target_mbps:g} Mbps for all."
             yield f"The ladders differ, and with them the scale of utility. {target}"
+        if self.scheme_follows_radio and len({default_scheme_of(run.scene) for run in runs}) > 1:
+            yield "Where no scheme is named, the ideal radio has rs, and a standard has unicast."
         if any(solver_of(run.settings).is_own_code for run in runs):
             yield "Your own solver's runs are never reused, since Beamroom cannot know all that it reads."
         if any(run.scene.video.runs_own_predictor for run in runs):
             yield "Your own predictor's runs are never reused, since Beamroom cannot know all that it reads."
 
-    def _description(self, notes: Sequence[str], keys: list[list[str]]) -> Description:
+    def _description(self, notes: Sequence[str], keys: list[list[str]], runs: Sequence[Run]) -> Description:
+        own = [radio for run in runs if (radio := run.scene.scenario.radio).definition]
+        names = shown_values("radio.standard", [radio.standard for radio in own])
         return Description(
+            standards={
+                name: radio.model_dump(mode="json")["definition"] for name, radio in zip(names, own, strict=True)
+            },
             key=self.key,
             values=shown_values(self.key, self.values),
             variants=[{"name": each.name, "changes": without_folders(each.changes)} for each in self.variants],

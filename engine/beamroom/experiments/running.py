@@ -15,6 +15,7 @@ from beamroom.experiments.variants import AS_IT_IS, Variant, crossed
 from beamroom.io.sources import Source, open_scene
 from beamroom.numeric.warm_up import fill_cache
 from beamroom.simulation.frames import compiled_parts
+from beamroom.simulation.radios import default_scheme_of
 from beamroom.solvers.settings import Settings
 
 NamedChanges = Mapping[str, Mapping[str, Any]]  # such as {"louder": {"radio.power_dbm": 36}}
@@ -70,14 +71,17 @@ def experiment_of(
     listed = {setting: _listed_choices(choice) for setting, choice in choices.items()}
     shared = {setting: each[0] for setting, each in listed.items() if len(each) == 1}
     compared = {setting: each for setting, each in listed.items() if len(each) > 1}
+    scene = open_scene(source)
+    usual = default_scheme_of(scene)
     if not (compared or variants or key):
         if "scheme" in shared:
             raise InputError("there is nothing to compare; list several solvers, schemes or phases, or add a variant")
-        compared = {"scheme": _SCHEMES}
+        compared = {"scheme": sorted(_SCHEMES, key=lambda scheme: scheme != usual)}  # differences are from the first
     return Experiment(
-        scene=open_scene(source),
+        scene=scene,
         variants=crossed(variants, compared),
-        settings=Settings(**shared),
+        settings=Settings(**{"scheme": usual} | shared),
+        scheme_follows_radio="scheme" not in shared,
         key=key,
         values=_listed_values(values),
         replicates=replicates,

@@ -9,7 +9,7 @@ from typing import Any
 from beamroom.common.files import printable
 from beamroom.simulation.scene import Origin
 
-FILE_KEYS = ("solver", "scenario", "audience.traces", "video.predictor")
+FILE_KEYS = ("solver", "scenario", "audience.traces", "radio.standard", "video.predictor")
 _ORIGIN_DIGITS = 16
 
 

@@ -93,6 +93,8 @@ class Question:
     def on(self, hardware: Hardware, scenario: Scenario) -> Scenario:
         """Give the scenario that hardware. Ideal hardware has none of the four flaws, whatever the scenario says."""
         flaws = {"radio.pilot_us": self.pilot_us, "radio.rate_cap": self.rate_cap}
+        if scenario.radio.standard_data:  # whose rates are a real headset's already
+            del flaws["radio.rate_cap"]
         for number in range(len(scenario.irs)):
             flaws[f"irs.{number}.phase_bits"] = self.phase_bits
             flaws[f"irs.{number}.loss_db"] = self.loss_db

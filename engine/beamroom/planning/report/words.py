@@ -14,6 +14,7 @@ from beamroom.planning.decision import NEARLY_ALL, Decision
 from beamroom.planning.options import HARDWARE, Option
 from beamroom.planning.spots import position_of
 from beamroom.scenario import Scenario
+from beamroom.simulation.radios import is_what_if
 from beamroom.simulation.scene import Scene
 
 _COLUMNS = {  # each is shown for ideal and for realistic hardware
@@ -147,10 +148,13 @@ def _radio_text(decision: Decision) -> str:
     power_dbm = _span_text([scenario.dbm_of(station) for station in scenario.stations])
     content = "one shared video" if scenario.picture_count == 1 else f"{scenario.picture_count} separate pictures"
     turns = f"up to {radio.turns} turns {radio.turn_gap_us:g} µs apart" if radio.turns > 1 else "one turn"
-    return (
+    standard = radio.air_interface
+    name = f"{standard.name} ({radio.region.upper()}) at " if standard else ""
+    what_if = " (a what-if, since no such product is sold)" * is_what_if(standard, design.settings.scheme)
+    return name + (
         f"{radio.carrier_ghz:g} GHz, {radio.bandwidth_mhz:g} MHz in {counted(radio.sampled_subbands, 'sub-band')}, "
         f"{power_dbm} dBm, {100 * scenario.airtime:.3g}% airtime in {turns}, "
-        f"the {design.settings.scheme} scheme and {_knowledge_text(scenario)}. "
+        f"the {design.settings.scheme} scheme{what_if} and {_knowledge_text(scenario)}. "
         f"Users watch {content}, at {ladder_mbps[0]:g} to {ladder_mbps[-1]:g} Mbps a tile "
         f"({design.scene.audience_label})."
     )
