@@ -6,11 +6,14 @@ import numpy as np
 from matplotlib.colors import to_rgb
 
 from beamroom.model.evaluate import Metrics
+from beamroom.model.network import Network
 from beamroom.plotting.turns import common_share_in
 from beamroom.simulation.frames import Frame
 
 # On white. After Okabe and Ito, for colour-blind readers; numbers tell users apart past these.
 USER_COLOURS = ("#2b9be0", "#e69f00", "#009e73", "#9c9200", "#cc79a7", "#d55e00", "#3f4cc4", "#4a5261")
+STATION_COLOURS = ("#0b7285", "#c2255c", "#5c940d", "#d9480f", "#1c4fd8", "#8a5a2b", "#9c36b5", "#495057")
+HANDOVER_COLOUR = "#946200"
 IRS_COLOUR = "#6f4fd1"
 OBSTACLE_COLOUR = "#98a2b4"
 INK = "#1c2330"
@@ -68,11 +71,17 @@ def user_colour(number: int) -> str:
     return USER_COLOURS[number % len(USER_COLOURS)]
 
 
-def user_tag(metrics: Metrics | None, user: int) -> str:
+def station_colour(number: int) -> str:
+    return STATION_COLOURS[number % len(STATION_COLOURS)]
+
+
+def user_tag(metrics: Metrics | None, user: int, network: Network | None = None) -> str:
     """The words over a user's head. In a crowd they are short, and a number is never left to read as a count."""
     number = user + 1
     if metrics is None:
         return str(number)
+    if network and network.in_handover[user]:
+        return f"#{number}: handover to {network.user_station[user] + 1}"
     if not metrics.served[user]:
         return f"User {number} in outage" if (~metrics.served).sum() <= _FEW_IN_OUTAGE else f"#{number} out"
     if len(metrics.served) > _FEW_USERS:

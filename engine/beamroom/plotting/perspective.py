@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgba
 from beamroom.geometry import UP
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.looks import (
+    HANDOVER_COLOUR,
     INK,
     IRS_COLOUR,
     MUTED,
@@ -19,6 +20,7 @@ from beamroom.plotting.looks import (
     blended,
     colour_of_solid,
     is_crowd,
+    station_colour,
     user_colour,
 )
 from beamroom.plotting.patches import joined
@@ -67,6 +69,8 @@ _GAZE_WIDTH_M = 0.08
 
 
 def _colour(shape: Shape) -> str:
+    if shape.station is not None:
+        return station_colour(shape.station)
     if shape.role in (Role.USER, Role.ZONE):
         return user_colour(shape.user or 0)
     return colour_of_solid(shape.material if isinstance(shape, Box) else None, _COLOURS[shape.role])
@@ -142,7 +146,7 @@ class Perspective:
             drawn = [sheet, self._polygons(*picture_cells(plate), level, "face")]
         under, over = edges_in_view(plate, self.camera)
         caption = self.axes.annotate(
-            plate.title if self.camera.is_distant else f"{plate.title}, {plate.remark}",
+            plate.title if self.camera.is_distant and plate.station is None else f"{plate.title}, {plate.remark}",
             tuple(self._on_page(over if is_station else under)),
             (0, _CAPTION_GAP_POINTS if is_station else -_CAPTION_GAP_POINTS),
             textcoords="offset points",
@@ -168,6 +172,8 @@ class Perspective:
     def _person(self, person: Person, has_tag: bool) -> list[Artist]:
         head = person.head
         colour = OBSTACLE_COLOUR if person.in_outage else _colour(person)
+        if person.in_handover:
+            colour = HANDOVER_COLOUR
         points_per_metre = float(self.camera.project(head)[1])
         body = (head * (1, 1, _FEET), head - _NECK_M * UP)
         gaze = (head, head + _GAZE_M * to_vectors(person.azimuth_deg, person.elevation_deg))

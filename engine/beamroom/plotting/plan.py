@@ -30,6 +30,7 @@ _AREA_OPACITY = 0.14
 _PIXELS_PER_INCH = 170  # which set the least widths of walls
 _SIGN_SCALE = 1.2  # of a plate's pixels, over a wall's
 _SYMBOL_POINTS = 5
+_NUMBER_OFFSET_POINTS = (4, 3)
 _SIGN_LEVEL = 3  # over the people
 _MARGIN = 0.03  # of the longer side, round the outline
 
@@ -63,7 +64,14 @@ def _symbols(axes: Axes, shapes: list[Shape], pixel_m: float) -> None:
         colour = _COLOURS[plate.role]
         sign = plan_sign(plate, colour, INK, _SIGN_SCALE * pixel_m)
         _paint(axes, sign, zorder=_SIGN_LEVEL, clip_on=False)
-        entries[f"{plate.noun},\n{plate.remark}" if plate.role is Role.STATION else plate.noun] = colour
+        if plate.station is not None:
+            number = str(plate.station + 1)
+            axes.annotate(
+                number, tuple(plate.centre[:2]), _NUMBER_OFFSET_POINTS, textcoords="offset points", size="small"
+            )
+            entries["station"] = colour
+        else:
+            entries[f"{plate.noun},\n{plate.remark}" if plate.role is Role.STATION else plate.noun] = colour
     for words, colour in entries.items():
         axes.plot([], [], "s", color=colour, label=words, markersize=_SYMBOL_POINTS)
     axes.legend(loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, handletextpad=0.1, borderaxespad=0)

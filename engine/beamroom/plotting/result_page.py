@@ -8,6 +8,7 @@ import numpy as np
 
 from beamroom.common.outputs import PAGE, save_sealed
 from beamroom.io import pages
+from beamroom.io.networks import StationRows
 from beamroom.io.rebuilding import can_be_rebuilt
 from beamroom.io.result_file import ResultFile
 from beamroom.io.trace_location import for_sharing
@@ -63,7 +64,28 @@ def _user_table(result: ResultFile) -> pages.Html:
         ]
         for user in range(result.users)
     ]
+    if stations := result.stations:
+        header += ["Station (% of the time)", "Handovers"]
+        for row, own in zip(rows, stations.user_station.T, strict=True):
+            shares = enumerate(np.bincount(own) / len(own), 1)
+            row += [
+                ", ".join(f"{n} ({100 * share:.0f})" for n, share in shares if share),
+                str(np.diff(own).astype(bool).sum()),
+            ]
     return pages.table_html([header, *rows])
+
+
+def _station_table(stations: StationRows) -> pages.Html:
+    rows = [
+        [
+            n + 1,
+            channel,
+            f"{100 * stations.airtime[:, n].mean():.1f}",
+            f"{(stations.user_station == n).sum(1).mean():.1f}",
+        ]
+        for n, channel in enumerate(stations.channel[0].tolist())
+    ]
+    return pages.table_html([["Station", "Channel", "Airtime (%)", "Users"], *rows])
 
 
 def _glitches(result: ResultFile) -> Iterator[pages.Html]:
@@ -93,7 +115,12 @@ def _turn_table(frame: Frame) -> pages.Html:
         [turn + 1, f"{100 * share:.1f}", listed_users(turns.has_beam[turn]), listed_users(turns.has_common[turn])]
         for turn, share in enumerate(turns.share)
     ]
-    return pages.table_html([["Turn", "Share of the window (%)", "Private beams for", "Common stream for"], *rows])
+    header = ["Turn", "Share of the window (%)", "Private beams for", "Common stream for"]
+    if frame.links.network:
+        header.insert(1, "Station")
+        for row, station in zip(rows, turns.station.tolist(), strict=True):
+            row.insert(1, station + 1)
+    return pages.table_html([header, *rows])
 
 
 def _link_budgets(frame: Frame) -> pages.Html:
@@ -120,6 +147,8 @@ def _blocks(result: ResultFile, tile_mode: str) -> Iterator[pages.Html]:
     yield pages.paragraph_html("The 5th percentile is in brackets.")
     yield _overall_table(result)
     yield _user_table(result)
+    if result.stations:
+        yield _station_table(result.stations)
     yield drawings["plots"]
     if isinstance(scene, Scene):
         yield from _glitches(result)

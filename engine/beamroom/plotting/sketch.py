@@ -1,9 +1,10 @@
 """A room in which to picture channels that have none. It is only ever drawn, and nothing is computed from it."""
 
 import math
+from typing import Any
 from weakref import WeakKeyDictionary
 
-from beamroom.scenario import Radio, validated
+from beamroom.scenario import BaseStation, Radio, validated
 from beamroom.scenario.moving import with_elements
 from beamroom.scenario.poses import Poses
 from beamroom.scenario.sections import HEADSET_HEIGHT_M
@@ -16,6 +17,18 @@ _sketches: WeakKeyDictionary[StoredScene, Scene] = WeakKeyDictionary()
 
 def _along(span_m: tuple[float, float], place: int, places: int) -> float:
     return span_m[0] + (span_m[1] - span_m[0]) * (place + 0.5) / places
+
+
+def _stations(scene: StoredScene) -> dict[str, Any] | list[dict[str, Any]]:
+    """Several stand in a row."""
+    network = scene.model.problems[0].network
+    if network is None:
+        return {"antennas": scene.size.antennas}
+    _, y, z = BaseStation().position_m
+    return [
+        {"position_m": (_along(_FLOOR_X_M, n, network.stations), y, z), "antennas": antennas, "channel": channel}
+        for n, (antennas, channel) in enumerate(zip(network.antennas.tolist(), network.channel.tolist(), strict=True))
+    ]
 
 
 def _sketch(scene: StoredScene) -> Scene:
@@ -31,7 +44,7 @@ def _sketch(scene: StoredScene) -> Scene:
         users.append({"position_m": position, "zone_m": 0})
     room = validated(
         {
-            "base_station": {"antennas": size.antennas},
+            "base_station": _stations(scene),
             "radio": {"model": "paper"},  # under which a panel of any size fits
             "irs": [{}],
             "users": users,

@@ -16,6 +16,7 @@ class Turns(NamedTuple):
     has_common: np.ndarray  # (K, N) bool: who listens to a common stream
     phases: np.ndarray  # (K, L)
     common_share: np.ndarray  # (K, I)
+    station: np.ndarray  # (K,) whose each is. Those of different stations may be sent at the same time.
 
     @property
     def serves(self) -> np.ndarray:
@@ -27,15 +28,29 @@ class Turns(NamedTuple):
 def turns_of(frame: Frame) -> Turns:
     """Each part of a picture asks about the same frame, so the last are kept."""
     schedule = frame.schedule
-    return Turns(schedule.share, schedule.has_beam, schedule.has_common, schedule.phases, schedule.common_share)
+    network = frame.links.network
+    station = network.turn_stations(schedule.takes_part) if network else np.zeros(len(schedule.share), int)
+    return Turns(
+        schedule.share, schedule.has_beam, schedule.has_common, schedule.phases, schedule.common_share, station
+    )
 
 
 def phases_in(frame: Frame, turn: int | None) -> np.ndarray | None:
-    """(L,) a turn's phases, by default those of the longest. None if there is no turn."""
+    """(L,) a turn's phases, by default those of the longest. None if there is no turn.
+
+    The panels of other stations than the turn's have the phases of their own station's longest.
+    """
     turns = turns_of(frame)
     if not len(turns.share):
         return None
-    return turns.phases[turns.share.argmax() if turn is None else turn]
+    turn = int(turns.share.argmax()) if turn is None else turn
+    if (network := frame.links.network) is None:
+        return turns.phases[turn]
+    phases = turns.phases[turn].copy()
+    for station in set(turns.station.tolist()) - {turns.station[turn]}:
+        elements = network.elements_of(station)
+        phases[elements] = turns.phases[(turns.share * (turns.station == station)).argmax(), elements]
+    return phases
 
 
 def common_share_in(frame: Frame, turn: int | None = None) -> np.ndarray:

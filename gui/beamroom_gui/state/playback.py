@@ -25,7 +25,8 @@ class _PosesAt(NamedTuple):
 
 def _array_sizes(scenario: Scenario) -> tuple[object, ...]:
     panels = [(panel.rows, panel.columns) for panel in scenario.irs]
-    return len(scenario.users), panels, scenario.video.tile_rows, scenario.video.tile_columns
+    tiles = scenario.video.tile_rows, scenario.video.tile_columns
+    return len(scenario.users), len(scenario.stations), panels, tiles
 
 
 class Playback(QObject):
@@ -77,7 +78,7 @@ class Playback(QObject):
 
     @property
     def fitting_frame(self) -> Frame | None:
-        """The latest frame, if it has the present scene's users, panels and tiles. It may be stale."""
+        """The latest frame, if it has the present scene's users, stations, panels and tiles. It may be stale."""
         if self.frame and _array_sizes(as_drawn(self.frame.scene).scenario) == _array_sizes(self._document.scenario):
             return self.frame
         return None

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap, qGray
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from beamroom.plotting.looks import IRS_COLOUR, USER_COLOURS
+from beamroom.plotting.looks import IRS_COLOUR, STATION_COLOURS, USER_COLOURS
 
 _ICONS = resources.files("beamroom_assets") / "icons"
 _DARK_INK = "#10141b"
@@ -35,6 +35,10 @@ class Theme:
     obstacle: str
     irs: str
     users: tuple[str, ...]  # after Okabe and Ito, for colour-blind readers; numbers tell users apart past these
+    stations: tuple[str, ...]
+
+    def station(self, number: int) -> str:
+        return self.stations[number % len(self.stations)]
 
     def user(self, number: int) -> str:
         return self.users[number % len(self.users)]
@@ -57,6 +61,7 @@ DARK = Theme(
     obstacle="#7c879c",
     irs="#b9a3ff",
     users=("#56b4e9", "#e69f00", "#1fbf92", "#f0e442", "#d98cb8", "#e8682c", "#7f8cff", "#d5d9e0"),
+    stations=("#3bc9db", "#f783ac", "#a9e34b", "#ff922b", "#74a0ff", "#d2a679", "#e599f7", "#adb5bd"),
 )
 LIGHT = Theme(
     name="light",
@@ -75,6 +80,7 @@ LIGHT = Theme(
     obstacle="#98a2b4",
     irs=IRS_COLOUR,
     users=USER_COLOURS,
+    stations=STATION_COLOURS,
 )
 THEMES = {theme.name: theme for theme in (DARK, LIGHT)}
 

@@ -40,6 +40,7 @@ class Shape:
     role: Role
     item: Item | None = None  # the shape lights up when this is selected or pointed at
     user: int | None = None  # whose it is, from 0
+    station: int | None = None  # whose colour it takes, where there are several
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -157,6 +158,7 @@ class Person(Named):
     elevation_deg: float
     tag: str  # the words over the head
     in_outage: bool = False
+    in_handover: bool = False  # which is why they are in outage
     is_waiting: bool = False  # the turn that is shown does not serve them
 
     @property

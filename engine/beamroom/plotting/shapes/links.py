@@ -1,7 +1,9 @@
 """The links of a solved slot: to each user directly and by their best panel, and from the station to each panel.
 
-In one turn, only those whom it serves have links.
+In one turn, only those whom it serves have links. With several stations, what leaves one has its colour.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -36,7 +38,14 @@ def _shapes(moment: Moment) -> list[Line]:
     if frame is None:
         return []
     links = frame.links
-    station = np.array(scenario.base_station.position_m)
+    network = links.network
+    user_station = network.user_station if network else np.zeros(len(links.direct_db), int)
+
+    def from_station(station: int, end: np.ndarray, role: Role, **looks: Any) -> Line:
+        start = np.array(scenario.stations[station].position_m)
+        coloured_as = station if network and role is not Role.COMMON else None
+        return Line(role=role, station=coloured_as, start=start, end=end, **looks)
+
     panels = [np.array(panel.position_m) for panel in scenario.irs]
     strongest_db = max(links.direct_db.max(), links.irs_db.max(), _FAINTEST_DB)
     lines = []
@@ -44,16 +53,19 @@ def _shapes(moment: Moment) -> list[Line]:
         head = poses.head_m[user]
         width = _width_px(links.direct_db[user], strongest_db)
         blocked = links.shadow_db[user] + links.head_db[user] > _BLOCKED_DB
-        lines.append(Line(role=direct, user=user, start=station, end=head, width_px=width, dashed=blocked))
+        if network and network.in_handover[user]:  # the link is not yet made
+            lines.append(from_station(user_station[user], head, direct, user=user, width_px=_THINNEST_PX, dashed=True))
+            continue
+        lines.append(from_station(user_station[user], head, direct, user=user, width_px=width, dashed=blocked))
         if np.isfinite(links.irs_db[user]):
             best = int(links.panel_db[user].argmax())
             width = _width_px(links.panel_db[user, best], strongest_db)
             blocked = links.panel_blocked_db[user, best] > _BLOCKED_DB
             lines.append(Line(role=by_panel, user=user, start=panels[best], end=head, width_px=width, dashed=blocked))
     for number, panel in enumerate(panels):
-        if np.isfinite(links.panel_db[:, number]).any():
+        for station in set(user_station[np.isfinite(links.panel_db[:, number])].tolist()):
             blocked = links.feed_blocked_db[number] > _BLOCKED_DB
-            lines.append(Line(role=Role.IRS, start=station, end=panel, width_px=_THICKEST_PX, dashed=blocked))
+            lines.append(from_station(station, panel, Role.IRS, width_px=_THICKEST_PX, dashed=blocked))
     return lines
 
 

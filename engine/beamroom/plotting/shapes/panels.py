@@ -72,8 +72,8 @@ def _shapes(moment: Moment) -> list[Shape]:
 
 def _inputs(moment: Moment) -> object:
     scenario = moment.scenario
-    station = scenario.base_station.position_m  # a panel on the line of a partition faces it
-    return scenario.irs, station, scenario.radio.carrier_ghz, scenario.geometry, moment.frame, moment.turn
+    stations = [each.position_m for each in scenario.stations]  # a panel on the line of a partition faces one
+    return scenario.irs, stations, scenario.radio.carrier_ghz, scenario.geometry, moment.frame, moment.turn
 
 
 PANELS = Thing(_shapes, depends_on=_inputs)

@@ -1,11 +1,11 @@
-"""The base station, as its array of antennas."""
+"""The base stations, each as its array of antennas."""
 
 import numpy as np
 
 from beamroom.geometry import Geometry
 from beamroom.plotting.shapes.forms import Plate, Role, Shape, plumb_line
 from beamroom.plotting.shapes.thing import Moment, Thing
-from beamroom.scenario import BaseStation
+from beamroom.scenario import BaseStation, Scenario
 from beamroom.scenario.items import Item
 from beamroom.scenario.mounting import array_mount
 
@@ -30,9 +30,20 @@ def _in_words(station: BaseStation) -> str:
     return f"{rows} × {columns}" if station.antennas == rows * columns else f"{station.antennas} in {rows} rows"
 
 
-def _shapes(moment: Moment) -> list[Shape]:
-    geometry = moment.scenario.geometry
-    station = moment.scenario.base_station
+def _remarks(moment: Moment) -> list[str]:
+    """Each one's array, or where several have been solved, its channel and airtime."""
+    if network := moment.frame and moment.frame.links.network:
+        return [
+            f"ch {channel}, {airtime:.0%}" if load else f"ch {channel}, idle"
+            for channel, airtime, load in zip(network.channel, network.airtime, network.loads, strict=True)
+        ]
+    return [_in_words(station) for station in moment.scenario.stations]
+
+
+def _station_shapes(scenario: Scenario, number: int, remark: str) -> list[Shape]:
+    geometry = scenario.geometry
+    station = scenario.stations[number]
+    is_alone = len(scenario.stations) == 1
     mount = array_mount(geometry, station)
     rows, columns = station.array_shape
     pitch_m = drawn_pitch_m(geometry, station)
@@ -40,18 +51,28 @@ def _shapes(moment: Moment) -> list[Shape]:
     picture[: station.antennas] = _ANTENNA_RGBA
     array = Plate(
         role=Role.STATION,
-        item=Item("base_station"),
+        item=Item("base_station", number),
+        station=None if is_alone else number,
         centre=mount.centre,
         right=mount.right,
         normal=mount.normal,
         width_m=columns * pitch_m,
         height_m=rows * pitch_m,
-        noun="base station",
-        remark=_in_words(station),
+        noun="base station" if is_alone else scenario.station_name(number),
+        remark=remark,
         picture=picture.reshape(rows, columns, 4),
         cell_fill=_ANTENNA_FILL,
     )
     return [array, plumb_line(mount.centre)]
 
 
-STATION = Thing(_shapes, depends_on=lambda moment: (moment.scenario.base_station, moment.scenario.geometry))
+def _shapes(moment: Moment) -> list[Shape]:
+    remarks = enumerate(_remarks(moment))
+    return [shape for number, remark in remarks for shape in _station_shapes(moment.scenario, number, remark)]
+
+
+def _inputs(moment: Moment) -> object:
+    return moment.scenario.stations, moment.scenario.geometry, _remarks(moment)
+
+
+STATION = Thing(_shapes, depends_on=_inputs)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 
 from beamroom.plotting.sketch import as_drawn
 from beamroom.scenario import Scenario
-from beamroom.scenario.items import Item
+from beamroom.scenario.items import Item, all_of
 from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 from beamroom_gui.state.session import Session
@@ -35,13 +35,12 @@ def _run(search: _Search) -> None:
 
 def _without_position(scenario: Scenario, item: Item) -> dict[str, object] | None:
     """The scenario's values apart from what moving the item changes, or None if it has no such item."""
-    values = dict(scenario) | scenario.model_dump(include={"base_station", "irs"})
-    if item.kind == "base_station":
-        del values["base_station"]["position_m"]
-    elif item.number < len(scenario.irs):
-        del values["irs"][item.number]["position_m"], values["irs"][item.number]["facing_deg"]
-    else:
+    values = dict(scenario) | {item.kind: [*map(dict, all_of(scenario, item.kind))]}
+    if item.number >= len(values[item.kind]):
         return None
+    del values[item.kind][item.number]["position_m"]
+    if item.kind == "irs":
+        del values["irs"][item.number]["facing_deg"]
     return values
 
 
@@ -75,7 +74,7 @@ class Placing(JobBar):
     def move_there(self) -> None:
         if self.found and (best := self.found.best):
             item = self.found.item
-            self.session.document.edit(f"Place {item.name}", lambda _: best)
+            self.session.document.edit(f"Place {item.name_in(best)}", lambda _: best)
             self.session.selection.select(item)
             self.move_button.hide()
 

@@ -43,13 +43,14 @@ def position_of(scenario: Scenario, heads: np.ndarray, item: Item) -> np.ndarray
         return np.array(scenario.obstacles[item.number].centre_m)
     if item.kind == "irs":
         return np.array(scenario.irs[item.number].position_m)
-    return np.array(scenario.base_station.position_m)
+    return np.array(scenario.stations[item.number].position_m)
 
 
 def _handles(scenario: Scenario, heads: np.ndarray) -> list[_Handle]:
-    station = scenario.base_station
-    array_m = max(station.array_shape) * drawn_pitch_m(scenario.geometry, station)
-    handles = [_Handle(Item("base_station"), station.position_m, station.position_m, _PLATE_REACH * array_m)]
+    handles = []
+    for number, station in enumerate(scenario.stations):
+        reach_m = _PLATE_REACH * max(station.array_shape) * drawn_pitch_m(scenario.geometry, station)
+        handles.append(_Handle(Item("base_station", number), station.position_m, station.position_m, reach_m))
     for number, panel in enumerate(scenario.irs):
         reach_m = _PLATE_REACH * max(drawn_size_m(scenario, panel))
         handles.append(_Handle(Item("irs", number), panel.position_m, panel.position_m, reach_m))

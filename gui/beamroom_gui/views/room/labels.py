@@ -39,7 +39,7 @@ class Tag(NamedTuple):
 
 
 def _name(shape: Named) -> str:
-    return shape.item.name if shape.item else shape.title
+    return shape.item.name if shape.item and shape.role is not Role.STATION else shape.title
 
 
 def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
@@ -59,11 +59,15 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
         if person.is_waiting and not person.in_outage:
             ink = theme.muted
             fill = sheet
-        text = person.short_tag if is_distant and not palette.is_active(person) else person.tag
+        if person.in_handover:
+            fill = QColor(theme.warning)
+        is_short = is_distant and not (palette.is_active(person) or person.in_handover)
+        text = person.short_tag if is_short else person.tag
         tags.append(Tag(text, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
     for plate in sorted(of_form(shapes, Plate), key=lambda plate: plate.role is not Role.STATION):
         _, over = edges_in_view(plate, camera)
-        text = _name(plate) if is_distant and not palette.is_active(plate) else f"{_name(plate)}, {plate.remark}"
+        is_short = is_distant and not palette.is_active(plate) and plate.station is None
+        text = _name(plate) if is_short else f"{_name(plate)}, {plate.remark}"
         tags.append(Tag(text, over, palette.plain(plate), sheet, _PLATE_RISE))
     ticks = room_ticks(sight.scene.scenario.geometry, camera)
     return tags + [Tag(tick.text, tick.place, theme.muted, fill=None, rise=0) for tick in ticks]

@@ -56,6 +56,8 @@ class Palette(NamedTuple):
 
     def plain(self, shape: Shape) -> str:
         """The theme's colour for the shape's role."""
+        if shape.station is not None:
+            return self.theme.station(shape.station)
         match shape.role:
             case Role.USER | Role.ZONE:
                 return self.theme.user(shape.user or 0)

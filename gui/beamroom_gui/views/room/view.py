@@ -191,7 +191,7 @@ class RoomView(QWidget):
 
     def _describe(self, item: Item, sight: Sight) -> str:
         x, y, z = self._position_of(item)
-        words = f"{item.name}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
+        words = f"{item.name_in(self.session.document.scenario)}\nx {x:.2f} m\ny {y:.2f} m\nz {z:.2f} m"
         if sight.frame and item.kind == "users" and not self.session.solving.stale:
             words += f"\nheadset {sight.frame.metrics.headset_mbps[item.number]:.1f} Mbps"
         return words
@@ -290,7 +290,7 @@ class RoomView(QWidget):
             return
         if not self._dragging and np.abs(pixel - drag.pixel).max() >= _CLICK_PX:
             self._dragging = True
-            document.begin_gesture(f"Move {drag.item.name}")
+            document.begin_gesture(f"Move {drag.item.name_in(document.scenario)}")
         if document.in_gesture and (target := drag.target(self.camera, document.scenario, pixel)) is not None:
             document.continue_gesture(partial(self._moved, drag.item, target))
 
@@ -355,7 +355,8 @@ class RoomView(QWidget):
             self.drafting.selecting.nudge(selection.part, step[:2])
         elif item := selection.item:
             target = self._position_of(item) + step
-            self.session.document.edit(f"Move {item.name}", partial(self._moved, item, target), repeats=True)
+            document = self.session.document
+            document.edit(f"Move {item.name_in(document.scenario)}", partial(self._moved, item, target), repeats=True)
 
     def _step_view(self, rightwards: int, upwards: int) -> None:
         if self.camera.flat:
