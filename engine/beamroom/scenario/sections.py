@@ -226,7 +226,7 @@ class Panel(Section):
     phase_bits: Count = Field(0, ge=0, le=8, title="Phase bits", description="0 is continuous.")
     loss_db: Number = Field(0.0, ge=0, le=200, title="Reflection loss")
     station: StationNumber | None = Field(
-        None, title="Station", description="Which it serves, from 0. Unset, the one that feeds it best."
+        None, title="Station", description="Which it serves. Unset, the one that feeds it best."
     )
 
     @property
@@ -261,7 +261,7 @@ class User(Section):
         None, title="Draws", description="Which random walk and fading are this user's. Unset, they go in order."
     )
     station: StationNumber | None = Field(
-        None, title="Station", description="Which serves them, from 0. Unset, the best, with the load balanced."
+        None, title="Station", description="Which serves them. Unset, the best, with the load balanced."
     )
 
     @property

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from beamroom.model.objectives import OBJECTIVES
-from beamroom.scenario.items import Item
+from beamroom.scenario.items import Item, Kind
 from beamroom.solvers.settings import objectives_for
 from beamroom_gui.services.datasets import Datasets
 from beamroom_gui.services.exports import EXPORTS, Exports
@@ -13,7 +13,7 @@ from beamroom_gui.services.files import Files
 from beamroom_gui.services.pictures import Pictures
 from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
-from beamroom_gui.state import editing
+from beamroom_gui.state import channels, editing
 from beamroom_gui.state.document import Document
 from beamroom_gui.state.glitch_scan import GlitchScan
 from beamroom_gui.state.glitch_study import GlitchStudy
@@ -141,6 +141,7 @@ def edit_menu(document: Document, selection: Selection, *, reset: Run) -> Menu:
         Command("reset", "Reset to the &last save", reset, ("Ctrl+R",)),
         SEPARATOR,
         Command("add_users", "Add u&ser", partial(add, "users"), ("Ctrl+U",)),
+        Command("add_station", "Add s&tation", partial(add, "base_station"), ("Ctrl+Shift+B",)),
         Command("add_irs", "Add &IRS panel", partial(add, "irs"), ("Ctrl+I",)),
         Command("add_obstacles", "Add &obstacle", partial(add, "obstacles"), ("Ctrl+B",)),
         Command(
@@ -257,18 +258,31 @@ def solver_menu(solving: Solving, solvers: Solvers) -> Menu:
     return Menu("&Solver", entries)
 
 
-def plan_menu(selection: Selection, overlay: Overlay, tools: Tools, *, place: Callable[[Item], None]) -> Menu:
-    def place_panel() -> None:
-        item = selection.item
-        place(item if item and item.kind == "irs" else Item("irs"))
+def plan_menu(session: Session, overlay: Overlay, tools: Tools, *, place: Callable[[Item], None]) -> Menu:
+    def place_one(kind: Kind) -> None:
+        """The selected one, or else the first."""
+        item = session.selection.item
+        place(item if item and item.kind == kind else Item(kind))
 
     def against(name: str, mode: Mode, text: str, key: str, short: str) -> Command:
         toggle = partial(overlay.toggle, mode)
         return Command(name, text, toggle, (key,), checked=lambda: overlay.mode == mode, short=short)
 
     entries: list[Command | Separator] = [
-        Command("place_irs", "Find the best place for the &IRS", place_panel),
-        Command("place_station", "Find the best place for the &base station", partial(place, Item("base_station"))),
+        Command("place_irs", "Find the best place for the &IRS", partial(place_one, "irs")),
+        Command("place_station", "Find the best place for the &base station", partial(place_one, "base_station")),
+        Command(
+            "free_channels",
+            "Plan the &channels automatically",
+            partial(channels.free, session.document),
+            enabled=partial(channels.can_free, session.document),
+        ),
+        Command(
+            "fix_channels",
+            "&Fix the channels as planned",
+            partial(channels.fix, session),
+            enabled=partial(channels.can_fix, session),
+        ),
         _tool(tools, "decide", "&What to buy…"),
         _tool(tools, "survey", "Check against a &site survey…"),
         SEPARATOR,

@@ -43,7 +43,7 @@ from beamroom_gui.views.drafting.strip import ToolStrip
 from beamroom_gui.views.glitches.panel import GlitchPanel
 from beamroom_gui.views.inspector.panel import Inspector
 from beamroom_gui.views.planning.comparison import Comparison
-from beamroom_gui.views.planning.floor_maps import CHOICES, FloorMaps
+from beamroom_gui.views.planning.floor_maps import FloorMaps, choices_for
 from beamroom_gui.views.planning.placing import Placing
 from beamroom_gui.views.planning.teaching import LARGE_TYPE, LESSONS, Gallery, Presentation
 from beamroom_gui.views.plots import Plots
@@ -70,6 +70,7 @@ from beamroom_gui.widgets.controls import (
 )
 
 _LEGEND = "Thick links are strong, dashed are blocked, violet are by the IRS."
+_STATIONS_LEGEND = "Links have their station's colour. Tags give channel and airtime."
 _TURN_LEGEND = "Turn {} only. Grey links carry just the common stream."
 _TURNS_NOTE = (
     "With turns, an SINR holds only while that stream serves the user. The common rate is a mean over the whole window."
@@ -228,7 +229,7 @@ class MainWindow(QMainWindow):
         yield commands.walls_menu(session, self.room.drafting, self.backdrops)
         yield commands.playback_menu(session.playback, session.turn_choice, self.glitch_scan, self.glitch_study)
         yield commands.solver_menu(session.solving, self.solvers)
-        yield commands.plan_menu(session.selection, self.overlay, self.tools, place=self.placing.search)
+        yield commands.plan_menu(session, self.overlay, self.tools, place=self.placing.search)
         yield commands.tools_menu(self.tools)
         yield commands.studies_menu(self.tools)
         yield commands.view_menu(
@@ -317,7 +318,7 @@ class MainWindow(QMainWindow):
         self._legend.setFont(smaller(self.font()))
         self._legend.setToolTip(_LEGEND)
         tip = "What the selected user would get at each spot, facing as they do now"
-        self.map_choice = Choice(CHOICES, self.maps.choose, tip)
+        self.map_choice = Choice(choices_for(has_several_stations=False), self.maps.choose, tip)
         buttons = self.map_choice, tool_button(actions["top_view"]), tool_button(actions["reset_view"])
         column.addLayout(row(label("Room", "heading"), self._legend, *buttons, margins=(10, 3, 6, 3), spacing=8))
         column.addWidget(self.tool_strip)
@@ -388,7 +389,10 @@ class MainWindow(QMainWindow):
 
     def _redraw_legends(self) -> None:
         turn = self.session.turn_choice.turn
-        self._legend.show_text(_LEGEND if turn is None else _TURN_LEGEND.format(turn + 1), self.theme.muted)
+        has_several = len(self.session.document.scenario.stations) > 1
+        self.map_choice.offer(choices_for(has_several), self.maps.choice)
+        legend = _STATIONS_LEGEND if has_several else _LEGEND
+        self._legend.show_text(legend if turn is None else _TURN_LEGEND.format(turn + 1), self.theme.muted)
         if frame := self.drawn_frame:
             self.turns_note.setVisible(frame.solution.turn_share is not None and not self.user_list.isHidden())
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from beamroom.io.rebuilding import can_be_rebuilt
 from beamroom.link_budget.band import BandGain, band_gain
 from beamroom.link_budget.explanation import what_limits, what_the_irs_does
+from beamroom.link_budget.serving import station_in_words
 from beamroom.numeric.warm_up import warm_up
 from beamroom.plotting.turns import turns_of
 from beamroom.simulation.frames import Frame, compiled_parts
@@ -34,7 +35,7 @@ def _study(frame: Frame, user: int, turn: int | None) -> Findings:
     is_from_version_1 = frame.solution.cap_per_stream
     if is_from_version_1 and not can_be_rebuilt(frame):
         return Findings(frame, user, f"{_CHANNELS_LOST} {what_the_irs_does(frame, user)}")
-    words = f"{what_limits(frame, user)} {what_the_irs_does(frame, user)}"
+    words = f"{station_in_words(frame, user)} {what_limits(frame, user)} {what_the_irs_does(frame, user)}".lstrip()
     turns = turns_of(frame)
     if len(turns.share) < 2:
         turn = None

@@ -23,6 +23,7 @@ Change = Callable[[str, Any], object]  # a dotted key within the section, and it
 _STEPS = {"m": 0.1, "MHz": 100, "°": 5, "s": 0.1, "m/s": 0.1}
 _OWN_STEPS = {"csi_error": 0.01, "thickness_m": 0.01, "opacity": 0.1}  # by the end of the key
 _MIXED = "mixed"
+_CHOSEN_BY_NAME = ("station",)  # numbers that count from 0, whose choices are given by `offer`
 
 
 def _bare(annotation: Any) -> Any:
@@ -105,6 +106,7 @@ class Form(QWidget):
         super().__init__()
         self.editors: dict[str, list[Any]] = {}
         self.switches: dict[str, QCheckBox] = {}
+        self._titles: dict[str, QWidget] = {}
         self._change = change
         self._values: dict[str, Any] = {}
         grid = QGridLayout(self)
@@ -127,6 +129,7 @@ class Form(QWidget):
         if field.default is None:
             title = self.switches[key] = QCheckBox(text)
             self.switches[key].clicked.connect(lambda on: self._change(key, self._values[key] if on else None))
+        self._titles[key] = title
         editors = self.editors[key] = self._editors(key, kind, step)
         for widget in (title, *editors):
             widget.setToolTip((field.description or "").replace("`", ""))
@@ -141,6 +144,8 @@ class Form(QWidget):
 
     def _editors(self, key: str, kind: Any, step: float) -> list[Any]:
         parts = get_args(kind)
+        if key in _CHOSEN_BY_NAME:
+            return [Choice((), partial(self._change, key))]
         if get_origin(kind) is Literal:
             return [Choice(parts, partial(self._change, key))]
         if kind is bool:
@@ -166,6 +171,15 @@ class Form(QWidget):
         words = re.split(r",?[\s;]+" if re.search(r"\d[\s;]", text) else r"[\s,]+", text)
         if edited:
             self._change(key, [word if _number(word) is None else _number(word) for word in words if word])
+
+    def offer(self, key: str, names: list[str]) -> None:
+        for choice in self.editors.get(key, ()):
+            choice.offer({name: number for number, name in enumerate(names)}, None)
+
+    def show_row(self, key: str, is_shown: bool) -> None:
+        if key in self.editors:
+            for widget in (self._titles[key], *self.editors[key]):
+                widget.setVisible(is_shown)
 
     def show_values(self, section: BaseModel, effective: dict[str, Any]) -> None:
         """Show the section's values. `effective` overrides them, and stands in for those that are unset."""

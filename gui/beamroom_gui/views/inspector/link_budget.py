@@ -76,9 +76,11 @@ class LinkBudget(QWidget):
                 return
             painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
             self._paint_paths(painter, frame, user)
+            network = frame.links.network
+            is_jammed = network is not None and network.interference[user] > 0
             last_row = self._row(_ROWS - 1)
             painter.setPen(theme.text)
-            painter.drawText(last_row, LEFT, "SNR with all the power")
+            painter.drawText(last_row, LEFT, f"{'SINR' if is_jammed else 'SNR'} with all the power")
             painter.drawText(last_row, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
             if findings := self._study.findings:
                 self._paint_findings(painter, findings)
@@ -105,8 +107,9 @@ class LinkBudget(QWidget):
         links = frame.links
         margin = self.fontMetrics().horizontalAdvance("−000.00") + 4
         top_db = 10 * np.ceil(max(links.direct_db.max(), links.irs_db.max(), _LOWEST_GAIN_DB) / 10)
+        direct_colour = theme.station(links.network.user_station[user]) if links.network else theme.user(user)
         paths = (
-            ("Direct", links.direct_db[user], theme.user(user)),
+            ("Direct", links.direct_db[user], direct_colour),
             ("Walls", links.walls_db[user], theme.obstacle),
             ("IRS", links.irs_db[user], theme.irs),
         )

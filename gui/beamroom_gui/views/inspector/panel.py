@@ -18,8 +18,8 @@ from PySide6.QtWidgets import (
 
 from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, User, edited
 from beamroom.scenario.building import PLAIN_LOSS_DB
-from beamroom.scenario.items import Item, items
-from beamroom.scenario.mounting import array_facing, panel_facing
+from beamroom.scenario.items import Item, all_of, items
+from beamroom.scenario.mounting import array_facing
 from beamroom.scenario.parts import Part, PartKind
 from beamroom.scenario.refitting import with_panel_facing
 from beamroom_gui.state.changes import Changes
@@ -30,6 +30,7 @@ from beamroom_gui.state.selection import Subject, is_in
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.inspector.building import Fields, part_fields, room_fields
 from beamroom_gui.views.inspector.link_budget import LinkBudget
+from beamroom_gui.views.inspector.stations import automatic_values, fit_to_stations
 from beamroom_gui.views.inspector.stepper import Stepper
 from beamroom_gui.widgets.controls import finish_typing, label, menu_button, row, scrolling, tool_button
 from beamroom_gui.widgets.form import Form
@@ -42,17 +43,18 @@ _TRACE_KEYS = set(Audience().trace_keys)
 _HIDDEN = {"at_s", "draws", "picture", "standard", "definition", "predictor"}
 _GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
 _GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
-_ADDING = ("add_users", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
+_ADDING = ("add_users", "add_station", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
 
 
 def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
     if isinstance(selection, str):
         return getattr(scenario, selection)
-    found = getattr(scenario, selection.kind)
-    return found[selection.number] if isinstance(found, tuple) else found
+    return all_of(scenario, selection.kind)[selection.number]
 
 
-def _name(selection: Subject) -> str:
+def _name(selection: Subject, scenario: Scenario) -> str:
+    if isinstance(selection, Item):
+        return selection.name_in(scenario)
     if isinstance(selection, str):
         return "Plan picture" if selection == "backdrop" else selection.capitalize()
     return selection.name
@@ -137,7 +139,8 @@ class Inspector(QFrame):
         section = _section(scenario, subject)
         hidden = _HIDDEN | _TRACE_KEYS if subject == "audience" else _HIDDEN  # a panel has columns too
         keys = [key for key in type(section).model_fields if key not in hidden]
-        return Fields(section, keys, self._effective_values(subject), partial(self._with_value, subject))
+        effective = self._effective_values(subject) | self._automatic_values(subject)
+        return Fields(section, keys, effective, partial(self._with_value, subject))
 
     def _with_value(self, subject: Item | str, scenario: Scenario, key: str, value: Any) -> Scenario:
         if key == "facing_deg" and isinstance(subject, Item) and subject.kind == "irs":
@@ -162,7 +165,7 @@ class Inspector(QFrame):
         if not is_in(before, subject):
             return
         change = self._fields(subject).change
-        title = f"Change {kind.model_fields[key].title} of {_name(subject)}"
+        title = f"Change {kind.model_fields[key].title} of {_name(subject, before)}"
         self._apply(
             "Resize the room" if (subject, key) == ("room", "size_m") else title, lambda now: change(now, key, value)
         )
@@ -186,9 +189,10 @@ class Inspector(QFrame):
         if self._is_new("selection", subject, entries, self.theme, self.width(), scenario.room.size_m is None):
             self._show_form_of(subject)
         poses = None if session.selection.user is None else session.playback.poses
-        if self._is_new("values", subject, scenario, poses):
+        if self._is_new("values", subject, scenario, poses, self._automatic_values(subject)):
             fields = self._fields(subject)
             self._subjects[type(fields.section)] = subject
+            fit_to_stations(self._forms[type(fields.section)], fields.section, scenario)
             self._forms[type(fields.section)].show_values(fields.section, fields.effective)
             self._seed.show_values(scenario, {})
         self.stepper.redraw()
@@ -197,22 +201,26 @@ class Inspector(QFrame):
     def _show_form_of(self, subject: Subject) -> None:
         with QSignalBlocker(self.list):
             self.list.setCurrentRow(self._entries.index(_entry_for(subject)))
-        self._title.setText(_name(subject))
+        self._title.setText(_name(subject, self.session.document.scenario))
         shown = self.form
         for form in self._forms.values():
             form.setVisible(form is shown)
         self._seed.setVisible(subject == "audience")
 
+    def _automatic_values(self, subject: Subject) -> dict[str, Any]:
+        frame = self.session.playback.fitting_frame
+        network = frame.links.network if frame else None
+        return automatic_values(self.session.document.scenario, subject, network) if isinstance(subject, Item) else {}
+
     def _effective_values(self, subject: Item | str) -> dict[str, Any]:
         """The values at the present time, with those that the scenario leaves unset."""
         scenario = self.session.document.scenario
-        station = scenario.base_station
         match _section(scenario, subject):
-            case BaseStation():
+            case BaseStation() as station:
                 facing_deg = _rounded(array_facing(scenario.geometry, station))
                 return {"rows": station.rows or station.array_shape[0], "facing_deg": facing_deg}
             case Panel() as panel:
-                return {"facing_deg": _rounded(panel_facing(scenario.geometry, panel, station))}
+                return {"facing_deg": _rounded(scenario.facing_of(panel))}
             case Obstacle() as obstacle:
                 loss_db = PLAIN_LOSS_DB if obstacle.loss_db is None else obstacle.loss_db
                 return obstacle.slab._asdict() | {"loss_db": loss_db}
@@ -229,6 +237,7 @@ class Inspector(QFrame):
 
     def _fill_list(self, entries: list[Subject]) -> None:
         theme = self.theme
+        scenario = self.session.document.scenario
         self._entries = entries
         cell = QSize((self.width() - 20) // 2, self.fontMetrics().height() + 7)
         shades = {"base_station": theme.text, "irs": theme.irs, "obstacles": theme.obstacle}
@@ -239,10 +248,12 @@ class Inspector(QFrame):
                     icon = asset_icon("trace" if entry == "backdrop" else "settings", theme.muted)
                 elif isinstance(entry, Part):
                     icon = asset_icon(_GROUP_ICONS[entry.kind], theme.muted)
+                elif entry.kind == "base_station" and len(scenario.stations) > 1:
+                    icon = dot_icon(theme.station(entry.number), False)
                 else:
                     icon = dot_icon(shades.get(entry.kind) or theme.user(entry.number), entry.kind == "users")
                 item = QListWidgetItem(
-                    icon, _GROUPS[entry.kind] if isinstance(entry, Part) else _name(entry), self.list
+                    icon, _GROUPS[entry.kind] if isinstance(entry, Part) else _name(entry, scenario), self.list
                 )
                 item.setSizeHint(cell)
         self.list.setFixedHeight(cell.height() * min((len(entries) + 1) // 2, _MOST_LIST_ROWS) + 2)

@@ -29,16 +29,25 @@ class MapChoice(NamedTuple):
 CHOICES = {
     "No floor map": None,
     "SNR": MapChoice("snr"),
+    "Own station's SNR": MapChoice("own-snr"),
+    "Best station": MapChoice("station"),
     "Gain from the IRS": MapChoice("irs-gain"),
     "Common beam": MapChoice("beam"),
     "Private beam": MapChoice("beam", is_private=True),
 }
+_OF_SEVERAL_STATIONS = (MapChoice("own-snr"), MapChoice("station"))
 _WHILE_MOVING_S = 0.15  # between coarse maps, during a drag or playback
 _SPAN_DB = 40
 _TOP_PERCENTILE = 98  # so that a few hot cells do not set the scale
 
 
+def choices_for(has_several_stations: bool) -> dict[str, MapChoice | None]:
+    return {name: each for name, each in CHOICES.items() if has_several_stations or each not in _OF_SEVERAL_STATIONS}
+
+
 def _heat_of(found: FloorMap) -> Heat:
+    if found.kind == "station" and found.stations is not None:
+        return Heat(found.title, found.stations, 0, np.nanmax(found.stations, initial=0), is_by_station=True)
     mapped = np.append(found.decibels[~np.isnan(found.decibels)], LOWEST_DB)  # solids may cover every cell
     high = max(10 * np.ceil(np.percentile(mapped, _TOP_PERCENTILE) / 10), 10)
     low = 0 if found.kind == "irs-gain" else high - _SPAN_DB
@@ -68,7 +77,7 @@ class FloorMaps(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._choice: MapChoice | None = None
+        self.choice: MapChoice | None = None
         self._user = 0
         self.shown: FloorMap | None = None
         self._is_new = Changes()
@@ -79,7 +88,7 @@ class FloorMaps(QObject):
         self.worker.failed.connect(session.notices.complain)
 
     def choose(self, choice: MapChoice | None) -> None:
-        self._choice = choice
+        self.choice = choice
         self._clear()
         self.chosen.emit()
 
@@ -89,17 +98,19 @@ class FloorMaps(QObject):
         if session.selection.user is not None:
             self._user = session.selection.user
         self._user = min(self._user, len(scenario.users) - 1)
-        if self._choice is None:
+        if self.choice in _OF_SEVERAL_STATIONS and len(scenario.stations) == 1:
+            self.choose(None)
+        if self.choice is None:
             return
         frame = session.playback.fitting_frame
         if frame is None or _building(as_drawn(frame.scene).scenario) != _building(scenario):
             self._clear()
             return
-        turn = session.turn_choice.turn if self._choice.kind == "beam" else None
+        turn = session.turn_choice.turn if self.choice.kind == "beam" else None
         is_moving = session.playback.playing or frame.preview
         is_too_soon = (self.worker.busy and self._is_coarse) or time.perf_counter() - self._asked_at < _WHILE_MOVING_S
         if not (is_moving and is_too_soon) and self._is_new("map", frame, self._user, turn, is_moving):
-            self._ask(frame, self._choice, turn, is_coarse=is_moving)
+            self._ask(frame, self.choice, turn, is_coarse=is_moving)
 
     def _ask(self, frame: Frame, choice: MapChoice, turn: int | None, is_coarse: bool) -> None:
         beam = self._user + 1 if choice.is_private else 0

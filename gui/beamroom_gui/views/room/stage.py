@@ -39,11 +39,13 @@ class Sight(NamedTuple):
 
     @property
     def singled_out(self) -> Collection[int]:
-        """Who has a tag, a zone, links and a gaze. In a crowd, the active ones and those of the chosen turn."""
+        """Who has a tag, a zone, links and a gaze. In a crowd, who is active, in a handover or in the chosen turn."""
         users = len(self.poses.head_m)
         if not is_crowd(users):
             return range(users)
         active = {item.number for item in self.active if item.kind == "users"}
+        if self.frame and (network := self.frame.links.network):
+            active.update(np.flatnonzero(network.in_handover).tolist())
         if self.frame is None or self.turn is None:
             return active
         turns = turns_of(self.frame)

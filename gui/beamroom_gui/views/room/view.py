@@ -22,7 +22,7 @@ from beamroom_gui.views.room.heat import Heat
 from beamroom_gui.views.room.labels import Labels, Tag, tags_for
 from beamroom_gui.views.room.nudging import heading
 from beamroom_gui.views.room.stage import Sight, Stage
-from beamroom_gui.widgets.controls import signed, smaller, wheel_notches
+from beamroom_gui.widgets.controls import smaller, wheel_notches
 from beamroom_gui.widgets.theme import DARK, Theme, ink_on
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
@@ -320,7 +320,7 @@ class RoomView(QWidget):
         value = heat.values[int(along * rows), int(across * columns)]
         if np.isnan(value) or not geometry.covers(spot):
             return ""
-        return f"{signed(value)} dB\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
+        return f"{heat.reading(value)}\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
 
     def _moved(self, item: Item, target: np.ndarray, scenario: Scenario) -> Scenario:
         return moved(scenario, item, tuple(target.tolist()), self.session.playback.time_s)
