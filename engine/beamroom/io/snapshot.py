@@ -12,6 +12,7 @@ from beamroom.io.rebuilding import can_be_rebuilt
 from beamroom.io.stored_frames import read_frames, read_settings
 from beamroom.io.stored_scene import read_scene
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.model.metrics.quantities import STATION_TITLES
 from beamroom.model.problem import Problem
 from beamroom.model.validation import CHANNELS
 from beamroom.playback.history import MAX_SLOTS, History, first_that_fit
@@ -20,6 +21,7 @@ from beamroom.simulation.frames import Frame, problem_seen
 from beamroom.simulation.scene import StoredScene
 
 _MAX_IMAGE_BYTES = 20_000_000
+_LATER_CURVES = ("headset_mbps", *STATION_TITLES)  # older snapshots lack these
 _IMAGES = {"picture": "PNG", "backdrop": "JPEG"}
 
 
@@ -88,7 +90,7 @@ def _with_view(snapshot: Snapshot, file: h5py.File) -> Snapshot:
     curves = {
         name: dataset(file, f"view/{name}", (len(fresh), *empty.shape[1:]))[()].real
         for name, empty in History(snapshot.scene, snapshot.settings).curves.items()
-        if name != "headset_mbps" or "view/headset_mbps" in file  # older snapshots lack this curve
+        if name not in _LATER_CURVES or f"view/{name}" in file
     }
     slot = int(text(file["view"].attrs["slot"]))
     return replace(

@@ -6,7 +6,7 @@ import numpy as np
 
 from beamroom.channels.links import decibels
 from beamroom.model.evaluate import Metrics, headset_mbps
-from beamroom.model.metrics.quantities import CURVE_TITLES, QUANTITIES
+from beamroom.model.metrics.quantities import CURVE_TITLES, QUANTITIES, STATION_TITLES
 from beamroom.playback.glitch_log import GlitchLog
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import AnyScene, StoredScene
@@ -18,7 +18,7 @@ _FRAME_BYTES = 200_000_000  # of all the frames that are kept
 _OVERHEAD_BYTES = 6000  # of one frame's objects
 _IDLE_RATE = 1e-3  # in bit/s/Hz; a common stream that carries less is idle
 _ALL_COMMON = 0.98  # a user who gets this share of a tile from the common stream has an idle private one
-_CURVES = (*CURVE_TITLES, "limiter")
+_CURVES = (*CURVE_TITLES, *STATION_TITLES, "limiter")
 USER_CURVES = tuple(name for name in _CURVES if QUANTITIES[name].is_by_user)
 SLOT_CURVES = tuple(name for name in _CURVES if not QUANTITIES[name].is_by_user)
 
@@ -60,6 +60,18 @@ def curve_values(metrics: Metrics) -> dict[str, np.ndarray | float]:
         "common_rate": metrics.common_rate,
         "limiter": metrics.limiter,
     }
+
+
+def station_curves(user_station: np.ndarray, airtime: np.ndarray) -> dict[str, np.ndarray | float]:
+    """Each user's station from 1, and that one's airtime, in one slot or with an axis of slots in front."""
+    return {"station": user_station + 1, "airtime_percent": 100 * np.take_along_axis(airtime, user_station, -1)}
+
+
+def frame_curves(frame: Frame) -> dict[str, np.ndarray | float]:
+    """All the curves' values. A lone station leaves a gap in those of the stations."""
+    if network := frame.links.network:
+        return curve_values(frame.metrics) | station_curves(network.user_station, network.airtime)
+    return curve_values(frame.metrics) | dict.fromkeys(STATION_TITLES, np.full(len(frame.requests), np.nan))
 
 
 def _tiles_in_view(scene: AnyScene, slot: int) -> np.ndarray:
@@ -155,7 +167,7 @@ class History:
         if frame.slot >= len(self.fresh):
             self.extend(frame.slot + 1)
         self.edits.discard(frame.slot + 1)  # a mark means nothing once the slot before it is new as well
-        for name, value in curve_values(frame.metrics).items():
+        for name, value in frame_curves(frame).items():
             self.curves[name][frame.slot] = value
         self.fresh[frame.slot] = True
         self.glitches.record(frame)

@@ -17,7 +17,7 @@ from beamroom.common.files import replacing
 from beamroom.common.outputs import PICTURE, mark, save_figure
 from beamroom.io.result_file import ResultFile
 from beamroom.model.objectives import UTILITY
-from beamroom.playback.history import curve_values
+from beamroom.playback.history import curve_values, station_curves
 from beamroom.plotting import views
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.figures import COLUMN_MM, MM_PER_INCH, styled
@@ -140,9 +140,12 @@ class Picture:
 
     def _add_plots(self, grid: dict[str, float]) -> list[Axes]:
         result = self.result
-        plots = views.plot_axes(self.figure, **grid)
+        values = curve_values(result.metrics)
+        if stations := result.stations:
+            values |= station_curves(stations.user_station, stations.airtime)
+        plots = views.plot_axes(self.figure, stations.airtime.shape[1] if stations else 1, **grid)
         stride = math.ceil(len(result.slots) / _MOST_POINTS)
-        curves = {name: np.asarray(curve)[::stride] for name, curve in curve_values(result.metrics).items()}
+        curves = {name: np.asarray(curve)[::stride] for name, curve in values.items()}
         gaps = np.flatnonzero(np.diff(result.slots[::stride]) > _GAP_POINTS * stride) + 1
         x_label = "Slot" if result.time_s is None else "Time (s)"
         views.plots(plots, result.times[::stride], x_label, curves, gaps)

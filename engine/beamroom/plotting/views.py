@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from beamroom.model.metrics.quantities import CURVE_TITLES
+from beamroom.model.metrics.quantities import QUANTITIES, curve_rows, curve_titles
 from beamroom.plotting.looks import INK, is_crowd, shading, user_colour
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
@@ -19,7 +20,6 @@ from beamroom.video.tiles import viewport_outlines
 _GREYS = LinearSegmentedColormap.from_list("tiles", ["#f4f6f9", "#8b95a7"])
 _TURNS_DEG = (-360, 0, 360)  # a viewport that crosses the map's edge shows at both sides
 _FEW_POINTS = 30  # a curve with fewer has a dot at each
-_SMALL_PLOTS_IN_A_ROW = 3
 
 
 def tile_axes(axes: Axes, frame: Frame, mode: str) -> None:
@@ -65,18 +65,18 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
     return drawn
 
 
-def plot_axes(figure: Figure, **spacing: float) -> list[Axes]:
-    """Make axes for each curve. The first is twice as tall, and the others fill two rows of three beside it."""
-    lead, *others = CURVE_TITLES
-    layout: Any = [[lead, *others[:_SMALL_PLOTS_IN_A_ROW]], [lead, *others[_SMALL_PLOTS_IN_A_ROW:]]]
+def plot_axes(figure: Figure, stations: int, **spacing: float) -> list[Axes]:
+    """Make axes for each curve, labelled with its name."""
+    layout: Any = curve_rows(stations)
     by_name = figure.subplot_mosaic(layout, sharex=True, gridspec_kw=spacing)
-    return [by_name[name] for name in CURVE_TITLES]
+    return [by_name[name] for name in curve_titles(stations)]
 
 
 def plots(grid: list[Axes], x: np.ndarray, x_label: str, curves: Mapping[str, np.ndarray], gaps: np.ndarray) -> None:
     """Draw the curves on the axes from `plot_axes`, with a break before each of the rows `gaps`."""
     broken_x = np.insert(x.astype(float), gaps, np.nan)
-    for axes, (name, title) in zip(grid, CURVE_TITLES.items(), strict=True):
+    for axes in grid:
+        name = str(axes.get_label())
         values = np.insert(curves[name].reshape(len(x), -1).astype(float), gaps, np.nan, 0)
         for n, column in enumerate(values.T):
             colour = user_colour(n) if curves[name].ndim > 1 else INK
@@ -89,8 +89,10 @@ def plots(grid: list[Axes], x: np.ndarray, x_label: str, curves: Mapping[str, np
                 markersize=3,
                 label=str(n + 1),
             )
-        axes.set_title(title, loc="left", size="medium", pad=3)
+        axes.set_title(QUANTITIES[name].label, loc="left", size="medium", pad=3)
         axes.grid(linewidth=0.3, color="#d0d6e0")
         axes.margins(x=0.01)
-    for axes in (grid[0], *grid[-_SMALL_PLOTS_IN_A_ROW:]):
-        axes.set_xlabel(x_label)
+        if name == "station":
+            axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        if (place := axes.get_subplotspec()) and place.is_last_row():
+            axes.set_xlabel(x_label)

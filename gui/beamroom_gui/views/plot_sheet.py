@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from beamroom.model.metrics.quantities import CURVE_TITLES
-from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom.model.metrics.quantities import QUANTITIES, STATION_TITLES
+from beamroom.playback.history import USER_CURVES, frame_curves
 from beamroom.plotting.looks import is_crowd
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.user_curves import curve_colours, curves_of
@@ -34,12 +34,12 @@ def _stretches(mask: np.ndarray) -> list[tuple[int, int]]:
 class Sheet(QWidget):
     """Titles, the cursor, edit marks, the veil over stale numbers, and the present values. A click seeks."""
 
-    def __init__(self, parent: QWidget, session: Session, view_boxes: Mapping[str, pg.ViewBox]) -> None:
+    def __init__(self, parent: QWidget, session: Session, plots: Mapping[str, pg.PlotItem]) -> None:
         super().__init__(parent)
         self.session = session
         self.theme = DARK
         self._axis = session.time_axis
-        self._view_boxes = view_boxes
+        self._plots = plots  # which their owner adds to and takes from
         self.setFont(smaller(self.font(), 0.9))
         self.setToolTip(
             "Click or drag to seek, and scroll to zoom. Faded stretches were solved before an edit (▾).\n"
@@ -48,13 +48,13 @@ class Sheet(QWidget):
         )
 
     def box_of(self, name: str) -> QRectF:
-        view = self._view_boxes[name]
+        view = self._plots[name].getViewBox()
         return view.mapRectToScene(view.rect())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         axis = self._axis
         x = event.position().x()
-        box = min(map(self.box_of, CURVE_TITLES), key=lambda box: abs(box.center().x() - x))
+        box = min(map(self.box_of, self._plots), key=lambda box: abs(box.center().x() - x))
         offset = round((x - box.left()) / box.width() * axis.span)
         self.session.playback.seek(axis.first + min(max(offset, 0), axis.span - 1))
 
@@ -66,14 +66,14 @@ class Sheet(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         playback = self.session.playback
         frame = playback.fitting_frame
-        now = curve_values(frame.metrics) if frame and not self.session.solving.stale else {}
+        now = frame_curves(frame) if frame and not self.session.solving.stale else {}
         outdated, limiter = self._slots_in_view()
         selected = self.session.selection.user
         by_user = curve_colours(len(self.session.document.scenario.users), selected, self.theme)
         with QPainter(self) as painter:
-            for name, title in CURVE_TITLES.items():
+            for name in self._plots:
                 box = self.box_of(name)
-                self._paint_title(painter, box, title, self._readouts(name, now))
+                self._paint_title(painter, box, QUANTITIES[name].label, self._readouts(name, now))
                 painter.setClipRect(box.adjusted(-3, -4, 3, 3))
                 if name == "common_rate":
                     self._paint_limiters(painter, box, limiter)
@@ -141,7 +141,8 @@ class Sheet(QWidget):
         if name in USER_CURVES:
             if user is None:
                 return []
-            figure = _figure(np.asarray(now[name])[user])
+            value = np.asarray(now[name])[user]
+            figure = f"{value:.0f}" if name in STATION_TITLES else _figure(value)
             return [f"user {user + 1}: {figure}", figure]
         figure = _figure(float(now[name]))
         if name == "common_rate" and now["limiter"] >= 0:
@@ -151,7 +152,7 @@ class Sheet(QWidget):
 
     def _paint_dots(self, painter: QPainter, name: str, values: np.ndarray, colours: list[QColor], x: float) -> None:
         box = self.box_of(name)
-        _, (low, high) = self._view_boxes[name].viewRange()
+        _, (low, high) = self._plots[name].getViewBox().viewRange()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         for curve in np.flatnonzero(np.isfinite(values)).tolist():

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from beamroom.model.metrics.quantities import CURVE_TITLES
-from beamroom.playback.history import USER_CURVES, curve_values
+from beamroom.model.metrics.quantities import CURVE_TITLES, STATION_TITLES, curve_rows
+from beamroom.playback.history import USER_CURVES, frame_curves
 from beamroom.plotting.looks import is_crowd
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
@@ -25,7 +25,8 @@ _CACHED = QGraphicsItem.CacheMode.DeviceCoordinateCache
 
 
 # The steps in which each vertical range grows.
-_STEPS = dict.fromkeys(CURVE_TITLES, 1) | {
+_STEPS = dict.fromkeys(CURVE_TITLES | STATION_TITLES, 1) | {
+    "airtime_percent": 100,
     "headset_mbps": 10,
     "private_sinr_db": 10,
     "common_sinr_db": 10,
@@ -34,12 +35,10 @@ _STEPS = dict.fromkeys(CURVE_TITLES, 1) | {
 }
 
 
-def _place_of(index: int) -> tuple[int, int, int]:
+def _place_of(curve: str) -> tuple[int, int, int]:
     """A plot's row, its column, and how many rows it spans."""
-    if index == 0:
-        return 0, 0, 2
-    row, column = divmod(index - 1, 3)
-    return row, column + 1, 1
+    places = [(row, names.index(curve)) for row, names in enumerate(curve_rows(stations=2)) if curve in names]
+    return *places[0], len(places)
 
 
 class Plots(pg.GraphicsLayoutWidget):
@@ -51,31 +50,46 @@ class Plots(pg.GraphicsLayoutWidget):
         self.theme = DARK
         self._axis = session.time_axis
         self.plots: dict[str, pg.PlotItem] = {}
-        self.curves: dict[str, list[pg.PlotCurveItem]] = {name: [] for name in CURVE_TITLES}
+        self.curves: dict[str, list[pg.PlotCurveItem]] = {}
         self.ranges: dict[str, tuple[float, float]] = {}
         self._is_new = Changes()
-        font = smaller(self.font(), 0.82)
         self.ci.setContentsMargins(2, 0, 10, 0)
         self.ci.setSpacing(2)
-        for index, curve in enumerate(CURVE_TITLES):
-            row, column, rows = _place_of(index)
-            at_foot = row + rows == 2
-            plot = self.plots[curve] = self.addPlot(row, column, rows, enableMenu=False)
-            plot.setContentsMargins(0, self.fontMetrics().height() + 9, 4, 0 if at_foot else 4)
-            plot.setMouseEnabled(False, False)
-            plot.disableAutoRange()
-            plot.hideButtons()
-            plot.getAxis("left").setWidth(34)
-            for name in ("left", "bottom"):
-                plot.getAxis(name).setStyle(tickFont=font, tickLength=0, maxTickLevel=0, hideOverlappingLabels=False)
-                plot.getAxis(name).setCacheMode(_CACHED)
-            plot.showAxis("bottom", at_foot)
-            plot.getAxis("bottom").setHeight(18 if at_foot else 0)
+        for curve in CURVE_TITLES:
+            self._add_plot(curve)
         self.ci.layout.setRowStretchFactor(0, 10)
         self.ci.layout.setRowStretchFactor(1, 11)
-        self.sheet = Sheet(self, session, {name: plot.getViewBox() for name, plot in self.plots.items()})
+        self.sheet = Sheet(self, session, self.plots)
         self.setMinimumHeight(170)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def _add_plot(self, curve: str) -> None:
+        font = smaller(self.font(), 0.82)
+        row, column, rows = _place_of(curve)
+        at_foot = row + rows == 2
+        self.curves[curve] = []
+        plot = self.plots[curve] = self.addPlot(row, column, rows, enableMenu=False)
+        plot.setContentsMargins(0, self.fontMetrics().height() + 9, 4, 0 if at_foot else 4)
+        plot.setMouseEnabled(False, False)
+        plot.disableAutoRange()
+        plot.hideButtons()
+        plot.getAxis("left").setWidth(34)
+        for name in ("left", "bottom"):
+            plot.getAxis(name).setStyle(tickFont=font, tickLength=0, maxTickLevel=0, hideOverlappingLabels=False)
+            plot.getAxis(name).setCacheMode(_CACHED)
+        plot.showAxis("bottom", at_foot)
+        plot.getAxis("bottom").setHeight(18 if at_foot else 0)
+
+    def _show_station_plots(self, are_shown: bool) -> None:
+        for curve in STATION_TITLES:
+            if are_shown:
+                self._add_plot(curve)
+            else:
+                self.removeItem(self.plots.pop(curve))
+                del self.curves[curve]
+        self.ranges.clear()
+        self._is_new = Changes()
+        self.restyle(self.theme)
 
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
@@ -91,6 +105,8 @@ class Plots(pg.GraphicsLayoutWidget):
         if not self.isVisible():
             return
         session = self.session
+        if (has_several := len(session.document.scenario.stations) > 1) != ("station" in self.plots):
+            self._show_station_plots(has_several)
         history = session.playback.history
         frame = session.playback.frame
         slot_s = session.document.scenario.video.slot_s
@@ -151,19 +167,23 @@ class Plots(pg.GraphicsLayoutWidget):
 
     def _fit_ranges(self) -> None:
         session = self.session
-        now = curve_values(session.playback.frame.metrics) if session.playback.frame else {}
+        now = frame_curves(session.playback.frame) if session.playback.frame else {}
         top_mbps = session.document.scenario.video.bitrates_mbps[-1]
-        for name, step in _STEPS.items():
+        for name in self.plots:
+            step = _STEPS[name]
             values = np.append(session.playback.history.curves[name][self._in_view], now.get(name, 0))
             values = values[np.isfinite(values)]
             low = np.floor(values.min(initial=0) / step) * step
             high = np.ceil(values.max(initial=step) / step) * step
             if name in _OF_A_TILE:
                 high = max(values.max(initial=0), top_mbps)
+            elif name == "station":
+                low, high = 1, max(len(session.document.scenario.stations), high)
             if (low, high) != self.ranges.get(name):
                 self.ranges[name] = low, high
                 self.plots[name].setYRange(low, high, padding=0.04)
-                ticks = [(value, f"{value:g}".replace("-", "−")) for value in round_values(low, high, 4)]
+                marked = [value for value in round_values(low, high, 4) if name != "station" or value == int(value)]
+                ticks = [(value, f"{value:g}".replace("-", "−")) for value in marked]
                 self.plots[name].getAxis("left").setTicks([ticks])
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

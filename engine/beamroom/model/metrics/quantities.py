@@ -41,6 +41,8 @@ _DERIVED = {
     "headset_mbps": _as_in_a_run(headsets.BY_USER, is_by_user=True),
     "common_sinr_db": Quantity("Common SINR (dB)", "dB", is_by_user=True),
     "private_sinr_db": Quantity("Private SINR (dB)", "dB", is_by_user=True),
+    "station": Quantity("Station", is_by_user=True),
+    "airtime_percent": Quantity("Its airtime (%)", "%", is_by_user=True),
 }
 QUANTITIES = STORED | UNDER_A_STANDARD | _DERIVED
 
@@ -55,3 +57,16 @@ _PLOTTED = (
     "utility",
 )
 CURVE_TITLES = {name: QUANTITIES[name].label for name in _PLOTTED}
+# With several stations, these make one more column.
+STATION_TITLES = {name: QUANTITIES[name].label for name in ("station", "airtime_percent")}
+
+
+def curve_titles(stations: int) -> dict[str, str]:
+    return CURVE_TITLES | STATION_TITLES if stations > 1 else CURVE_TITLES
+
+
+def curve_rows(stations: int) -> list[list[str]]:
+    """The names of the plots in each of the two rows. The first is in both."""
+    lead, *others = CURVE_TITLES
+    rows = [lead, *others[: len(others) // 2]], [lead, *others[len(others) // 2 :]]
+    return [[*row, name] if stations > 1 else row for row, name in zip(rows, STATION_TITLES, strict=True)]
