@@ -7,6 +7,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QMoveEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from beamroom.common.errors import counted
+from beamroom.model.network import Network
 from beamroom.playback.history import curve_values
 from beamroom.scenario.items import Item
 from beamroom.simulation.frames import Frame
@@ -17,6 +19,7 @@ from beamroom_gui.widgets.theme import DARK, STALE_OPACITY, Theme, blend
 
 _BAR_LEFT_PX = 31
 _CHIP_PX = 16
+_STATION_PX = 24  # for the column that names each user's, where there are several
 _COMMON_PALENESS = 0.55
 
 
@@ -60,20 +63,31 @@ class UserTable(QWidget):
     def _users(self) -> int:
         return len(self.session.document.scenario.users)
 
+    @property
+    def _station_rows(self) -> int:
+        """They follow the users', where there are several."""
+        stations = len(self.session.document.scenario.stations)
+        return stations if stations > 1 else 0
+
+    @property
+    def _bar_left_px(self) -> int:
+        return _BAR_LEFT_PX + (_STATION_PX if self._station_rows else 0)
+
     def restyle(self, theme: Theme) -> None:
         self.theme = theme
 
     def redraw(self) -> None:
         session = self.session
         shown = session.playback.frame, session.solving.stale, session.selection.user
-        if self._is_new("all", shown, self._users, self.theme):
-            self.setMinimumHeight(self._header_px + self._row_px * self._users)
+        if self._is_new("all", shown, self._users, self._station_rows, self.theme):
+            self.setMinimumHeight(self._header_px + self._row_px * (self._users + self._station_rows))
             self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         user = int((event.position().y() - self._header_px) // self._row_px)
-        if user < self._users and event.position().y() >= self._header.bottom():
-            self.session.selection.select(Item("users", user))
+        if user < self._users + self._station_rows and event.position().y() >= self._header.bottom():
+            station = user - self._users
+            self.session.selection.select(Item("users", user) if station < 0 else Item("base_station", station))
 
     def moveEvent(self, event: QMoveEvent) -> None:
         self.update()  # it has been scrolled, and the header stays
@@ -95,6 +109,8 @@ class UserTable(QWidget):
             if frame:
                 painter.setOpacity(STALE_OPACITY if self.session.solving.stale else 1)
                 self._paint_figures(painter, rows, columns, frame)
+                if frame.links.network:
+                    self._paint_stations(painter, rows, frame.links.network)
                 painter.setOpacity(1)
             painter.fillRect(self._header, self.theme.panel)
             painter.translate(self._header.topLeft())
@@ -125,7 +141,7 @@ class UserTable(QWidget):
         for title, x in titles.items():
             painter.drawText(QRectF(x, line, columns.width, line), RIGHT, title)
         for y, stream, paleness in ((0, "common", _COMMON_PALENESS), (line, "private", 0.0)):
-            swatch = QRectF(_BAR_LEFT_PX, y + line / 2 - 4, 9, 9)
+            swatch = QRectF(self._bar_left_px, y + line / 2 - 4, 9, 9)
             painter.fillRect(swatch, blend(theme.muted, theme.panel, paleness))
             painter.drawText(QRectF(swatch.right() + 4, y, columns.width, line), LEFT, stream)
 
@@ -136,6 +152,22 @@ class UserTable(QWidget):
             painter.drawRoundedRect(row, 4, 4)
         paint_user_chip(painter, QRectF(6, row.center().y() - _CHIP_PX / 2, _CHIP_PX, _CHIP_PX), user, self.theme)
 
+    def _paint_stations(self, painter: QPainter, rows: dict[int, QRectF], network: Network) -> None:
+        """Name each user's station, and under the users, say what each station has."""
+        theme = self.theme
+        for user, row in rows.items():
+            painter.setPen(theme.station(network.user_station[user]))
+            painter.drawText(row.adjusted(_BAR_LEFT_PX - 3, 0, 0, 0), LEFT, f"S{network.user_station[user] + 1}")
+        for station, load in enumerate(network.loads.tolist()):
+            row = self.row_of(self._users + station).adjusted(6, 0, -6, 0)
+            painter.setPen(theme.station(station))
+            painter.drawText(row, LEFT, f"Station {station + 1}")
+            painter.setPen(theme.muted)
+            words = (
+                f"channel {network.channel[station]}, {counted(load, 'user')}, airtime {network.airtime[station]:.0%}"
+            )
+            painter.drawText(row, RIGHT, words)
+
     def _paint_figures(self, painter: QPainter, rows: dict[int, QRectF], columns: _Columns, frame: Frame) -> None:
         theme = self.theme
         metrics = frame.metrics
@@ -143,11 +175,16 @@ class UserTable(QWidget):
         common_db = np.asarray(values["common_sinr_db"])
         private_db = np.asarray(values["private_sinr_db"])
         for user, row in rows.items():
+            if frame.links.network and frame.links.network.in_handover[user]:
+                painter.setPen(theme.warning)
+                painter.drawText(row.adjusted(self._bar_left_px, 0, 0, 0), LEFT, "In a handover")
+                continue
             if not metrics.served[user]:
                 painter.setPen(theme.danger)
-                painter.drawText(row.adjusted(_BAR_LEFT_PX, 0, 0, 0), LEFT, "In outage")
+                painter.drawText(row.adjusted(self._bar_left_px, 0, 0, 0), LEFT, "In outage")
                 continue
-            track = QRectF(_BAR_LEFT_PX, row.top() + 4.5, max(columns.headset - _BAR_LEFT_PX + 4, 0), row.height() - 9)
+            left = self._bar_left_px
+            track = QRectF(left, row.top() + 4.5, max(columns.headset - left + 4, 0), row.height() - 9)
             self._paint_bar(painter, track, frame, user)
             for x, text, colour in (
                 (columns.tile, f"{metrics.bitrate_mbps[user]:.1f}", theme.muted),
