@@ -26,6 +26,7 @@ _BENCHMARKS = {
     "snapshots": "snapshots:snapshots",
     "commands": "whole_commands:features",
     "planning": "whole_commands:planning",
+    "stations": "stations:stations",
     "rooms": "rooms:rooms",
     "limits": "limits:refusals",
 }
