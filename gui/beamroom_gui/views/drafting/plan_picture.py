@@ -1,19 +1,18 @@
 """Reading a picture of a plan as ink alone, so that the room shows through its paper."""
 
-import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 from PySide6.QtGui import QImage
 
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import reason
+from beamroom.common.pictures import read_picture
 from beamroom.scenario.backdrop import Backdrop
 from beamroom.scenario.parts import across
 
-FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "TIFF")
 _LONGEST_PX = 4096
 _SMALLEST_COPY_PX = 256
 _PDF_MARK, _PDF_MARK_WITHIN = b"%PDF-", 1024
@@ -59,32 +58,6 @@ def _pdf_page(path: Path, page: int) -> tuple[Image.Image, int]:
         ) from None
 
 
-def _grey(image: Image.Image) -> Image.Image:
-    if image.mode.startswith(("I", "F")):  # with more than 8 bits, which Pillow would clip
-        levels = np.asarray(image)
-        return Image.fromarray((levels / (max(levels.max(), 1) / 255)).clip(0, 255).astype(np.uint8))
-    if not image.has_transparency_data:
-        return image.convert("L")
-    grey, opacity = image.convert("RGBA").convert("LA").split()
-    return Image.composite(grey, Image.new("L", image.size, "white"), opacity)
-
-
-def _bitmap(path: Path) -> Image.Image:
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image = Image.open(path, formats=FORMATS)
-        with image:
-            image.draft("L", (_LONGEST_PX, _LONGEST_PX))
-            ImageOps.exif_transpose(image, in_place=True)
-            return _grey(image)
-    except UnidentifiedImageError:
-        raise InputError("this is not a PNG, JPEG or PDF file") from None
-    except Image.DecompressionBombError:
-        raise InputError("the picture is too large; save it at a lower resolution") from None
-    except OSError, SyntaxError, ValueError:
-        raise InputError("the picture is damaged or cut short") from None
-
-
 def _ink(grey: Image.Image) -> Image.Image:
     """How far each pixel is from the commonest shade, which is the paper's, be that white or dark."""
     counts = np.array(grey.histogram())
@@ -102,7 +75,10 @@ def read_plan_picture(path: Path, page: int = 1) -> PlanPicture:
                 is_pdf = _PDF_MARK in file.read(_PDF_MARK_WITHIN)
         except OSError as error:
             raise InputError(f"cannot read: {reason(error)}") from None
-        grey, pages = _pdf_page(path, page) if is_pdf else (_bitmap(path), 1)
+        if is_pdf:
+            grey, pages = _pdf_page(path, page)
+        else:
+            grey, pages = read_picture(path, "L", (_LONGEST_PX, _LONGEST_PX), "PNG, JPEG or PDF"), 1
         grey.thumbnail((_LONGEST_PX, _LONGEST_PX))
         inks = [_ink(grey) if pages == 1 or np.ptp(grey.getextrema()) > 2 * _GRAIN else grey.point(lambda _: 0)]
     while min(inks[-1].size) > _SMALLEST_COPY_PX:
