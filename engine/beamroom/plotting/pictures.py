@@ -12,13 +12,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from beamroom.common import progress
-from beamroom.common.files import replacing
-from beamroom.common.outputs import PICTURE, mark, save_figure
+from beamroom.common.outputs import PICTURE, save_figure
 from beamroom.io.result_file import ResultFile
 from beamroom.model.objectives import UTILITY
 from beamroom.playback.history import curve_values, station_curves
 from beamroom.plotting import views
+from beamroom.plotting.animation import save_gif
 from beamroom.plotting.camera import Camera
 from beamroom.plotting.figures import COLUMN_MM, MM_PER_INCH, styled
 from beamroom.plotting.looks import INK, MUTED
@@ -31,9 +30,6 @@ from beamroom.simulation.scene import StoredScene
 _MOST_POINTS = 4000  # of a curve; a longer run is drawn from every so many slots
 _GAP_POINTS = 20  # a curve is broken where more points than this are missing
 _MOST_USERS_IN_LEGEND = 12
-_SHORTEST_FRAME_MS = 20
-_LONGEST_FRAME_MS = 1000
-_GIF_COLOURS = 255
 
 
 class _Box(NamedTuple):
@@ -193,31 +189,17 @@ def _images(picture: Picture, rows: range) -> Iterator[Image.Image]:
     canvas = FigureCanvasAgg(picture.figure)
     canvas.draw()
     background = canvas.copy_from_bbox(picture.figure.bbox)
-    for number, frame in enumerate(picture.result.frames(rows)):
-        progress.report(progress.Progress(number / len(rows), f"Drawing frame {number + 1} of {len(rows)}"))
+    for frame in picture.result.frames(rows):
         canvas.restore_region(background)
         for artist in sorted(picture.show(frame), key=Artist.get_zorder):
             picture.figure.draw_artist(artist)
             artist.remove()
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-        yield image.quantize(_GIF_COLOURS, Image.Quantize.FASTOCTREE)
+        yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 def save_animation(result: ResultFile, view: str, tile_mode: str, out: Path, width_px: int, rows: range) -> None:
     """Write a GIF file of these rows, in which a frame lasts as long as its slots."""
-    lasting_ms = 1e3 * result.shown.scene.video.slot_s * rows.step
-    with styled(sans=True), replacing(out) as scratch:
+    with styled(sans=True):
         picture = Picture(result, view, tile_mode)
         picture.figure.set_dpi(width_px / _LAYOUTS[view].width_in)
-        images = _images(picture, rows)
-        first = next(images)
-        first.save(
-            scratch,
-            "GIF",
-            save_all=True,
-            append_images=images,
-            duration=min(max(lasting_ms, _SHORTEST_FRAME_MS), _LONGEST_FRAME_MS),
-            loop=0,
-            optimize=False,
-            comment=mark(PICTURE),
-        )
+        save_gif(_images(picture, rows), len(rows), result.shown.scene.video.slot_s * rows.step, out)
