@@ -85,6 +85,8 @@ def evidence_for(frame: Frame, user: int, shortfall: Shortfall, cause: Cause) ->
             return f"with a bandwidth of {problem.bandwidth_hz / 1e6:g} MHz and {window}, {need}"
         case Cause.POWER:
             power = "their share of the power" if users > 1 else "the power"
+            if problem.standard:
+                power = "the power that is allowed"
             words = f"{power} gives an SNR of {shortfall.fair_snr_db:.0f} dB, and {need}"
             if isinstance(scene, StoredScene):
                 return words

@@ -16,16 +16,15 @@ from beamroom.channels.links import Links, decibels, power_sum_db, quantisation_
 from beamroom.channels.physical.people import head_clearance
 from beamroom.link_budget.band import mean_gain_db, squint_db
 from beamroom.link_budget.frame_channels import channels_of
+from beamroom.link_budget.rate_curve import WEAKEST_DB, RateCurve, shannon_rate
 from beamroom.link_budget.serving import Serving, serving
 from beamroom.model.problem import Problem
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene
 
-_DENSEST_RATE = 10.0  # bit/s/Hz, as 1024-QAM: a need beyond this calls for more band or time, and not more power
 _DOUBLING_DB = 10 * math.log10(2)
 _NEAR_CAP = 0.7  # bit/s/Hz: a headset this near to the cap is held by it
 _LEAST_AIRTIME = 1e-9
-_WEAKEST_DB = -300.0  # so that a ratio of rates is finite where there is no path
 
 
 class Cause(Enum):
@@ -76,10 +75,6 @@ class Shortfall:
         return sorted(self.factors, key=self.factors.__getitem__, reverse=True)
 
 
-def _rate(snr_db: float) -> float:
-    return math.log1p(10 ** (max(snr_db, _WEAKEST_DB) / 10)) / math.log(2)
-
-
 def route_by_panel(frame: Frame, links: Links, user: int, panel: int) -> Route:
     """The way by one panel. The head's part in its losses is taken at the panel's centre."""
     passing = 1.0
@@ -114,7 +109,7 @@ def _step_amplitudes(frame: Frame, truth: Problem) -> np.ndarray:
 
 def _steady_gain_db(gains_db: np.ndarray, budget_db: float) -> float:
     """The flat gain that carries the same rate as these gains (B,) of the sub-bands."""
-    rate = np.mean([_rate(gain_db + budget_db) for gain_db in gains_db])
+    rate = np.mean([shannon_rate(gain_db + budget_db) for gain_db in gains_db])
     return 10 * math.log10(math.expm1(rate * math.log(2))) - budget_db
 
 
@@ -155,7 +150,8 @@ def _channel_losses(
 
 def _carried_rate(frame: Frame, problem: Problem, user: int) -> float:
     """What both streams carry for the user's tiles, before rounding down to the ladder."""
-    return float(frame.metrics.supply_mbps[user] / problem.mbps_per_bit * (1 - problem.rate_margin))
+    kept = 1 if problem.standard else 1 - problem.rate_margin  # a standard's MCS has the margin in it
+    return float(frame.metrics.supply_mbps[user] / problem.mbps_per_bit * kept)
 
 
 def _decoded_rate(frame: Frame, user: int) -> float:
@@ -173,19 +169,19 @@ def _decoded_rate(frame: Frame, user: int) -> float:
 
 
 def _cap_binds(frame: Frame, problem: Problem, user: int, needed_rate: float) -> bool:
-    if not problem.rate_cap:
+    if not problem.rate_cap or problem.standard:  # under which it only shortens the table of rates
         return False
     if not frame.metrics.served[user]:
         return needed_rate > problem.rate_cap
     return _decoded_rate(frame, user) > problem.rate_cap - _NEAR_CAP
 
 
-def _for_served(factors: dict[Cause, float], fair_db: float) -> dict[Cause, float]:
+def _for_served(factors: dict[Cause, float], fair_db: float, rate: RateCurve) -> dict[Cause, float]:
     """Power and bandwidth count for a doubling at most, or a top rung far out of reach would hide all else."""
-    fair = _rate(fair_db)
+    fair = rate(fair_db)
     return factors | {
-        Cause.POWER: min(factors[Cause.POWER], _rate(fair_db + _DOUBLING_DB) / fair),
-        Cause.BANDWIDTH: min(factors[Cause.BANDWIDTH], 2 * _rate(fair_db - _DOUBLING_DB) / fair),
+        Cause.POWER: min(factors[Cause.POWER], rate(fair_db + _DOUBLING_DB) / fair),
+        Cause.BANDWIDTH: min(factors[Cause.BANDWIDTH], 2 * rate(fair_db - _DOUBLING_DB) / fair),
     }
 
 
@@ -211,23 +207,26 @@ def shortfall_of(frame: Frame, user: int) -> Shortfall:
     capped = _cap_binds(frame, problem, user, needed)
     cap = problem.rate_cap if capped else math.inf
 
-    fair_budget_db = 10 * math.log10(station.power_w / users * antennas / problem.noise_w)
+    rate = RateCurve(problem)
+    # A standard's users mostly take turns, and each then has all that its limit on EIRP allows.
+    at_once, most_w = (1, problem.standard.eirp_w) if problem.standard else (users, math.inf)
+    fair_budget_db = 10 * math.log10(min(station.power_w / at_once * antennas, most_w) / problem.noise_w)
     gain_db, losses_db, most_blocked = _channel_losses(frame, truth, links, user, fair_budget_db)
     fair_db = gain_db + fair_budget_db
-    alone_db = fair_db + 10 * math.log10(users)
-    fair = min(_rate(fair_db), cap)
-    factors = {cause: min(_rate(fair_db + loss), cap) / fair for cause, loss in losses_db.items()}
+    alone_db = fair_db + 10 * math.log10(at_once)
+    fair = min(rate(fair_db), cap)
+    factors = {cause: min(rate(fair_db + loss), cap) / fair for cause, loss in losses_db.items()}
 
-    clear = _rate(fair_db + sum(losses_db.values()))
-    factors[Cause.POWER] = min(needed, _DENSEST_RATE, cap) / clear
-    factors[Cause.BANDWIDTH] = needed / max(clear, _DENSEST_RATE)
+    clear = rate(fair_db + sum(losses_db.values()))
+    factors[Cause.POWER] = min(needed, rate.densest, cap) / clear
+    factors[Cause.BANDWIDTH] = needed / max(clear, rate.densest)
 
     interference_db = 10 * math.log10(1 + station.interference)
-    jammed = min(_rate(fair_db - interference_db), cap)
+    jammed = min(rate(fair_db - interference_db), cap)
     if station.interference:
         factors[Cause.INTERFERENCE] = fair / jammed
     margin_db = interference_db + 10 * math.log10(np.broadcast_to(problem.noise_margin, problem.users)[user])
-    uncapped = _rate(fair_db - margin_db) * (1 - problem.rate_margin)
+    uncapped = rate(fair_db - margin_db) * (1 - problem.rate_margin)
     planned = min(uncapped, cap)
     factors[Cause.CSI_ERROR] = jammed / planned
     if capped:
@@ -239,11 +238,11 @@ def shortfall_of(frame: Frame, user: int) -> Shortfall:
 
     the_rest = Cause.SHARING if users > 1 else Cause.SOLVER
     if served:
-        factors[the_rest] = planned / max(_carried_rate(frame, problem, user) / window, _rate(_WEAKEST_DB))
-        factors = _for_served(factors, fair_db)
+        factors[the_rest] = planned / max(_carried_rate(frame, problem, user) / window, rate(WEAKEST_DB))
+        factors = _for_served(factors, fair_db, rate)
     else:
         # One who would be served alone was crowded out, by at least as much as the users outnumber the antennas.
-        crowding = users / antennas if users > 1 and _rate(alone_db - margin_db) * contended >= needed else 0
+        crowding = users / antennas if users > 1 and rate(alone_db - margin_db) * contended >= needed else 0
         factors[the_rest] = max(planned / needed, crowding)
         factors = _for_outage(factors)
     return Shortfall(factors, losses_db, float(needed), fair_db, most_blocked, problem, station)
