@@ -43,8 +43,8 @@ class Network:
         """(K,) whose each turn is, from who takes part in it (K, N)."""
         return self.user_station[takes_part.argmax(1)]
 
-    @property
-    def budget_offset_db(self) -> np.ndarray:
+    def budget_offset_db(self, eirp_w: float = np.inf) -> np.ndarray:
         """(N,) each user's own station's power times antennas, against the greatest of each, less the interference."""
-        budget = self.power_w * self.antennas / (self.power_w.max() * self.antennas.max())
+        budget = np.minimum(self.power_w * self.antennas, eirp_w)
+        budget /= min(self.power_w.max() * self.antennas.max(), eirp_w)
         return 10 * np.log10(budget[self.user_station] / (1 + self.interference))

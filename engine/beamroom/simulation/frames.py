@@ -18,7 +18,7 @@ from beamroom.numeric.warm_up import warm_up
 from beamroom.scenario.overlap import refuse_overlap
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.forecasting import poses_with_forecast, start_predicting
-from beamroom.simulation.radios import radio_notes
+from beamroom.simulation.radios import radio_notes, standard_of
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
@@ -50,7 +50,8 @@ class Frame:
     @property
     def snr_db(self) -> np.ndarray:
         """(N,) each user's SNR with all their station's power and antennas, adding the paths' powers."""
-        offset_db = self.links.network.budget_offset_db if self.links.network else 0
+        network, standard = self.links.network, standard_of(self.scene)
+        offset_db = network.budget_offset_db(standard.eirp_w if standard else np.inf) if network else 0
         return self.links.total_db + self.scene.model.budget_db(self.slot) + offset_db
 
     @cached_property
