@@ -9,7 +9,7 @@ from beamroom.link_budget.explanation import CUT_OFF_DB, evidence_for
 from beamroom.link_budget.serving import station_of
 from beamroom.link_budget.shading import Shading
 from beamroom.link_budget.shortfall import Cause, Shortfall, shortfall_of
-from beamroom.model.glitches import Symptom
+from beamroom.model.glitches import Symptom, is_under
 from beamroom.scenario.items import Item
 from beamroom.scenario.parts import Part, wall_part
 from beamroom.scenario.solids import solids_of
@@ -22,7 +22,7 @@ _DEEP_SHADOW_DB = 40.0  # a route that loses more is gone, and its figure's chan
 _NOTICEABLE_GAIN = 1.25  # on the bitrate, without a shadow; about 3 dB
 _DECISIVE_GAIN = 1.5  # for a shadow to be why somebody is not served
 _BLOCKED = (Cause.BLOCKAGE, Cause.OWN_HEAD)
-_ROUNDING = 1e-6
+_LEAST_MBPS = 1e-6  # stands for 0 in a division
 
 
 class Kind(StrEnum):
@@ -68,15 +68,14 @@ def _plain(kind: Kind, clause: str) -> GlitchCause:
 def _building(scene: Scene, shading: Shading) -> GlitchCause:
     loss = shading.building
     path = "the direct path" if loss.panel is None else "the path by the IRS"
-    evidence = (
-        f"It cuts off {path}." if loss.route_db >= CUT_OFF_DB else f"It takes {loss.route_db:.0f} dB from {path}."
-    )
+    does = f"cuts off {path}." if loss.route_db >= CUT_OFF_DB else f"takes {loss.route_db:.0f} dB from {path}."
     if (solid := shading.solid()) is None:
-        return GlitchCause(Kind.WALL, "a corner of the room's walls", evidence)
+        return GlitchCause(Kind.WALL, "a wall (a corner of the room)", f"The corner {does}")
     if (piece := solids_of(scene.scenario).piece(solid)) is None:
-        return GlitchCause(Kind.OBSTACLE, f"obstacle {solid + 1}", evidence, Item("obstacles", solid))
+        obstacle = Item("obstacles", solid)
+        return GlitchCause(Kind.OBSTACLE, obstacle.name.lower(), f"{obstacle.name} {does}", obstacle)
     wall = wall_part(scene.scenario.geometry, piece.wall)
-    return GlitchCause(Kind.WALL, f"a wall ({wall.name.lower()})", evidence, wall)
+    return GlitchCause(Kind.WALL, f"a wall ({wall.name.lower()})", f"{wall.name} {does}", wall)
 
 
 def _bodies(shading: Shading) -> GlitchCause:
@@ -111,7 +110,7 @@ def _deciding(frame: Frame, user: int, shortfall: Shortfall) -> Cause:
     factors, greatest = shortfall.factors, shortfall.causes[0]
     weakening = next(cause for cause in shortfall.causes if cause in (*_BLOCKED, Cause.INTERFERENCE))
     if frame.metrics.served[user]:
-        needed = (viewing_of(frame).headset_target_mbps or 0) / max(frame.metrics.supply_mbps[user], _ROUNDING)
+        needed = (viewing_of(frame).headset_target_mbps or 0) / max(frame.metrics.supply_mbps[user], _LEAST_MBPS)
     else:
         is_out_of_reach = any(factors.get(each, 0) > 1 for each in (Cause.BANDWIDTH, Cause.RATE_CAP))
         needed = math.inf if is_out_of_reach else _DECISIVE_GAIN
@@ -156,7 +155,7 @@ def glitch_cause(frame: Frame, user: int, began: int | None = None) -> GlitchCau
         return _plain(Kind.CSI, "the channel is worse than its estimate, and tiles miss their window")
     tiles = int(frame.requests[user].sum())
     most_mbps = tiles * frame.scene.video.bitrates_mbps[-1]
-    if symptom is Symptom.UNDER_TARGET and most_mbps < (viewing_of(frame).headset_target_mbps or 0) * (1 - _ROUNDING):
+    if symptom is Symptom.UNDER_TARGET and is_under(most_mbps, viewing_of(frame).headset_target_mbps):
         return _plain(Kind.LADDER, f"at the top bitrate, {counted(tiles, 'tile')} would give only {most_mbps:g} Mbps")
     return _of_the_link(frame, user, began)
 

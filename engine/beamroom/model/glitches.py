@@ -34,6 +34,11 @@ class Viewing(NamedTuple):
     is_excerpt: bool = False  # whether the run is cut from longer play, as an experiment's replicates are
 
 
+def is_under(mbps: np.ndarray | float, target_mbps: float | None) -> np.ndarray:
+    """Whether a bitrate misses the target by more than rounding."""
+    return np.less(mbps, (target_mbps or 0) * (1 - TOLERANCE))
+
+
 def symptoms_of(
     requests: np.ndarray, planned_mbps: np.ndarray, served: np.ndarray, headset_mbps: np.ndarray, viewing: Viewing
 ) -> np.ndarray:
@@ -41,7 +46,7 @@ def symptoms_of(
     planned_mbps = planned_mbps * requests
     is_late = headset_mbps < planned_mbps.sum(1) * (1 - TOLERANCE)
     symptoms = np.zeros(len(requests), np.uint8)
-    symptoms[headset_mbps < (viewing.headset_target_mbps or 0) * (1 - TOLERANCE)] = Symptom.UNDER_TARGET
+    symptoms[is_under(headset_mbps, viewing.headset_target_mbps)] = Symptom.UNDER_TARGET
     symptoms[np.broadcast_to(viewing.missed_view, len(requests)) >= NOTICED_MISSED_VIEW] = Symptom.MISSED_VIEW
     symptoms[is_late | (requests & (planned_mbps == 0)).any(1)] = Symptom.LOST_TILES
     symptoms[~served] = Symptom.UNSERVED

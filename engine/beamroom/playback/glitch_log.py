@@ -1,8 +1,10 @@
 """What each user noticed in the slots that have been solved, of one scene with one set of settings."""
 
+from copy import copy
+
 import numpy as np
 
-from beamroom.model.glitches import Glitch, GlitchFigures, runs_of
+from beamroom.model.glitches import Glitch, GlitchFigures, Symptom, is_under, runs_of
 from beamroom.model.metrics.gathering import MeanOverUsers
 from beamroom.model.metrics.percentiles import FIFTH, Quantile
 from beamroom.simulation.frames import Frame
@@ -32,6 +34,13 @@ class GlitchLog:
             self.count += 1
             self.mean_mbps.add(frame.metrics.headset_mbps)
             self.fifth_mbps.add(frame.metrics.headset_mbps)
+
+    def with_target(self, target_mbps: float | None, headset_mbps: np.ndarray) -> GlitchLog:
+        """The same slots against another target, from their bitrates (T, N). This log is then finished with."""
+        log = copy(self)
+        is_graver = self.symptoms > Symptom.UNDER_TARGET
+        log.symptoms = self.symptoms * is_graver + (is_under(headset_mbps.T, target_mbps) & self.seen & ~is_graver)
+        return log
 
     @property
     def stretch(self) -> range:

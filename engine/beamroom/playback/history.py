@@ -1,6 +1,7 @@
 """What has been played so far: curves for the plots, and the recent frames. Both are bounded."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from beamroom.model.evaluate import Metrics, headset_mbps
 from beamroom.model.metrics.quantities import CURVE_TITLES, QUANTITIES, STATION_TITLES
 from beamroom.playback.glitch_log import GlitchLog
 from beamroom.simulation.frames import Frame
-from beamroom.simulation.scene import AnyScene, StoredScene
+from beamroom.simulation.scene import AnyScene, Scene, StoredScene
 from beamroom.solvers.settings import Settings
 from beamroom.video.tiles import requested_tiles
 
@@ -85,6 +86,14 @@ def _timeline_of(scene: AnyScene) -> tuple[object, float]:
     return scene.model if isinstance(scene, StoredScene) else scene.recording, scene.video.slot_s
 
 
+def _differ_in_target_alone(before: AnyScene, after: AnyScene) -> bool:
+    """The headset target only judges a slot, and changes none of its numbers."""
+    if not (isinstance(before, Scene) and isinstance(after, Scene)):
+        return False
+    video = before.video.model_copy(update={"headset_target_mbps": after.video.headset_target_mbps})
+    return replace(before, scenario=before.scenario.model_copy(update={"video": video})) == after
+
+
 class History:
     """The curves and recent frames. After an edit a slot's numbers stay, as stale, until it is played again."""
 
@@ -132,9 +141,14 @@ class History:
         if (scene, settings) == (self.scene, self.settings):
             return
         before = self.scene
+        keeps_numbers = settings == self.settings and _differ_in_target_alone(before, scene)
         self.scene = scene
         self.settings = settings
         self.revision += 1
+        if keeps_numbers:
+            self.frames = {number: replace(frame, scene=scene) for number, frame in self.frames.items()}
+            self.glitches = self.glitches.with_target(scene.video.headset_target_mbps, self.curves["headset_mbps"])
+            return
         if _timeline_of(scene) != _timeline_of(before):
             self._clear()
             return

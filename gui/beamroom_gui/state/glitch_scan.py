@@ -8,21 +8,24 @@ from PySide6.QtCore import QObject, Signal
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
+from beamroom.common.jobs import usable_cores
+from beamroom.common.threads import in_order
 from beamroom.playback.glitch_log import GlitchLog
 from beamroom.playback.request import Request
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import AnyScene
-from beamroom.solvers.settings import Settings
+from beamroom.solvers.settings import Settings, solver_of
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
 from beamroom_gui.worker import Policy, Worker
 
 _NEARBY_SLOTS = 30  # on either side of the one on show
 _BATCH_S = 0.25  # each batch redraws the window
+_SPARED_CORES = 2  # for the window and its solver
 _MOST_SKIPPED = 0.05  # of its slots, before playback needs all the machine
 
 
-def _in_order(slots: int, now: int, is_whole: bool) -> np.ndarray:
+def _nearest_first(slots: int, now: int, is_whole: bool) -> np.ndarray:
     """The nearby slots, then those ahead, and then those behind. What is known stays in one piece."""
     ahead = np.arange(slots) - now
     is_far = np.abs(ahead) > _NEARBY_SLOTS
@@ -34,11 +37,12 @@ def _scan(scene: AnyScene, settings: Settings, slots: np.ndarray, log: GlitchLog
     """Report the frames in batches, and return the last."""
     batch: list[Frame] = []
     reported_at = time.perf_counter()
-    for slot in slots.tolist():
+    requests = (Request(scene, slot, settings) for slot in slots.tolist() if not log.seen[slot])
+    threads = max(usable_cores() - _SPARED_CORES, 1) if solver_of(settings).yields_rounds else 1
+    for frame in in_order(Request.answer, requests, threads):
         progress.checkpoint()
-        if not log.seen[slot]:  # playback may have got there first
-            batch.append(Request(scene, slot, settings).answer())
-        if batch and time.perf_counter() - reported_at >= _BATCH_S:
+        batch.append(frame)
+        if time.perf_counter() - reported_at >= _BATCH_S:
             progress.report(batch)
             batch, reported_at = [], time.perf_counter()
     return batch
@@ -60,7 +64,7 @@ class GlitchScan(QObject):
         self.worker.returned.connect(self._receive)
         self.worker.failed.connect(self._give_up)
         session.document.gesture_starting.connect(self._rest)
-        session.document.opened.connect(self.stop)
+        session.document.opened.connect(self._forget)
 
     @property
     def log(self) -> GlitchLog | None:
@@ -96,9 +100,8 @@ class GlitchScan(QObject):
 
     def stop(self) -> None:
         playback = self._session.playback
-        self._is_whole = False
         self._declined = playback.history.glitches, playback.slot
-        self._rest()
+        self._forget()
         self.changed.emit()
 
     def keep_up(self, is_shown: bool) -> None:
@@ -116,9 +119,13 @@ class GlitchScan(QObject):
         if log is None or not (is_wanted and is_free):
             self._rest()
         elif self._is_new("work", log, self._is_whole, None if playback.playing else playback.slot):
-            slots = _in_order(playback.slots, playback.slot, self._is_whole)
+            slots = _nearest_first(playback.slots, playback.slot, self._is_whole)
             history = playback.history
             self.worker.submit(partial(_scan, history.scene, history.settings, slots, log))
+
+    def _forget(self) -> None:
+        self._is_whole = False
+        self._rest()
 
     def _rest(self) -> None:
         self._is_new.forget("work")

@@ -84,7 +84,8 @@ class GlitchStudy(QObject):
                 self.worker.submit(partial(_study, frame, self.user, began))
 
     def _follow(self, selection: Selection) -> None:
-        cause = self._found.cause if self._found else None
+        found = self._found
+        cause = found.cause if found and found.frame.slot == self._session.playback.slot else None
         is_blocker = cause is not None and cause.blocker == selection.subject
         if selection.user is not None and not is_blocker:
             self._user = selection.user

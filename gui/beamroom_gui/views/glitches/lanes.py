@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 from beamroom.model.glitches import Glitch, Symptom, seconds
 from beamroom.model.metrics.percentiles import fifth_of
 from beamroom.playback.glitch_log import GlitchLog
+from beamroom_gui.state.glitch_scan import GlitchScan
 from beamroom_gui.state.glitch_study import GlitchStudy
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.glitches.span import Span
@@ -38,13 +39,14 @@ def symptom_colours(theme: Theme) -> dict[Symptom, QColor]:
 class Lanes(QAbstractScrollArea):
     """From the top: the ruler, everybody's glitches in one lane if theirs do not all fit, and then the users."""
 
-    def __init__(self, session: Session, study: GlitchStudy) -> None:
+    def __init__(self, session: Session, scan: GlitchScan, study: GlitchStudy) -> None:
         super().__init__()
         self._session = session
+        self._scan = scan
         self._study = study
         self.theme = DARK
         self.span = Span()
-        self._log: GlitchLog | None = None
+        self._shown: GlitchLog | None = None
         self._figures: dict[int, tuple[str, str]] = {}  # by user, as they are needed
         self._anybody = np.zeros(0, np.uint8)
         self.setFont(smaller(self.font()))
@@ -56,7 +58,7 @@ class Lanes(QAbstractScrollArea):
 
     def show_log(self, log: GlitchLog | None) -> None:
         """Take the log as it is now. The marks are drawn from it directly, and the figures from this moment."""
-        self._log = log
+        self._shown = log
         self._figures = {}
         self._anybody = log.symptoms.max(0) if log else np.zeros(0, np.uint8)
         self._fit_scroll_bar()
@@ -65,6 +67,18 @@ class Lanes(QAbstractScrollArea):
     def scroll_to(self, user: int) -> None:
         bar = self.verticalScrollBar()
         bar.setValue(min(max(bar.value(), user - bar.pageStep() + 1), user))
+
+    def zoom(self, factor: float) -> None:
+        """About the slot on show."""
+        slot = self._session.playback.slot
+        self.span.follow(slot)
+        self.span.zoom(factor, self.span.fraction_of(slot))
+        self.viewport().update()
+
+    @property
+    def _log(self) -> GlitchLog | None:
+        """Qt may paint between an edit and the next redraw."""
+        return self._shown if self._shown is self._scan.log else None
 
     @property
     def _users(self) -> int:
@@ -164,7 +178,7 @@ class Lanes(QAbstractScrollArea):
 
     def _figures_of(self, user: int) -> tuple[str, str]:
         log, history = self._log, self._session.playback.history
-        if user not in self._figures and log is history.glitches and log.count:
+        if user not in self._figures and log and log.count:
             rate = log.figures(log.stretch, history.scene.video.slot_s, slice(user, user + 1)).glitches_per_minute
             mbps = history.curves["headset_mbps"][log.seen, user]
             is_timed = self._session.document.has_room

@@ -1,14 +1,16 @@
 """The Glitches tab: the lanes, their figures, and the cause of the glitch on show."""
 
 import time
+from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from beamroom.link_budget.glitch_causes import symptom_words
 from beamroom.model.glitches import Symptom, resolution_note, seconds
 from beamroom.playback.glitch_log import GlitchLog
+from beamroom.scenario import edited
 from beamroom.simulation.viewing import frame_symptoms
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.glitch_scan import GlitchScan
@@ -20,7 +22,10 @@ from beamroom_gui.widgets.theme import DARK, Theme
 
 _FIGURES_EVERY_S = 0.5  # a crowd's take some milliseconds
 _CHANNELS_LOST = "The channel model has changed since this result was made, so the cause is not known."
-_TARGET_TIP = "A player who gets less than the headset target has a glitch. It is among the Video settings."
+_TARGET_TIP = "The headset target: a player who gets less has a glitch."
+_NO_TARGET = "Set a target above, to count a low bitrate as a glitch too."
+_MOST_TYPED_MBPS = 1e9
+_ZOOM = 3
 
 
 class GlitchPanel(QWidget):
@@ -34,7 +39,7 @@ class GlitchPanel(QWidget):
         self._counted_at = 0.0
         self._later = QTimer(self, singleShot=True, interval=round(1e3 * _FIGURES_EVERY_S))
         self._later.timeout.connect(self.redraw)
-        self.lanes = Lanes(session, study)
+        self.lanes = Lanes(session, scan, study)
         self.headline = shrinkable(label(style="heading", wrap=True))
         self.evidence = shrinkable(label(wrap=True))
         self.coverage, self.figures, self.resolution = Line(), Line(), Line(RIGHT)
@@ -42,23 +47,31 @@ class GlitchPanel(QWidget):
         for line in (self.coverage, self.figures, self.resolution, *self._legend.values()):
             line.setFont(smaller(self.font()))
         self._scan_action = actions["scan"]
-        self.target = button("", lambda: session.selection.select("video"))
+        self.target = QDoubleSpinBox(suffix=" Mbps", decimals=1, maximum=_MOST_TYPED_MBPS, singleStep=10)
+        self.target.setSpecialValueText("none")
+        self.target.setKeyboardTracking(False)
+        self.target.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.target.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 12)
+        self.target.setAccessibleName("Headset target")
+        self.target.valueChanged.connect(self._set_target)
         self.target.setToolTip(_TARGET_TIP)
         self.blocker = button("", self._select_blocker)
         self._lay_out([tool_button(actions[name], framed=True) for name in ("scan", "previous_glitch", "next_glitch")])
 
     def _lay_out(self, buttons: list[QWidget]) -> None:
         words = QFrame()
-        words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 36)
+        words.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 38)
         left = QVBoxLayout(words)
         left.setContentsMargins(0, 0, 0, 0)
         left.setSpacing(3)
-        left.addLayout(row(*buttons, None, self.target))
+        left.addLayout(row(*buttons, None, label("Target", "muted"), self.target))
         left.addWidget(self.headline)
         left.addWidget(self.evidence)
         left.addLayout(row(self.blocker, None))
         left.addStretch()
-        left.addWidget(self.coverage)
+        left.addLayout(
+            row(self.coverage, self._zoom_button("−", "out", _ZOOM), self._zoom_button("+", "in", 1 / _ZOOM))
+        )
         right = QVBoxLayout()
         right.setSpacing(0)
         right.addWidget(self.figures)
@@ -69,6 +82,16 @@ class GlitchPanel(QWidget):
         both.setSpacing(14)
         both.addWidget(words)
         both.addLayout(right, 1)
+
+    def _zoom_button(self, sign: str, way: str, factor: float) -> QToolButton:
+        zoom = QToolButton(text=sign)
+        zoom.setToolTip(f"Zoom {way}")
+        zoom.clicked.connect(partial(self.lanes.zoom, factor))
+        return zoom
+
+    def _set_target(self, mbps: float) -> None:
+        changes = {"video.headset_target_mbps": mbps or None}
+        self._session.document.edit("Change the headset target", partial(edited, changes=changes), repeats=True)
 
     def keep_up(self) -> None:
         self._scan.keep_up(self.isVisible())
@@ -102,7 +125,9 @@ class GlitchPanel(QWidget):
         if self._is_new("user", self._study.user, self._study.finding):
             self.lanes.scroll_to(self._study.user)
         self._scan_action.setIconText("Stop" if self._scan.is_running else "Scan")
-        self.target.setText(f"Target {video.headset_target_mbps:g} Mbps" if video.headset_target_mbps else "No target")
+        if self._is_new("target", video.headset_target_mbps):
+            with QSignalBlocker(self.target):
+                self.target.setValue(video.headset_target_mbps or 0)
         self.target.setEnabled(self._session.document.has_room)
         self.coverage.show_text(self._coverage_words(log), self.theme.muted)
         self.resolution.show_text(resolution_note(video.slot_s), self.theme.muted)
@@ -142,6 +167,8 @@ class GlitchPanel(QWidget):
             headline, sentences = f"User {user + 1}", ["Solving…"]
         elif frame_symptoms(frame)[user] == Symptom.NONE:
             headline, sentences = f"User {user + 1} has no glitch now", [symptom_words(frame, user)]
+            if session.document.has_room and not frame.scene.video.headset_target_mbps:
+                sentences.append(_NO_TARGET)
         else:
             headline = f"User {user + 1}: {cause.name}" if cause else f"User {user + 1} has a glitch"
             sentences = [symptom_words(frame, user)]
@@ -158,7 +185,7 @@ class GlitchPanel(QWidget):
     @staticmethod
     def _extent_sentence(log: GlitchLog, slots: range, words: str) -> str:
         is_whole = log.seen[max(slots.start - 1, 0) : slots.stop + 1].all()
-        return f"It lasts {words}{'' if is_whole else ' or more'}."
+        return f"The glitch lasts {words}{'' if is_whole else ' or more'}."
 
     def _select_blocker(self) -> None:
         found = self._study.finding
