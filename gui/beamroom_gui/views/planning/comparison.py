@@ -3,16 +3,19 @@
 import time
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from beamroom.experiments.results import Cell, Verdict
+from beamroom.model.glitches import GlitchFigures, runs_of
 from beamroom.model.metrics import METRICS
+from beamroom.model.metrics.percentiles import fifth_of
 from beamroom.model.objectives import UTILITY, Objective
 from beamroom.plotting.chart import Chart, curve_chart
 from beamroom.solvers.settings import objective_of
 from beamroom_gui.state.changes import Changes
-from beamroom_gui.state.overlay import Overlay, Sides
+from beamroom_gui.state.overlay import Figures, Overlay, Sides
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.planning.board import Board
 from beamroom_gui.widgets.chart_view import ChartView
@@ -43,6 +46,9 @@ def _figures_in_words(cells: Sides[Cell], borrows_fast: bool, objective: Objecti
     for name in (*maximised, "mean_headset_mbps", "worst_headset_mbps"):
         metric = METRICS[name]
         lines.append(f"{metric.title} {shown.difference(reference, name).signed()} {metric.unit}")
+        if name == "mean_headset_mbps":
+            before, after = (fifth_of(np.concatenate(list(cell.samples("headset_mbps").values()))) for cell in cells)
+            lines.append(f"Its 5th percentile {before:.0f} → {after:.0f} {metric.unit}")
     gain = shown.difference(reference, "utility")
     base = reference.estimate("utility").mean
     share = f" ({gain.mean / base:+.0%})" if base > 0 else ""
@@ -50,11 +56,27 @@ def _figures_in_words(cells: Sides[Cell], borrows_fast: bool, objective: Objecti
     served = shown.difference(reference, "served")
     if served.mean:
         lines.append(f"Users served (%) {served.in_percent().signed()}")
+    if any(cell.estimate("time_in_glitch").mean for cell in cells):
+        lines.append(f"Time in a glitch (%) {shown.difference(reference, 'time_in_glitch').in_percent().signed()}")
     solver = ", solved by fast" if borrows_fast else ""
     lines.append(f"95% intervals, {gain.size} paired draws{solver}")
     if shown.saturated or reference.saturated:
         lines.append("Saturated, so the difference is understated")
     return "\n".join(lines).replace("-", "−")
+
+
+def _glitch_words(names: Sides[str], solved: Sides[dict[int, Figures]], slots: list[int], slot_s: float) -> str:
+    """Draws are single slots, so glitches are counted on the timeline: in the longest stretch that both have."""
+    _, starts, stops = runs_of(np.bincount(slots)[None])
+    stretch = max(map(range, starts, stops), key=len)
+    both = [GlitchFigures.of(np.transpose([each[slot]["symptoms"] for slot in stretch]), slot_s) for each in solved]
+    if not any(figures.time_in_glitch for figures in both):
+        return ""
+    sides = (
+        f"{name} {figures.glitches_per_minute:.3g} ({figures.longest_glitch_s:g} s)"
+        for name, figures in zip(names, both, strict=True)
+    )
+    return f"Glitches a minute here (longest): {', '.join(sides)}"
 
 
 class Comparison(QWidget):
@@ -152,4 +174,7 @@ class Comparison(QWidget):
             name: {time_s(slot): figures[slot]["mean_headset_mbps"] for slot in slots}
             for name, figures in ((overlay.labels.shown, shown), (overlay.labels.reference, reference))
         }
-        return curve_chart("Time (s)", "Headset (Mbps)", curves)._replace(neutral=True)
+        document = self.session.document
+        glitches = _glitch_words(overlay.names, Sides(reference, shown), slots, document.scene.video.slot_s)
+        chart = curve_chart("Time (s)", "Headset (Mbps)", curves)
+        return chart._replace(neutral=True, caption=glitches if document.has_room else "")
