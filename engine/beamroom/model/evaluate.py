@@ -37,6 +37,7 @@ class Metrics:
     # Under a standard, those of the stream that is to bring most of a user's bits; -1 and 0 if nothing is sent.
     mcs: np.ndarray | None = None
     phy_mbps: np.ndarray | None = None
+    lost: np.ndarray | None = None  # (N, I) bool: the tiles that were planned and did not arrive. Files lack it.
 
 
 def headset_mbps(bitrate_mbps: np.ndarray, requests: np.ndarray) -> np.ndarray:
@@ -111,5 +112,6 @@ def evaluate(problem: Problem, solution: Solution, truth: Problem | None = None)
         headset_mbps=headset_mbps(tile_mbps, problem.requests),
         quality_mbps=earned / in_view,
         supply_mbps=common.sum(1) + problem.mbps_per_bit * private_rate,
+        lost=due & (bitrate < solution.bitrate_mbps),
         **_main_rates(planned, schedule, due.any(1)),
     )
