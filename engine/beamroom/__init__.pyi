@@ -4,6 +4,7 @@ from .api.experiments import plot as plot
 from .api.experiments import sweep as sweep
 from .api.exporting import export as export
 from .api.glitches import glitches as glitches
+from .api.headset import headset_view as headset_view
 from .api.papers import reproduce as reproduce
 from .api.papers import study as study
 from .api.papers import train_study as train_study

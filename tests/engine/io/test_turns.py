@@ -69,7 +69,10 @@ def assert_same_frames(read, written):
             if (array := getattr(frame.solution, name)) is not None:
                 np.testing.assert_array_equal(getattr(found.solution, name), array[:turns], name)
         for name, value in vars(frame.metrics).items():
-            np.testing.assert_allclose(getattr(found.metrics, name), value, 1e-9, err_msg=name)
+            if value is None or name == "lost":  # which tiles were lost is not stored
+                assert getattr(found.metrics, name) is None
+            else:
+                np.testing.assert_allclose(getattr(found.metrics, name), value, 1e-9, err_msg=name)
 
 
 @pytest.mark.parametrize("channels", [True, False])

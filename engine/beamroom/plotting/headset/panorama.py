@@ -119,3 +119,8 @@ def stored_panorama(jpeg: bytes | None) -> Panorama:
     jpeg = jpeg or (resources.files("beamroom_assets") / "panorama.jpg").read_bytes()
     with naming("the stored 360° picture"):
         return _fitted(_read(io.BytesIO(jpeg))).panorama
+
+
+def chosen_panorama(picture: str | Path | None, stored: bytes | None = None) -> Opened:
+    """The picture that is named, or else the stored one, or else the built-in one."""
+    return open_panorama(Path(picture)) if picture else Opened(stored_panorama(stored), [])

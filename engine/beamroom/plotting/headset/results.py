@@ -1,13 +1,16 @@
-"""A stored result's receptions, alone or beside another's at the same moments."""
+"""A stored result's headset views, alone or beside another's at the same moments."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from beamroom.common.errors import InputError, naming
+from beamroom.common.errors import InputError, counted, naming
 from beamroom.common.files import printable
 from beamroom.io.result_file import ResultFile
+from beamroom.plotting.headset.panorama import chosen_panorama
 from beamroom.plotting.headset.reception import Side, reception_of
+from beamroom.plotting.headset.sheets import Sheet
 
 _LONGEST_NAME = 30
 
@@ -29,8 +32,8 @@ def _row_at(other: ResultFile, result: ResultFile, row: int) -> int | None:
     return int(apart.argmin()) if apart.min() <= reach * (1 + 1e-9) else None
 
 
-def moments_of(
-    result: ResultFile, rows: range, user: int, beside: ResultFile | None = None
+def _moments(
+    result: ResultFile, rows: range, user: int, beside: ResultFile | None
 ) -> tuple[Iterator[tuple[Side, ...]], int]:
     """The sides at each of the rows that both results have, and how many those are."""
     if beside is None:
@@ -42,3 +45,26 @@ def moments_of(
     left = _sides(result, list(matches), f"A ({first})", user)
     right = _sides(beside, list(matches.values()), f"B ({second})", user)
     return zip(left, right, strict=True), len(matches)
+
+
+def save_views(
+    result: ResultFile,
+    rows: range,
+    out: Path,
+    *,
+    user: int,
+    beside: ResultFile | None,
+    picture: str | Path | None,
+    width_px: int,
+) -> list[str]:
+    """Write an animation of the rows, or a picture of the first, and return notes."""
+    panorama, notes = chosen_panorama(picture, result.shown.backdrop)
+    sheet = Sheet(user, panorama, width_px)
+    moments, count = _moments(result, rows, user, beside)
+    if out.suffix.lower() == ".gif":
+        sheet.save_animation(moments, count, result.shown.scene.video.slot_s * rows.step, out)
+    else:
+        sheet.save_picture(next(moments), out)
+    if count < len(rows):
+        notes.append(f"The animation leaves out {counted(len(rows) - count, 'slot')} that only one of the results has.")
+    return notes
