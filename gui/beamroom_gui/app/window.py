@@ -177,7 +177,7 @@ class MainWindow(QMainWindow):
         self.status = Status(session, self.room.camera)
         self.menus = Menus(self.menuBar(), self._commands(), session.document, session.playback)
         self.transport = Transport(session, self.menus.actions, self.datasets, self.solvers)
-        self.inspector = Inspector(session, self.link_study, self.menus.actions)
+        self.inspector = Inspector(session, self.link_study, self.menus.actions, Dialogs(self, self.recent))
         self.tool_strip = ToolStrip(self.room.drafting, self.menus.actions)
         self.comparison = Comparison(session, self.overlay, self.menus.actions)
         self.glitches = GlitchPanel(session, self.glitch_scan, self.glitch_study, self.menus.actions)

@@ -1,8 +1,10 @@
 """The models that make up the window's state, and the few steps that change several of them at once."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from beamroom.playback.snapshot import Snapshot
+from beamroom.simulation.radios import default_scheme_of
 from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
 from beamroom_gui.state.document import Document
@@ -17,15 +19,15 @@ from beamroom_gui.state.turn_choice import TurnChoice
 Opening = AnyScene | Snapshot
 
 
-def _as_snapshot(opening: Opening, settings: Settings) -> Snapshot:
-    return opening if isinstance(opening, Snapshot) else Snapshot(opening, settings, [])
+def _as_snapshot(opening: Opening, settings_for: Callable[[AnyScene], Settings]) -> Snapshot:
+    return opening if isinstance(opening, Snapshot) else Snapshot(opening, settings_for(opening), [])
 
 
 class Session:
     """Each model knows only those made before it."""
 
     def __init__(self, opening: Opening, source: str) -> None:
-        stored = _as_snapshot(opening, Settings())
+        stored = _as_snapshot(opening, lambda scene: Settings(scheme=default_scheme_of(scene)))
         self.notices = Notices()
         self.document = Document(stored.scene, source)
         self.selection = Selection(self.document)
@@ -40,14 +42,14 @@ class Session:
 
     def open(self, opening: Opening, source: str) -> None:
         """Replace the document. A scene keeps the present settings, and a snapshot brings its own."""
-        stored = _as_snapshot(opening, self.solving.settings)
+        stored = _as_snapshot(opening, self.solving.settings_for)
         self.playback.restore(stored.history(), stored.slot)
         self.playback.show(None)
         self.document.open(stored.scene, source)
         self._start_from(stored)
 
     def _start_from(self, stored: Snapshot) -> None:
-        self._opened_with = stored.settings
+        self._opened_with = stored.settings, stored.scene
         self.solving.restore(stored.settings)
         if stored.backdrop:
             self.tile_look.restore_backdrop(stored.backdrop)
@@ -58,14 +60,14 @@ class Session:
         self.document.end_gesture()
         self.playback.stop()
         self.playback.restore(snapshot.history(), snapshot.slot)
-        self.solving.restore(snapshot.settings)
+        self.solving.restore(snapshot.settings, snapshot.scene)
         self.document.replace_scene("Go back to a snapshot", snapshot.scene)
 
     def reset(self) -> None:
         """Go back to the scene as it was last saved or opened, and to the settings as they were opened."""
         document = self.document
         loses_edits = document.scene != document.last_saved
-        self.solving.restore(self._opened_with)
+        self.solving.restore(*self._opened_with)
         document.replace_scene("Reset", document.last_saved)
         self.playback.seek(0)
         if loses_edits:

@@ -10,6 +10,8 @@ from beamroom.common.progress import Progress
 from beamroom.numeric.warm_up import warm_up
 from beamroom.playback.request import Request
 from beamroom.simulation.frames import Frame, compiled_parts
+from beamroom.simulation.radios import default_scheme_of
+from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.registry import DEFAULT, solver_named
 from beamroom.solvers.settings import Settings, objectives_for, solver_of
 from beamroom.solvers.solver import Solver
@@ -45,7 +47,8 @@ class Solving(QObject):
         self._document = document
         self._playback = playback
         self._notices = notices
-        self.settings = Settings()
+        self._usual_scheme = default_scheme_of(document.scene)  # of the scene that the settings are for
+        self.settings = Settings(scheme=self._usual_scheme)
         self.progress: Progress | None = None  # of a long solve
         self.has_answered = False  # and so has compiled
         self._asked: Request | None = None  # until it is answered
@@ -57,7 +60,7 @@ class Solving(QObject):
         self._worker.progressed.connect(self._receive_progress)
         self._worker.returned.connect(self._receive_frame)
         self._worker.failed.connect(self._receive_failure)
-        document.edited.connect(self._follow_change)
+        document.edited.connect(self._follow_edit)
         playback.sought.connect(self._follow_seek)
 
     @property
@@ -102,7 +105,7 @@ class Solving(QObject):
     def use_solver(self, name: str) -> None:
         """Change the solver. A scheme or an objective that it lacks goes back to the default, with a word."""
         solver = solver_named(name)
-        usual = Settings()
+        usual = Settings(scheme=self._usual_scheme)
         supported = {"scheme": solver.schemes, "objective": objectives_for(solver)}
         lacked = {key: value for key in supported if (value := getattr(self.settings, key)) not in supported[key]}
         instead = {key: getattr(usual, key) for key in lacked}
@@ -112,8 +115,15 @@ class Solving(QObject):
             used = " and ".join(instead.values())
             self._notices.inform(f"{self.settings.solver_label} does not support {missing}, so it uses {used}.")
 
-    def restore(self, settings: Settings) -> None:
-        """Take up stored settings, without solving or a signal. Their scene must follow."""
+    def settings_for(self, scene: AnyScene) -> Settings:
+        """The settings for another scene. A scheme that is the default for this radio becomes the default for that."""
+        if self.settings.scheme != self._usual_scheme:
+            return self.settings
+        return replace(self.settings, scheme=default_scheme_of(scene))
+
+    def restore(self, settings: Settings, scene: AnyScene | None = None) -> None:
+        """Take up stored settings, without solving or a signal. Their scene, if it is another, must follow."""
+        self._usual_scheme = default_scheme_of(scene or self._document.scene)
         self.settings = settings
         self._refused = None
 
@@ -153,6 +163,16 @@ class Solving(QObject):
 
     def _follow_seek(self) -> None:
         self._was_sought = True
+        self._follow_change()
+
+    def _follow_radio(self) -> None:
+        scene = self._document.scene
+        if default_scheme_of(scene) != self._usual_scheme:
+            self.restore(self.settings_for(scene))
+            self.settings_changed.emit()
+
+    def _follow_edit(self) -> None:
+        self._follow_radio()
         self._follow_change()
 
     def _follow_change(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QMoveEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamroom.common.errors import counted
+from beamroom.common.wording import mcs_text
 from beamroom.model.network import Network
 from beamroom.playback.history import curve_values
 from beamroom.scenario.items import Item
@@ -56,7 +57,9 @@ class UserTable(QWidget):
             "tile has the top bitrate. ▸ marks the user who limits the common rate in the turn that carries\n"
             "most of it.\n\n"
             "With several turns or sub-bands, an SINR is the steady one that would carry the same rate, over the\n"
-            "turns in which that stream serves the user. It says how good the link is then, and not for how long."
+            "turns in which that stream serves the user. It says how good the link is then, and not for how long.\n\n"
+            "Under a radio standard, the MCS and the PHY rate are those of the stream that brings most of a user's\n"
+            "bits. Their throughput (thru) is the payload that their turns carry, before it is rounded to the ladder."
         )
 
     @property
@@ -130,15 +133,15 @@ class UserTable(QWidget):
         theme = self.theme
         line = self._header_px / 2 - 1
         painter.setPen(theme.muted)
-        painter.drawText(QRectF(0, 0, columns.common, line), RIGHT, "Bitrate (Mbps)")
-        painter.drawText(QRectF(columns.common, 0, 2 * columns.width, line), RIGHT, "SINR (dB)")
-        titles = {
-            "headset": columns.headset,
-            "a tile": columns.tile,
-            "common": columns.common,
-            "private": columns.private,
-        }
-        for title, x in titles.items():
+        frame = self.session.playback.fitting_frame
+        if frame and frame.metrics.mcs is not None:
+            painter.drawText(QRectF(0, 0, columns.private, line), RIGHT, "Rates (Mbps)")
+            titles = "headset", "thru", "PHY", "MCS"
+        else:
+            painter.drawText(QRectF(0, 0, columns.common, line), RIGHT, "Bitrate (Mbps)")
+            painter.drawText(QRectF(columns.common, 0, 2 * columns.width, line), RIGHT, "SINR (dB)")
+            titles = "headset", "a tile", "common", "private"
+        for title, x in zip(titles, (columns.headset, columns.tile, columns.common, columns.private), strict=True):
             painter.drawText(QRectF(x, line, columns.width, line), RIGHT, title)
         for y, stream, paleness in ((0, "common", _COMMON_PALENESS), (line, "private", 0.0)):
             swatch = QRectF(self._bar_left_px, y + line / 2 - 4, 9, 9)
@@ -186,11 +189,16 @@ class UserTable(QWidget):
             left = self._bar_left_px
             track = QRectF(left, row.top() + 4.5, max(columns.headset - left + 4, 0), row.height() - 9)
             self._paint_bar(painter, track, frame, user)
+            if metrics.mcs is not None and metrics.phy_mbps is not None:
+                texts = f"{metrics.supply_mbps[user]:.1f}", f"{metrics.phy_mbps[user]:.0f}", mcs_text(metrics.mcs[user])
+            else:
+                common_text = _sinr_text(common_db[user], is_limiter=metrics.limiter == user)
+                texts = f"{metrics.bitrate_mbps[user]:.1f}", common_text, _sinr_text(private_db[user])
             for x, text, colour in (
-                (columns.tile, f"{metrics.bitrate_mbps[user]:.1f}", theme.muted),
+                (columns.tile, texts[0], theme.muted),
                 (columns.headset, f"{metrics.headset_mbps[user]:.1f}", theme.text),
-                (columns.common, _sinr_text(common_db[user], is_limiter=metrics.limiter == user), theme.text),
-                (columns.private, _sinr_text(private_db[user]), theme.text),
+                (columns.common, texts[1], theme.text),
+                (columns.private, texts[2], theme.text),
             ):
                 painter.setPen(colour)
                 painter.drawText(QRectF(x, row.top(), columns.width, row.height()), RIGHT, text)

@@ -37,6 +37,11 @@ def _number(text: str) -> float | None:
     return value if math.isfinite(value := number_in(text)) else None
 
 
+def title_width(widget: QWidget) -> int:
+    """Of a form's first column, in pixels."""
+    return widget.fontMetrics().horizontalAdvance("Walking speed (m/s) ")
+
+
 class NumberBox(QDoubleSpinBox):
     """Takes any number: the scenario does the refusing, and says why. A decimal comma is a decimal point."""
 
@@ -113,7 +118,7 @@ class Form(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
-        grid.setColumnMinimumWidth(0, self.fontMetrics().horizontalAdvance("Walking speed (m/s) "))
+        grid.setColumnMinimumWidth(0, title_width(self))
         for key in keys:
             self._add(grid, key, section.model_fields[key])
 

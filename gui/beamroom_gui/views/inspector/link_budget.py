@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from beamroom.common.wording import mcs_text
 from beamroom.planning.floor import LOWEST_DB
 from beamroom.plotting.sketch import as_drawn
 from beamroom.simulation.frames import Frame
@@ -19,6 +20,7 @@ _BAR_RANGE_DB = 50.0
 _LOWEST_GAIN_DB = -300  # a weaker path is cut off, and reads as none
 _SPACE_PX = 4
 _ROWS = 5  # of figures
+_RATE_ROWS = 2  # more, under a radio standard
 _BAND_ROWS = 6  # that the plot takes
 _USUAL_LINES = 5  # of words under them
 
@@ -32,6 +34,7 @@ class LinkBudget(QWidget):
         self._is_new = Changes()
         self.setFont(smaller(self.font(), 0.92))
         self._pitch = self.fontMetrics().height() + 3
+        self._rows = _ROWS
         self._band_px = 0
         self._words_px = _USUAL_LINES * self.fontMetrics().height()
         self.setToolTip(
@@ -58,11 +61,13 @@ class LinkBudget(QWidget):
 
     def _make_room(self) -> None:
         """The room for the words never shrinks, or the form below would jump about during play."""
+        if frame := self.session.playback.frame:
+            self._rows = _ROWS + _RATE_ROWS * (frame.metrics.mcs is not None)
         if findings := self._study.findings:
             self._band_px = _BAND_ROWS * self._pitch if findings.band else 0
         text = self.fontMetrics().boundingRect(self.rect(), Qt.TextFlag.TextWordWrap, self.words)
         self._words_px = max(self._words_px, text.height())
-        self.setFixedHeight(_ROWS * self._pitch + self._band_px + self._words_px + _SPACE_PX)
+        self.setFixedHeight(self._rows * self._pitch + self._band_px + self._words_px + _SPACE_PX)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self.theme
@@ -82,11 +87,24 @@ class LinkBudget(QWidget):
             painter.setPen(theme.text)
             painter.drawText(last_row, LEFT, f"{'SINR' if is_jammed else 'SNR'} with all the power")
             painter.drawText(last_row, RIGHT, signed(max(frame.snr_db[user], LOWEST_DB)))
+            self._paint_rates(painter, frame, user)
             if findings := self._study.findings:
                 self._paint_findings(painter, findings)
 
+    def _paint_rates(self, painter: QPainter, frame: Frame, user: int) -> None:
+        metrics = frame.metrics
+        if metrics.mcs is None or metrics.phy_mbps is None:
+            return
+        rates_mbps = {
+            f"PHY rate, at MCS {mcs_text(metrics.mcs[user])}": metrics.phy_mbps[user],
+            "Throughput": metrics.supply_mbps[user],
+        }
+        for number, (name, mbps) in enumerate(rates_mbps.items(), _ROWS):
+            painter.drawText(self._row(number), LEFT, name)
+            painter.drawText(self._row(number), RIGHT, f"{mbps:,.1f} Mbps")
+
     def _paint_findings(self, painter: QPainter, findings: Findings) -> None:
-        title = self._row(_ROWS).translated(0, _SPACE_PX)
+        title = self._row(self._rows).translated(0, _SPACE_PX)
         painter.setPen(self.theme.muted)
         below = QRectF(self.rect()).adjusted(0, title.top() + self._band_px, 0, 0)
         painter.drawText(below, Qt.TextFlag.TextWordWrap, findings.words)

@@ -22,6 +22,7 @@ from beamroom.scenario.items import Item, all_of, items
 from beamroom.scenario.mounting import array_facing
 from beamroom.scenario.parts import Part, PartKind
 from beamroom.scenario.refitting import with_panel_facing
+from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.document import Edit
 from beamroom_gui.state.editing import say_what_went
@@ -30,6 +31,7 @@ from beamroom_gui.state.selection import Subject, is_in
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.inspector.building import Fields, part_fields, room_fields
 from beamroom_gui.views.inspector.link_budget import LinkBudget
+from beamroom_gui.views.inspector.standard_choice import StandardChoice
 from beamroom_gui.views.inspector.stations import automatic_values, fit_to_stations
 from beamroom_gui.views.inspector.stepper import Stepper
 from beamroom_gui.widgets.controls import finish_typing, label, menu_button, row, scrolling, tool_button
@@ -77,7 +79,7 @@ def _entry_for(subject: Subject) -> Subject:
 
 
 class Inspector(QFrame):
-    def __init__(self, session: Session, study: LinkStudy, actions: dict[str, QAction]) -> None:
+    def __init__(self, session: Session, study: LinkStudy, actions: dict[str, QAction], dialogs: Dialogs) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.session = session
@@ -102,6 +104,7 @@ class Inspector(QFrame):
             Scenario, ["seed"], lambda key, value: self._apply("Change Seed", partial(edited, changes={key: value}))
         )
         self.stepper = Stepper(session)
+        self.standard = StandardChoice(session, dialogs)
 
         page = QWidget()
         page.setObjectName("panel")
@@ -109,6 +112,7 @@ class Inspector(QFrame):
         self._page.setContentsMargins(10, 0, 10, 8)
         self._page.addWidget(self.budget)
         self._page.addWidget(self.stepper)
+        self._page.addWidget(self.standard)
         self._page.addWidget(self._seed)
         self._page.addStretch()
         layout = QVBoxLayout(self)
@@ -127,7 +131,7 @@ class Inspector(QFrame):
         kind = type(fields.section)
         if kind not in self._forms:
             self._forms[kind] = Form(kind, fields.keys, partial(self._change, kind))
-            self._page.insertWidget(2, self._forms[kind])
+            self._page.insertWidget(3, self._forms[kind])
         return self._forms[kind]
 
     def _fields(self, subject: Subject) -> Fields:
@@ -196,6 +200,7 @@ class Inspector(QFrame):
             self._forms[type(fields.section)].show_values(fields.section, fields.effective)
             self._seed.show_values(scenario, {})
         self.stepper.redraw()
+        self.standard.redraw()
         self.budget.redraw()
 
     def _show_form_of(self, subject: Subject) -> None:
