@@ -14,7 +14,7 @@ from beamroom.link_budget.band import band_gain
 from beamroom.planning.floor import probe
 from beamroom.plotting.shapes import Line, of_form
 from beamroom.scenario.items import Item
-from beamroom_gui.views.turn_strip import turn_edges
+from beamroom_gui.views.turn_lanes import turn_edges
 from made_turns import played
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
