@@ -10,17 +10,12 @@ from beamroom.prediction.registry import predictor_named
 from beamroom.scenario.poses import Forecast, Poses
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.user import own_code
-from beamroom.video.sphere import slerp, to_vectors
-from beamroom.video.synthetic import synthetic_gaze
+from beamroom.video.sphere import to_vectors
 
 
 def _gaze_vectors(scene: Scene, times_s: np.ndarray) -> np.ndarray:
     """(N, times, 3) where the users look at these times of the traces."""
-    if scene.recording:
-        samples = zip(*(scene.recording.traces[viewer].around(times_s) for viewer in scene.viewers), strict=True)
-        gaze = slerp(*map(np.array, samples))
-    else:
-        gaze = synthetic_gaze(scene.scenario.seed, scene.viewers, times_s)
+    gaze = scene.viewers_gaze(times_s)
     for n, user in enumerate(scene.scenario.users):
         if user.gaze_deg:
             gaze[n] = to_vectors(*user.gaze_deg)

@@ -19,9 +19,10 @@ from beamroom.scenario.poses import Poses
 from beamroom.scenario.solids import enclosure_notes
 from beamroom.simulation.association import Association
 from beamroom.simulation.walking import heads_at
-from beamroom.video.sphere import slerp, to_degrees, to_vectors
+from beamroom.video.sphere import slerp, to_degrees
 from beamroom.video.synthetic import synthetic_gaze
 from beamroom.video.traces import Recording
+from beamroom.video.view_area import tile_middles
 
 SYNTHETIC_DURATION_S = 120.0
 _ENDED_FOR_S, _BEGINS_IN_S = 0.5, 1.5  # a trace that misses a slot by less than these is not worth a note
@@ -102,12 +103,15 @@ class Scene:
     def facing(self, gaze_deg: np.ndarray) -> np.ndarray:
         return facing(self.scenario.audience.heading_deg, gaze_deg)
 
-    def _gaze(self, time_s: float) -> np.ndarray:
+    def viewers_gaze(self, time_s: np.ndarray | float) -> np.ndarray:
+        """(N, [times,] 3) where each user's viewer looks at these times of the traces, even if their gaze is fixed."""
         if self.recording:
             samples = zip(*(self.recording.traces[viewer].around(time_s) for viewer in self.viewers), strict=True)
-            gaze = to_degrees(slerp(*map(np.array, samples)))
-        else:
-            gaze = to_degrees(synthetic_gaze(self.scenario.seed, self.viewers, np.array([time_s]))[:, 0])
+            return slerp(*map(np.array, samples))
+        return synthetic_gaze(self.scenario.seed, self.viewers, np.atleast_1d(time_s)).reshape(-1, *np.shape(time_s), 3)
+
+    def _gaze(self, time_s: float) -> np.ndarray:
+        gaze = to_degrees(self.viewers_gaze(time_s))
         for n, user in enumerate(self.scenario.users):
             if user.gaze_deg:
                 gaze[n] = (user.gaze_deg[0] + 180) % 360 - 180, user.gaze_deg[1]
@@ -205,8 +209,7 @@ class StoredScene:
         """Nobody has a place, and each user looks at the middle of their tiles."""
         video = self.video
         requests = self.model.problems[slot].requests
-        row, column = np.divmod(np.arange(video.tiles, dtype=float), video.tile_columns)
-        middles = to_vectors((column + 0.5) * 360 / video.tile_columns - 180, 90 - (row + 0.5) * 180 / video.tile_rows)
+        middles = tile_middles(video.tile_rows, video.tile_columns)
         ahead = (1e-9, 0, 0)  # for a user who requests nothing, or everything
         return Poses(np.full((len(requests), 3), np.nan), to_degrees(requests @ middles + ahead))
 
