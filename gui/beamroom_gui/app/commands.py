@@ -297,8 +297,10 @@ def _tool(tools: Tools, name: str, text: str, keys: tuple[str, ...] = ()) -> Com
     return Command(name, text, partial(tools.show, name), keys)
 
 
-def tools_menu(tools: Tools) -> Menu:
+def tools_menu(tools: Tools, choose_predictor: Callable[[], object]) -> Menu:
     entries = [_tool(tools, "compare", "&Compare and sweep…", ("Ctrl+K",)), _tool(tools, "train", "&Train a policy…")]
+    entries.append(_tool(tools, "predict", "Score and train &predictors…"))
+    entries.append(Command("own_predictor", "&Your own predictor or model…", choose_predictor))
     return Menu("&Tools", entries)
 
 

@@ -25,6 +25,7 @@ from beamroom_gui.services.exports import Exports
 from beamroom_gui.services.file_work import FileWork
 from beamroom_gui.services.files import Files, is_document
 from beamroom_gui.services.pictures import Pictures, is_picture
+from beamroom_gui.services.predictor_choice import choose_own_predictor
 from beamroom_gui.services.recent import RecentFiles
 from beamroom_gui.services.recovery import Recovery
 from beamroom_gui.services.snapshots import Snapshots
@@ -230,7 +231,7 @@ class MainWindow(QMainWindow):
         yield commands.playback_menu(session.playback, session.turn_choice, self.glitch_scan, self.glitch_study)
         yield commands.solver_menu(session.solving, self.solvers)
         yield commands.plan_menu(session, self.overlay, self.tools, place=self.placing.search)
-        yield commands.tools_menu(self.tools)
+        yield commands.tools_menu(self.tools, partial(choose_own_predictor, session, self.dialogs))
         yield commands.studies_menu(self.tools)
         yield commands.view_menu(
             session.tile_look,

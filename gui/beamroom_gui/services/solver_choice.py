@@ -1,13 +1,24 @@
 """The solvers on offer: the built-in ones, and the files that the user has chosen since the window opened."""
 
-from pathlib import Path
-
 from beamroom.common.errors import InputError
 from beamroom.solvers.registry import BUILT_IN, solver_named
 from beamroom.solvers.settings import Settings
 from beamroom.solvers.user.own_code import functions_in
 from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.state.session import Session
+
+
+def choose_own(dialogs: Dialogs, noun: str) -> str | None:
+    """Ask for a trained file, or a Python file and a function in it. The name is as a solver's or a predictor's is."""
+    filters = f"Python {noun}s and trained models (*.py *.safetensors)"
+    path = dialogs.choose_file(f"Your own {noun} or model", filters)
+    if path is None:
+        return None
+    if path.suffix.lower() != ".py":
+        return str(path)
+    names = functions_in(path)
+    function = names[0] if len(names) == 1 else dialogs.choose_among(f"Your own {noun}", "Function", names)
+    return f"{path}:{function}" if function else None
 
 
 class Solvers:
@@ -25,27 +36,15 @@ class Solvers:
         session = self._session
         self.named[self.label(solver)] = solver
         if solver_named(solver).is_own_code:
-            session.solving.reload_solver()
+            session.solving.reload_own_files()
         session.notices.withdraw_problem()
         if solver_named(solver).runs_apart:  # a slot takes minutes
             session.playback.set_playing(False)
         session.solving.use_solver(solver)
 
     def choose_file(self) -> None:
-        filters = "Python solvers and trained models (*.py *.safetensors)"
-        path = self._dialogs.choose_file("Your own solver or model", filters)
-        if path is None:
-            return
         try:
-            if path.suffix.lower() != ".py":
-                self.use(str(path))
-            elif function := self._choose_function(path):
-                self.use(f"{path}:{function}")
+            if solver := choose_own(self._dialogs, "solver"):
+                self.use(solver)
         except InputError as error:
             self._session.notices.complain(error)
-
-    def _choose_function(self, path: Path) -> str | None:
-        names = functions_in(path)
-        if len(names) == 1:
-            return names[0]
-        return self._dialogs.choose_among("Your own solver", "Function", names)

@@ -1,7 +1,7 @@
 """Keeping the frame on show up with the scene, the slot and the settings."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -9,6 +9,7 @@ from beamroom.common.errors import InputError
 from beamroom.common.progress import Progress
 from beamroom.numeric.warm_up import warm_up
 from beamroom.playback.request import Request
+from beamroom.scenario.predictors import file_of
 from beamroom.simulation.frames import Frame, compiled_parts
 from beamroom.simulation.radios import default_scheme_of
 from beamroom.simulation.scene import AnyScene
@@ -24,11 +25,6 @@ from beamroom_gui.worker import Policy, Worker
 _MOVING_S = 0.04  # the pointer counts as moving for this long after its last event
 _REST_S = 0.2  # a drag that rests this long gets the full answer
 _PATIENCE_S = 10.0  # a solver of the user's own has no checkpoints, and may never return
-
-
-class _SolverFile(NamedTuple):
-    solver: str
-    modified_ns: int
 
 
 def _compile_for_previews() -> None:
@@ -55,7 +51,7 @@ class Solving(QObject):
         self._refused: Request | None = None
         self._was_sought = False
         self._last_good_solver = DEFAULT.name
-        self._solver_file: _SolverFile | None = None
+        self._modified_ns: dict[Path, int] = {}  # of the user's files that are in use
         self._worker = Worker("solver", Policy.NEWEST_WINS, prepare=_compile_for_previews)
         self._worker.progressed.connect(self._receive_progress)
         self._worker.returned.connect(self._receive_frame)
@@ -131,10 +127,10 @@ class Solving(QObject):
         """Go back to the solver that was in use before."""
         self.use_solver(DEFAULT.name if self._last_good_solver == self.settings.solver else self._last_good_solver)
 
-    def reload_solver(self) -> None:
+    def reload_own_files(self) -> None:
         """Forget the user's code or weights, and the numbers that came from them."""
         own_code.forget()
-        if self.solver.file:
+        if self._own_files():
             self._withdraw()
             self._refused = None
             self._playback.history.outdate(self._playback.slot)
@@ -142,8 +138,9 @@ class Solving(QObject):
 
     def keep_up(self) -> None:
         """Ask for whatever the passing of time has made due."""
-        if self._solver_file_has_changed() or (self.solver.is_own_code and own_code.inputs_changed()):
-            self.reload_solver()
+        runs_own_code = self.solver.is_own_code or self._document.scene.video.runs_own_predictor
+        if self._own_file_has_changed() or (runs_own_code and own_code.inputs_changed()):
+            self.reload_own_files()
         # While the pointer moves, its events ask for previews. One asked for here would only slow the next picture.
         is_moving = self._document.in_gesture and self._document.seconds_since_edit < _MOVING_S
         if not is_moving:
@@ -152,14 +149,16 @@ class Solving(QObject):
     def shut_down(self) -> None:
         self._worker.shut_down(_PATIENCE_S)
 
-    def _solver_file_has_changed(self) -> bool:
-        before = self._solver_file
-        file = self.solver.file
-        if file is None or not file.is_file():
-            self._solver_file = None
-            return False
-        now = self._solver_file = _SolverFile(self.settings.solver, file.stat().st_mtime_ns)
-        return before is not None and before.solver == now.solver and before.modified_ns != now.modified_ns
+    def _own_files(self) -> list[Path]:
+        """The user's code or weights that the solver and the predictor come from."""
+        video = self._document.scene.video
+        predictor = file_of(video.predictor) if video.lookahead_ms else None
+        return [file for file in (self.solver.file, predictor and predictor.path) if file]
+
+    def _own_file_has_changed(self) -> bool:
+        before = self._modified_ns
+        self._modified_ns = {file: file.stat().st_mtime_ns for file in self._own_files() if file.is_file()}
+        return any(before.get(file, now) != now for file, now in self._modified_ns.items())
 
     def _follow_seek(self) -> None:
         self._was_sought = True

@@ -27,6 +27,7 @@ _TOOLS = {
     "decide": _Tool("deciding:Deciding"),
     "survey": _Tool("surveying:Surveying"),
     "train": _Tool("training:TrainingWindow", takes_solvers=True),
+    "predict": _Tool("predicting:PredictingWindow"),
     "powered-irs": _Tool("studies.powered_irs:PoweredIrsWindow", needs_torch=True),
     "edge-caching": _Tool("studies.edge_caching:EdgeCachingWindow", needs_torch=True),
     "digital-twin": _Tool("studies.digital_twin:DigitalTwinWindow", needs_torch=True),

@@ -31,6 +31,7 @@ from beamroom_gui.state.selection import Subject, is_in
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.inspector.building import Fields, part_fields, room_fields
 from beamroom_gui.views.inspector.link_budget import LinkBudget
+from beamroom_gui.views.inspector.predictor import PredictorChoice
 from beamroom_gui.views.inspector.standard_choice import StandardChoice
 from beamroom_gui.views.inspector.stations import automatic_values, fit_to_stations
 from beamroom_gui.views.inspector.stepper import Stepper
@@ -104,6 +105,7 @@ class Inspector(QFrame):
             Scenario, ["seed"], lambda key, value: self._apply("Change Seed", partial(edited, changes={key: value}))
         )
         self.stepper = Stepper(session)
+        self.predictor = PredictorChoice(session, actions["own_predictor"])
         self.standard = StandardChoice(session, dialogs)
 
         page = QWidget()
@@ -114,6 +116,7 @@ class Inspector(QFrame):
         self._page.addWidget(self.stepper)
         self._page.addWidget(self.standard)
         self._page.addWidget(self._seed)
+        self._page.addWidget(self.predictor)
         self._page.addStretch()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 4, 0, 0)
@@ -200,6 +203,7 @@ class Inspector(QFrame):
             self._forms[type(fields.section)].show_values(fields.section, fields.effective)
             self._seed.show_values(scenario, {})
         self.stepper.redraw()
+        self.predictor.redraw()
         self.standard.redraw()
         self.budget.redraw()
 
@@ -211,6 +215,7 @@ class Inspector(QFrame):
         for form in self._forms.values():
             form.setVisible(form is shown)
         self._seed.setVisible(subject == "audience")
+        self.predictor.setVisible(subject == "video")
 
     def _automatic_values(self, subject: Subject) -> dict[str, Any]:
         frame = self.session.playback.fitting_frame
