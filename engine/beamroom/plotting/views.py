@@ -33,16 +33,16 @@ def tile_axes(axes: Axes, frame: Frame, mode: str) -> None:
     scale.solids.set(rasterized=False, edgecolor="face")  # type: ignore[union-attr]
 
 
-def _viewports(frame: Frame) -> LineCollection:
-    """The outline of what each user sees. Stored channels have none."""
+def _viewports(frame: Frame, gaze_deg: np.ndarray, style: str = "solid") -> LineCollection:
+    """The outline of each user's view in that direction. Stored channels have none."""
     outlines = []
     colours = []
     if isinstance(frame.scene, Scene):
-        for user, outline in enumerate(viewport_outlines(frame.poses.gaze_deg, frame.scene.video)):
+        for user, outline in enumerate(viewport_outlines(gaze_deg, frame.scene.video)):
             for turn_deg in _TURNS_DEG:
                 outlines.append(outline + np.array([turn_deg, 0]))
                 colours.append(user_colour(user))
-    return LineCollection(outlines, colors=colours, linewidths=1)
+    return LineCollection(outlines, colors=colours, linewidths=1, linestyles=style)
 
 
 def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
@@ -58,7 +58,9 @@ def tiles(axes: Axes, frame: Frame, mode: str) -> list[Artist]:
     if is_crowd(users := len(frame.requests)):
         x, y = frame.poses.gaze_deg.T
         return [mesh, axes.scatter(x, y, s=2, c=[user_colour(user) for user in range(users)])]
-    drawn: list[Artist] = [mesh, axes.add_collection(_viewports(frame), autolim=False)]
+    drawn: list[Artist] = [mesh, axes.add_collection(_viewports(frame, frame.poses.gaze_deg), autolim=False)]
+    if (forecast := frame.poses.forecast) and video.lookahead_ms:
+        drawn.append(axes.add_collection(_viewports(frame, forecast.gaze_deg, "dotted"), autolim=False))
     for user, (x, y) in enumerate(frame.poses.gaze_deg):
         disc = {"boxstyle": "circle,pad=0.15", "facecolor": user_colour(user), "edgecolor": "none"}
         drawn.append(axes.text(x, y, str(user + 1), ha="center", va="center", color="white", size="small", bbox=disc))

@@ -22,6 +22,7 @@ from beamroom.simulation.radios import radio_notes, standard_of
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
+from beamroom.video.tiles import requested_tiles
 from beamroom.video.view_area import missed_share
 
 
@@ -60,6 +61,13 @@ class Frame:
         if self.poses.forecast is None:
             return np.zeros(len(self.requests))
         return missed_share(self.poses.gaze_deg, self.poses.forecast.tiles, self.scene.video)
+
+    @cached_property
+    def missing_tiles(self) -> np.ndarray:
+        """(N, tiles of one picture) bool: those that are in a user's true view, and were not chosen for them."""
+        if self.poses.forecast is None:
+            return np.zeros((len(self.requests), self.scene.video.tiles), bool)
+        return requested_tiles(self.poses.gaze_deg, self.scene.video) & ~self.poses.forecast.tiles
 
     def on_grid(self, by_tile: np.ndarray) -> np.ndarray:
         """Values (..., tiles of all the pictures), added up over the pictures."""

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QStatusBar
 
+from beamroom.model.glitches import NOTICED_MISSED_VIEW
 from beamroom.model.metrics import METRICS
 from beamroom.model.objectives import UTILITY
 from beamroom.plotting.camera import Camera
@@ -23,6 +24,7 @@ _HINT = "Drag people, the IRS, the base station or an obstacle."
 _WIDEST_FIGURES = {
     "utility": "Utility 00000.0",
     "served": "000 of 000 served",
+    "missed": " 00.0% missed",
     "time": "000.0 ms on CUDA",
     "airtime": " 00.0% airtime",
     "model": " physical model",
@@ -48,6 +50,8 @@ def _remarks_on(frame: Frame) -> Iterator[Remark]:
     unserved = np.flatnonzero(~frame.metrics.served)
     if len(unserved):
         yield Remark(f"Outage: {_users_named(unserved)} cannot get even the lowest bitrate.", "danger")
+    if len(blind := np.flatnonzero(frame.missed_view >= NOTICED_MISSED_VIEW)):
+        yield Remark(f"Missed view: up to {frame.missed_view.max():.0%} was not sent to {_users_named(blind)}.")
     if frame.metrics.saturated:
         yield Remark("Saturated: every tile is at the top bitrate, and spare power goes to sum-rate.")
 
@@ -89,12 +93,13 @@ def remarks(session: Session) -> Iterator[Remark]:
 
 def _figures_of(frame: Frame | None) -> dict[str, str]:
     if frame is None:
-        return {"utility": "", "served": "", "time": ""}
+        return {"utility": "", "served": "", "missed": "", "time": ""}
     seconds = frame.solution.solve_seconds
     taken = f"{1e3 * seconds:.1f} ms" if seconds < 1 else f"{seconds:.1f} s"
     return {
         "utility": f"Utility {frame.metrics.utility:.1f}",
         "served": f"{frame.metrics.served.sum()} of {len(frame.metrics.served)} served",
+        "missed": f"{frame.missed_view.mean():.1%} missed",
         "time": f"{taken} on {frame.solution.ran_on.upper()}",
     }
 
@@ -110,6 +115,7 @@ class Status(QStatusBar):
         self.addWidget(self.words, 1)
         self.figures = {name: Line(RIGHT, text) for name, text in _WIDEST_FIGURES.items()}
         self.figures["airtime"].setToolTip("The downlink window, as a part of the time that a tile lasts")
+        self.figures["missed"].setToolTip("The share of the users' true views that had not been sent")
         self.figures["utility"].setFont(smaller(self.font(), 1, bold=True))
         for line in self.figures.values():
             self.addPermanentWidget(line)
@@ -128,6 +134,7 @@ class Status(QStatusBar):
             motion = "pan" if self._camera.is_plan else "turn the room"
             self.words.show_text(f"{_HINT} Drag the floor to {motion}.", theme.muted)
         self.words.setToolTip("\n".join(texts))
+        self.figures["missed"].setVisible(document.scene.video.is_forecast)
         self.figures["model"].show_text(document.scene.model.label, theme.text)
         self.figures["airtime"].show_text(f"{100 * document.scenario.airtime:.3g}% airtime", theme.text)
         colour = theme.muted if self.session.solving.stale else theme.text

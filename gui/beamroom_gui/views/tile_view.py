@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QMargins, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QBrush, QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.plotting.looks import Shading, is_crowd, shading
@@ -25,6 +25,7 @@ _MARGINS = QMargins(32, 6, 8, 40)
 _HANDLE_PX = 8.0  # the radius of a user's number
 _DOT_PX = 3.0
 _GRIP_PX = 13.0
+_KEY_PX = 14.0  # of a sample in the key
 _SMALLEST_NUMBERED = QSizeF(26, 18)
 _OUTLINE_POINTS = 12  # along each side of a viewport
 _MOST_VIEWERS_LISTED = 12
@@ -47,14 +48,17 @@ def _describe_viewer(frame: Frame, tile: int, user: int) -> str:
 
 def describe_tile(frame: Frame, tile: int, turn: int | None = None) -> str:
     viewers = np.flatnonzero(frame.on_grid(frame.requests)[:, tile])
+    missing = [str(user + 1) for user in np.flatnonzero(frame.missing_tiles[:, tile])]
+    lacking = [f"Looked at, but not sent: user {', '.join(missing[:_MOST_VIEWERS_LISTED])}"] if missing else []
     if not len(viewers):
-        return f"Tile {tile + 1}: nobody is looking at it"
+        why = "it is sent to nobody" if frame.poses.forecast else "nobody is looking at it"
+        return "\n".join([f"Tile {tile + 1}: {why}", *lacking])
     when = "" if turn is None else f" in turn {turn + 1}"
     lines = [f"Tile {tile + 1}: {frame.on_grid(common_share_in(frame, turn))[tile]:.0%} of the common stream{when}"]
     lines += [_describe_viewer(frame, tile, user) for user in viewers[:_MOST_VIEWERS_LISTED]]
     if len(viewers) > _MOST_VIEWERS_LISTED:
         lines.append(f"and {len(viewers) - _MOST_VIEWERS_LISTED} more")
-    return "\n".join(lines)
+    return "\n".join(lines + lacking)
 
 
 class TileView(QWidget):
@@ -82,12 +86,20 @@ class TileView(QWidget):
         session = self.session
         shades = self._shading()
         shown = session.playback.poses.gaze_deg.tolist(), shades and shades.values.tolist(), session.solving.stale
-        if self._is_new("all", shown, session.selection.user, session.document.scenario.video, self.theme):
+        if self._is_new(
+            "all", shown, self._forecast_frame, session.selection.user, session.document.scenario.video, self.theme
+        ):
             self.update()
 
     def _shading(self) -> Shading | None:
         frame = self.session.playback.fitting_frame
         return shading(frame, self._look.mode, self.session.turn_choice.turn) if frame else None
+
+    @property
+    def _forecast_frame(self) -> Frame | None:
+        """The frame on show, if its tiles were chosen ahead of time."""
+        frame = self.session.playback.fitting_frame
+        return frame if frame and frame.poses.forecast and frame.scene.video.lookahead_ms else None
 
     @property
     def area(self) -> QRectF:
@@ -109,6 +121,8 @@ class TileView(QWidget):
         with QPainter(self) as painter:
             self._paint_tiles(painter, shades)
             self._paint_scales(painter, shades)
+            if frame := self._forecast_frame:
+                self._paint_forecast(painter, frame)
             self._paint_viewports(painter)
 
     def _ink(self, fraction: float) -> QColor:
@@ -147,13 +161,54 @@ class TileView(QWidget):
         for alignment, text in ((LEFT, "−180°"), (CENTRE, "0° longitude"), (RIGHT, "180°")):
             painter.drawText(below, alignment, text)
         if shades:
-            bar = QRectF(area.center().x() - 70, below.bottom() + 7, 110, 8)
+            left = area.left() + 12 if self._forecast_frame else area.center().x() - 70  # to leave room for its key
+            bar = QRectF(left, below.bottom() + 7, 110, 8)
             ramp = QLinearGradient(bar.topLeft(), bar.topRight())
             ramp.setStops([(0.0, self._ink(0)), (1.0, self._ink(1))])
             painter.fillRect(bar, self.theme.muted)
             painter.fillRect(bar, ramp)
             painter.drawText(QRectF(bar.left() - 35, bar.top() - 6, 30, 20), RIGHT, "0")
             painter.drawText(QRectF(bar.right() + 5, bar.top() - 6, 110, 20), LEFT, f"{shades.top:g} {shades.unit}")
+
+    def _paint_forecast(self, painter: QPainter, frame: Frame) -> None:
+        """Paint the predicted views dotted, and hatch the missed tiles: the selected user's, or else everyone's."""
+        assert frame.poses.forecast
+        area = self.area
+        video = frame.scene.video
+        selected = self.session.selection.user
+        users = list(range(len(frame.requests))) if selected is None else [selected]
+        hatching = QBrush(see_through(self.theme.danger, 0.6), Qt.BrushStyle.BDiagPattern)
+        size = QSizeF(area.width() / video.tile_columns, area.height() / video.tile_rows)
+        for tile in np.flatnonzero(frame.missing_tiles[users].any(0)).tolist():
+            row, column = divmod(tile, video.tile_columns)
+            corner = area.topLeft() + QPointF(column * size.width(), row * size.height())
+            painter.fillRect(QRectF(corner, size).adjusted(0, 0, -1, -1), hatching)
+        self._paint_forecast_key(painter, hatching)
+        if is_crowd(len(users)):
+            return
+        outlines = self.pixels(viewport_outlines(frame.poses.forecast.gaze_deg[users], video, _OUTLINE_POINTS))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setClipRect(area)
+        for user, outline in zip(users, outlines, strict=True):
+            painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1, Qt.PenStyle.DotLine))
+            self._paint_outline(painter, outline)
+        painter.setClipping(False)
+
+    def _paint_forecast_key(self, painter: QPainter, hatching: QBrush) -> None:
+        line = self.fontMetrics().height()
+        right = self.area.right()
+        middle = self.area.bottom() + line + 12
+        for words in ("missed", "predicted"):
+            width = self.fontMetrics().horizontalAdvance(words)
+            sample = QRectF(right - width - _KEY_PX - 3, middle - 5, _KEY_PX, 10)
+            painter.setPen(self.theme.muted)
+            painter.drawText(QRectF(right - width, middle - 10, width + 2, 20), LEFT, words)
+            if words == "missed":
+                painter.fillRect(sample, hatching)
+            else:
+                painter.setPen(QPen(QColor(self.theme.muted), 2, Qt.PenStyle.DotLine))
+                painter.drawLine(QPointF(sample.left(), middle), QPointF(sample.right(), middle))
+            right = sample.left() - 8
 
     def _paint_viewports(self, painter: QPainter) -> None:
         gaze = self.session.playback.poses.gaze_deg
