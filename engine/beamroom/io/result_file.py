@@ -11,6 +11,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError
 from beamroom.io.exchange import stored_headset_mbps, stored_turns, timeline
+from beamroom.io.forecasts import MISSED
 from beamroom.io.layout import dataset, opened
 from beamroom.io.networks import stored_stations
 from beamroom.io.replay import open_result, replayed
@@ -48,6 +49,7 @@ class ResultFile:
             self.stations = stored_stations(file)
             for name in standard_metrics(file):
                 stored[name] = dataset(file, f"metrics/{name}", (rows, self.users))[()].real
+            self.missed_view = dataset(file, MISSED, (rows, self.users))[()].real if MISSED in file else None
             self.turns = stored_turns(file, rows, slice(None))
             self.metrics = Metrics(**stored, headset_mbps=stored_headset_mbps(file, slice(None)))  # with rows in front
             if slot is None:

@@ -45,6 +45,8 @@ def _overall_table(result: ResultFile) -> pages.Html:
             columns[f"{metric.title} (%)"] = 100 * values.reshape(len(values), -1).mean(1)
         else:
             columns[metric.label] = values
+    if result.missed_view is not None:
+        columns[f"{FIGURES['missed_view'].title} (%)"] = 100 * result.missed_view
     if result.turns is not None:
         columns[FIGURES["turns"].label] = result.turns
     return pages.table_html([list(columns), [_mean_and_fifth(values) for values in columns.values()]])
@@ -55,6 +57,8 @@ def _user_table(result: ResultFile) -> pages.Html:
     if result.metrics.mcs is not None:
         columns |= {QUANTITIES[name].label: getattr(result.metrics, name) for name in ("mcs", "phy_mbps")}
         columns[FIGURES["throughput_mbps"].label] = result.metrics.supply_mbps
+    if result.missed_view is not None:
+        columns[f"{FIGURES['missed_view'].title} (%)"] = 100 * result.missed_view
     header = ["User", *columns, f"{QUANTITIES['served'].label} (%)", f"{FIGURES['time_in_glitch'].title} (%)"]
     rows = [
         [
