@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
         camera = self.room.camera
         self.recent = RecentFiles(self._preferences)
         self.file_work = file_work = FileWork(session.notices)
-        dialogs = Dialogs(self, self.recent)
+        self.dialogs = dialogs = Dialogs(self, self.recent)
         self.files = Files(session, camera, dialogs, file_work, self.recent)
         self.datasets = Datasets(session, dialogs, file_work)
         self.pictures = Pictures(session.tile_look, dialogs, file_work)
