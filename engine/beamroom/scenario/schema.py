@@ -31,7 +31,8 @@ _DBM_AT_ONE_WATT = 30
 
 def _numbered(given: list[int | None]) -> list[int]:
     """The given numbers, with the lowest that are free in the gaps."""
-    free = (number for number in count() if number not in given)
+    taken = set(given)
+    free = (number for number in count() if number not in taken)
     return [next(free) if number is None else number for number in given]
 
 

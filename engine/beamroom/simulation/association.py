@@ -5,7 +5,7 @@ have at their given position, which stands in for the memory that a headset's hy
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,22 +18,15 @@ from beamroom.channels.room_model import RoomModel
 from beamroom.model.network import Network
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.contention import channel_plan, sending_together
+from beamroom.simulation.signals import Signals, all_signals, signals_to_choose_by, some_signals, with_radio
 
 REVIEW_S = 0.3  # three of Wi-Fi's beacons
 AVERAGED_REVIEWS = 4
 HYSTERESIS_DB = 6.0
-_FAINTEST_DB = -200.0  # a weaker signal counts as this, so that every choice has a finite cost
+_USUAL_PLACES = 3  # at a station, over the mean load, which are tried before a place for everyone is
 _BEFORE_PANEL_M = 0.3  # where a panel's feeds are compared
 _ON_THE_REVIEW = 1e-6  # of a review's interval
-_MOST_KEPT = 256  # moments
-
-
-class Signals(NamedTuple):
-    """In dB over the noise, from each of S stations to each of N users: (S, N)."""
-
-    served_db: np.ndarray  # with all its antennas and its panels
-    direct_db: np.ndarray  # with all its antennas alone
-    stray_db: np.ndarray  # on average, from beams that are meant for others
+_MOST_KEPT = 256  # reviews
 
 
 class Plan(NamedTuple):
@@ -52,11 +45,26 @@ def balanced(value: np.ndarray) -> np.ndarray:
     """
     from scipy.optimize import linear_sum_assignment  # a third of a second, which one station need not pay
 
-    users = value.shape[1]
-    load = np.arange(1, users + 1)
-    crowding = np.diff(load * np.log(load), prepend=0)
-    _, places = linear_sum_assignment((crowding - value.T[:, :, None]).reshape(users, -1))
-    return places // users
+    def with_places(count: int) -> np.ndarray:
+        load = np.arange(1, count + 1)
+        crowding = np.diff(load * np.log(load), prepend=0)
+        _, places = linear_sum_assignment((crowding - value.T[:, :, None]).reshape(users, -1))
+        return places // count
+
+    stations, users = value.shape
+    # Each place costs more than the last, so more places change nothing unless a station has filled all its own.
+    few = _USUAL_PLACES * math.ceil(users / stations) + int(np.isinf(value).any(0).sum())
+    if few < users and np.bincount(choice := with_places(few)).max() < few:
+        return choice
+    return with_places(users)
+
+
+def _kept[Key, Value](kept: dict[Key, Value], key: Key, find: Callable[[], Value]) -> Value:
+    if (value := kept.get(key)) is None:
+        if len(kept) >= _MOST_KEPT:
+            kept.clear()
+        value = kept[key] = find()
+    return value
 
 
 class Association:
@@ -65,14 +73,11 @@ class Association:
     def __init__(self, model: RoomModel) -> None:
         self._model = model
         self._scenario = model.scenario
-        self._kept: dict[float, Signals] = {}
+        self._signals: dict[int, Signals] = {}  # by review
+        self._choices: dict[tuple[int, bool], np.ndarray] = {}  # by review, and whether the panels count
 
-    def _cells(self, panel_station: np.ndarray, **radio: float) -> list[RoomModel]:
-        scenario = self._scenario.model_copy(update={"radio": self._scenario.radio.model_copy(update=radio)})
-        return [
-            replace(self._model, scenario=cell_scenario(scenario, station, np.flatnonzero(panel_station == station)))
-            for station in range(len(scenario.stations))
-        ]
+    def _cell(self, station: int, panels: Iterable[int]) -> RoomModel:
+        return replace(self._model, scenario=cell_scenario(self._scenario, station, panels))
 
     @cached_property
     def plan(self) -> Plan:
@@ -84,7 +89,7 @@ class Association:
         probes = Poses(np.array(points), np.zeros((len(points), 2)))
         heard_w, fed_db = np.zeros((stations, stations)), np.zeros((stations, panels))
         for station in range(stations):
-            cell = self._cells(np.full(panels, station), head_loss_db=0)[station]
+            cell = with_radio(self._cell(station, range(panels)), head_loss_db=0)
             links = cell.links(probes, Probing(0, np.zeros((0, 3))))
             heard_w[station] = cell.scenario.lone_beam_power_w * 10 ** (links.room_db[:stations] / 10)
             fed_db[station] = links.panel_db[stations:].diagonal() + cell.scenario.budget_db
@@ -99,34 +104,25 @@ class Association:
     @cached_property
     def cells(self) -> list[RoomModel]:
         """The model of each station with its own panels, and all the users."""
-        return self._cells(self.plan.panel_station)
+        panel_station = self.plan.panel_station
+        return [self._cell(n, np.flatnonzero(panel_station == n)) for n in range(len(self._scenario.stations))]
 
-    @staticmethod
-    def _signals(cells: list[RoomModel], poses: Poses, probing: Probing | None = None) -> Signals:
-        rows = []
-        for cell in cells:
-            links, budget_db = cell.links(poses, probing), cell.scenario.budget_db
-            array_db = 10 * math.log10(cell.scenario.most_antennas)
-            rows.append(np.array([links.total_db, links.room_db, links.room_db - array_db]) + budget_db)
-        return Signals(*np.maximum(np.stack(rows, 1), _FAINTEST_DB))
+    def _signals_at(self, poses_at: Callable[[float], Poses], review: int) -> Signals:
+        time_s = round(review * REVIEW_S, 9)
+        return _kept(self._signals, review, lambda: signals_to_choose_by(self.cells, poses_at(time_s)))
 
-    def _signals_at(self, poses_at: Callable[[float], Poses], time_s: float) -> Signals:
-        time_s = round(time_s, 9)
-        if (signals := self._kept.get(time_s)) is None:
-            if len(self._kept) >= _MOST_KEPT:
-                self._kept.clear()
-            signals = self._kept[time_s] = self._signals(self.cells, poses_at(time_s))
-        return signals
+    def _overlap(self, together: np.ndarray) -> np.ndarray:
+        """(S, S) the part of a station's airtime in which another sends on its channel."""
+        is_rival = np.equal.outer(self.plan.channel, self.plan.channel) & ~np.eye(len(together), dtype=bool)
+        return is_rival * together / np.maximum(together.diagonal(), 1e-300)[:, None]
 
     def _interference(self, signals: Signals, together: np.ndarray) -> np.ndarray:
         """(S, N) the mean power over the noise from the others on a station's channel, while that station sends."""
-        is_rival = np.equal.outer(self.plan.channel, self.plan.channel) & ~np.eye(len(together), dtype=bool)
-        overlap = is_rival * together / np.maximum(together.diagonal(), 1e-300)[:, None]
-        return np.einsum("ij,jn->in", overlap, 10 ** (signals.stray_db / 10))
+        return np.einsum("ij,jn->in", self._overlap(together), 10 ** (signals.stray_db / 10))
 
     def probed_db(self, poses: Poses, probing: Probing, network: Network) -> tuple[np.ndarray, np.ndarray]:
         """(S, M) each station's signal over the noise and the interference at M places: with its panels, and without."""
-        signals = self._signals(self.cells, poses, probing)
+        signals = all_signals(self.cells, poses, probing)
         # A station with no users would have the one who is probed.
         rows = []
         for station in range(network.stations):
@@ -150,16 +146,19 @@ class Association:
     def _homes(self) -> dict[bool, np.ndarray]:
         """Each user's station at their given position, whichever way they face: with the panels, and without."""
         placed = np.array([user.position_m for user in self._scenario.users])
-        cells = self._cells(self.plan.panel_station, head_loss_db=0)
-        signals = self._signals(cells, Poses(placed, np.zeros((len(placed), 2))))
+        cells = [with_radio(cell, head_loss_db=0) for cell in self.cells]
+        signals = signals_to_choose_by(cells, Poses(placed, np.zeros((len(placed), 2))))
         return {has_irs: self._choice(signals, has_irs) for has_irs in (False, True)}
 
     def _choice_at(self, poses_at: Callable[[float], Poses], review: int, has_irs: bool) -> np.ndarray:
         if all(user.station is not None for user in self._scenario.users):
             return np.array([user.station for user in self._scenario.users])
-        times_s = [max(review - back, 0) * REVIEW_S for back in range(AVERAGED_REVIEWS)]
-        mean = Signals(*np.mean([self._signals_at(poses_at, time_s) for time_s in times_s], 0))
-        return self._choice(mean, has_irs, self._homes[has_irs])
+
+        def choose() -> np.ndarray:
+            recent = [self._signals_at(poses_at, max(review - back, 0)) for back in range(AVERAGED_REVIEWS)]
+            return self._choice(Signals(*np.mean(recent, 0)), has_irs, self._homes[has_irs])
+
+        return _kept(self._choices, (review, has_irs), choose)
 
     def network(self, poses_at: Callable[[float], Poses], time_s: float, has_irs: bool = True) -> Network:
         """A user is in a handover from the review at which their station changes until `handover_ms` after it."""
@@ -172,8 +171,8 @@ class Association:
         load = np.bincount(user_station[~in_handover], minlength=len(plan.channel))
         together = sending_together(plan.contends, load > 0)
         interference = np.zeros(len(user_station))
-        if len(set(plan.channel.tolist())) < len(plan.channel):
-            by_station = self._interference(self._signals_at(poses_at, time_s), together)
+        if (disturbs := self._overlap(together)[user_station].T > 0).any():
+            by_station = self._interference(some_signals(self.cells, poses_at(time_s), disturbs), together)
             interference = by_station[user_station, np.arange(len(user_station))]
         pilot_ms = load * [cell.scenario.pilot_ms / len(user_station) for cell in self.cells]
         return Network(
