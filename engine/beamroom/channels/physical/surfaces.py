@@ -16,6 +16,7 @@ from beamroom.geometry import Cuboid, Geometry, Slab, Wall
 from beamroom.geometry.wall import Vector
 from beamroom.scenario import Obstacle, Scenario
 from beamroom.scenario.building import OPAQUE_DB
+from beamroom.scenario.limits import MAX_STATIONS
 from beamroom.scenario.mounting import MOUNTED_M
 from beamroom.scenario.sections import SPEED_OF_LIGHT
 
@@ -104,7 +105,7 @@ def _surfaces(geometry: Geometry, obstacles: tuple[Obstacle, ...], carrier_ghz: 
     return Surfaces(*_clustered(blockers), posts, faces, mirrors)
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=3 * MAX_STATIONS)  # each with reflections and without, and more for one that moves
 def _images(
     geometry: Geometry, obstacles: tuple[Obstacle, ...], carrier_ghz: float, station: Vector, bounces: int
 ) -> np.ndarray:
