@@ -4,6 +4,7 @@ import logging
 from dataclasses import dataclass
 
 from beamroom.common.errors import InputError
+from beamroom.common.jobs import usable_cores
 from beamroom.simulation.frames import Frame, simulate
 from beamroom.simulation.scene import AnyScene
 from beamroom.solvers.settings import Settings
@@ -21,7 +22,7 @@ class Request:
     def answer(self) -> Frame:
         """Solve the slot. Any failure becomes an InputError, since the solver may be the user's own."""
         try:
-            return simulate(self.scene, self.slot, self.settings)
+            return simulate(self.scene, self.slot, self.settings, usable_cores())
         except InputError:
             raise
         except Exception as error:

@@ -133,11 +133,11 @@ def compiled_parts(*settings: Settings) -> list[str]:
     return [*(part for each in settings for part in solver_of(each).compiled_parts), RAY_SUMS]
 
 
-def simulate(scene: AnyScene, slot: int, settings: Settings) -> Frame:
+def simulate(scene: AnyScene, slot: int, settings: Settings, workers: int = 1) -> Frame:
     """Solve one slot from a cold start, so that playing, seeking and running all agree."""
     warm_up(*compiled_parts(settings))
     problem, setup = set_up(scene, settings, slot)
-    return conclude(problem, setup, solve_problem(problem, settings))[0]
+    return conclude(problem, setup, solve_problem(problem, settings, workers))[0]
 
 
 def simulate_all(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from beamroom.common.threads import in_order
 from beamroom.model.network import Network
 from beamroom.model.problem import Problem, Solution
 from beamroom.model.schedule import schedule_of
@@ -107,11 +108,14 @@ def _together(problem: Problem, settings: Settings, solved: list[tuple[Cell, Sol
 
 
 def solve_cells(
-    solve: Callable[[Problem, Settings], Solution], problem: Problem, network: Network, settings: Settings
+    solve: Callable[[Problem, Settings], Solution],
+    problem: Problem,
+    network: Network,
+    settings: Settings,
+    workers: int = 1,
 ) -> Solution:
     """Each objective is a sum, a product or a least value over the users, so each cell can be solved alone."""
     cells = [cell_of(problem, network, station) for station in range(network.stations)]
     cells = [cell for cell in cells if len(cell.users) and cell.airtime > _LEAST_AIRTIME]
-    return _together(
-        problem, settings, [(cell, solve(_with_turns(cell.problem, settings), settings)) for cell in cells]
-    )
+    solutions = in_order(lambda cell: solve(_with_turns(cell.problem, settings), settings), cells, workers)
+    return _together(problem, settings, list(zip(cells, solutions, strict=True)))

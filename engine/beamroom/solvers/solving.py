@@ -116,10 +116,12 @@ def _search(searcher: Searcher, problem: Problem, settings: Settings) -> Solving
     return replace(solution, solve_seconds=time.perf_counter() - started, ran_on=_device_for(problem, settings))
 
 
-def solve_problem(problem: Problem, settings: Settings) -> Solution:
+def solve_problem(problem: Problem, settings: Settings, workers: int = 1) -> Solution:
+    """`workers` are threads for the cells of several stations, where the solver is safe on them."""
     if problem.network:
         started = time.perf_counter()
-        solution = solve_cells(solve_problem, problem, problem.network, settings)
+        is_safe = solver_of(settings).yields_rounds and settings.runs_on == "cpu"
+        solution = solve_cells(solve_problem, problem, problem.network, settings, workers if is_safe else 1)
         return replace(solution, solve_seconds=time.perf_counter() - started)
     check_size(problem.elements, settings)
     if solver_of(settings).runs_apart and not jobs.in_a_job():
