@@ -15,7 +15,7 @@ from beamroom_gui.widgets.theme import Theme
 
 LESSONS: dict[str, Mode] = {"same-gaze": "unicast", "opposite-gaze": "unicast", "shadowed-user": "no-irs"}
 LARGE_TYPE = 1.7
-_SHELVES = {"Lessons": list(LESSONS), "Rooms": ["arena", "arcade", "empty", "paper"]}
+_SHELVES = {"Lessons": list(LESSONS), "Rooms": ["arena", "arcade", "two-stations", "venue", "empty", "paper"]}
 _KEYS = "Ctrl+R resets, Space plays, and F5 leaves.\nU sets it against unicast, and I against no IRS."
 
 
