@@ -89,7 +89,7 @@ def per_minute[Count: (float, np.ndarray)](count: Count, slots: int, slot_s: flo
 
 
 def resolution_note(slot_s: float) -> str:
-    return f"Slots are {1e3 * slot_s:g} ms apart, so a shorter glitch is missed or counted as that long."
+    return f"The shortest glitch that the slot spacing can see is {1e3 * slot_s:g} ms."
 
 
 class GlitchFigures(NamedTuple):

@@ -1,7 +1,7 @@
 """The Compare tab: both designs' curves, their bitrates now, and the paired difference with its interval."""
 
 import time
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtGui import QAction
@@ -21,6 +21,9 @@ from beamroom_gui.views.planning.board import Board
 from beamroom_gui.widgets.chart_view import ChartView
 from beamroom_gui.widgets.controls import CENTRE, label, row, scrolling, shrinkable, tool_button
 from beamroom_gui.widgets.theme import DARK, Theme
+
+if TYPE_CHECKING:
+    from beamroom.planning.paired import Pair
 
 _ADVICE = "Pin this scene as A, and then change anything to see what that is worth."
 _REDRAW_S = 0.25  # at most this often during playback
@@ -65,18 +68,16 @@ def _figures_in_words(cells: Sides[Cell], borrows_fast: bool, objective: Objecti
     return "\n".join(lines).replace("-", "−")
 
 
-def _glitch_words(names: Sides[str], solved: Sides[dict[int, Figures]], slots: list[int], slot_s: float) -> str:
+def _glitch_lines(solved: Sides[dict[int, Figures]], slots: list[int], slot_s: float) -> list[str]:
     """Draws are single slots, so glitches are counted on the timeline: in the longest stretch that both have."""
     _, starts, stops = runs_of(np.bincount(slots)[None])
-    stretch = max(map(range, starts, stops), key=len)
+    stretch = max(map(range, starts, stops, strict=True), key=len)
     both = [GlitchFigures.of(np.transpose([each[slot]["symptoms"] for slot in stretch]), slot_s) for each in solved]
     if not any(figures.time_in_glitch for figures in both):
-        return ""
-    sides = (
-        f"{name} {figures.glitches_per_minute:.3g} ({figures.longest_glitch_s:g} s)"
-        for name, figures in zip(names, both, strict=True)
-    )
-    return f"Glitches a minute here (longest): {', '.join(sides)}"
+        return []
+    before, after = both
+    rates = f"{before.glitches_per_minute:.3g} → {after.glitches_per_minute:.3g} a minute"
+    return [f"Glitches in the plot: {rates}, the longest {before.longest_glitch_s:g} → {after.longest_glitch_s:g} s"]
 
 
 class Comparison(QWidget):
@@ -158,7 +159,13 @@ class Comparison(QWidget):
             return _Difference("Let go to measure the difference." if document.in_gesture else "Drawing audiences…")
         objective = objective_of(self.session.solving.settings)
         headline = _HEADLINES[cells.shown.verdict(cells.reference, objective.metric)].format(**overlay.names._asdict())
-        return _Difference(headline, _figures_in_words(cells, overlay.borrows_fast, objective))
+        lines = [_figures_in_words(cells, overlay.borrows_fast, objective)]
+        if overlay.pair and (slots := self._slots_of_both(overlay.pair)):
+            lines += _glitch_lines(Sides(*overlay.pair.slots), slots, document.scene.video.slot_s)
+        return _Difference(headline, "\n".join(lines))
+
+    def _slots_of_both(self, pair: Pair) -> list[int]:
+        return [slot for slot in self.session.time_axis.slots if all(slot in solved for solved in pair.slots)]
 
     def _chart(self) -> Chart | None:
         """Both designs' mean headset bitrate, over the slots in view that both have solved."""
@@ -166,7 +173,7 @@ class Comparison(QWidget):
         if overlay.pair is None:
             return None
         reference, shown = overlay.pair.slots
-        slots = [slot for slot in self.session.time_axis.slots if slot in reference and slot in shown]
+        slots = self._slots_of_both(overlay.pair)
         if len(slots) < 2:
             return None
         time_s = self.session.document.scene.time_s
@@ -174,7 +181,4 @@ class Comparison(QWidget):
             name: {time_s(slot): figures[slot]["mean_headset_mbps"] for slot in slots}
             for name, figures in ((overlay.labels.shown, shown), (overlay.labels.reference, reference))
         }
-        document = self.session.document
-        glitches = _glitch_words(overlay.names, Sides(reference, shown), slots, document.scene.video.slot_s)
-        chart = curve_chart("Time (s)", "Headset (Mbps)", curves)
-        return chart._replace(neutral=True, caption=glitches if document.has_room else "")
+        return curve_chart("Time (s)", "Headset (Mbps)", curves)._replace(neutral=True)
