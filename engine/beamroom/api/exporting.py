@@ -13,6 +13,7 @@ from beamroom.common.outputs import ARRAYS, PAGE, PICTURE, claim
 View = Literal["window", "room", "plots", "tiles", "headset"]
 TileShade = Literal["viewers", "bitrate", "common-share"]
 SUFFIXES = (".mat", ".npz", ".csv", ".png", ".pdf", ".svg", ".gif", ".html")
+USUAL_FRAMES = 100
 MOST_FRAMES = 600
 
 
@@ -31,7 +32,7 @@ class _Widths(NamedTuple):
 
 
 STILL = _Widths(usual=3000, most=10_000)
-_ANIMATED = _Widths(usual=960, most=1920)
+ANIMATED = _Widths(usual=960, most=1920)
 
 
 def claim_export(out: Path, source: Path, force: bool, *others: str | Path | None) -> None:
@@ -60,13 +61,17 @@ def _animated_rows(count: int, first: int | None, frames: int) -> range:
     return range(first, count)[:frames]
 
 
+def stride_notes(stride: int, frames: int) -> list[str]:
+    return [f"The animation has one slot in {stride}, to stay within {frames} frames."] if stride > 1 else []
+
+
 def export(
     result: str | Path,
     out: str | Path,
     view: View | None = None,
     *,
     slot: int | None = None,
-    frames: int = 100,
+    frames: int = USUAL_FRAMES,
     width: int | None = None,
     shade: TileShade = "viewers",
     title: str | None = None,
@@ -108,7 +113,7 @@ def export(
         raise InputError(f"a user, a picture and a result to go beside are for the headset view, and not the {view}")
     if not 1 <= frames <= MOST_FRAMES:
         raise InputError(f"the frames must be from 1 to {MOST_FRAMES}")
-    width = (_ANIMATED if is_animated else STILL).checked(width)
+    width = (ANIMATED if is_animated else STILL).checked(width)
     tile_mode = shade.replace("-", " ").capitalize()
     stored = ResultFile(source, slot)
     if suffix == ".html":
@@ -117,7 +122,7 @@ def export(
     rows = range(stored.row, stored.row + 1)
     if is_animated:
         rows = _animated_rows(len(stored.slots), None if slot is None else stored.row, frames)
-    notes = [f"The animation has one slot in {rows.step}, to stay within {frames} frames."] if rows.step > 1 else []
+    notes = stride_notes(rows.step, frames)
     if view == "headset":
         from beamroom.plotting.headset.results import save_views
 

@@ -17,7 +17,7 @@ def export(
         exporting.View | None, Option(help="The window for PNG and GIF, and the plots for PDF and SVG, by default.")
     ] = None,
     slot: Annotated[int | None, Option(help="The slot to picture, or at which a GIF starts.")] = None,
-    frames: Annotated[int, Option(help="The most in a GIF.")] = 100,
+    frames: Annotated[int, Option(help="The most in a GIF.")] = exporting.USUAL_FRAMES,
     width: Annotated[int | None, Option(help="In pixels: 3000 for PNG and 960 for GIF by default.")] = None,
     shade: Annotated[exporting.TileShade, Option(help="What the tiles' shade shows.")] = "viewers",
     user: Annotated[int | None, Option(min=1, help="Whose headset view is drawn, counted from 1.")] = None,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from beamroom.experiments.results import Cell
 from beamroom.planning.draws import Design, SlotFigures, figures_of, on_draw
+from beamroom.plotting.headset.reception import reception_of
 from beamroom.simulation.frames import simulate
 from beamroom.simulation.scene import StoredScene
 
@@ -25,7 +26,8 @@ class Record:
 
     def solve_slot(self, slot: int) -> None:
         if slot not in self.slots:
-            self.slots[slot] = figures_of(simulate(self.design.scene, slot, self.design.settings))
+            frame = simulate(self.design.scene, slot, self.design.settings)
+            self.slots[slot] = figures_of(frame) | {"reception": reception_of(frame)}
             if len(self.slots) > _KEPT_SLOTS:
                 del self.slots[next(iter(self.slots))]
 

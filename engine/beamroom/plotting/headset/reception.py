@@ -56,6 +56,10 @@ class Side(NamedTuple):
     name: str
     reception: Reception
 
+    def title(self, user: int) -> str:
+        who = f"User {user + 1} at {self.reception.when}"
+        return f"{self.name}: {who}" if self.name else who
+
 
 def _percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else "<1%"

@@ -15,7 +15,7 @@ from beamroom.plotting.headset.reception import Caption, Reception
 from beamroom.scenario import Video
 from beamroom.video.sphere import to_vectors
 
-ILLUSTRATION = "The blur illustrates each tile's bitrate; no video is encoded."
+ILLUSTRATION = "The blur is an illustration of each tile's bitrate."
 BLANK = (14, 14, 16)
 _BLUR_DEG_PER_HALVING = 0.6  # of the bitrate
 _BLURS_DEG = np.array((0, 0.12, 0.25, 0.4, 0.55, 0.75, 1.0, 1.4, 2.0, 2.8, 4.0))  # standard deviations

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
@@ -52,12 +53,11 @@ class Sheet(NamedTuple):
         bottom = top + max(height for _, height in sizes) + margin
         sheet = Image.new("RGB", (self.width_px, bottom + 2 * line), "white")
         sharp = sharp_mbps([side.reception for side in sides])
-        for number, ((name, reception), size) in enumerate(zip(sides, sizes, strict=True)):
+        for number, (side, size) in enumerate(zip(sides, sizes, strict=True)):
             left = margin + number * (room + margin)
-            pixels, caption = render(reception, self.user, self.panorama, size, sharp)
+            pixels, caption = render(side.reception, self.user, self.panorama, size, sharp)
             sheet.paste(Image.frombytes("RGB", size, pixels.data, "raw", "RGBX"), (left + (room - size[0]) // 2, top))
-            who = f"User {self.user + 1} at {reception.when}"
-            _write(sheet, (left, margin), f"{name}: {who}" if name else who, type_px, room, INK)
+            _write(sheet, (left, margin), side.title(self.user), type_px, room, INK)
             _write(sheet, (left, bottom), caption.words, type_px, room, _TROUBLE if caption.is_trouble else INK)
         _write(sheet, (margin, bottom + line), ILLUSTRATION, type_px, self.width_px - 2 * margin, MUTED)
         return sheet
@@ -67,7 +67,7 @@ class Sheet(NamedTuple):
         image = self.draw(sides)
         dpi = image.width / _PAGE_WIDTH_IN
         figure = Figure(dpi=dpi)
-        figure.figimage(image, resize=True)  # type: ignore[arg-type]
+        figure.figimage(np.asarray(image), resize=True)
         save_figure(figure, out, PICTURE, dpi=dpi)
 
     def save_animation(self, moments: Iterable[Sequence[Side]], count: int, lasting_s: float, out: Path) -> None:
