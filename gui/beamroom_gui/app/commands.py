@@ -17,6 +17,7 @@ from beamroom_gui.state import channels, editing
 from beamroom_gui.state.document import Document
 from beamroom_gui.state.glitch_scan import GlitchScan
 from beamroom_gui.state.glitch_study import GlitchStudy
+from beamroom_gui.state.headset import Headset
 from beamroom_gui.state.overlay import Mode, Overlay
 from beamroom_gui.state.playback import Playback
 from beamroom_gui.state.selection import Selection
@@ -316,6 +317,7 @@ def studies_menu(tools: Tools) -> Menu:
 def view_menu(
     look: TileLook,
     pictures: Pictures,
+    headset: Headset,
     *,
     reset_view: Callable[..., None],
     is_flat: bool,
@@ -333,7 +335,8 @@ def view_menu(
         Command("top_view", "&Top view", partial(reset_view, from_above=True), ("T",), enabled=lambda: not is_flat),
         Command("present", "Pr&esent", present, ("F5",), checked=is_presenting),
         SEPARATOR,
-        Command("picture", "&Picture behind the tiles…", pictures.choose),
+        Command("headset", "&Headset view", headset.toggle, ("H",), checked=lambda: headset.is_shown),
+        Command("picture", "360° &picture for the tiles and headset…", pictures.choose, short="Picture…"),
         Command("no_picture", "&No picture", pictures.clear, enabled=lambda: look.backdrop is not None),
         SEPARATOR,
         *(theme(name) for name in THEMES),

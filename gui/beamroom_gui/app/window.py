@@ -7,7 +7,7 @@ from typing import Protocol
 
 from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
-from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
 from beamroom.playback.snapshot import Snapshot
 from beamroom.plotting.looks import TILE_MODES
@@ -32,6 +32,7 @@ from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
 from beamroom_gui.state.glitch_scan import GlitchScan
 from beamroom_gui.state.glitch_study import GlitchStudy
+from beamroom_gui.state.headset import Headset
 from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.overlay import Overlay
 from beamroom_gui.state.session import Opening, Session
@@ -42,6 +43,7 @@ from beamroom_gui.views.convergence import Convergence
 from beamroom_gui.views.drafting.backdrops import Backdrops
 from beamroom_gui.views.drafting.strip import ToolStrip
 from beamroom_gui.views.glitches.panel import GlitchPanel
+from beamroom_gui.views.headset_panel import HeadsetPanel
 from beamroom_gui.views.inspector.panel import Inspector
 from beamroom_gui.views.planning.comparison import Comparison
 from beamroom_gui.views.planning.floor_maps import FloorMaps, choices_for
@@ -126,6 +128,7 @@ class MainWindow(QMainWindow):
 
         self.session = Session(opening, source)
         self.overlay = Overlay(self.session)
+        self.headset = Headset(self.session, self.overlay)
         self.link_study = LinkStudy(self.session)
         self.glitch_scan = GlitchScan(self.session)
         self.glitch_study = GlitchStudy(self.session)
@@ -150,11 +153,13 @@ class MainWindow(QMainWindow):
         self.dialogs = dialogs = Dialogs(self, self.recent)
         self.files = Files(session, camera, dialogs, file_work, self.recent)
         self.datasets = Datasets(session, dialogs, file_work)
-        self.pictures = Pictures(session.tile_look, dialogs, file_work)
+        self.pictures = Pictures(session.tile_look, session.notices, dialogs, file_work)
         self.backdrops = Backdrops(session, dialogs, file_work)
         self.solvers = Solvers(session, dialogs)
         self.snapshots = Snapshots(session, camera, self.room.picture, dialogs, file_work, self.recent)
-        self.exports = Exports(session, self.snapshots, dialogs, self._picture, partial(LargePicture, self.room))
+        self.exports = Exports(
+            session, self.headset, self.snapshots, dialogs, self._picture, partial(LargePicture, self.room)
+        )
         self.recovery = Recovery(
             data / "unsaved", session.document, session.notices, dialogs, file_work, self.files.open_unsaved
         )
@@ -169,6 +174,7 @@ class MainWindow(QMainWindow):
         self.placing = Placing(session)
         self.turns = TurnStrip(session)
         self.tiles = TileView(session)
+        self.headset_panel = HeadsetPanel(session, self.headset)
         self.users = UserTable(session)
         self.plots = Plots(session)
         self.presentation = Presentation(session, self.overlay)
@@ -203,6 +209,7 @@ class MainWindow(QMainWindow):
             self.turns,
             self.banner,
             self.tiles,
+            self.headset_panel,
             self.users,
             self.plots,
             self.glitches,
@@ -236,6 +243,7 @@ class MainWindow(QMainWindow):
         yield commands.view_menu(
             session.tile_look,
             self.pictures,
+            self.headset,
             reset_view=self.room.reset_view,
             is_flat=self.room.camera.flat,
             present=lambda: self._presenting.toggle(),
@@ -260,6 +268,7 @@ class MainWindow(QMainWindow):
             session.turn_choice.changed,
             session.tile_look.changed,
             self.overlay.mode_changed,
+            self.headset.toggled,
             self.maps.chosen,
             self.datasets.listed,
             self.room.view_changed,
@@ -285,6 +294,7 @@ class MainWindow(QMainWindow):
         self.maps.heat_changed.connect(self.room.show_floor_heat)
         self.placing.heat_changed.connect(self.room.show_placement_heat)
         session.selection.changed.connect(self._scroll_to_selected_user)
+        self.headset.toggled.connect(self._follow_headset)
         self._presenting.toggled.connect(self._follow_presenting)
 
     def _lay_out(self) -> None:
@@ -338,8 +348,15 @@ class MainWindow(QMainWindow):
     def _tiles_panel(self) -> QFrame:
         panel, column = _panel()
         self.tile_mode = Choice(TILE_MODES, self.session.tile_look.set_mode, "What the tiles' shade shows")
-        column.addLayout(row(label("360° tiles", "heading"), None, self.tile_mode, margins=(10, 5, 8, 3)))
+        self.sphere_tabs = QTabBar(drawBase=False, usesScrollButtons=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.sphere_tabs.addTab("360° tiles")
+        self.sphere_tabs.addTab("Headset")
+        self.sphere_tabs.currentChanged.connect(lambda tab: self.headset.show(bool(tab)))
+        self._picture_button = tool_button(self.menus.actions["picture"])
+        self._picture_button.hide()
+        column.addLayout(row(self.sphere_tabs, None, self.tile_mode, self._picture_button, margins=(0, 5, 8, 3)))
         column.addWidget(self.tiles)
+        column.addWidget(self.headset_panel)
         self.user_list = scrolling(self.users)
         self.user_list.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.user_list.setAccessibleName("Users")
@@ -427,6 +444,14 @@ class MainWindow(QMainWindow):
     def _show_comparison(self) -> None:
         self.tabs.setCurrentWidget(self.comparison)
 
+    def _follow_headset(self, is_shown: bool) -> None:
+        self.sphere_tabs.setCurrentIndex(int(is_shown))
+        of_tiles, of_headset = (self.tiles, self.tile_mode), (self.headset_panel, self._picture_button)
+        for part in of_tiles if is_shown else of_headset:  # first, or the panel would widen to hold both
+            part.hide()
+        for part in of_headset if is_shown else of_tiles:
+            part.show()
+
     def _follow_presenting(self, is_on: bool) -> None:
         self.session.notices.clear()
         self.room.set_type_size(LARGE_TYPE if is_on else _USUAL_TYPE)
@@ -480,6 +505,7 @@ class MainWindow(QMainWindow):
         self.placing.worker.shut_down()
         self.maps.worker.shut_down()
         self.overlay.worker.shut_down()
+        self.headset.worker.shut_down()
         self.link_study.worker.shut_down()
         self.glitch_scan.worker.shut_down()
         self.glitch_study.worker.shut_down()

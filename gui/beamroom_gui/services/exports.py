@@ -15,8 +15,10 @@ from beamroom.common.progress import Progress
 from beamroom.io.snapshot import save_snapshot
 from beamroom.playback.snapshot import Snapshot
 from beamroom_gui.services.dialogs import Dialogs
+from beamroom_gui.services.headset_export import capture_headset
 from beamroom_gui.services.pictures import encoded
 from beamroom_gui.services.snapshots import Snapshots
+from beamroom_gui.state.headset import Headset
 from beamroom_gui.state.session import Session
 from beamroom_gui.widgets.controls import plain_text
 from beamroom_gui.worker import Policy, Worker
@@ -38,6 +40,7 @@ EXPORTS = {
     "room": Export("Large picture of the &room…", {".png": "PNG", **_VECTOR}, "room"),
     "plots": Export("&Plots…", {**_VECTOR, ".png": "PNG"}, "plots"),
     "tiles": Export("&Tiles…", {**_VECTOR, ".png": "PNG"}, "tiles"),
+    "headset": Export("&Headset view…", {".png": "PNG", ".gif": "Animation", **_VECTOR}, "headset"),
     "replay": Export("&Animation of what has been played…", {".gif": "GIF"}),
     "page": Export("Web pa&ge…", {".html": "Web page"}),
 }
@@ -76,6 +79,7 @@ class Exports(QObject):
     def __init__(
         self,
         session: Session,
+        headset: Headset,
         snapshots: Snapshots,
         dialogs: Dialogs,
         picture_of_window: Callable[[], QImage],
@@ -83,6 +87,7 @@ class Exports(QObject):
     ) -> None:
         super().__init__()
         self._session = session
+        self._headset = headset
         self._snapshots = snapshots
         self._dialogs = dialogs
         self._picture_of_window = picture_of_window
@@ -115,6 +120,8 @@ class Exports(QObject):
             session.notices.clear()
             self._drawing = self._draw_room(_ROOM_PIXELS, partial(self._save_picture, target))
             self.running_changed.emit(True)
+        elif view == "headset":
+            self._write(target, capture_headset(session, self._headset, target))
         else:
             shade = _SHADES[session.tile_look.mode]
             snapshot = self._snapshots.capture()

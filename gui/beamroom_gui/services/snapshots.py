@@ -21,8 +21,7 @@ from beamroom_gui.state.session import Session
 _COVER_SIZE = QSize(640, 400)
 
 
-def _finish(snapshot: Snapshot, cover: QImage, backdrop: QImage | None) -> Snapshot:
-    jpeg = encoded(backdrop, "JPEG") if backdrop else None
+def _finish(snapshot: Snapshot, cover: QImage, jpeg: bytes | None) -> Snapshot:
     return replace(snapshot.with_slot_on_show(), picture=encoded(cover), backdrop=jpeg)
 
 
@@ -51,7 +50,7 @@ class Snapshots:
         cover = self._picture_of_room().scaled(
             _COVER_SIZE, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
-        return partial(_finish, snapshot, cover, session.tile_look.backdrop)
+        return partial(_finish, snapshot, cover, session.tile_look.jpeg)
 
     def save(self, path: Path | None = None) -> None:
         snapshot = self.capture()

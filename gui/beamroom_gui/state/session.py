@@ -52,7 +52,7 @@ class Session:
         self._opened_with = stored.settings, stored.scene
         self.solving.restore(stored.settings)
         if stored.backdrop:
-            self.tile_look.restore_backdrop(stored.backdrop)
+            self.tile_look.set_picture(stored.backdrop)
         self.playback.seek(stored.slot)
 
     def return_to(self, snapshot: Snapshot) -> None:
