@@ -131,7 +131,7 @@ class PredictingWindow(ToolWindow):
 
     def _show_curve(self, curve: list[GazeCheck]) -> None:
         series = {"held-out loss": {check.step: check.loss for check in curve}}
-        self.chart.show_chart(curve_chart("Step", "Loss on the traces' ends (lower is better)", series))
+        self.chart.show_chart(curve_chart("Step", "Loss on the traces' ends", series))
 
     def _finish_training(self, report: GazeReport) -> None:
         self.trained = Path(report["model"])

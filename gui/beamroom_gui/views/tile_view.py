@@ -4,9 +4,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QMargins, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QLinearGradient, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from beamroom.plotting.looks import Shading, is_crowd, shading
@@ -18,6 +17,7 @@ from beamroom.simulation.frames import Frame
 from beamroom.video.tiles import viewport_outlines
 from beamroom_gui.state.changes import Changes
 from beamroom_gui.state.session import Session
+from beamroom_gui.views.tile_outlines import paint_forecast_key, paint_missed, paint_outline, predicted_pen
 from beamroom_gui.widgets.controls import CENTRE, LEFT, RIGHT, paint_user_chip, signed, smaller
 from beamroom_gui.widgets.theme import DARK, Theme, blend, see_through
 
@@ -25,7 +25,6 @@ _MARGINS = QMargins(32, 6, 8, 40)
 _HANDLE_PX = 8.0  # the radius of a user's number
 _DOT_PX = 3.0
 _GRIP_PX = 13.0
-_KEY_PX = 14.0  # of a sample in the key
 _SMALLEST_NUMBERED = QSizeF(26, 18)
 _OUTLINE_POINTS = 12  # along each side of a viewport
 _MOST_VIEWERS_LISTED = 12
@@ -99,7 +98,7 @@ class TileView(QWidget):
     def _forecast_frame(self) -> Frame | None:
         """The frame on show, if its tiles were chosen ahead of time."""
         frame = self.session.playback.fitting_frame
-        return frame if frame and frame.poses.forecast and frame.scene.video.lookahead_ms else None
+        return frame if frame and frame.scene.video.lookahead_ms else None
 
     @property
     def area(self) -> QRectF:
@@ -121,8 +120,8 @@ class TileView(QWidget):
         with QPainter(self) as painter:
             self._paint_tiles(painter, shades)
             self._paint_scales(painter, shades)
-            if frame := self._forecast_frame:
-                self._paint_forecast(painter, frame)
+            if (frame := self._forecast_frame) and frame.poses.forecast:
+                self._paint_forecast(painter, frame, frame.poses.forecast.gaze_deg)
             self._paint_viewports(painter)
 
     def _ink(self, fraction: float) -> QColor:
@@ -170,45 +169,27 @@ class TileView(QWidget):
             painter.drawText(QRectF(bar.left() - 35, bar.top() - 6, 30, 20), RIGHT, "0")
             painter.drawText(QRectF(bar.right() + 5, bar.top() - 6, 110, 20), LEFT, f"{shades.top:g} {shades.unit}")
 
-    def _paint_forecast(self, painter: QPainter, frame: Frame) -> None:
-        """Paint the predicted views dotted, and hatch the missed tiles: the selected user's, or else everyone's."""
-        assert frame.poses.forecast
+    def _paint_forecast(self, painter: QPainter, frame: Frame, predicted_deg: np.ndarray) -> None:
+        """Paint the predicted view, and what was missed of the true one: the selected user's, or else everyone's."""
         area = self.area
         video = frame.scene.video
+        paint_forecast_key(painter, area.bottomRight() + QPointF(0, self.fontMetrics().height() + 12), self.theme)
         selected = self.session.selection.user
         users = list(range(len(frame.requests))) if selected is None else [selected]
-        hatching = QBrush(see_through(self.theme.danger, 0.6), Qt.BrushStyle.BDiagPattern)
-        size = QSizeF(area.width() / video.tile_columns, area.height() / video.tile_rows)
-        for tile in np.flatnonzero(frame.missing_tiles[users].any(0)).tolist():
-            row, column = divmod(tile, video.tile_columns)
-            corner = area.topLeft() + QPointF(column * size.width(), row * size.height())
-            painter.fillRect(QRectF(corner, size).adjusted(0, 0, -1, -1), hatching)
-        self._paint_forecast_key(painter, hatching)
         if is_crowd(len(users)):
             return
-        outlines = self.pixels(viewport_outlines(frame.poses.forecast.gaze_deg[users], video, _OUTLINE_POINTS))
+        true, predicted = (
+            self.pixels(viewport_outlines(gaze_deg[users], video, _OUTLINE_POINTS))
+            for gaze_deg in (frame.poses.gaze_deg, predicted_deg)
+        )
+        for user, outline in zip(users, true, strict=True):
+            paint_missed(painter, outline, frame.missing_tiles[user].reshape(video.tile_rows, -1), area, self.theme)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(area)
-        for user, outline in zip(users, outlines, strict=True):
-            painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1, Qt.PenStyle.DotLine))
-            self._paint_outline(painter, outline)
+        for user, outline in zip(users, predicted, strict=True):
+            painter.setPen(predicted_pen(self.theme.user(user), 2 if user == selected else 1))
+            paint_outline(painter, outline, area)
         painter.setClipping(False)
-
-    def _paint_forecast_key(self, painter: QPainter, hatching: QBrush) -> None:
-        line = self.fontMetrics().height()
-        right = self.area.right()
-        middle = self.area.bottom() + line + 12
-        for words in ("missed", "predicted"):
-            width = self.fontMetrics().horizontalAdvance(words)
-            sample = QRectF(right - width - _KEY_PX - 3, middle - 5, _KEY_PX, 10)
-            painter.setPen(self.theme.muted)
-            painter.drawText(QRectF(right - width, middle - 10, width + 2, 20), LEFT, words)
-            if words == "missed":
-                painter.fillRect(sample, hatching)
-            else:
-                painter.setPen(QPen(QColor(self.theme.muted), 2, Qt.PenStyle.DotLine))
-                painter.drawLine(QPointF(sample.left(), middle), QPointF(sample.right(), middle))
-            right = sample.left() - 8
 
     def _paint_viewports(self, painter: QPainter) -> None:
         gaze = self.session.playback.poses.gaze_deg
@@ -226,20 +207,12 @@ class TileView(QWidget):
             painter.setClipRect(self.area)
             for user, outline in zip(selected_last, outlines, strict=True):
                 painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1))
-                self._paint_outline(painter, outline)
+                paint_outline(painter, outline, self.area)
             painter.setClipping(False)
         for user in selected_last:
             x, y = centres[user]
             box = QRectF(x - _HANDLE_PX, y - _HANDLE_PX, 2 * _HANDLE_PX, 2 * _HANDLE_PX)
             paint_user_chip(painter, box, user, self.theme)
-
-    def _paint_outline(self, painter: QPainter, outline: np.ndarray) -> None:
-        """Paint an outline (points, 2), and again wherever it wraps round the frame's edge."""
-        area = self.area
-        for shift in (-area.width(), 0, area.width()):
-            x = outline[:, 0] + shift
-            if x.max() > area.left() and x.min() < area.right():
-                painter.drawPolyline(arrayToQPolygonF(x, outline[:, 1]))
 
     def _user_at(self, point: QPointF) -> int | None:
         distance = np.linalg.norm(self.pixels(self.session.playback.poses.gaze_deg) - (point.x(), point.y()), axis=1)
