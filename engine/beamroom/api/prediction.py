@@ -6,13 +6,14 @@ from typing import Any, TypedDict
 
 from beamroom.common.errors import InputError
 from beamroom.experiments.sharing import short_names
+from beamroom.prediction.learned import SHIPPED_KNOWS
 from beamroom.prediction.own import Function, Own
 from beamroom.prediction.predictor import Predictor
 from beamroom.prediction.registry import predictor_named
 from beamroom.prediction.scoring import USUAL_LOOKAHEADS_MS, Score, scores
 from beamroom.prediction.viewers import Viewers
 from beamroom.scenario import Audience, Scenario, edited, load_scenario, with_traces
-from beamroom.scenario.predictors import BUILT_IN_PREDICTORS
+from beamroom.scenario.predictors import BUILT_IN_PREDICTORS, LEARNED
 from beamroom.solvers.policies.recipe import validated_recipe
 from beamroom.solvers.user import own_code
 from beamroom.training.gaze.recipe import GazeRecipe
@@ -86,6 +87,8 @@ def score_predictors(
 
     viewers = Viewers.of(scenario.audience, scenario.seed)
     rows, notes = scores(viewers, loaded, list(dict.fromkeys(lookaheads_ms)), scenario.video)
+    if viewers.dataset and viewers.dataset.format.name == SHIPPED_KNOWS and LEARNED in loaded:
+        notes.append(f"{LEARNED} was trained on videos 18 and 26 of {SHIPPED_KNOWS}, so they are no test of it.")
     return PredictionReport(audience=viewers.label, videos=len(viewers.videos), scores=rows, notes=notes)
 
 

@@ -25,6 +25,7 @@ from beamroom.video.synthetic import synthetic_gaze
 from beamroom.video.view_area import tile_middles
 
 KIND = "gaze predictor"
+SHIPPED_KNOWS = "nasrabadi2019"  # the format of the dataset that the shipped one was trained on
 _MAX_BYTES = 10_000_000
 _LONGITUDE_CHANCES = chances_of(network.LONGITUDE_LEVELS)
 _LATITUDE_CHANCES = chances_of(network.LATITUDE_LEVELS)
