@@ -55,7 +55,7 @@ class RoomModel(ABC):
             channels = self.channels(poses, slot)
         pilot_ms = 0 if network else scenario.pilot_ms  # a network's come out of each station's airtime
         sees_picture = np.equal.outer(scenario.pictures, range(scenario.picture_count))
-        tiles = poses.forecast.tiles if poses.forecast else requested_tiles(poses.gaze_deg, video)
+        tiles = poses.forecast.tiles if poses.forecast else requested_tiles(poses.gaze_deg, video, poses.roll_deg)
         # The players' pictures lie one under another.
         requests = sees_picture[:, :, None] & tiles[:, None]
         bits = np.array([panel.phase_bits for panel in scenario.irs], np.uint8)

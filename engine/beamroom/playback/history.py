@@ -78,7 +78,8 @@ def frame_curves(frame: Frame) -> dict[str, np.ndarray | float]:
 def _tiles_in_view(scene: AnyScene, slot: int) -> np.ndarray:
     if isinstance(scene, StoredScene):
         return scene.model.problems[slot].requests
-    return requested_tiles(scene.poses(slot).gaze_deg, scene.video)
+    poses = scene.poses(slot)
+    return requested_tiles(poses.gaze_deg, scene.video, poses.roll_deg)
 
 
 def _timeline_of(scene: AnyScene) -> tuple[object, float]:

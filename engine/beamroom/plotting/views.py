@@ -38,7 +38,7 @@ def _viewports(frame: Frame, gaze_deg: np.ndarray, style: str = "solid") -> Line
     outlines = []
     colours = []
     if isinstance(frame.scene, Scene):
-        for user, outline in enumerate(viewport_outlines(gaze_deg, frame.scene.video)):
+        for user, outline in enumerate(viewport_outlines(gaze_deg, frame.scene.video, roll_deg=frame.poses.roll_deg)):
             for turn_deg in _TURNS_DEG:
                 outlines.append(outline + np.array([turn_deg, 0]))
                 colours.append(user_colour(user))

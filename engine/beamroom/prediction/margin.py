@@ -32,9 +32,11 @@ def distances_deg(gaze_deg: np.ndarray, video: Video) -> np.ndarray:
     return np.degrees(np.arccos(np.minimum(cosine, 1))).reshape(len(gaze_deg), -1)
 
 
-def tiles_within(gaze_deg: np.ndarray, video: Video, margin_deg: float) -> np.ndarray:
+def tiles_within(
+    gaze_deg: np.ndarray, video: Video, margin_deg: float, roll_deg: np.ndarray | float = 0.0
+) -> np.ndarray:
     """(N, I) bool. A margin that no frustum can hold goes on as a cone, until that has every tile."""
-    tiles = requested_tiles(gaze_deg, widened(video, margin_deg))
+    tiles = requested_tiles(gaze_deg, widened(video, margin_deg), roll_deg)
     radius_deg = min(video.view_deg) / 2 + margin_deg
     if video.viewport == "frustum" and 2 * radius_deg > _WIDEST_DEG:
         tiles |= distances_deg(gaze_deg, video) < radius_deg

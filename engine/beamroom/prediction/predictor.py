@@ -1,7 +1,7 @@
 """What every predictor of gaze does."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,10 +16,11 @@ class Prediction:
     """Where N viewers are expected to look."""
 
     gaze_deg: np.ndarray  # (N, 2) longitude and latitude
+    roll_deg: np.ndarray | float = field(default=0.0, kw_only=True)  # the last known, which is not predicted
 
     def tiles(self, video: Video, margin_deg: float) -> np.ndarray:
         """(N, I) bool: the tiles to send, which are never fewer for a wider margin."""
-        return tiles_within(self.gaze_deg, video, margin_deg)
+        return tiles_within(self.gaze_deg, video, margin_deg, self.roll_deg)
 
 
 class Predictor(ABC):

@@ -60,7 +60,7 @@ class Frame:
         """(N,) the share of each user's true view, by solid angle, that lies outside their tiles."""
         if self.poses.forecast is None:
             return np.zeros(len(self.requests))
-        return missed_share(self.poses.gaze_deg, self.poses.forecast.tiles, self.scene.video)
+        return missed_share(self.poses.gaze_deg, self.poses.forecast.tiles, self.scene.video, self.poses.roll_deg)
 
     @cached_property
     def missing_tiles(self) -> np.ndarray:

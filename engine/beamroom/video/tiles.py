@@ -6,20 +6,26 @@ import numpy as np
 
 from beamroom.numeric.compiling import numba_callable, numba_entry_point
 from beamroom.scenario import Video
-from beamroom.video.sphere import to_degrees, to_vectors
+from beamroom.video.sphere import head_axes, to_degrees
 
 _INSET = 1 - 1e-7  # a view that only meets a tile's border does not request that tile
 
 
-def _corners(gaze_deg: np.ndarray, video: Video) -> np.ndarray:
-    """(N, 4, 3): the frustum's corner rays, clockwise from the top left. Heads do not roll."""
-    longitude, latitude = gaze_deg.T
-    forward, up = to_vectors(longitude, latitude), to_vectors(longitude, latitude + 90)
-    right = to_vectors(longitude + 90, 0 * latitude)
-    wide, high = np.tan(np.radians(video.view_deg) / 2) * _INSET
-    return np.array([[1, -wide, high], [1, wide, high], [1, wide, -high], [1, -wide, -high]]) @ np.stack(
-        (forward, right, up), 1
-    )
+def _half_sides(video: Video) -> np.ndarray:
+    """Half the frustum's width and height, at a distance of 1."""
+    return np.tan(np.radians(video.view_deg) / 2) * _INSET
+
+
+def _corners(axes: np.ndarray, video: Video) -> np.ndarray:
+    """(N, 4, 3): the corner rays of the frustums of heads with these axes, clockwise from the top left."""
+    wide, high = _half_sides(video)
+    return np.array([[1, -wide, high], [1, wide, high], [1, wide, -high], [1, -wide, -high]]) @ axes
+
+
+def _poles(axes: np.ndarray, video: Video) -> np.ndarray:
+    """(N,) 1 where the top pole is in view, -1 for the bottom one, and otherwise 0."""
+    ahead, aside = axes[:, 0, 2], axes[:, 1:, 2]
+    return np.sign(ahead) * (np.abs(aside) < np.abs(ahead[:, None]) * _half_sides(video)).all(1)
 
 
 @numba_callable
@@ -64,24 +70,26 @@ def _frustum_tiles(corners: np.ndarray, poles: np.ndarray, rows: int, columns: i
     return touched
 
 
-def requested_tiles(gaze_deg: np.ndarray, video: Video) -> np.ndarray:
-    """(N, I) bool, for (N, 2) longitudes and latitudes."""
+def requested_tiles(gaze_deg: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0) -> np.ndarray:
+    """(N, I) bool, for (N, 2) longitudes and latitudes. A frustum rolls with the head, and the flat rectangle not."""
     rows, columns, (wide, high) = video.tile_rows, video.tile_columns, video.view_deg
     longitude, latitude = gaze_deg[:, :1], gaze_deg[:, 1:]
     if video.viewport == "frustum":
-        poles = np.sign(latitude) * (np.abs(latitude) + high / 2 * _INSET > 90)
-        return _frustum_tiles(_corners(gaze_deg, video), poles.ravel(), rows, columns)
+        axes = head_axes(gaze_deg, roll_deg)
+        return _frustum_tiles(_corners(axes, video), _poles(axes, video), rows, columns)
     aside = ((np.arange(columns) + 0.5) * 360 / columns - longitude) % 360 - 180
     above = 90 - (np.arange(rows) + 0.5) * 180 / rows - latitude
     in_row, in_column = np.abs(above) < high / 2 * _INSET + 90 / rows, np.abs(aside) < wide / 2 * _INSET + 180 / columns
     return (in_row[:, :, None] & in_column[:, None]).reshape(len(gaze_deg), -1)
 
 
-def viewport_outlines(gaze_deg: np.ndarray, video: Video, points_per_edge: int = 24) -> np.ndarray:
+def viewport_outlines(
+    gaze_deg: np.ndarray, video: Video, points_per_edge: int = 24, roll_deg: np.ndarray | float = 0.0
+) -> np.ndarray:
     """(N, points, 2): each viewport's border in degrees. Longitudes are unwrapped, and so may pass 180."""
     part = np.linspace(0, 1, points_per_edge)[:, None]
     if video.viewport == "frustum":
-        corners = _corners(gaze_deg, video)
+        corners = _corners(head_axes(gaze_deg, roll_deg), video)
     else:
         corners = gaze_deg[:, None] + np.array([[-1, 1], [1, 1], [1, -1], [-1, -1]]) * video.view_deg / 2
         corners[..., 1] = corners[..., 1].clip(-90, 90)

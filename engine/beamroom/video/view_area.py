@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from beamroom.scenario import Video
-from beamroom.video.sphere import to_vectors
+from beamroom.video.sphere import head_axes, to_vectors
 
 _FEWEST_STRIPS = 360
 _STRIPS_ACROSS_VIEW = 100
@@ -19,7 +19,9 @@ _LEVEL = 1e-12  # stands for the height of a level normal, so that it can be div
 _ROUNDING = 1e-12  # a smaller share is none
 
 
-def view_heights(aside_deg: np.ndarray, latitude_deg: np.ndarray, video: Video) -> tuple[np.ndarray, np.ndarray]:
+def view_heights(
+    aside_deg: np.ndarray, latitude_deg: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0
+) -> tuple[np.ndarray, np.ndarray]:
     """The lowest and highest heights (N, strips) of N views, on meridians that are `aside_deg` right of the gaze."""
     latitude = np.radians(latitude_deg)[:, None]
     aside = np.radians(aside_deg)
@@ -30,10 +32,11 @@ def view_heights(aside_deg: np.ndarray, latitude_deg: np.ndarray, video: Video) 
         return low * is_within, top * is_within
 
     # Each side of the frustum has a normal n, and keeps the points with n . meridian + n_up tan(latitude) >= 0.
-    ahead = np.cos(aside)
-    nearer_side = math.sin(wide) * np.cos(latitude) * ahead - math.cos(wide) * np.abs(np.sin(aside))
-    level = np.stack((nearer_side, np.sin(high - latitude) * ahead, np.sin(high + latitude) * ahead))
-    up = np.stack((math.sin(wide) * np.sin(latitude), np.cos(high - latitude), -np.cos(high + latitude)))
+    sideways = [(math.sin(wide), side * math.cos(wide), 0) for side in (-1, 1)]
+    upwards = [(math.sin(high), 0, side * math.cos(high)) for side in (-1, 1)]
+    axes = head_axes(np.column_stack((0 * latitude_deg, latitude_deg)), roll_deg)
+    ahead, right, up = (np.array(sideways + upwards) @ axes).T[..., None]
+    level = ahead * np.cos(aside) + right * np.sin(aside)
     up = np.where(np.abs(up) < _LEVEL, _LEVEL, up)
     tangent = level / -up
     height = tangent / np.sqrt(1 + tangent * tangent)
@@ -53,13 +56,15 @@ def tile_middles(rows: int, columns: int) -> np.ndarray:
     return to_vectors((column + 0.5) * 360 / columns - 180, 90 - (row + 0.5) * 180 / rows)
 
 
-def missed_share(gaze_deg: np.ndarray, sent: np.ndarray, video: Video) -> np.ndarray:
+def missed_share(
+    gaze_deg: np.ndarray, sent: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0
+) -> np.ndarray:
     """(N,) the share of each view that lies outside the tiles `sent` (N, tiles of one picture)."""
     rows, columns = video.tile_rows, video.tile_columns
     wanted = min(max(_FEWEST_STRIPS, _STRIPS_ACROSS_VIEW * 360 / video.view_deg[0]), _MOST_STRIPS)
     per_column = math.ceil(wanted / columns)
     middles_deg = (np.arange(columns * per_column) + 0.5) * 360 / (columns * per_column) - 180
-    low, high = view_heights(middles_deg - gaze_deg[:, :1], gaze_deg[:, 1], video)
+    low, high = view_heights(middles_deg - gaze_deg[:, :1], gaze_deg[:, 1], video, roll_deg)
     low, high = low.reshape(-1, columns, per_column), high.reshape(-1, columns, per_column)
 
     user, row, column = np.nonzero(~sent.reshape(-1, rows, columns))

@@ -203,7 +203,8 @@ class TileView(QWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if selected_last and self.session.document.has_room:  # a file says which tiles, and not where the view ends
             video = self.session.document.scenario.video
-            outlines = self.pixels(viewport_outlines(gaze[selected_last], video, _OUTLINE_POINTS))
+            roll_deg = self.session.playback.poses.roll_deg[selected_last]
+            outlines = self.pixels(viewport_outlines(gaze[selected_last], video, _OUTLINE_POINTS, roll_deg))
             painter.setClipRect(self.area)
             for user, outline in zip(selected_last, outlines, strict=True):
                 painter.setPen(QPen(QColor(self.theme.user(user)), 2 if user == selected else 1))
