@@ -13,7 +13,7 @@ from beamroom_gui.services.files import Files
 from beamroom_gui.services.pictures import Pictures
 from beamroom_gui.services.snapshots import Snapshots
 from beamroom_gui.services.solver_choice import Solvers
-from beamroom_gui.state import channels, editing
+from beamroom_gui.state import channels, editing, walks
 from beamroom_gui.state.document import Document
 from beamroom_gui.state.glitch_scan import GlitchScan
 from beamroom_gui.state.glitch_study import GlitchStudy
@@ -177,6 +177,10 @@ def walls_menu(session: Session, drafting: Drafting, backdrops: Backdrops) -> Me
     def has_opening() -> bool:
         return selection.part is not None and selection.part.kind == "openings"
 
+    def turn(name: str, text: str, key: str, by_deg: float) -> Command:
+        act = partial(walks.turn_selected, session, by_deg)
+        return Command(name, text, act, (key,), enabled=lambda: has_room() and selection.user is not None)
+
     def tool(name: ToolName, text: str, *keys: str, enabled: Callable[[], bool] = has_room) -> Command:
         take_up = partial(drafting.take_up, name)
         return Command(name, text, take_up, keys, name, enabled, lambda: drafting.is_on and drafting.tool_name == name)
@@ -196,6 +200,17 @@ def walls_menu(session: Session, drafting: Drafting, backdrops: Backdrops) -> Me
             enabled=has_opening,
         ),
         Command("snap", "Snappin&g", drafting.toggle_snapping, ("G",), "snap", checked=lambda: drafting.snaps),
+        SEPARATOR,
+        tool("path", "Draw a user's pat&h", "P"),
+        Command(
+            "remove_path",
+            "R&emove the path",
+            partial(walks.remove_path, session),
+            ("Shift+P",),
+            enabled=partial(walks.has_path, session),
+        ),
+        turn("turn_left", "Turn the user &left", "Q", walks.TURN_STEP_DEG),
+        turn("turn_right", "Turn the user r&ight", "E", -walks.TURN_STEP_DEG),
         SEPARATOR,
         Command("trace", "&Trace a picture of a plan…", backdrops.choose, ("Ctrl+T",), "trace", has_room),
         tool("scale", "Sc&ale the picture", enabled=has_picture),

@@ -10,10 +10,11 @@ from beamroom_gui.state.session import Session
 from beamroom_gui.views.drafting.chains import OutlineChain, PartitionChain
 from beamroom_gui.views.drafting.fitting_picture import Scaling, Sliding
 from beamroom_gui.views.drafting.framing import Framing
+from beamroom_gui.views.drafting.grips import SelectingWithGrips
 from beamroom_gui.views.drafting.lengths import typed_length_m
 from beamroom_gui.views.drafting.on_walls import AddingCorner, AddingOpenings
+from beamroom_gui.views.drafting.paths import PathChain
 from beamroom_gui.views.drafting.plan_picture import PlanPicture
-from beamroom_gui.views.drafting.selecting import Selecting
 from beamroom_gui.views.drafting.snapping import Pointer
 from beamroom_gui.views.drafting.tool import CLICK_PX, Tool, ToolName
 
@@ -30,7 +31,7 @@ class Drafting(QObject):
         super().__init__()
         self.session = session
         self.camera = camera
-        self.selecting = Selecting(session, self.choose)
+        self.selecting = SelectingWithGrips(session, self.choose)
         self.partitions = PartitionChain(session, self.choose)
         self._tools: dict[ToolName, Tool] = {
             "select": self.selecting,
@@ -39,6 +40,7 @@ class Drafting(QObject):
             "corner": AddingCorner(session, self.choose),
             "door": AddingOpenings(session, self.choose, "door"),
             "window": AddingOpenings(session, self.choose, "window"),
+            "path": PathChain(session, self.choose),
             "scale": Scaling(session, self.choose),
             "slide": Sliding(session, self.choose),
         }

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from beamroom.geometry import Geometry
 from beamroom.scenario.parts import Part, corners_at, ends_of, face_of, segment_of, wall_number
 from beamroom_gui.state.changes import Changes
+from beamroom_gui.state.walks import is_replayed
 from beamroom_gui.views.drafting.board import Drafting
 from beamroom_gui.views.drafting.lengths import typed_length_m
 from beamroom_gui.views.drafting.marks import Marks
@@ -43,8 +44,10 @@ class Sheet(QWidget):
         self.setVisible(is_needed)
         state = drafting.camera.state.tolist(), drafting.camera.viewport.tolist(), drafting.camera.room.tolist()
         session = drafting.session
+        user = session.selection.user
+        handle_at = session.playback.time_s if user is not None and is_replayed(session, user) else None
         if is_needed and self._is_new(
-            "all", state, theme, session.document.scene, session.selection.subject, drafting.changes
+            "all", state, handle_at, theme, session.document.scene, session.selection.subject, drafting.changes
         ):
             self.resize(*drafting.camera.viewport.astype(int).tolist())
             self.update()

@@ -8,7 +8,7 @@ from beamroom_gui.views.drafting.board import Drafting
 from beamroom_gui.widgets.controls import Choice, Line, row, smaller, tool_button
 from beamroom_gui.widgets.theme import DARK, Theme
 
-_ALWAYS = ("select", "outline", "partitions", "corner", "door", "window", "snap", "trace")
+_ALWAYS = ("select", "outline", "partitions", "corner", "door", "window", "path", "snap", "trace")
 _WITH_A_PICTURE = ("scale", "slide")
 
 

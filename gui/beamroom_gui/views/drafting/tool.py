@@ -11,7 +11,7 @@ from beamroom_gui.state.session import Session
 from beamroom_gui.views.drafting.marks import Marks
 from beamroom_gui.views.drafting.snapping import Pointer
 
-ToolName = Literal["select", "partitions", "outline", "corner", "door", "window", "scale", "slide"]
+ToolName = Literal["select", "partitions", "outline", "corner", "door", "window", "path", "scale", "slide"]
 CLICK_PX = 3  # a press that moves less is a click
 
 

@@ -21,6 +21,7 @@ from beamroom.scenario.building import PLAIN_LOSS_DB
 from beamroom.scenario.items import Item, all_of, items
 from beamroom.scenario.mounting import array_facing
 from beamroom.scenario.parts import Part, PartKind
+from beamroom.scenario.paths import with_path_moved
 from beamroom.scenario.refitting import with_panel_facing
 from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.state.changes import Changes
@@ -29,6 +30,7 @@ from beamroom_gui.state.editing import say_what_went
 from beamroom_gui.state.link_study import LinkStudy
 from beamroom_gui.state.selection import Subject, is_in
 from beamroom_gui.state.session import Session
+from beamroom_gui.state.walks import standing_place
 from beamroom_gui.views.inspector.building import Fields, part_fields, room_fields
 from beamroom_gui.views.inspector.link_budget import LinkBudget
 from beamroom_gui.views.inspector.predictor import PredictorChoice
@@ -43,10 +45,10 @@ _SECTIONS = ("room", "radio", "video", "audience")
 _MOST_LIST_ROWS = 8
 # The dataset controls choose the traces, and a user's position is shown for the present time.
 _TRACE_KEYS = set(Audience().trace_keys)
-_HIDDEN = {"at_s", "draws", "picture", "standard", "definition", "predictor"}
+_HIDDEN = {"at_s", "path_m", "draws", "picture", "standard", "definition", "predictor"}
 _GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
 _GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
-_ADDING = ("add_users", "add_station", "add_irs", "add_obstacles", "partitions", "door", "window", "trace")
+_ADDING = ("add_users", "add_station", "add_irs", "add_obstacles", "partitions", "door", "window", "path", "trace")
 
 
 def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
@@ -154,6 +156,9 @@ class Inspector(QFrame):
             return with_panel_facing(scenario, subject.number, value)
         changes = {key: value}
         if key == "position_m" and isinstance(subject, Item) and subject.kind == "users":
+            if scenario.users[subject.number].path_m:
+                raised = edited(scenario, {f"{subject.key}.position_m": value})
+                return with_path_moved(raised, subject.number, value, self.session.playback.time_s)
             changes["at_s"] = round(self.session.playback.time_s, 6)
         prefix = subject if isinstance(subject, str) else subject.key
         return edited(scenario, {f"{prefix}.{name}": new for name, new in changes.items()})
@@ -237,7 +242,7 @@ class Inspector(QFrame):
             case User() as user if isinstance(subject, Item):
                 poses = self.session.playback.poses
                 return {
-                    "position_m": _rounded(poses.head_m[subject.number].tolist()),
+                    "position_m": _rounded(standing_place(self.session, subject.number)),
                     "zone_centre_m": _rounded(user.zone_centre),
                     "gaze_deg": poses.gaze_deg[subject.number].round(1).tolist(),
                     "viewer": scenario.viewers[subject.number],

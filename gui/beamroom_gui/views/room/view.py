@@ -323,7 +323,10 @@ class RoomView(QWidget):
         return f"{heat.reading(value)}\nx {spot[0]:.2f} m\ny {spot[1]:.2f} m"
 
     def _moved(self, item: Item, target: np.ndarray, scenario: Scenario) -> Scenario:
-        return moved(scenario, item, tuple(target.tolist()), self.session.playback.time_s)
+        x, y, z = target.tolist()
+        if item.kind == "users":  # who may be ducking, or at a recording's height
+            z = scenario.users[item.number].position_m[2]
+        return moved(scenario, item, (x, y, z), self.session.playback.time_s)
 
     def _release(self, keep: bool = True) -> None:
         dragged = self._dragging
