@@ -7,7 +7,6 @@ from typing import Self
 class Topic(Enum):
     GENERAL = auto()
     TRACE_TIMING = auto()  # true of one moment only, so a report on many draws leaves it out
-    OPEN_QUESTION = auto()  # some of a file is left unread until the user answers it
 
 
 class Note(str):

@@ -12,7 +12,7 @@ from beamroom.io.sources import open_scene
 from beamroom.scenario import Audience, with_traces
 from beamroom.simulation.scene import Scene, with_room
 from beamroom.video.dataset import Dataset, open_dataset
-from beamroom.video.formats.format import AmbiguousTraces
+from beamroom.video.formats.format import AmbiguousTraces, UnreadPositions
 from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.services.file_work import FileWork
 from beamroom_gui.services.import_dialog import ImportDialog
@@ -56,7 +56,7 @@ class Datasets(QObject):
             self.open(path)
 
     def open(self, path: Path) -> None:
-        self._load(f"Open {printable(path.name)}", Audience(traces=str(path)))
+        self._load(f"Open {printable(path.name)}", Audience(traces=str(path)), is_new=True)
 
     def choose_video(self, video: str) -> None:
         audience = self._document.scenario.audience
@@ -74,7 +74,7 @@ class Datasets(QObject):
         dialog.accepted.connect(lambda: self._load(label, dialog.audience))
         dialog.open()
 
-    def _load(self, label: str, audience: Audience) -> None:
+    def _load(self, label: str, audience: Audience, is_new: bool = False) -> None:
         """Read the traces, and put them in the room as one undo step."""
         document = self._document
         notices = self._session.notices
@@ -86,8 +86,11 @@ class Datasets(QObject):
             return
 
         def use(loaded: Scene) -> None:
-            # The room may have been edited meanwhile, so only the traces are taken.
-            if document.openings == opening:
+            notes = loaded.recording.notes if loaded.recording else ()
+            if is_new and any(isinstance(note, UnreadPositions) for note in notes):
+                self._ask(label, audience)
+            elif document.openings == opening:
+                # The room may have been edited meanwhile, so only the traces are taken.
                 scenario = with_traces(document.scenario, loaded.scenario.audience)
                 document.replace_scene(label, Scene(scenario, loaded.recording))
                 self._session.playback.seek(0)

@@ -14,7 +14,7 @@ from beamroom.common.files import printable
 from beamroom.scenario import Audience, Scenario, edited
 from beamroom.video.dataset import open_dataset
 from beamroom.video.formats import FORMATS
-from beamroom.video.formats.format import AmbiguousTraces
+from beamroom.video.formats.format import AmbiguousTraces, UnreadPositions
 from beamroom.video.text_table import number_in
 from beamroom.video.traces import Recording
 from beamroom_gui.widgets.controls import Choice, label
@@ -25,6 +25,7 @@ _CHOICES = {
     "format": {name: name for name in FORMATS},
     "angle_unit": {"degrees": "deg", "radians": "rad"},
     "time_unit": {"seconds": "s", "milliseconds": "ms", "microseconds": "us", "nanoseconds": "ns"},
+    "position_unit": {"metres": "m", "centimetres": "cm", "millimetres": "mm", "inches": "in", "feet": "ft"},
     "axes": {
         "Unity: z ahead, y up, x right": "unity",
         "OpenGL: −z ahead, y up, x right": "opengl",
@@ -132,11 +133,11 @@ class ImportDialog(QDialog):
         for key, widget in {**self.choices, **self.typed}.items():
             widget.setEnabled(offered or key in ("format", "columns"))
 
-    def _ask(self, doubt: AmbiguousTraces) -> None:
+    def _ask(self, doubt: AmbiguousTraces | UnreadPositions) -> None:
         title = Audience.model_fields[doubt.key].title
         if doubt.key in self.typed:
             how = f"Type it under “{title}”, as in {doubt.example}"
-        elif doubt.key == "format":
+        elif isinstance(doubt, AmbiguousTraces) and doubt.key == "format":
             how = f"Choose under “{title}” ({', '.join(doubt.choices)})"
         else:
             how = f"Choose under “{title}”"
@@ -167,4 +168,8 @@ class ImportDialog(QDialog):
         )
         self.verdict.setText("\n".join((summary, *outcome.notes)))
         self._offer_table_choices(outcome.format == "table")
+        self.typed["frame_rate"].setEnabled(outcome.format in ("table", "cwi"))
         self.open_button.setEnabled(True)
+        if doubt := next((note for note in outcome.notes if isinstance(note, UnreadPositions)), None):
+            self._ask(doubt)
+            self.verdict.setText(f"{self.verdict.text()} Until then the gaze is replayed, and the positions are not.")

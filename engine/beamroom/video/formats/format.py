@@ -47,6 +47,20 @@ class AmbiguousTraces(InputError):
         self.example = example
 
 
+class UnreadPositions(str):
+    """A note on a doubt about a table's positions. The gaze is of use without them, so the doubt stops nothing."""
+
+    key: str
+    question: str
+    example: str
+
+    @classmethod
+    def because(cls, doubt: AmbiguousTraces) -> UnreadPositions:
+        note = cls(f"The positions are not replayed: {doubt}.")
+        note.key, note.question, note.example = doubt.key, doubt.question, doubt.example
+        return note
+
+
 @dataclass(frozen=True)
 class TraceFile:
     path: Path

@@ -6,10 +6,9 @@ from enum import IntEnum, auto
 import numpy as np
 
 from beamroom.common.errors import InputError, naming
-from beamroom.common.notes import Note, Topic
 from beamroom.scenario import Audience
 from beamroom.video.cleaning import Samples
-from beamroom.video.formats.format import AmbiguousTraces, Format, TraceFile
+from beamroom.video.formats.format import AmbiguousTraces, Format, TraceFile, UnreadPositions
 from beamroom.video.formats.table.clock import Clock
 from beamroom.video.formats.table.flattening import flattened, is_json
 from beamroom.video.formats.table.header import CLOCKS, POSES, Header, Pose, find_header, names_a_pose
@@ -78,11 +77,6 @@ def _chosen_poses(header: Header, options: Audience) -> list[Pose]:
     return poses
 
 
-def _unread_positions(doubt: AmbiguousTraces) -> Note:
-    """The gaze is of use without them, so the question stops nothing."""
-    return Note(f"The positions are not replayed: {doubt}.", Topic.OPEN_QUESTION)
-
-
 def _roll_columns(header: Header, poses: list[Pose]) -> list[Column]:
     """The roll that belongs with the yaw and the pitch."""
     if ("yaw", "pitch") not in poses or "roll" not in header:
@@ -113,7 +107,7 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
     try:
         places = position_columns(header, list(poses))
     except AmbiguousTraces as doubt:
-        places, doubts = [], (_unread_positions(doubt),)
+        places, doubts = [], (UnreadPositions.because(doubt),)
     numeric = {c.position: c.title for columns in (clock.numeric, *poses.values(), rolls, places) for c in columns}
     grouping = [role for role in ("video", "viewer") if role in header]
     written = [column.position for column in (*clock.written, *map(header.column, grouping))]
@@ -148,7 +142,7 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
         try:
             position_m = positions_from(values_of(places), places, time_s, list(viewers.values()), options)
         except AmbiguousTraces as doubt:
-            doubts = (_unread_positions(doubt),)
+            doubts = (UnreadPositions.because(doubt),)
     if position_m is not None and options.flip_yaw and ("yaw", "pitch") in poses:
         position_m = position_m * (1, -1, 1)  # the flip mends that column alone, so its mirror is undone here
     remarks = directions.notes + doubts
