@@ -51,7 +51,7 @@ def joined_channels(
     for station in np.unique(network.user_station).tolist():
         is_own = network.user_station == station
         users, panels = np.flatnonzero(is_own), np.flatnonzero(network.panel_station == station)
-        own_poses = Poses(poses.head_m[users], poses.gaze_deg[users], bystanders_m=poses.head_m[~is_own])
+        own_poses = Poses(poses.head_m[users], poses.facing_deg[users], bystanders_m=poses.head_m[~is_own])
         cell = channels_of(cell_scenario(scenario, station, panels.tolist(), users.tolist()), own_poses)
         count = network.antennas[station]
         direct[:, users, :count] = cell.direct

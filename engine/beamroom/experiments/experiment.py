@@ -87,6 +87,7 @@ def run_key(run: Run) -> str:
     if run.scene.recording:
         for trace in run.scene.recording.traces.values():
             digest.update(trace.time_s.tobytes() + trace.direction.tobytes())
+            digest.update(b"".join(each.tobytes() for each in (trace.position_m, trace.roll_deg) if each is not None))
     return digest.digest()[:_KEY_BYTES].hex()
 
 

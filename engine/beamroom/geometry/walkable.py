@@ -52,7 +52,7 @@ def in_the_way(solids: Solids, head_m: float, feet_m: float = 0.0) -> np.ndarray
     return (solids.tops_m > min(feet_m + _STEP_M, head_m)) & (solids.bottoms_m < head_m + _CROWN_M)
 
 
-def _blocking(solids: Solids, head: Vector) -> np.ndarray | None:
+def blocking(solids: Solids, head: Vector) -> np.ndarray | None:
     """Which solids stop this walker, or None if their head is in one. An obstacle that they are over does not."""
     here = solids.tree.query(shapely.Point(head[:2]), "within")
     if ((solids.bottoms_m[here] < head[2]) & (head[2] < solids.tops_m[here])).any():
@@ -78,7 +78,7 @@ def walkable(solids: Solids, head: Vector, zone: Zone) -> shapely.Geometry | Non
     if west == east and south == north:
         return None
     place = np.array(head[:2])
-    blocks = _blocking(solids, head)
+    blocks = blocking(solids, head)
     if blocks is None:
         return shapely.Point(place)
     barriers = _barriers(solids)

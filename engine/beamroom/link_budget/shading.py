@@ -50,7 +50,7 @@ class Shading:
 
     def _links(self, people: np.ndarray = _NOBODY, has_head: bool = False) -> Links:
         heads, own = self._poses.head_m, [self._user]
-        return self._models[has_head].links(Poses(heads[own], self._poses.gaze_deg[own], bystanders_m=heads[people]))
+        return self._models[has_head].links(Poses(heads[own], self._poses.facing_deg[own], bystanders_m=heads[people]))
 
     @cached_property
     def _bare(self) -> Links:

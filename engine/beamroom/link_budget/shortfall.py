@@ -79,7 +79,7 @@ def route_by_panel(frame: Frame, links: Links, user: int, panel: int) -> Route:
     """The way by one panel. The head's part in its losses is taken at the panel's centre."""
     passing = 1.0
     if isinstance(scene := frame.scene, Scene):
-        facing = tuple(scene.facing(frame.poses.gaze_deg)[user])
+        facing = tuple(scene.facing(frame.poses.facing_deg)[user])
         centre = scene.scenario.irs[panel].position_m
         passing = head_clearance(tuple(frame.poses.head_m[user]), facing, centre, scene.scenario.radio.head_loss_db)
     hop_db = links.panel_blocked_db[user, panel]

@@ -68,7 +68,7 @@ def _standing_at(frame: Frame, user: int, spots: np.ndarray, subbands: int) -> t
     scene = with_room(frame.scene)
     poses = frame.poses
     heads = np.column_stack((spots, np.full(len(spots), poses.head_m[user, 2])))
-    gazes = np.tile(poses.gaze_deg[user], (len(spots), 1))
+    gazes = np.tile(poses.facing_deg[user], (len(spots), 1))
     probing = Probing(scene.scenario.draws[user], np.delete(poses.head_m, user, 0), subbands)
     return Poses(heads, gazes), probing
 

@@ -11,6 +11,7 @@ from beamroom.scenario import limits
 from beamroom.scenario.building import Obstacle
 from beamroom.scenario.editing import edited, validated
 from beamroom.scenario.items import Item, Kind, all_of
+from beamroom.scenario.paths import with_path_moved
 from beamroom.scenario.radio_defaults import panel_side_under
 from beamroom.scenario.schema import Scenario
 from beamroom.scenario.seating import dragged
@@ -49,6 +50,8 @@ def moved(scenario: Scenario, item: Item, point: tuple[float, ...], time_s: floa
     if item.kind == "base_station":
         return edited(scenario, {f"{item.key}.position_m": place})
     user = scenario.users[item.number]
+    if user.path_m:
+        return with_path_moved(scenario, item.number, place, time_s)
     followed = user.model_copy(update={"zone_centre_m": user.zone_centre, "position_m": place}).zone_centre
     changes = {"position_m": place, "at_s": round(time_s, 6), "zone_centre_m": [round(v, 6) for v in followed]}
     return edited(scenario, {f"{item.key}.{name}": value for name, value in changes.items()})
@@ -90,7 +93,7 @@ def _new_user(scenario: Scenario, like: int | None) -> dict[str, Any]:
     else:
         user = scenario.users[like]
     position = (*emptiest_spot(scenario, user.position_m[2]), user.position_m[2])
-    return user.model_dump() | {"position_m": position, "zone_centre_m": None, "viewer": None, "draws": None}
+    return user.model_dump() | {"position_m": position} | dict.fromkeys(("zone_centre_m", "viewer", "draws", "path_m"))
 
 
 def _new_obstacle(scenario: Scenario, like: int | None) -> dict[str, Any]:

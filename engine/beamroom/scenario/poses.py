@@ -21,7 +21,15 @@ class Poses:
     forecast: Forecast | None = None  # without one, the tiles in view are sent
     # (N,) about the gaze, and positive towards the right shoulder. Left out, every head is upright.
     roll_deg: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    # (N,) how far each user's longitude 0 is turned from the audience's heading, anticlockwise from above.
+    turn_deg: np.ndarray = field(default_factory=lambda: np.zeros(0))
 
     def __post_init__(self) -> None:
-        if not len(self.roll_deg):
-            object.__setattr__(self, "roll_deg", np.zeros(len(self.gaze_deg)))
+        for name in ("roll_deg", "turn_deg"):
+            if not len(getattr(self, name)):
+                object.__setattr__(self, name, np.zeros(len(self.gaze_deg)))
+
+    @property
+    def facing_deg(self) -> np.ndarray:
+        """(N, 2) the gaze as the room sees it: the longitudes count from the audience's heading."""
+        return self.gaze_deg - np.outer(self.turn_deg, (1, 0))

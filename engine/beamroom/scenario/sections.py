@@ -264,6 +264,10 @@ class User(Section):
         None, title="Station", description="Which serves them. Unset, the best, with the load balanced."
     )
 
+    def walked_m(self, time_s: float) -> float:
+        """How far along a path they have come. They are at its start at `at_s`."""
+        return self.path_mps * (time_s - self.at_s)
+
     @property
     def zone_centre(self) -> tuple[float, float]:
         """The middle of the zone, which follows a user who is placed outside it."""

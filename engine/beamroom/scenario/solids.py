@@ -31,6 +31,11 @@ def solid_name(solids: Solids, solid: int) -> str:
     return f"obstacle {solid + 1}" if piece is None else f"partition {piece.wall - len(solids.geometry.walls) + 1}"
 
 
+def barrier_name(solids: Solids, solid: int | None) -> str:
+    """What someone has walked into. None is the outline."""
+    return "an outer wall" if solid is None else solid_name(solids, solid)
+
+
 @lru_cache(maxsize=16)
 def _enclosures(solids: Solids, places: tuple[Vector, ...], are_panels: bool) -> dict[int, str]:
     names = {}

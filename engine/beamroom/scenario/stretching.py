@@ -74,6 +74,8 @@ def changes_for_size(scenario: Scenario, size_m: Vector) -> dict[str, Any]:
         changes[f"users.{n}.position_m"] = [*stretch.on_plan(user.position_m), min(user.position_m[2], height_m)]
         if user.zone_centre_m:
             changes[f"users.{n}.zone_centre_m"] = stretch.on_plan(user.zone_centre_m)
+        if user.path_m:
+            changes[f"users.{n}.path_m"] = [*map(stretch.on_plan, user.path_m)]
     for n, panel in enumerate(scenario.irs):
         changes[f"irs.{n}.position_m"] = stretch.mounted(panel.position_m)
     for n, box in enumerate(scenario.obstacles):

@@ -25,12 +25,13 @@ def _gaze_vectors(scene: Scene, times_s: np.ndarray) -> np.ndarray:
 def forecast_of(scene: Scene, slot: int, gaze_deg: np.ndarray) -> Forecast:
     """The slot's forecast. Its true gaze serves only where there is no lookahead."""
     video = scene.video
+    roll_deg = scene.roll_deg(scene.trace_time_s(slot) - video.lookahead_ms / 1e3)
     if not video.lookahead_ms:
-        return Forecast(gaze_deg, tiles_within(gaze_deg, video, video.margin_deg))
+        return Forecast(gaze_deg, tiles_within(gaze_deg, video, video.margin_deg, roll_deg))
     predictor = predictor_named(video.predictor)
     lookahead_s = video.lookahead_ms / 1e3
     past = _gaze_vectors(scene, scene.trace_time_s(slot) - lookahead_s + predictor.times_s)
-    prediction = predictor.predict(past, lookahead_s)
+    prediction = replace(predictor.predict(past, lookahead_s), roll_deg=roll_deg)
     return Forecast(prediction.gaze_deg, prediction.tiles(video, video.margin_deg))
 
 

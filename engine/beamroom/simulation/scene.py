@@ -18,10 +18,10 @@ from beamroom.scenario.plausibility import unit_notes
 from beamroom.scenario.poses import Poses
 from beamroom.scenario.solids import enclosure_notes
 from beamroom.simulation.association import Association
-from beamroom.simulation.walking import heads_at
+from beamroom.simulation.movement import Movement
 from beamroom.video.sphere import slerp, to_degrees
 from beamroom.video.synthetic import synthetic_gaze
-from beamroom.video.traces import Recording
+from beamroom.video.traces import Recording, Trace
 from beamroom.video.view_area import tile_middles
 
 SYNTHETIC_DURATION_S = 120.0
@@ -87,8 +87,32 @@ class Scene:
         return (self.recording.start_s if self.recording else 0) + self.scenario.audience.start_s + self.time_s(slot)
 
     def poses(self, slot: int, earlier_s: float = 0.0) -> Poses:
-        heads = heads_at(self.scenario, self.time_s(slot) - earlier_s)
-        return Poses(heads, self._gaze(self.trace_time_s(slot) - earlier_s))
+        heads = self.movement.heads_at(self.time_s(slot) - earlier_s)
+        time_s = self.trace_time_s(slot) - earlier_s
+        return Poses(heads, self._gaze(time_s), roll_deg=self.roll_deg(time_s), turn_deg=self.turn_deg)
+
+    @cached_property
+    def _traces(self) -> dict[int, Trace]:
+        """The trace of each user whom one drives."""
+        return {n: self.recording.traces[viewer] for n, viewer in self._driven.items() if self.recording}
+
+    @cached_property
+    def movement(self) -> Movement:
+        return Movement(self.scenario, self._traces, self.trace_time_s(0))
+
+    @cached_property
+    def turn_deg(self) -> np.ndarray:
+        return np.array([user.turn_deg for user in self.scenario.users])
+
+    @cached_property
+    def has_roll(self) -> bool:
+        return self.scenario.audience.replay_roll and any(trace.roll_deg is not None for trace in self._traces.values())
+
+    def roll_deg(self, trace_time_s: float) -> np.ndarray:
+        roll_deg = np.zeros(len(self.scenario.users))
+        if self.has_roll:
+            roll_deg[list(self._traces)] = [trace.roll_at(trace_time_s) for trace in self._traces.values()]
+        return roll_deg
 
     @cached_property
     def association(self) -> Association:
@@ -164,7 +188,7 @@ class Scene:
             lasting += self.recording.notes
         if self.origin.default_users:
             lasting.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
-        lasting += self._viewer_notes()
+        lasting += self._viewer_notes() + self.movement.notes
         return [*map(Note, lasting), *(Note(words, Topic.TRACE_TIMING) for words in self._timing_notes(slot))]
 
 

@@ -1,4 +1,4 @@
-"""Where the users have walked to, as a pure function of time."""
+"""Synthetic walks, as a pure function of time."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import shapely
 from beamroom.geometry.walkable import Zone, walkable
 from beamroom.scenario import Scenario
 from beamroom.scenario.solids import solids_of
+from beamroom.simulation.game import GAME_REACH, game_of
 
 _WALK_STREAM = 4
 _SLOWEST_SWAYS = np.array([0.05, 0.2, 0.5])  # rad/s; each user's are up to twice as fast
@@ -31,14 +32,6 @@ def _sways(seed: int, users: tuple[int, ...]) -> Sways:
     return Sways(frequency=_SLOWEST_SWAYS * (1 + draws[:, 0]), phase=2 * np.pi * draws[:, 1])
 
 
-def _walked_m(scenario: Scenario, time_s: float) -> np.ndarray:
-    """How far (N, 2) each user would be from their given position, if their zone had no edge."""
-    at_s = np.array([user.at_s for user in scenario.users])
-    frequency, phase = _sways(scenario.seed, tuple(scenario.draws))
-    sway = (np.sin(frequency * time_s + phase) - np.sin(frequency * at_s[:, None, None] + phase)) / frequency
-    return scenario.audience.walk_mps / np.sqrt(len(_SLOWEST_SWAYS)) * sway.sum(2)
-
-
 def zones_and_floors(scenario: Scenario) -> tuple[list[Zone], list[shapely.Geometry | None]]:
     """Each user's zone, and the convex part of it that walls and obstacles leave, or None where that is all of it."""
     zones = [scenario.zone_of(user) for user in scenario.users]
@@ -46,29 +39,61 @@ def zones_and_floors(scenario: Scenario) -> tuple[list[Zone], list[shapely.Geome
     return zones, [walkable(solids, user.position_m, zone) for user, zone in zip(scenario.users, zones, strict=True)]
 
 
+def _nearest(spots: np.ndarray, floors: np.ndarray) -> np.ndarray:
+    return shapely.get_coordinates(shapely.shortest_line(floors, shapely.points(spots)))[::2]
+
+
 def _turned_back(spots: np.ndarray, floors: np.ndarray) -> np.ndarray:
     """Spots (M, 2), each mirrored into its convex floor. That never lengthens a step, so nobody jumps."""
     for _ in range(_TURNS_BACK + 1):
-        nearest = shapely.get_coordinates(shapely.shortest_line(floors, shapely.points(spots)))[::2]
+        nearest = _nearest(spots, floors)
         if (nearest == spots).all():
             break
         spots = 2 * nearest - spots
     return nearest
 
 
-def heads_at(scenario: Scenario, time_s: float) -> np.ndarray:
-    """The headsets (N, 3). Each user sways smoothly through their given position, and turns at their floor's edge."""
-    placed = np.array([user.position_m for user in scenario.users])
-    zones, floors = map(np.array, zones_and_floors(scenario))
-    low, high = zones.transpose(2, 0, 1)
-    is_cut = shapely.is_geometry(floors)
-    low[is_cut], high[is_cut] = np.hsplit(shapely.bounds(floors[is_cut]), 2)
-    walked = _walked_m(scenario, time_s)
-    width = np.maximum(high - low, _NO_WIDTH_M)
-    folded = high - np.abs((placed[:, :2] - low + walked) % (2 * width) - width)
-    has_moved = (np.abs(walked) > _STILL_M) & (high > low)
-    heads = placed.copy()
-    heads[:, :2] = np.where(has_moved, folded, placed[:, :2])
-    if (may_stray := is_cut & has_moved.any(1)).any():
-        heads[may_stray, :2] = _turned_back(heads[may_stray, :2], floors[may_stray])
-    return heads
+class Walkers:
+    """Each sways smoothly through their given position, and turns at their floor's edge."""
+
+    def __init__(self, scenario: Scenario, wanders: np.ndarray) -> None:
+        """Those for whom `wanders` is false stay where they are placed."""
+        users, audience = scenario.users, scenario.audience
+        self.placed_m = np.array([user.position_m for user in users])
+        zones, self._floors = map(np.array, zones_and_floors(scenario))
+        self._low, self._high = zones.transpose(2, 0, 1)
+        self._is_cut = shapely.is_geometry(self._floors)
+        self._low[self._is_cut], self._high[self._is_cut] = np.hsplit(shapely.bounds(self._floors[self._is_cut]), 2)
+        self.is_walking = wanders & (self._high > self._low).any(1) & (audience.walk_mps > 0)
+        self._sways = _sways(scenario.seed, tuple(scenario.draws))
+        self._game = game_of(scenario.seed, tuple(scenario.draws)) if audience.motion == "game" else None
+        self._speed_mps = audience.walk_mps / np.sqrt(len(_SLOWEST_SWAYS)) * (GAME_REACH if self._game else 1)
+        self._when_placed = self._sines(np.array([user.at_s for user in users]))
+
+    def _sines(self, time_s: np.ndarray | float) -> np.ndarray:
+        clock_s = self._game.clock_s(time_s) if self._game else time_s
+        return np.sin(self._sways.frequency * np.reshape(clock_s, (-1, 1, 1)) + self._sways.phase)
+
+    def heads_at(self, time_s: float) -> np.ndarray:
+        """The headsets (N, 3), if nobody gave way to anyone."""
+        heads = self.placed_m.copy()
+        if not self.is_walking.any():
+            return heads
+        low, high = self._low, self._high
+        walked = self._speed_mps * ((self._sines(time_s) - self._when_placed) / self._sways.frequency).sum(2)
+        width = np.maximum(high - low, _NO_WIDTH_M)
+        folded = high - np.abs((heads[:, :2] - low + walked) % (2 * width) - width)
+        has_moved = (np.abs(walked) > _STILL_M) & (high > low) & self.is_walking[:, None]
+        heads[:, :2] = np.where(has_moved, folded, heads[:, :2])
+        if (may_stray := self._is_cut & has_moved.any(1)).any():
+            heads[may_stray, :2] = _turned_back(heads[may_stray, :2], self._floors[may_stray])
+        if self._game:
+            heads[:, 2] *= 1 - self._game.ducking(time_s) * self.is_walking
+        return heads
+
+    def kept_in(self, spots: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """The spots (N, 2), with the chosen ones at the nearest point of their floors."""
+        kept = np.where(chosen[:, None], np.minimum(np.maximum(spots, self._low), self._high), spots)
+        if (may_stray := chosen & self._is_cut).any():
+            kept[may_stray] = _nearest(kept[may_stray], self._floors[may_stray])
+        return kept

@@ -6,7 +6,7 @@ import shapely
 
 from beamroom.scenario import edited, validated
 from beamroom.scenario.solids import enclosures
-from beamroom.simulation.walking import heads_at
+from beamroom.simulation.walking import Walkers
 
 L_SHAPE = [(-3, -2), (7, -2), (7, 2), (1, 2.5), (1, 7), (-3, 7)]
 SCREEN = {"from_m": (5, 0), "to_m": (5, 10)}
@@ -15,7 +15,8 @@ ALONE = validated({"audience": {"walk_mps": 1}, "users": [{"position_m": (5.4, 5
 
 
 def track(scenario, steps=300, step_s=0.2):
-    return np.array([heads_at(scenario, step * step_s)[:, :2] for step in range(steps)])
+    walkers = Walkers(scenario, np.ones(len(scenario.users), bool))
+    return np.array([walkers.heads_at(step * step_s)[:, :2] for step in range(steps)])
 
 
 def cluttered(seed):

@@ -130,7 +130,7 @@ class PhysicalModel(RoomModel):
         bodies = heads if poses.bystanders_m is None else np.vstack((heads, poses.bystanders_m))
         if probing:
             bodies = np.array(probing.bystanders, float, order="C")
-        directions = np.ascontiguousarray(facing(self.scenario.audience.heading_deg, poses.gaze_deg))
+        directions = np.ascontiguousarray(facing(self.scenario.audience.heading_deg, poses.facing_deg))
         return Receivers(heads, directions, bodies, self.scenario.radio.head_loss_db)
 
     def links(self, poses: Poses, probing: Probing | None = None) -> Links:
