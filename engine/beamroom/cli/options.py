@@ -25,9 +25,12 @@ VideoName = Annotated[str | None, Option("--video", help="Which video of the tra
 FormatName = Annotated[str | None, Option("--format", help="The traces' format, if it is not recognised.")]
 AngleUnit = Annotated[Literal["deg", "rad"] | None, Option(help="Of a table whose header does not say.")]
 TimeUnit = Annotated[Literal["s", "ms", "us", "ns"] | None, Option(help="Of a table whose header does not say.")]
+PositionUnit = Annotated[
+    Literal["m", "cm", "mm", "in", "ft"] | None, Option(help="Of a table whose header does not say.")
+]
 Axes = Annotated[
     Literal["unity", "opengl", "z-up", "unreal", "opencv", "z-up-camera"] | None,
-    Option(help="Of a table's quaternions, Euler angles or vectors."),
+    Option(help="Of a table's positions, quaternions, Euler angles or vectors."),
 ]
 Columns = Annotated[
     str | None,

@@ -51,6 +51,7 @@ class TraceReading:
     format: options.FormatName = None
     angle_unit: options.AngleUnit = None
     time_unit: options.TimeUnit = None
+    position_unit: options.PositionUnit = None
     axes: options.Axes = None
     columns: options.Columns = None
     frame_rate: options.FrameRate = None

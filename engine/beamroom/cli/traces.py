@@ -15,13 +15,25 @@ if TYPE_CHECKING:
 
 
 def _print_csv(chosen: dict[int, Trace]) -> None:
-    print("viewer,time_s,longitude_deg,latitude_deg")
+    """Roll and positions have columns where any viewer has them."""
+    import numpy as np
+
+    has_roll = any(trace.roll_deg is not None for trace in chosen.values())
+    has_positions = any(trace.position_m is not None for trace in chosen.values())
+    print(
+        "viewer,time_s,longitude_deg,latitude_deg" + ",roll_deg" * has_roll + ",forward_m,right_m,up_m" * has_positions
+    )
     for number, trace in chosen.items():
-        longitude, latitude = trace.degrees.round(4).T + 0.0  # adding zero turns -0 into 0
-        longitude[longitude == 180] = -180
-        rows = zip(trace.time_s.tolist(), longitude.tolist(), latitude.tolist(), strict=True)
-        row_format = f"{number},%.6f,%.4f,%.4f\n"
-        sys.stdout.write("".join([row_format % row for row in rows]))
+        columns = [trace.degrees]
+        if has_roll:
+            columns.append(np.full(len(trace.time_s), np.nan) if trace.roll_deg is None else trace.roll_deg)
+        if has_positions:
+            columns.append(np.full_like(trace.direction, np.nan) if trace.position_m is None else trace.position_m)
+        values = np.column_stack(columns).round(4) + 0.0  # adding zero turns -0 into 0
+        values[values[:, 0] == 180, 0] = -180
+        row_format = f"{number},%.6f" + ",%.4f" * values.shape[1] + "\n"
+        rows = np.column_stack((trace.time_s, values)).tolist()
+        sys.stdout.write("".join([row_format % tuple(row) for row in rows]))
 
 
 def traces(
@@ -31,6 +43,7 @@ def traces(
     format: options.FormatName = None,
     angle_unit: options.AngleUnit = None,
     time_unit: options.TimeUnit = None,
+    position_unit: options.PositionUnit = None,
     axes: options.Axes = None,
     columns: options.Columns = None,
     frame_rate: options.FrameRate = None,
@@ -52,6 +65,7 @@ def traces(
         "format": format,
         "angle_unit": angle_unit,
         "time_unit": time_unit,
+        "position_unit": position_unit,
         "axes": axes,
         "columns": columns,
         "frame_rate": frame_rate,
@@ -77,6 +91,7 @@ def traces(
     viewers: list[dict[str, Any]] = [
         {"viewer": number, "name": trace.name, "samples": len(trace.time_s)}
         | {"start_s": float(trace.time_s[0]), "end_s": float(trace.time_s[-1]), "notes": list(trace.notes)}
+        | {"walk_m": trace.extent_m, "has_roll": trace.roll_deg is not None}
         for number, trace in chosen.items()
     ]
     if as_json:
@@ -86,9 +101,13 @@ def traces(
         return
     print(f"Format {recording.format}. {dataset.format.caveat}".rstrip())
     print(f"Videos: {', '.join(dataset.videos)}\n\nVideo {recording.video}:")
-    rows = [
-        (v["viewer"], v["name"], v["samples"], f"{v['start_s']:.2f}", f"{v['end_s']:.2f}", "; ".join(v["notes"]))
-        for v in viewers
-    ]
-    print_table([("viewer", "name", "samples", "from (s)", "to (s)", "cleaning"), *rows])
+    has_walks = any(each["walk_m"] for each in viewers)
+    rows = [("viewer", "name", "samples", "from (s)", "to (s)", *["walk (m)"] * has_walks, "cleaning")]
+    for each in viewers:
+        span = f"{each['start_s']:.2f}", f"{each['end_s']:.2f}"
+        walk = " x ".join(f"{side_m:.2f}" for side_m in (each["walk_m"] or ())[:2])
+        rows.append(
+            (each["viewer"], each["name"], each["samples"], *span, *[walk] * has_walks, "; ".join(each["notes"]))
+        )
+    print_table(rows)
     print_notes(recording.notes)

@@ -25,7 +25,7 @@ def forecast_row(frame: Frame) -> dict[str, Any]:
     return {PREDICTED: forecast.gaze_deg, MISSED: frame.missed_view} if forecast else {}
 
 
-def _rows(file: h5py.File, path: str, shape: tuple[int, ...], rows: slice) -> Iterator[np.ndarray]:
+def slot_rows(file: h5py.File, path: str, shape: tuple[int, ...], rows: slice) -> Iterator[np.ndarray]:
     slots = len(dataset(file, "slot"))
     node = dataset(file, path, (slots, *shape))
     for block in row_blocks(range(slots)[rows], _NUMBER_BYTES * int(np.prod(shape))):
@@ -37,14 +37,14 @@ def _rows(file: h5py.File, path: str, shape: tuple[int, ...], rows: slice) -> It
 
 def read_predicted(file: h5py.File, scene: Scene, rows: slice) -> Iterator[np.ndarray | None]:
     """The predicted gaze (N, 2) in each of these slots, or without a forecast, None for ever."""
-    return _rows(file, PREDICTED, (scene.size.users, 2), rows) if scene.video.is_forecast else repeat(None)
+    return slot_rows(file, PREDICTED, (scene.size.users, 2), rows) if scene.video.is_forecast else repeat(None)
 
 
 def read_missed(file: h5py.File, scene: Scene) -> Iterator[np.ndarray | float]:
     """The missed view (N,) in each slot, or without a forecast, 0 for ever."""
     if not scene.video.is_forecast:
         return repeat(0.0)
-    return iter([each.clip(0, 1) for each in _rows(file, MISSED, (scene.size.users,), slice(None))])
+    return iter([each.clip(0, 1) for each in slot_rows(file, MISSED, (scene.size.users,), slice(None))])
 
 
 def stored_forecast(predicted_deg: np.ndarray | None, requests: np.ndarray, scene: Scene) -> Forecast | None:

@@ -22,6 +22,7 @@ from beamroom.io.layout import (
     solution_flags,
     text,
 )
+from beamroom.io.movement import read_rolls
 from beamroom.io.networks import read_networks
 from beamroom.io.standards import standard_metrics
 from beamroom.io.turns import turn_counts, unpadded
@@ -136,6 +137,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
         node.dtype.itemsize * math.prod(node.shape[1:]) for each in groups.values() for node in each.values()
     )
     networks = read_networks(file, scene.size.users, scene.size.elements, rows)
+    rolls = read_rolls(file, scene.size.users, rows)
     predicted = read_predicted(file, scene, rows)
     for block in row_blocks(range(len(slots))[rows], row_bytes):
         read = {group: _read_group(group, nodes, block, scene.size.users) for group, nodes in groups.items()}
@@ -146,6 +148,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
             if len(measured) < len(GROUPS["metrics"]):
                 measured |= version1.derived_metrics(constants, requests, solution, measured)
             metrics = Metrics(**measured, headset_mbps=headset_mbps(measured["bitrate_mbps"], requests))
-            poses = Poses(**read["poses"][row], forecast=stored_forecast(next(predicted), requests, scene))
+            forecast = stored_forecast(next(predicted), requests, scene)
+            poses = Poses(**read["poses"][row], forecast=forecast, roll_deg=next(rolls), turn_deg=scene.turn_deg)
             links = Links(**read["links"][row], network=next(networks))
             yield Frame(scene, settings, slot, poses, requests, links, solution, metrics)

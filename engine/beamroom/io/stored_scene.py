@@ -9,6 +9,7 @@ import numpy as np
 
 from beamroom.common.errors import InputError, naming
 from beamroom.io.layout import opened, short_dataset, text, version_of
+from beamroom.io.movement import have_same_movement, with_only_what_is_in, with_stored_movement
 from beamroom.io.trace_location import follow
 from beamroom.io.writer import writing_result
 from beamroom.scenario import ONE_TURN_ONE_BAND, Audience, edited, from_toml
@@ -34,7 +35,9 @@ def _recording(file: h5py.File) -> Recording | None:
         if not (len(samples) and np.isfinite(samples).all() and (np.diff(samples[:, 0]) > 0).all()):
             raise InputError(f"/audience/{viewer} should be finite, with times that increase")
         name = text(audience[viewer].attrs["name"])
-        traces[int(viewer)] = Trace(name, samples[:, 0].copy(), samples[:, 1:].copy())
+        traces[int(viewer)] = with_stored_movement(
+            file, viewer, Trace(name, samples[:, 0].copy(), samples[:, 1:].copy())
+        )
     about = audience.attrs
     span_is_sane = (np.abs([about["start_s"], about["end_s"]]) <= 2 * LONGEST_S).all()
     if not (traces and span_is_sane and about["viewers"] > 0):
@@ -57,6 +60,7 @@ def _is_part_of(stored: Recording, whole: Recording) -> bool:
         viewer in whole.traces
         and np.array_equal(whole.traces[viewer].time_s, trace.time_s)
         and np.array_equal(whole.traces[viewer].direction, trace.direction)
+        and have_same_movement(whole.traces[viewer], trace)
         for viewer, trace in stored.traces.items()
     )
 
@@ -69,6 +73,8 @@ def _completed(stored: Recording | None, audience: Audience) -> Recording | None
         whole = open_dataset(audience.traces, audience).load(audience.video)
     except InputError:
         return stored
+    kept = list(stored.traces.values())
+    whole = replace(whole, traces={n: with_only_what_is_in(kept, trace) for n, trace in whole.traces.items()})
     return whole if _is_part_of(stored, whole) else stored
 
 

@@ -27,6 +27,7 @@ from beamroom.io.layout import (
     problem_axes,
     solution_axes,
 )
+from beamroom.io.movement import ROLL_AXES, roll_row, write_movement
 from beamroom.io.networks import network_row
 from beamroom.io.standards import standard_attributes, standard_row
 from beamroom.io.trace_location import for_sharing, trail_to
@@ -108,6 +109,7 @@ class ResultWriter:
                 audience[str(viewer)].attrs.update(
                     name=trace.name, columns="time_s forward right up", axes="sample column", unit="s 1 1 1"
                 )
+                write_movement(audience, viewer, trace)
 
     def add(self, problem: Problem, solution: Solution, metrics: Metrics) -> None:
         row = _by_path("metrics", metrics) | standard_row(metrics) | network_row(problem.network)
@@ -116,6 +118,7 @@ class ResultWriter:
     def add_frame(self, frame: Frame, problem: Problem) -> None:
         """Add a slot with its poses and links. With channels left out, `problem` may be any slot's."""
         row: dict[str, Any] = {"slot": frame.slot} | network_row(frame.links.network) | forecast_row(frame)
+        row |= roll_row(frame)
         for group in ("metrics", "poses", "links"):
             row |= _by_path(group, getattr(frame, group))
         self._add(problem, frame.requests, frame.solution, row | standard_row(frame.metrics))
@@ -171,7 +174,7 @@ class ResultWriter:
             values = [row[path] for row in self._rows]
             if path not in self._columns:
                 group, _, name = path.rpartition("/")
-                axes = FORECAST_AXES.get(path) or (self._axes[group][name] if group else "")
+                axes = (FORECAST_AXES | ROLL_AXES).get(path) or (self._axes[group][name] if group else "")
                 self._columns[path] = Column(self.file, path, axes, values, most_chunk_slots)
             self._columns[path].write(self._written, values)
         self._written += len(self._rows)

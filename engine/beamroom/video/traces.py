@@ -63,6 +63,11 @@ class Trace:
         """(..., 3), which is 0 in a trace without positions."""
         return np.array([np.interp(time_s, self._knots_s, series) for series in self._series[:3]]).T
 
+    @property
+    def extent_m(self) -> list[float] | None:
+        """How far the head ranges from left to right, from back to front, and up and down."""
+        return None if self.position_m is None else np.ptp(self.position_m, axis=0)[[1, 0, 2]].tolist()
+
     def roll_at(self, time_s: float) -> float:
         return 0.0 if self.roll_deg is None else float(wrapped_deg(np.interp(time_s, self._knots_s, self._series[3])))
 

@@ -13,7 +13,7 @@ from beamroom.video.formats.table.clock import Clock
 from beamroom.video.formats.table.flattening import flattened, is_json
 from beamroom.video.formats.table.header import CLOCKS, POSES, Header, Pose, find_header, names_a_pose
 from beamroom.video.formats.table.orientation import Reading, directions_from
-from beamroom.video.formats.table.positions import position_columns, positions_from
+from beamroom.video.formats.table.positions import handedness_notes, position_columns, positions_from
 from beamroom.video.formats.table.titles import NAMED, Column
 from beamroom.video.formats.table.viewers import groups, refuse_mixed_viewers
 from beamroom.video.text_table import read_rows
@@ -145,7 +145,7 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
             doubts = (UnreadPositions.because(doubt),)
     if position_m is not None and options.flip_yaw and ("yaw", "pitch") in poses:
         position_m = position_m * (1, -1, 1)  # the flip mends that column alone, so its mirror is undone here
-    remarks = directions.notes + doubts
+    remarks = directions.notes + doubts + (() if position_m is None else handedness_notes(list(poses), options))
     last = max(viewers, key=lambda name: viewers[name][-1])
     found = []
     for name, own in viewers.items():

@@ -102,7 +102,7 @@ def _with_roll(directions: Directions, roll_deg: np.ndarray, pitch_deg: np.ndarr
 
 
 def _roll_column_deg(reading: Reading, roll: Reading, options: Audience) -> np.ndarray:
-    """A roll is in its yaw's unit unless it has its own. It turns as Euler angles do in the axes, if those are known."""
+    """A roll is in its yaw's unit unless it has its own. It turns as the axes' Euler angles do, if those are known."""
     units = (*_angle_units(roll, options), *_angle_units(reading, options))
     roll_deg = np.degrees(roll.values[:, 0]) if next(filter(None, units), "deg") == "rad" else roll.values[:, 0]
     signs = AXES[options.axes].euler_signs if options.axes else None

@@ -6,9 +6,11 @@ from beamroom.scenario import Audience
 from beamroom.video.axes import AXES
 from beamroom.video.formats.format import AmbiguousTraces
 from beamroom.video.formats.table.header import Header, Pose
-from beamroom.video.formats.table.titles import GAZE, Column
+from beamroom.video.formats.table.titles import GAZE, Column, roles_of
 
-_POSITIONS = (("px", "py", "pz"), ("x", "y", "z"))
+_OWN = ("forward", "right", "up")  # which need no axes
+_POSITIONS = (("px", "py", "pz"), ("x", "y", "z"), _OWN)
+_OWN_AXES = AXES["unreal"]
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 # What a head does not exceed, if its positions are in metres.
 _HIGHEST_M = 3.0
@@ -42,9 +44,10 @@ def positions_from(
 ) -> np.ndarray:
     """The positions (n, 3) in metres, as (forward, right, up). Asks for the axes or the unit if they are in doubt."""
     titles = ", ".join(column.title for column in columns)
-    if options.axes is None:
+    is_own = _OWN[0] in roles_of(columns[0].title)
+    if options.axes is None and not is_own:
         raise AmbiguousTraces("axes", f"{titles} do not say which way is forward and up", list(AXES))
-    axes = AXES[options.axes]
+    axes = AXES[options.axes] if options.axes and not is_own else _OWN_AXES
     stated = [column.unit if column.unit in _METRES else options.position_unit for column in columns]
     if others := next(filter(None, stated), None):
         return axes.in_frame(values * [_METRES[unit or others] for unit in stated])
@@ -53,3 +56,14 @@ def positions_from(
         if all(_could_be_metres(time_s[own], positions[own]) for own in viewers):
             return positions
     raise AmbiguousTraces("position_unit", f"in metres, {titles} would be too high or too fast", list(_METRES))
+
+
+def handedness_notes(poses: list[Pose], options: Audience) -> tuple[str, ...]:
+    """A yaw column is read as growing rightwards, which is against the custom of right-handed axes."""
+    signs = AXES[options.axes].euler_signs if options.axes else None
+    if poses != [("yaw", "pitch")] or options.flip_yaw or not signs or signs[0] > 0:
+        return ()
+    return (
+        f"Yaw is read as growing rightwards, but in {options.axes} axes it usually grows leftwards. "
+        "If it does, flip the yaw, or people will not walk where they look.",
+    )

@@ -52,6 +52,7 @@ _OF_A_POSE = {
     **{f"{kind}{c}": rf"({words}){c}|{c}({words})" for kind, words in _PARTS.items() for c in "xyzw"},
     **{f"n{n}": rf"({_QUATERNION}|{_ROTATION}){n}" for n in range(5)},
     **{c: c for c in "xyzw"},
+    **{way: way for way in ("forward", "right", "up")},  # as `beamroom traces --csv` writes positions
 }
 # For each role, its names by rank, without case, punctuation or unit.
 _ROLES = {
