@@ -27,7 +27,7 @@ from beamroom.plotting.patches import joined
 from beamroom.plotting.plate_patches import edges_in_view, picture_cells, plan_sign
 from beamroom.plotting.shapes import Area, Box, Floor, Line, Moment, Person, Plate, Role, ShapeMaker, Walls
 from beamroom.plotting.shapes.forms import Shape, of_form
-from beamroom.plotting.sketch import poses_as_drawn
+from beamroom.plotting.sketch import as_drawn, poses_as_drawn
 from beamroom.plotting.ticks import room_ticks
 from beamroom.plotting.wall_patches import backdrop_faces, plan_layers, see_through_faces
 from beamroom.scenario import Scenario
@@ -71,7 +71,7 @@ _GAZE_WIDTH_M = 0.08
 def _colour(shape: Shape) -> str:
     if shape.station is not None:
         return station_colour(shape.station)
-    if shape.role in (Role.USER, Role.ZONE):
+    if shape.role in (Role.USER, Role.ZONE, Role.TRACK):
         return user_colour(shape.user or 0)
     return colour_of_solid(shape.material if isinstance(shape, Box) else None, _COLOURS[shape.role])
 
@@ -95,7 +95,8 @@ class Perspective:
             self._text(tick.place, tick.text, color=MUTED, va="center", size="small", clip_on=False)
 
     def show(self, frame: Frame) -> list[Artist]:
-        shapes = self._maker.shapes(Moment(self.scenario, poses_as_drawn(frame.scene, frame.poses), frame))
+        poses, replays = poses_as_drawn(frame.scene, frame.poses), as_drawn(frame.scene).movement.replays
+        shapes = self._maker.shapes(Moment(self.scenario, poses, frame, replays=replays))
         drawn = [self._box(box) for box in of_form(shapes, Box)]
         for plate in of_form(shapes, Plate):
             drawn += self._plate(plate)

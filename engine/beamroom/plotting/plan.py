@@ -25,6 +25,7 @@ _COLOURS = {  # zones have none, and are left out: the plan is about where to pu
     Role.STATION: INK,
     Role.IRS: IRS_COLOUR,
     Role.USER: "#2468d8",
+    Role.TRACK: "#8fb2ec",
 }
 _AREA_OPACITY = 0.14
 _PIXELS_PER_INCH = 170  # which set the least widths of walls

@@ -30,6 +30,7 @@ class Role(Enum):
     USER = auto()
     COMMON = auto()  # a link that carries only the common stream
     ZONE = auto()
+    TRACK = auto()  # where someone walks
     PLUMB = auto()  # shows where something is over the floor
 
 
@@ -157,6 +158,7 @@ class Person(Named):
     azimuth_deg: float  # of the gaze: 0 is +x, and 90 is +y
     elevation_deg: float
     tag: str  # the words over the head
+    roll_deg: float = 0.0  # towards the right shoulder
     in_outage: bool = False
     in_handover: bool = False  # which is why they are in outage
     is_waiting: bool = False  # the turn that is shown does not serve them

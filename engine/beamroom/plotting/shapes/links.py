@@ -34,7 +34,7 @@ def _roles(moment: Moment) -> dict[int, tuple[Role, Role]]:
 
 
 def _shapes(moment: Moment) -> list[Line]:
-    scenario, poses, frame, _ = moment
+    scenario, poses, frame, *_ = moment
     if frame is None:
         return []
     links = frame.links

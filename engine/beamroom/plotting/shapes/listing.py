@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from beamroom.plotting.shapes import floor, links, obstacles, panels, people, station, walls, zones
+from beamroom.plotting.shapes import floor, links, obstacles, panels, people, station, tracks, walls, zones
 from beamroom.plotting.shapes.forms import Shape
 from beamroom.plotting.shapes.thing import Moment, Thing
 
@@ -10,6 +10,7 @@ THINGS = [
     floor.FLOOR,
     walls.WALLS,
     zones.ZONES,
+    tracks.TRACKS,
     obstacles.OBSTACLES,
     panels.PANELS,
     station.STATION,

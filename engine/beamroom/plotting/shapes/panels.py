@@ -44,7 +44,7 @@ def _phase_picture(panel: Panel, phases: np.ndarray) -> np.ndarray:
 
 
 def _shapes(moment: Moment) -> list[Shape]:
-    scenario, _, frame, turn = moment
+    scenario, _, frame, turn, _ = moment
     phases = phases_in(frame, turn) if frame else None
     plates = []
     first = 0

@@ -8,7 +8,7 @@ from beamroom.scenario.items import Item
 
 
 def _shapes(moment: Moment) -> list[Person]:
-    scenario, poses, frame, turn = moment
+    scenario, poses, frame, turn, _ = moment
     metrics = frame.metrics if frame else None
     network = frame.links.network if frame else None
     is_served = turns_of(frame).serves[turn] if frame and turn is not None else None
@@ -20,13 +20,14 @@ def _shapes(moment: Moment) -> list[Person]:
             head=poses.head_m[number],
             azimuth_deg=scenario.audience.heading_deg - longitude,
             elevation_deg=latitude,
+            roll_deg=float(poses.roll_deg[number]),
             noun="user",
             tag=user_tag(metrics, number, network),
             in_outage=metrics is not None and not metrics.served[number],
             in_handover=bool(network and network.in_handover[number]),
             is_waiting=is_served is not None and not is_served[number],
         )
-        for number, (longitude, latitude) in enumerate(poses.gaze_deg.tolist())
+        for number, (longitude, latitude) in enumerate(poses.facing_deg.tolist())
     ]
 
 

@@ -1,6 +1,7 @@
 """What a kind of thing in the room is given, and what it must provide."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from beamroom.plotting.shapes.forms import Shape
 from beamroom.scenario import Scenario
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.replaying import Replay
 
 
 class Moment(NamedTuple):
@@ -18,6 +20,7 @@ class Moment(NamedTuple):
     poses: Poses
     frame: Frame | None = None
     turn: int | None = None  # the one of `Frame.schedule` that is shown; None shows them all
+    replays: Mapping[int, Replay] = MappingProxyType({})  # by user
 
     @classmethod
     def as_placed(cls, scenario: Scenario) -> Moment:

@@ -12,6 +12,8 @@ from beamroom.simulation.walking import zones_and_floors
 def _shapes(moment: Moment) -> list[Area]:
     areas = []
     for number, (zone, floor) in enumerate(zip(*zones_and_floors(moment.scenario), strict=True)):
+        if moment.scenario.users[number].path_m or number in moment.replays:
+            continue
         if floor is None:
             (west, east), (south, north) = zone
             corners = np.array([(west, south, 0.0), (east, south, 0.0), (east, north, 0.0), (west, north, 0.0)])
@@ -23,7 +25,7 @@ def _shapes(moment: Moment) -> list[Area]:
 
 def _inputs(moment: Moment) -> object:
     scenario = moment.scenario
-    return scenario.users, scenario.geometry, scenario.obstacles
+    return scenario.users, scenario.geometry, scenario.obstacles, list(moment.replays)
 
 
 ZONES = Thing(_shapes, depends_on=_inputs)

@@ -59,7 +59,7 @@ class Palette(NamedTuple):
         if shape.station is not None:
             return self.theme.station(shape.station)
         match shape.role:
-            case Role.USER | Role.ZONE:
+            case Role.USER | Role.ZONE | Role.TRACK:
                 return self.theme.user(shape.user or 0)
             case Role.IRS:
                 return self.theme.irs

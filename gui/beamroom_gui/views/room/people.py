@@ -7,7 +7,7 @@ import numpy as np
 
 from beamroom.geometry import UP
 from beamroom.plotting.shapes import Person
-from beamroom.video.sphere import to_vectors
+from beamroom.video.sphere import head_axes, to_vectors
 from beamroom_gui.views.room.meshes import BOX, Batch, ball, turned
 from beamroom_gui.views.room.palette import Palette, rgba
 
@@ -46,7 +46,9 @@ class People:
         stance = np.stack((ahead * _BODY_DEPTH * swelling, left * _BODY_WIDTH * swelling, heads * UP), 1)
         self._bodies.place(heads * (1, 1, 0), stance, colours)
         self._heads.place(heads, swelling * np.ones(3), colours)
-        headset_edges = np.stack((gaze, left, up), 1) * _HEADSET_M[:, None]
+        # The room's y is to the left where a video's is to the right, so a roll turns the other way.
+        rolls = np.array([-person.roll_deg for person in people])
+        headset_edges = head_axes(np.column_stack((azimuth, elevation)), rolls) * _HEADSET_M[:, None]
         self._headsets.place(heads + _HEADSET_OUT_M * gaze, headset_edges, rgba(_HEADSET_COLOUR))
         fading = np.repeat(colours[:, None], len(_CONE.points), 1)
         fading[:, :, 3] = _CONE_OPACITY

@@ -35,7 +35,7 @@ class Sight(NamedTuple):
 
     @property
     def moment(self) -> Moment:
-        return Moment(self.scene.scenario, self.poses, self.frame, self.turn)
+        return Moment(self.scene.scenario, self.poses, self.frame, self.turn, self.scene.movement.replays)
 
     @property
     def singled_out(self) -> Collection[int]:
