@@ -49,7 +49,7 @@ def _sinr_db(sinr: np.ndarray, is_in_use: np.ndarray) -> np.ndarray:
 
 def curve_values(metrics: Metrics) -> dict[str, np.ndarray | float]:
     """The curves' values in one slot, or with an axis of slots in front. An idle stream leaves a gap in its SINR."""
-    uses_common = metrics.served & (np.asarray(metrics.common_rate)[..., None] > _IDLE_RATE)
+    uses_common = metrics.served & (metrics.common_sinr > 0) & (np.asarray(metrics.common_rate)[..., None] > _IDLE_RATE)
     uses_private = metrics.common_mbps < _ALL_COMMON * metrics.bitrate_mbps
     return {
         "common_sinr_db": _sinr_db(metrics.common_sinr, uses_common),
