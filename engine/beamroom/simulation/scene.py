@@ -132,7 +132,8 @@ class Scene:
         if self.recording:
             samples = zip(*(self.recording.traces[viewer].around(time_s) for viewer in self.viewers), strict=True)
             return slerp(*map(np.array, samples))
-        return synthetic_gaze(self.scenario.seed, self.viewers, np.atleast_1d(time_s)).reshape(-1, *np.shape(time_s), 3)
+        gaze = synthetic_gaze(self.scenario.seed, self.viewers, np.atleast_1d(time_s), self.scenario.audience.motion)
+        return gaze.reshape(-1, *np.shape(time_s), 3)
 
     def _gaze(self, time_s: float) -> np.ndarray:
         gaze = to_degrees(self.viewers_gaze(time_s))
