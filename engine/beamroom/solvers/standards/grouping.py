@@ -1,6 +1,7 @@
 """Dividing users into groups that are served at once, on the rates and exchanges that each group would have."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,18 +13,25 @@ from beamroom.solvers.standards.beams import group_phy_mbps, zero_forcing
 _SAMPLED_SUBBANDS = 2
 _MOST_TRIED = 24  # partners at each step: those who are nearest to the lead in the time that they need
 
-# From the time for data (C, S) that each member of C groups needs, the time for which each group sends.
-Pace = Callable[[np.ndarray], np.ndarray]
+
+class Style(NamedTuple):
+    """A way to judge a group, and to divide its power."""
+
+    pace: Callable[[np.ndarray], np.ndarray]  # from the time for data (C, S) that each member needs, that of the group
+    levelling: float  # as in `zero_forcing`
 
 
-def by_the_slowest(data_s: np.ndarray) -> np.ndarray:
+def _by_the_slowest(data_s: np.ndarray) -> np.ndarray:
     """Every member must get what they need."""
     return data_s.max(1)
 
 
-def by_the_mean(data_s: np.ndarray) -> np.ndarray:
+def _by_the_mean(data_s: np.ndarray) -> np.ndarray:
     """What one member gets beyond their need makes up for what another lacks."""
     return data_s.shape[1] / (1 / data_s).sum(1)
+
+
+STYLES = Style(_by_the_slowest, 0.8), Style(_by_the_mean, 0.0)
 
 
 class Grouping:
@@ -48,14 +56,14 @@ class Grouping:
         """With at least one exchange, but otherwise not in whole ones, since the bitrates are not yet chosen."""
         return self.problem.turn_gap_s + data_s + exchanges.overhead_s * np.maximum(data_s / exchanges.data_s, 1)
 
-    def _savings_s(self, members: np.ndarray, pace: Pace) -> np.ndarray:
+    def _savings_s(self, members: np.ndarray, style: Style) -> np.ndarray:
         """(C,) the time that each group of `members` (C, S) saves, or -inf if any of them would have no MCS."""
         channels = self.channels[:, members].swapaxes(0, 1)
-        phy_mbps = group_phy_mbps(self.air, channels, zero_forcing(self.problem, channels))
-        turn_s = self._turn_s(self.air.exchanges(phy_mbps), pace(self.megabits[members] / (phy_mbps + 1e-30)))
+        phy_mbps = group_phy_mbps(self.air, channels, zero_forcing(self.problem, channels, style.levelling))
+        turn_s = self._turn_s(self.air.exchanges(phy_mbps), style.pace(self.megabits[members] / (phy_mbps + 1e-30)))
         return np.where(phy_mbps.all(1), self.alone_s[members].sum(1) - turn_s, -np.inf)
 
-    def groups(self, pace: Pace, most: int, least: int = 1) -> list[list[int]]:
+    def groups(self, style: Style, most: int, least: int = 1) -> list[list[int]]:
         """Each group starts with the quickest user left, and takes whoever saves most time, for as long as any does.
 
         least: the size up to which it grows even at a loss, where there are too few turns.
@@ -67,7 +75,7 @@ class Grouping:
             group = [left.pop(0)]
             saved_s = 0.0
             while left and len(group) < most:
-                savings_s = self._savings_s(np.array([[*group, user] for user in left[:_MOST_TRIED]]), pace)
+                savings_s = self._savings_s(np.array([[*group, user] for user in left[:_MOST_TRIED]]), style)
                 best = int(savings_s.argmax())
                 if savings_s[best] <= (saved_s if len(group) >= least else -np.inf):
                     break

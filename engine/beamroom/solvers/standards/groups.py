@@ -14,7 +14,7 @@ from beamroom.solvers.scheduling.delivered import Found, best_found, cannot_gain
 from beamroom.solvers.scheduling.demand import Wants
 from beamroom.solvers.standards.allotting import allotted
 from beamroom.solvers.standards.beams import Beamformer, Candidates, group_phy_mbps
-from beamroom.solvers.standards.grouping import Grouping, by_the_mean, by_the_slowest
+from beamroom.solvers.standards.grouping import STYLES, Grouping
 
 _SCHEME = "unicast"
 
@@ -67,15 +67,15 @@ class GroupSearch:
     def singly(self) -> Found:
         return self._found(self.alone)
 
-    def _in_groups(self, groups: list[list[int]]) -> Found:
+    def _in_groups(self, groups: list[list[int]], levelling: float) -> Found:
         """A member who is left out frees power and time, so the others are then tried without them."""
-        found = self._found(self.beamformer.turns(groups))
+        found = self._found(self.beamformer.turns(groups, levelling))
         served = found.solution.served
         if not any(served[group].any() and not served[group].all() for group in groups):
             return found
         apart = [[user] for group in groups for user in group if not served[user]]
         kept = [members for group in groups if (members := [user for user in group if served[user]])]
-        return best_found(self.objective, found, self._found(self.beamformer.turns(kept + apart)))
+        return best_found(self.objective, found, self._found(self.beamformer.turns(kept + apart, levelling)))
 
     def grouped(self, is_hasty: bool) -> Found:
         """The best of serving everyone alone, and of a few ways to group them."""
@@ -89,9 +89,7 @@ class GroupSearch:
         channels[:, self.asking] = self.alone.channels[np.arange(len(self.asking)), :, self.asking].swapaxes(0, 1)
         grouping = Grouping(problem, users, channels, np.bincount(self.asking, self.alone_mbps, problem.users))
         least = math.ceil(len(users) / (problem.turns if problem.gap_share < 1 else 1))
-        tried = [users[:, None].tolist()]
-        for pace in (by_the_slowest,) if is_hasty else (by_the_slowest, by_the_mean):
-            if (groups := grouping.groups(pace, most, least)) not in tried:
-                tried.append(groups)
-                best = best_found(self.objective, best, self._in_groups(groups))
+        for style in STYLES[: 1 if is_hasty else None]:
+            if len(groups := grouping.groups(style, most, least)) < len(users):
+                best = best_found(self.objective, best, self._in_groups(groups, style.levelling))
         return best
