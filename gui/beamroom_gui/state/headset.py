@@ -97,7 +97,7 @@ class Headset(QObject):
         self.show(not self.is_shown)
 
     def keep_up(self, box_px: tuple[int, int]) -> None:
-        """Draw whatever has changed, with each view within a box. One in hand is finished first, and `drawn` follows."""
+        """Draw whatever has changed, with each view within a box. Work in hand is finished first."""
         if not self.is_shown or self.worker.busy:
             return
         moment = self.now

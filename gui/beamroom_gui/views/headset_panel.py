@@ -97,19 +97,17 @@ class HeadsetPanel(QWidget):
 
     def _paint_pane(self, painter: QPainter, box: QRectF, pane: Pane) -> None:
         self._write(painter, box, 0, pane.title, self.theme.text)
-        painter.fillRect(box, self.theme.field)
         if pane.view is None:
+            painter.fillRect(box, self.theme.field)
             painter.drawText(box, CENTRE, "No such user")
             return
         pixels, caption = pane.view
         height, width, _ = pixels.shape
         image = QImage(pixels.data, width, height, QImage.Format.Format_RGBX8888)
-        target = QRectF(box.topLeft(), image.size().scaled(box.size().toSize(), Qt.AspectRatioMode.KeepAspectRatio))
-        target.translate((box.width() - target.width()) // 2, (box.height() - target.height()) // 2)
-        painter.drawImage(target, image)
-        self._write(
-            painter, box, box.bottom(), caption.words, self.theme.danger if caption.is_trouble else self.theme.text
-        )
+        size = image.size().scaled(box.size().toSize(), Qt.AspectRatioMode.KeepAspectRatio)
+        painter.drawImage(QRectF(box.topLeft(), size), image)
+        ink = self.theme.danger if caption.is_trouble else self.theme.text
+        self._write(painter, box, box.top() + size.height(), caption.words, ink)
 
     def _write(self, painter: QPainter, column: QRectF, top: float, words: str, colour: str) -> None:
         fitted = self.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, round(column.width()))

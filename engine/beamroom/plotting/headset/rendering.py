@@ -17,8 +17,8 @@ from beamroom.video.sphere import to_vectors
 
 ILLUSTRATION = "The blur is an illustration of each tile's bitrate."
 BLANK = (14, 14, 16)
-_BLUR_DEG_PER_HALVING = 0.6  # of the bitrate
-_BLURS_DEG = np.array((0, 0.12, 0.25, 0.4, 0.55, 0.75, 1.0, 1.4, 2.0, 2.8, 4.0))  # standard deviations
+_BLUR_DEG_PER_HALVING = 0.45  # of the bitrate
+_BLURS_DEG = np.array((0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.85, 1.1, 1.5, 2.0, 2.8, 4.0))  # standard deviations
 _BLOCK_PIXELS = 16_384  # drawn at a time, so that the arrays stay in the processor's cache
 
 
@@ -64,6 +64,13 @@ def _screen(view_deg: tuple[float, float], size: tuple[int, int]) -> tuple[np.nd
     return aside, -below
 
 
+def _solid_angles(view_deg: tuple[float, float], size: tuple[int, int], rows: slice) -> np.ndarray:
+    """(pixels,) those of these rows, over the central pixel's."""
+    aside, above = _screen(view_deg, size)
+    squared_distance = (1 + above[rows, None] ** 2 + aside**2).ravel()
+    return 1 / (squared_distance * np.sqrt(squared_distance))
+
+
 def tiles_at(across: np.ndarray, down: np.ndarray, video: Video) -> np.ndarray:
     column = np.minimum((across * video.tile_columns).astype(np.int32), video.tile_columns - 1)
     row = np.minimum((down * video.tile_rows).astype(np.int32), video.tile_rows - 1)
@@ -95,18 +102,18 @@ def render(
     blurs, blur_of_tile = np.unique(tile_blurs_deg, return_inverse=True)
     around_px = math.pi * width / math.tan(math.radians(video.view_deg[0]) / 2)
     pixels = np.full((height, width), np.array((*BLANK, 255), np.uint8).view(np.uint32)[0])
-    tile_pixels = np.zeros(video.tiles, int)
+    seen = np.zeros(video.tiles)  # by solid angle, as the missed view is
     step = max(_BLOCK_PIXELS // width, 1)
     for top in range(0, height, step):
         rows = slice(top, top + step)
         across, down = places_seen(axes, video.view_deg, size, rows)
         tiles = tiles_at(across, down, video)
-        counts = np.bincount(tiles, minlength=video.tiles)
-        tile_pixels += counts
+        seen_here = np.bincount(tiles, _solid_angles(video.view_deg, size, rows), video.tiles)
+        seen += seen_here
         blur_of_pixel = blur_of_tile.take(tiles)
-        for number in np.unique(blur_of_tile[(counts > 0) & ~np.isnan(tile_blurs_deg)]):
+        for number in np.unique(blur_of_tile[(seen_here > 0) & ~np.isnan(tile_blurs_deg)]):
             where = np.flatnonzero(blur_of_pixel == number)
             colours = panorama.colours(across.take(where), down.take(where), float(blurs[number]), around_px)
             pixels[rows].ravel()[where] = colours.view(np.uint32)[:, 0]
-    caption = reception.caption(user, tile_pixels / (width * height))
+    caption = reception.caption(user, seen / seen.sum())
     return HeadsetView(pixels.view(np.uint8).reshape(height, width, 4), caption)
