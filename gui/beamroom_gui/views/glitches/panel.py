@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
 
 from beamroom.link_budget.glitch_causes import symptom_words
 from beamroom.model.glitches import Symptom, resolution_note, seconds
@@ -18,13 +18,14 @@ from beamroom_gui.state.glitch_study import GlitchStudy
 from beamroom_gui.state.session import Session
 from beamroom_gui.views.glitches.lanes import Lanes, extent_words, symptom_colours
 from beamroom_gui.widgets.controls import RIGHT, Line, button, label, row, shrinkable, smaller, tool_button
+from beamroom_gui.widgets.form import NumberBox
 from beamroom_gui.widgets.theme import DARK, Theme
 
 _FIGURES_EVERY_S = 0.5  # a crowd's take some milliseconds
 _CHANNELS_LOST = "The channel model has changed since this result was made, so the cause is not known."
-_TARGET_TIP = "The headset target: a player who gets less has a glitch."
+_TARGET_TIP = "The headset target: a player who gets less has a glitch. 0 is none."
 _NO_TARGET = "Set a target above, to count a low bitrate as a glitch too."
-_MOST_TYPED_MBPS = 1e9
+_TARGET_STEP_MBPS = 10
 _ZOOM = 3
 
 
@@ -47,13 +48,9 @@ class GlitchPanel(QWidget):
         for line in (self.coverage, self.figures, self.resolution, *self._legend.values()):
             line.setFont(smaller(self.font()))
         self._scan_action = actions["scan"]
-        self.target = QDoubleSpinBox(suffix=" Mbps", decimals=1, maximum=_MOST_TYPED_MBPS, singleStep=10)
-        self.target.setSpecialValueText("none")
-        self.target.setKeyboardTracking(False)
-        self.target.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
-        self.target.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 12)
+        self.target = NumberBox(_TARGET_STEP_MBPS, entered=self._set_target)
+        self.target.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 7)
         self.target.setAccessibleName("Headset target")
-        self.target.valueChanged.connect(self._set_target)
         self.target.setToolTip(_TARGET_TIP)
         self.blocker = button("", self._select_blocker)
         self._lay_out([tool_button(actions[name], framed=True) for name in ("scan", "previous_glitch", "next_glitch")])
@@ -64,7 +61,7 @@ class GlitchPanel(QWidget):
         left = QVBoxLayout(words)
         left.setContentsMargins(0, 0, 0, 0)
         left.setSpacing(3)
-        left.addLayout(row(*buttons, None, label("Target", "muted"), self.target))
+        left.addLayout(row(*buttons, None, label("Target (Mbps)", "muted"), self.target))
         left.addWidget(self.headline)
         left.addWidget(self.evidence)
         left.addLayout(row(self.blocker, None))
@@ -89,7 +86,7 @@ class GlitchPanel(QWidget):
         zoom.clicked.connect(partial(self.lanes.zoom, factor))
         return zoom
 
-    def _set_target(self, mbps: float) -> None:
+    def _set_target(self, mbps: float | str) -> None:
         changes = {"video.headset_target_mbps": mbps or None}
         self._session.document.edit("Change the headset target", partial(edited, changes=changes), repeats=True)
 
@@ -125,9 +122,7 @@ class GlitchPanel(QWidget):
         if self._is_new("user", self._study.user, self._study.finding):
             self.lanes.scroll_to(self._study.user)
         self._scan_action.setIconText("Stop" if self._scan.is_running else "Scan")
-        if self._is_new("target", video.headset_target_mbps):
-            with QSignalBlocker(self.target):
-                self.target.setValue(video.headset_target_mbps or 0)
+        self.target.show_value(video.headset_target_mbps or 0)
         self.target.setEnabled(self._session.document.has_room)
         self.coverage.show_text(self._coverage_words(log), self.theme.muted)
         self.resolution.show_text(resolution_note(video.slot_s), self.theme.muted)
