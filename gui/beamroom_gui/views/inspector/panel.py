@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, User, edited
+from beamroom.scenario import Audience, BaseStation, Obstacle, Panel, Scenario, User, Video, edited
 from beamroom.scenario.building import PLAIN_LOSS_DB
 from beamroom.scenario.items import Item, all_of, items
 from beamroom.scenario.mounting import array_facing
@@ -49,6 +49,7 @@ _HIDDEN = {"at_s", "path_m", "draws", "picture", "standard", "definition", "pred
 _GROUPS: dict[PartKind, str] = {"walls": "Outer walls", "partitions": "Partitions", "openings": "Openings"}
 _GROUP_ICONS = {"walls": "outline", "partitions": "partitions", "openings": "door"}
 _ADDING = ("add_users", "add_station", "add_irs", "add_obstacles", "partitions", "door", "window", "path", "trace")
+_USUAL_TARGET_MBPS = 40.0  # offered while there is none
 
 
 def _section(scenario: Scenario, selection: Item | str) -> BaseModel:
@@ -236,6 +237,8 @@ class Inspector(QFrame):
                 return {"rows": station.rows or station.array_shape[0], "facing_deg": facing_deg}
             case Panel() as panel:
                 return {"facing_deg": _rounded(scenario.facing_of(panel))}
+            case Video(headset_target_mbps=None):
+                return {"headset_target_mbps": _USUAL_TARGET_MBPS}
             case Obstacle() as obstacle:
                 loss_db = PLAIN_LOSS_DB if obstacle.loss_db is None else obstacle.loss_db
                 return obstacle.slab._asdict() | {"loss_db": loss_db}
