@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 import shapely
@@ -14,6 +15,7 @@ _CLOSER = 0.9  # who starts nearer to something than the margin keeps this fract
 _HAIR_M = 1e-6
 _BEYOND_M = 1.0  # how far past the places of interest the floor is worked out
 _ARC_PIECES = 4
+_ONE_AT_A_TIME = Lock()  # a prepared geometry builds its index as it is used, and so cannot be shared by threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +26,10 @@ class Clearing:
     margin_m: float
 
     def _floor(self, margin_m: float) -> shapely.Geometry:
-        taken = shapely.union_all(shapely.buffer(self.solids.footprints[self.barriers], margin_m, _ARC_PIECES))
-        floor = self.room.buffer(-margin_m, _ARC_PIECES).difference(taken)
+        taken = shapely.union_all(
+            shapely.buffer(self.solids.footprints[self.barriers], margin_m, quad_segs=_ARC_PIECES)
+        )
+        floor = self.room.buffer(-margin_m, quad_segs=_ARC_PIECES).difference(taken)
         shapely.prepare(floor)
         return floor
 
@@ -45,9 +49,10 @@ class Clearing:
 
     def blocks(self, spots: np.ndarray) -> np.ndarray:
         """Which of the steps from each of the spots (n, 2) to the next leave the floor."""
-        if self.floor.covers(shapely.box(*spots.min(0) - _HAIR_M, *spots.max(0) + _HAIR_M)):
-            return np.zeros(len(spots) - 1, bool)
-        return ~shapely.covers(self.floor, shapely.linestrings(np.stack((spots[:-1], spots[1:]), 1)))
+        with _ONE_AT_A_TIME:
+            if self.floor.covers(shapely.box(*spots.min(0) - _HAIR_M, *spots.max(0) + _HAIR_M)):
+                return np.zeros(len(spots) - 1, bool)
+            return ~shapely.covers(self.floor, shapely.linestrings(np.stack((spots[:-1], spots[1:]), 1)))
 
     def spare_m(self, spot: np.ndarray) -> float:
         """How far from a spot on the floor one can go in any direction."""
@@ -55,11 +60,12 @@ class Clearing:
 
     def step(self, start: np.ndarray, goal: np.ndarray) -> np.ndarray:
         """Where a short step ends. It slides along what is in the way, and never passes through."""
-        if not shapely.intersects_xy(self.floor, *goal):
-            if self.floor.is_empty:
-                return start
-            goal = shapely.get_coordinates(shapely.shortest_line(self._edge, shapely.points(goal)))[0]
-        return goal if self._passable.covers(shapely.linestrings((start, goal))) else start
+        with _ONE_AT_A_TIME:
+            if not shapely.intersects_xy(self.floor, *goal):
+                if self.floor.is_empty:
+                    return start
+                goal = shapely.get_coordinates(shapely.shortest_line(self._edge, shapely.points(goal)))[0]
+            return goal if self._passable.covers(shapely.linestrings((start, goal))) else start
 
     def nearest_solid(self, spot: np.ndarray) -> int | None:
         """The barrier that is nearest to a spot, or None if that is the outline."""

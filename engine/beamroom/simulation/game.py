@@ -11,7 +11,7 @@ import numpy as np
 
 GAME_REACH = 0.6  # how far a sway goes, over a stroll's
 _PACE = 4.0  # of the clock
-_BURST = 0.9  # at 1 it would stop between steps
+_BURST = 0.7  # at 1 it would stop between steps
 _BEATS = (3.5, 5.5)  # rad/s: a dash every one or two seconds
 _DUCK_EVERY_S = (5.0, 11.0)
 _DUCK_S = 1.4

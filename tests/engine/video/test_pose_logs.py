@@ -157,7 +157,7 @@ def test_each_question_can_be_answered(tmp_path, command, text, key, answer, wor
     option = "--" + key.replace("_", "-")
     assert option in str(asked.value)
     _, out, _ = command("traces", tmp_path / "log_1.csv", "--axes", "unity", option, answer, "--csv")
-    np.testing.assert_allclose(np.loadtxt(out.splitlines()[1:], delimiter=",")[:, 1:], TRUE, atol=0.01)
+    np.testing.assert_allclose(np.loadtxt(out.splitlines()[1:], delimiter=",")[:, 1:4], TRUE, atol=0.01)
 
     scene = open_scene("arena", {"audience.axes": "unity", f"audience.{key}": answer}, traces=tmp_path / "log_1.csv")
     save_scenario(scene.scenario, tmp_path / "room.toml")

@@ -30,7 +30,7 @@ def position_columns(header: Header, poses: list[Pose]) -> list[Column]:
 
 def _could_be_metres(time_s: np.ndarray, positions: np.ndarray) -> bool:
     """Whether one viewer's heights and speeds are a person's."""
-    is_known = np.isfinite(time_s) & np.isfinite(positions).all(1)
+    is_known = np.isfinite(time_s) & np.isfinite(positions).all(1) & positions.any(1)
     _, spaced = np.unique(np.floor(time_s[is_known] / _SPEED_STEP_S), return_index=True)
     time_s, positions = time_s[is_known][spaced], positions[is_known][spaced]
     if len(time_s) and np.quantile(np.abs(positions[:, 2]), _USUALLY) > _HIGHEST_M:
