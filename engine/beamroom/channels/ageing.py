@@ -52,7 +52,7 @@ def aged(older: Problem, present: Problem, csi_margin: float) -> Problem:
     """
     change, strength = drift(older, present)
     relative_change = np.sqrt(change / (np.maximum(strength, change) + 1e-300))
-    leak = csi_margin * _LEAK * present.power_w * change / present.noise_w
+    leak = csi_margin * _LEAK * present.power_w * change / present.stream_noise_w
     mean_change = float(relative_change.mean())
     unused = csi_margin * (_RATE_SLOPE * mean_change**0.5 + _RATE_CURVATURE * mean_change**2)
     return replace(

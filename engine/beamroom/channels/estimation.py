@@ -71,6 +71,6 @@ def estimated(measured: Problem, variances: Variances, scenario: Scenario, slot:
         direct=direct,
         irs_user=irs_user,
         bs_irs=bs_irs,
-        noise_margin=measured.noise_margin + sigmas * measured.power_w * error / measured.noise_w,
+        noise_margin=measured.noise_margin + sigmas * measured.power_w * error / measured.stream_noise_w,
         rate_margin=float(min(measured.rate_margin + sigmas * _RATE_SLOPE * relative_error**0.5, MOST_RATE_MARGIN)),
     )
