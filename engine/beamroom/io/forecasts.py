@@ -1,6 +1,6 @@
 """What a result holds where tiles were chosen ahead of time: the predicted gaze, and the view that was missed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import Any
 
@@ -35,19 +35,22 @@ def slot_rows(file: h5py.File, path: str, shape: tuple[int, ...], rows: slice) -
         yield from values.astype(float)
 
 
-def read_predicted(file: h5py.File, scene: Scene, rows: slice) -> Iterator[np.ndarray | None]:
-    """The predicted gaze (N, 2) in each of these slots, or without a forecast, None for ever."""
-    return slot_rows(file, PREDICTED, (scene.size.users, 2), rows) if scene.video.is_forecast else repeat(None)
-
-
 def read_missed(file: h5py.File, scene: Scene) -> Iterator[np.ndarray | float]:
-    """The missed view (N,) in each slot, or without a forecast, 0 for ever."""
+    """The missed view (N,) in each slot, or without a forecast, 0 for ever. It outlasts the open file."""
     if not scene.video.is_forecast:
         return repeat(0.0)
     return iter([each.clip(0, 1) for each in slot_rows(file, MISSED, (scene.size.users,), slice(None))])
 
 
-def stored_forecast(predicted_deg: np.ndarray | None, requests: np.ndarray, scene: Scene) -> Forecast | None:
-    if predicted_deg is None:
-        return None
-    return Forecast(predicted_deg, requests.reshape(len(requests), -1, scene.video.tiles).any(1))
+def forecast_reader(file: h5py.File, scene: Scene, rows: slice) -> Callable[[np.ndarray], Forecast | None]:
+    """A function that gives the forecast of each of these slots in turn, from that slot's requests."""
+    if not scene.video.is_forecast:
+        return lambda _: None
+    predicted = slot_rows(file, PREDICTED, (scene.size.users, 2), rows)
+    missed = slot_rows(file, MISSED, (scene.size.users,), rows)
+
+    def read(requests: np.ndarray) -> Forecast:
+        tiles = requests.reshape(len(requests), -1, scene.video.tiles).any(1)
+        return Forecast(next(predicted), tiles, next(missed).clip(0, 1))
+
+    return read

@@ -11,7 +11,7 @@ import numpy as np
 from beamroom.channels.links import Links
 from beamroom.common.errors import InputError, naming
 from beamroom.io import version1
-from beamroom.io.forecasts import read_predicted, stored_forecast
+from beamroom.io.forecasts import forecast_reader
 from beamroom.io.layout import (
     GROUPS,
     UNDER_NOUM,
@@ -138,7 +138,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
     )
     networks = read_networks(file, scene.size.users, scene.size.elements, rows)
     rolls = read_rolls(file, scene.size.users, rows)
-    predicted = read_predicted(file, scene, rows)
+    read_forecast = forecast_reader(file, scene, rows)
     for block in row_blocks(range(len(slots))[rows], row_bytes):
         read = {group: _read_group(group, nodes, block, scene.size.users) for group, nodes in groups.items()}
         for row, slot in enumerate(slots[block]):
@@ -148,7 +148,7 @@ def read_frames(file: h5py.File, scene: Scene, rows: slice = slice(None)) -> Ite
             if len(measured) < len(GROUPS["metrics"]):
                 measured |= version1.derived_metrics(constants, requests, solution, measured)
             metrics = Metrics(**measured, headset_mbps=headset_mbps(measured["bitrate_mbps"], requests))
-            forecast = stored_forecast(next(predicted), requests, scene)
+            forecast = read_forecast(requests)
             poses = Poses(**read["poses"][row], forecast=forecast, roll_deg=next(rolls), turn_deg=scene.turn_deg)
             links = Links(**read["links"][row], network=next(networks))
             yield Frame(scene, settings, slot, poses, requests, links, solution, metrics)

@@ -18,17 +18,19 @@ from beamroom.prediction import network
 from beamroom.prediction.margin import tiles_within
 from beamroom.prediction.predictor import Prediction, Predictor
 from beamroom.prediction.simple import turned
-from beamroom.prediction.spread import Spread, chances_of, expected_shares
 from beamroom.scenario import Video
 from beamroom.video.sphere import to_degrees, to_vectors
 from beamroom.video.synthetic import synthetic_gaze
-from beamroom.video.view_area import tile_middles
+from beamroom.video.view_area import Spread, tile_middles, view_shares
 
 KIND = "gaze predictor"
 SHIPPED_KNOWS = "nasrabadi2019"  # the format of the dataset that the shipped one was trained on
 _MAX_BYTES = 10_000_000
-_LONGITUDE_CHANCES = chances_of(network.LONGITUDE_LEVELS)
-_LATITUDE_CHANCES = chances_of(network.LATITUDE_LEVELS)
+# The probability that each quantile stands for: that of the levels which are nearest to it.
+_LONGITUDE_CHANCES, _LATITUDE_CHANCES = (
+    np.diff((levels[1:] + levels[:-1]) / 2, prepend=0, append=1)
+    for levels in (network.LONGITUDE_LEVELS, network.LATITUDE_LEVELS)
+)
 _MOST_ASINH = 8.0  # far more than any turn, and no overflow
 _NEGLIGIBLE_SHARE = 1e-5  # tiles that are less likely go by their distance from the predicted direction
 _STILL = 1e-9  # a gaze whose vector varies by less has not moved at all
@@ -39,17 +41,16 @@ _REFERENCE_TIMES_S = 7.0 * np.arange(16)
 
 @dataclass(frozen=True, eq=False)
 class LikelyViews(Prediction):
-    longitude: Spread
-    latitude: Spread
+    spreads: tuple[Spread, Spread]  # of the longitude and the latitude
     is_still: np.ndarray  # (N,) bool: a fixed gaze, or a trace that has ended, which is sent just its own view
     predictor: Learned
     lookahead_s: float
-    _worths: dict[Video, np.ndarray] = field(default_factory=dict)
+    _worths: dict[Video, np.ndarray] = field(default_factory=dict, init=False)
 
     def worths(self, video: Video) -> np.ndarray:
         """(N, I) the higher, the sooner a tile is sent."""
         if video not in self._worths:
-            shares = expected_shares(self.longitude, self.latitude, video)
+            shares = view_shares(self.gaze_deg, video, self.roll_deg, self.spreads)
             nearness = (1 + to_vectors(*self.gaze_deg.T) @ tile_middles(video.tile_rows, video.tile_columns).T) / 2
             self._worths[video] = np.where(shares > _NEGLIGIBLE_SHARE, shares, _NEGLIGIBLE_SHARE * nearness)
         return self._worths[video]
@@ -59,7 +60,7 @@ class LikelyViews(Prediction):
         least = _least_worth(self.predictor, self.lookahead_s, video, margin_deg)
         tiles = worths >= np.minimum(least, worths.max(1, keepdims=True))  # everyone gets one
         if self.is_still.any():
-            tiles[self.is_still] = tiles_within(self.gaze_deg[self.is_still], video, margin_deg)
+            tiles[self.is_still] = super().tiles(video, margin_deg)[self.is_still]
         return tiles
 
 
@@ -71,7 +72,6 @@ class Learned(Predictor):
 
     def predict(self, past: np.ndarray, lookahead_s: float) -> LikelyViews:
         past_deg = to_degrees(past)
-        last_deg = past_deg[:, -1]
         inputs = network.features(past_deg, np.full((len(past), 1), lookahead_s))
         is_still = np.ptp(past, axis=1).max(1) < _STILL
         unit_deg = np.where(is_still, 0.0, network.usual_turn_deg(lookahead_s))[:, None]
@@ -80,9 +80,11 @@ class Learned(Predictor):
             for each in network.quantiles(np, self.weights, inputs)
         )
         medians = np.column_stack([each[:, each.shape[1] // 2] for each in (across, upwards)])
-        longitude = Spread(last_deg[:, :1] + across, _LONGITUDE_CHANCES)
-        latitude = Spread(last_deg[:, 1:] + upwards, _LATITUDE_CHANCES)
-        return LikelyViews(turned(last_deg, medians), longitude, latitude, is_still, self, lookahead_s)
+        spreads = (
+            Spread(across - medians[:, :1], _LONGITUDE_CHANCES),
+            Spread(upwards - medians[:, 1:], _LATITUDE_CHANCES),
+        )
+        return LikelyViews(turned(past_deg[:, -1], medians), spreads, is_still, self, lookahead_s)
 
 
 @cache

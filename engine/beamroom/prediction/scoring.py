@@ -1,6 +1,7 @@
 """Scoring predictors on head traces: by angle and tile overlap, as the literature does, and by the view they miss."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple, TypedDict
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from beamroom.common import progress
 from beamroom.common.errors import InputError
+from beamroom.numeric.warm_up import warm_up
 from beamroom.prediction.predictor import Prediction, Predictor
 from beamroom.prediction.simple import Hold
 from beamroom.prediction.viewers import Viewers, unbroken
@@ -16,7 +18,7 @@ from beamroom.scenario.limits import MARGINS_DEG
 from beamroom.video.sphere import angle_between_deg, to_degrees, to_vectors
 from beamroom.video.tiles import requested_tiles
 from beamroom.video.traces import Recording, Trace
-from beamroom.video.view_area import missed_share
+from beamroom.video.view_area import VIEW_SHARES, missed_share
 
 USUAL_LOOKAHEADS_MS = (200.0, 1000.0)
 LEAD_IN_S = 1.0  # of a trace, before its first prediction
@@ -45,10 +47,11 @@ class Score(TypedDict):
 
 
 class _Block(NamedTuple):
-    """Some moments: what was predicted, and the true gaze (moments, 2)."""
+    """Some moments: what was predicted, the true gaze (moments, 2), and the true roll."""
 
     prediction: Prediction
     true_deg: np.ndarray
+    roll_deg: np.ndarray
 
 
 def _moments(trace: Trace, lookahead_s: float, most: int) -> np.ndarray:
@@ -58,13 +61,24 @@ def _moments(trace: Trace, lookahead_s: float, most: int) -> np.ndarray:
     return time_s[spaced[np.linspace(0, len(spaced) - 1, min(most, len(spaced))).astype(int)]]
 
 
-def _blocks(recording: Recording, predictor: Predictor, lookahead_s: float, most: int) -> list[_Block]:
+def _blocks(recording: Recording, predictor: Predictor, lookahead_s: float, most: int, rolls: bool) -> list[_Block]:
     traces = recording.traces.values()
     moments = [(trace, _moments(trace, lookahead_s, max(most // len(traces), 1))) for trace in traces]
     past = np.concatenate([trace.at(time_s[:, None] + predictor.times_s) for trace, time_s in moments])
     true_deg = to_degrees(np.concatenate([trace.at(time_s + lookahead_s) for trace, time_s in moments]))
     parts = (slice(first, first + _BLOCK_MOMENTS) for first in range(0, len(past), _BLOCK_MOMENTS))
-    return [_Block(predictor.predict(past[part], lookahead_s), true_deg[part]) for part in parts]
+    known_roll_deg, roll_deg = (
+        np.array([trace.roll_at(now_s + later_s) if rolls else 0.0 for trace, time_s in moments for now_s in time_s])
+        for later_s in (0, lookahead_s)
+    )
+    return [
+        _Block(
+            replace(predictor.predict(past[part], lookahead_s), roll_deg=known_roll_deg[part]),
+            true_deg[part],
+            roll_deg[part],
+        )
+        for part in parts
+    ]
 
 
 def _tiles_sent(blocks: Sequence[_Block], video: Video, margin_deg: float) -> float:
@@ -73,7 +87,9 @@ def _tiles_sent(blocks: Sequence[_Block], video: Video, margin_deg: float) -> fl
 
 
 def _missed_view(blocks: Sequence[_Block], video: Video, margin_deg: float) -> float:
-    shares = [missed_share(each.true_deg, each.prediction.tiles(video, margin_deg), video) for each in blocks]
+    shares = [
+        missed_share(each.true_deg, each.prediction.tiles(video, margin_deg), video, each.roll_deg) for each in blocks
+    ]
     return float(np.concatenate(shares).mean())
 
 
@@ -101,7 +117,8 @@ def _score(name: str, lookahead_ms: float, blocks: Sequence[_Block], video: Vide
     predicted_deg = np.concatenate([block.prediction.gaze_deg for block in blocks])
     true_deg = np.concatenate([block.true_deg for block in blocks])
     errors_deg = angle_between_deg(to_vectors(*predicted_deg.T), to_vectors(*true_deg.T))
-    predicted, true = requested_tiles(predicted_deg, video), requested_tiles(true_deg, video)
+    predicted = np.concatenate([requested_tiles(each.gaze_deg, video, each.roll_deg) for each, _, _ in blocks])
+    true = np.concatenate([requested_tiles(each.true_deg, video, each.roll_deg) for each in blocks])
     both = (predicted & true).sum(1)
     held_tiles, held_missed = held
     margin_deg, tiles, missed = _at_tiles(blocks, video, held_tiles)
@@ -125,6 +142,7 @@ def scores(
     viewers: Viewers, predictors: Mapping[str, Predictor], lookaheads_ms: Sequence[float], video: Video
 ) -> tuple[list[Score], list[str]]:
     """Each predictor's score at each lookahead, and the traces' notes. `hold` has the video's own margin."""
+    warm_up(VIEW_SHARES)
     yardstick = Hold()
     blocks: dict[tuple[float, Predictor], list[_Block]] = {
         key: [] for key in product(lookaheads_ms, (yardstick, *predictors.values()))
@@ -134,7 +152,9 @@ def scores(
         notes += recording.notes
         for (lookahead_ms, predictor), found in blocks.items():
             progress.checkpoint()
-            found += _blocks(recording, predictor, lookahead_ms / 1e3, _MOST_MOMENTS // len(viewers.videos))
+            found += _blocks(
+                recording, predictor, lookahead_ms / 1e3, _MOST_MOMENTS // len(viewers.videos), viewers.rolls
+            )
 
     rows: list[Score] = []
     for lookahead_ms in lookaheads_ms:

@@ -16,8 +16,8 @@ _SYNTHETIC_VIEWERS = 40
 _SYNTHETIC_TIMES_S = np.arange(3600) / 60
 
 
-def synthetic_traces(seed: int) -> list[Trace]:
-    gaze = synthetic_gaze(seed, list(range(_SYNTHETIC_VIEWERS)), _SYNTHETIC_TIMES_S)
+def synthetic_traces(seed: int, motion: str = "stroll") -> list[Trace]:
+    gaze = synthetic_gaze(seed, list(range(_SYNTHETIC_VIEWERS)), _SYNTHETIC_TIMES_S, motion)
     return [Trace(str(viewer), _SYNTHETIC_TIMES_S, direction) for viewer, direction in enumerate(gaze)]
 
 
@@ -26,6 +26,7 @@ class Viewers:
     label: str  # with no folder
     videos: tuple[str | Recording, ...]  # those of the dataset are loaded only when they are needed
     dataset: Dataset | None = None
+    rolls: bool = True  # whether a view turns with the head, where the traces say how
 
     @classmethod
     def of(cls, audience: Audience, seed: int = 0) -> Viewers:
@@ -33,9 +34,9 @@ class Viewers:
         if audience.traces is None:
             if audience.video is not None:
                 raise InputError(f"video {audience.video} is chosen, but no traces are given to find it in")
-            return cls("synthetic audience", (Recording.of("synthetic", "", synthetic_traces(seed)),))
+            return cls("synthetic audience", (Recording.of("synthetic", "", synthetic_traces(seed, audience.motion)),))
         dataset = open_dataset(audience.traces, audience)
-        whole = cls(dataset.format.name, tuple(dataset.videos), dataset)
+        whole = cls(dataset.format.name, tuple(dataset.videos), dataset, audience.replay_roll)
         if audience.video is None:
             return whole
         video = dataset.find(audience.video)

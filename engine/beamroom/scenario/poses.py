@@ -11,6 +11,7 @@ class Forecast:
 
     gaze_deg: np.ndarray  # (N, 2)
     tiles: np.ndarray  # (N, I) bool, each within the user's own picture
+    missed_view: np.ndarray  # (N,) the share of the true view that lies outside them
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from beamroom.prediction.margin import tiles_within
-from beamroom.prediction.predictor import LONGEST_PAST_S
+from beamroom.numeric.warm_up import warm_up
+from beamroom.prediction.predictor import LONGEST_PAST_S, Prediction
 from beamroom.prediction.registry import predictor_named
 from beamroom.scenario.poses import Forecast, Poses
 from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.user import own_code
 from beamroom.video.sphere import to_vectors
+from beamroom.video.view_area import VIEW_SHARES, missed_share
 
 
 def _gaze_vectors(scene: Scene, times_s: np.ndarray) -> np.ndarray:
@@ -22,17 +23,23 @@ def _gaze_vectors(scene: Scene, times_s: np.ndarray) -> np.ndarray:
     return gaze
 
 
-def forecast_of(scene: Scene, slot: int, gaze_deg: np.ndarray) -> Forecast:
-    """The slot's forecast. Its true gaze serves only where there is no lookahead."""
+def _prediction(scene: Scene, slot: int, poses: Poses) -> Prediction:
+    """The true poses serve only where there is no lookahead."""
+    lookahead_s = scene.video.lookahead_ms / 1e3
+    if not lookahead_s:
+        return Prediction(poses.gaze_deg, roll_deg=poses.roll_deg)
+    predictor = predictor_named(scene.video.predictor)
+    known_s = scene.trace_time_s(slot) - lookahead_s
+    prediction = predictor.predict(_gaze_vectors(scene, known_s + predictor.times_s), lookahead_s)
+    return replace(prediction, roll_deg=scene.roll_deg(known_s))
+
+
+def forecast_of(scene: Scene, slot: int, poses: Poses) -> Forecast:
+    warm_up(VIEW_SHARES)
     video = scene.video
-    roll_deg = scene.roll_deg(scene.trace_time_s(slot) - video.lookahead_ms / 1e3)
-    if not video.lookahead_ms:
-        return Forecast(gaze_deg, tiles_within(gaze_deg, video, video.margin_deg, roll_deg))
-    predictor = predictor_named(video.predictor)
-    lookahead_s = video.lookahead_ms / 1e3
-    past = _gaze_vectors(scene, scene.trace_time_s(slot) - lookahead_s + predictor.times_s)
-    prediction = replace(predictor.predict(past, lookahead_s), roll_deg=roll_deg)
-    return Forecast(prediction.gaze_deg, prediction.tiles(video, video.margin_deg))
+    prediction = _prediction(scene, slot, poses)
+    tiles = prediction.tiles(video, video.margin_deg)
+    return Forecast(prediction.gaze_deg, tiles, missed_share(poses.gaze_deg, tiles, video, poses.roll_deg))
 
 
 def poses_with_forecast(scene: AnyScene, slot: int) -> Poses:
@@ -40,7 +47,7 @@ def poses_with_forecast(scene: AnyScene, slot: int) -> Poses:
     poses = scene.poses(slot)
     if not (isinstance(scene, Scene) and scene.video.is_forecast):
         return poses
-    return replace(poses, forecast=forecast_of(scene, slot, poses.gaze_deg))
+    return replace(poses, forecast=forecast_of(scene, slot, poses))
 
 
 def start_predicting(scene: AnyScene) -> None:

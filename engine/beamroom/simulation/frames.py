@@ -23,7 +23,6 @@ from beamroom.simulation.scene import AnyScene, Scene
 from beamroom.solvers.settings import Settings, solver_of
 from beamroom.solvers.solving import check_size, range_notes, solve_all, solve_problem
 from beamroom.video.tiles import requested_tiles
-from beamroom.video.view_area import missed_share
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,19 +54,17 @@ class Frame:
         offset_db = network.budget_offset_db(standard.eirp_w if standard else np.inf) if network else 0
         return self.links.total_db + self.scene.model.budget_db(self.slot) + offset_db
 
-    @cached_property
+    @property
     def missed_view(self) -> np.ndarray:
         """(N,) the share of each user's true view, by solid angle, that lies outside their tiles."""
-        if self.poses.forecast is None:
-            return np.zeros(len(self.requests))
-        return missed_share(self.poses.gaze_deg, self.poses.forecast.tiles, self.scene.video, self.poses.roll_deg)
+        return self.poses.forecast.missed_view if self.poses.forecast else np.zeros(len(self.requests))
 
     @cached_property
     def missing_tiles(self) -> np.ndarray:
         """(N, tiles of one picture) bool: those that are in a user's true view, and were not chosen for them."""
         if self.poses.forecast is None:
             return np.zeros((len(self.requests), self.scene.video.tiles), bool)
-        return requested_tiles(self.poses.gaze_deg, self.scene.video) & ~self.poses.forecast.tiles
+        return requested_tiles(self.poses.gaze_deg, self.scene.video, self.poses.roll_deg) & ~self.poses.forecast.tiles
 
     def on_grid(self, by_tile: np.ndarray) -> np.ndarray:
         """Values (..., tiles of all the pictures), added up over the pictures."""

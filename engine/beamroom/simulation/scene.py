@@ -19,9 +19,9 @@ from beamroom.scenario.poses import Poses
 from beamroom.scenario.solids import enclosure_notes
 from beamroom.simulation.association import Association
 from beamroom.simulation.movement import Movement
-from beamroom.video.sphere import slerp, to_degrees
+from beamroom.video.sphere import to_degrees
 from beamroom.video.synthetic import synthetic_gaze
-from beamroom.video.traces import Recording, Trace
+from beamroom.video.traces import Recording, Trace, gaze_at
 from beamroom.video.view_area import tile_middles
 
 SYNTHETIC_DURATION_S = 120.0
@@ -130,8 +130,7 @@ class Scene:
     def viewers_gaze(self, time_s: np.ndarray | float) -> np.ndarray:
         """(N, [times,] 3) where each user's viewer looks at these times of the traces, even if their gaze is fixed."""
         if self.recording:
-            samples = zip(*(self.recording.traces[viewer].around(time_s) for viewer in self.viewers), strict=True)
-            return slerp(*map(np.array, samples))
+            return gaze_at([self.recording.traces[viewer] for viewer in self.viewers], time_s)
         gaze = synthetic_gaze(self.scenario.seed, self.viewers, np.atleast_1d(time_s), self.scenario.audience.motion)
         return gaze.reshape(-1, *np.shape(time_s), 3)
 

@@ -1,6 +1,7 @@
 """Head traces, once read and cleaned."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +13,7 @@ LONGEST_S = 86_400  # no video is this long
 _GAP_S = 1.0  # a gap is longer than this,
 _GAP_STEPS = 5  # and than this many of the trace's usual steps
 _SAME_TIME_S = 1e-6
+_BEFORE_AND_AFTER = np.array([-1, 0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +39,10 @@ class Trace:
         before = np.flatnonzero(np.diff(self.time_s) > self._longest_step_s)
         return np.column_stack((self.time_s[before], self.time_s[before + 1]))
 
-    def around(self, time_s: np.ndarray | float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The samples on either side of each time, and how far between them it is. Poses hold at ends and in gaps."""
-        after = np.minimum(np.searchsorted(self.time_s, time_s), len(self.time_s) - 1)
-        before = np.maximum(after - 1, 0)
-        step_s = np.maximum(self.time_s[after] - self.time_s[before], 1e-12)
-        fraction = np.minimum(np.maximum((time_s - self.time_s[before]) / step_s, 0), 1)
-        in_gap = (step_s > self._longest_step_s) & (time_s < self.time_s[after] - _SAME_TIME_S)
-        return self.direction[before], self.direction[after], np.where(in_gap, 0.0, fraction)
+    def _around(self, time_s: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
+        """The times (..., 2) and directions (..., 2, 3) of the samples on either side of each time."""
+        pairs = np.add.outer(self.time_s[:-1].searchsorted(time_s), _BEFORE_AND_AFTER)
+        return self.time_s.take(pairs, mode="clip"), self.direction.take(pairs, 0, mode="clip")
 
     @cached_property
     def _knots_s(self) -> np.ndarray:
@@ -72,7 +70,7 @@ class Trace:
         return 0.0 if self.roll_deg is None else float(wrapped_deg(np.interp(time_s, self._knots_s, self._series[3])))
 
     def at(self, time_s: np.ndarray) -> np.ndarray:
-        return slerp(*self.around(time_s))
+        return gaze_at([self], time_s)[0]
 
     def between(self, start_s: float, end_s: float) -> Trace:
         """Only the samples that poses in that span depend on. A walk depends on all that came before."""
@@ -89,6 +87,17 @@ class Trace:
     def degrees(self) -> np.ndarray:
         """(n, 2) longitudes and latitudes."""
         return to_degrees(self.direction)
+
+
+def gaze_at(traces: Sequence[Trace], time_s: np.ndarray | float) -> np.ndarray:
+    """(traces, ..., 3) where each looks at these times. Poses hold at the ends and in gaps."""
+    times_s, directions = map(np.array, zip(*(trace._around(time_s) for trace in traces), strict=True))
+    before_s, after_s = times_s[..., 0], times_s[..., 1]
+    longest_s = np.array([trace._longest_step_s for trace in traces]).reshape(-1, *[1] * np.ndim(time_s))
+    step_s = np.maximum(after_s - before_s, 1e-12)
+    fraction = np.minimum(np.maximum((time_s - before_s) / step_s, 0), 1)
+    in_gap = (step_s > longest_s) & (time_s < after_s - _SAME_TIME_S)
+    return slerp(directions[..., 0, :], directions[..., 1, :], np.where(in_gap, 0.0, fraction))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,47 +6,147 @@ sines of latitude, in which a strip's area is its width times its height.
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
+from beamroom.numeric.compiling import numba_callable, numba_entry_point, numba_inner_loop
 from beamroom.scenario import Video
-from beamroom.video.sphere import head_axes, to_vectors
+from beamroom.video.sphere import to_vectors
 
-_FEWEST_STRIPS = 360
-_STRIPS_ACROSS_VIEW = 100
-_MOST_STRIPS = 7200
-_LEVEL = 1e-12  # stands for the height of a level normal, so that it can be divided by
+VIEW_SHARES = f"{__name__}:exercise"  # its compiled part
+_FINE_STRIPS = 120  # across the narrower side of a view, for a known gaze
+_ROUGH_STRIPS = 36  # for an uncertain one
+_MOST_STRIPS = 7200  # round the sphere
+_STEEPEST = 1e9  # stands for the tangent of a pole's latitude
 _ROUNDING = 1e-12  # a smaller share is none
 
 
-def view_heights(
-    aside_deg: np.ndarray, latitude_deg: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0
-) -> tuple[np.ndarray, np.ndarray]:
-    """The lowest and highest heights (N, strips) of N views, on meridians that are `aside_deg` right of the gaze."""
-    latitude = np.radians(latitude_deg)[:, None]
-    aside = np.radians(aside_deg)
-    wide, high = (math.radians(angle) / 2 for angle in video.view_deg)
-    if video.viewport == "rectangle":
-        is_within = np.cos(aside) > math.cos(wide)
-        low, top = np.sin(np.maximum(latitude - high, -np.pi / 2)), np.sin(np.minimum(latitude + high, np.pi / 2))
-        return low * is_within, top * is_within
+class Spread(NamedTuple):
+    """How far an angle of N viewers may be from its expected value: K offsets each, with their chances."""
 
-    # Each side of the frustum has a normal n, and keeps the points with n . meridian + n_up tan(latitude) >= 0.
-    sideways = [(math.sin(wide), side * math.cos(wide), 0) for side in (-1, 1)]
-    upwards = [(math.sin(high), 0, side * math.cos(high)) for side in (-1, 1)]
-    axes = head_axes(np.column_stack((0 * latitude_deg, latitude_deg)), roll_deg)
-    ahead, right, up = (np.array(sideways + upwards) @ axes).T[..., None]
-    level = ahead * np.cos(aside) + right * np.sin(aside)
-    up = np.where(np.abs(up) < _LEVEL, _LEVEL, up)
-    tangent = level / -up
-    height = tangent / np.sqrt(1 + tangent * tangent)
-    low = np.where(up > 0, height, -1.0).max(0)
-    return low, np.maximum(np.where(up < 0, height, 1.0).min(0), low)
+    offsets_deg: np.ndarray  # (N, K)
+    chances: np.ndarray  # (K,)
 
 
-def row_borders(video: Video) -> np.ndarray:
-    """(rows + 1,) the heights between the rows of tiles, from the top."""
-    return np.cos(np.pi * np.arange(video.tile_rows + 1) / video.tile_rows)
+@numba_inner_loop
+def _set_sides(sides: np.ndarray, longitude: float, latitude: float, roll: float, wide: float, high: float) -> None:
+    """Fill (4, 3) with the inward normals of a frustum's sides."""
+    for side in range(4):
+        half = wide if side % 2 else high
+        around = roll + side * math.pi / 2  # clockwise from the head's up
+        forward, right, up = math.sin(half), math.cos(half) * math.sin(around), math.cos(half) * math.cos(around)
+        level = forward * math.cos(latitude) - up * math.sin(latitude)
+        sides[side, 0] = level * math.cos(longitude) - right * math.sin(longitude)
+        sides[side, 1] = level * math.sin(longitude) + right * math.cos(longitude)
+        sides[side, 2] = forward * math.sin(latitude) + up * math.cos(latitude)
+
+
+@numba_inner_loop
+def _frustum_heights(sides: np.ndarray, x: float, y: float) -> tuple[float, float]:
+    """The range on the meridian through (x, y). A side n keeps the points with n . (x, y, tan(latitude)) >= 0."""
+    low, high = -_STEEPEST, _STEEPEST
+    for side in range(4):
+        level, up = sides[side, 0] * x + sides[side, 1] * y, sides[side, 2]
+        if level + up * low < 0:
+            if level + up * high <= 0:
+                return 0.0, 0.0
+            low = -level / up
+        elif level + up * high < 0:
+            high = -level / up
+    return low / math.sqrt(1 + low * low), high / math.sqrt(1 + high * high)
+
+
+@numba_callable
+def _add_view(areas: np.ndarray, pose: tuple[float, float, float], view: tuple, grid: tuple, chance: float) -> None:
+    """Add one view's areas to (strips, rows)."""
+    longitude, latitude, roll = pose
+    wide, high, is_frustum = view
+    xs, ys, borders = grid
+    sides = np.empty((4, 3))
+    _set_sides(sides, longitude, latitude, roll, wide, high)
+    lowest, highest = math.sin(max(latitude - high, -math.pi / 2)), math.sin(min(latitude + high, math.pi / 2))
+    ahead_x, ahead_y, edge = math.cos(longitude), math.sin(longitude), math.cos(wide)
+    for strip in range(len(xs)):
+        if is_frustum:
+            lowest, highest = _frustum_heights(sides, xs[strip], ys[strip])
+        elif xs[strip] * ahead_x + ys[strip] * ahead_y <= edge:
+            continue
+        if highest > lowest:
+            for row in range(len(borders) - 1):
+                areas[strip, row] += chance * max(min(highest, borders[row]) - max(lowest, borders[row + 1]), 0.0)
+
+
+@numba_inner_loop
+def _add_columns(shares: np.ndarray, left_of: np.ndarray, shift: float, chance: float) -> None:
+    """Add to (rows, columns) the areas that are `left_of` each strip, once the view is `shift` strips to the right."""
+    strips = len(left_of) - 1
+    rows, columns = shares.shape
+    for border in range(columns + 1):
+        place = border * (strips // columns) - shift
+        circles = math.floor(place / strips)
+        strip = min(max(int(place - circles * strips), 0), strips - 1)
+        part = place - circles * strips - strip
+        for row in range(rows):
+            area = left_of[strip, row] + part * (left_of[strip + 1, row] - left_of[strip, row])
+            area = chance * (area + circles * left_of[strips, row])
+            if border > 0:
+                shares[row, border - 1] += area
+            if border < columns:
+                shares[row, border] -= area
+
+
+@numba_entry_point
+def _areas(poses: np.ndarray, across: tuple, upwards: tuple, view: tuple, grid: tuple, columns: int) -> np.ndarray:
+    """(N, rows, columns) the mean areas, to any scale. Angles are in degrees, but for those of `view`."""
+    strips, rows = len(grid[0]), len(grid[2]) - 1
+    found = np.zeros((len(poses), rows, columns))
+    for n in range(len(poses)):
+        left_of = np.zeros((strips + 1, rows))
+        for k in range(len(upwards[1])):
+            latitude_deg = min(max(poses[n, 1] + upwards[0][n, k], -90.0), 90.0)
+            pose = math.radians(poses[n, 0]), math.radians(latitude_deg), math.radians(poses[n, 2])
+            _add_view(left_of[1:], pose, view, grid, upwards[1][k])
+        for strip in range(strips):
+            for row in range(rows):
+                left_of[strip + 1, row] += left_of[strip, row]
+        for k in range(len(across[1])):
+            _add_columns(found[n], left_of, across[0][n, k] * strips / 360, across[1][k])
+    return found
+
+
+@lru_cache(maxsize=8)
+def _grid(rows: int, columns: int, wanted_strips: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The x and y of the strips' middles, of which each column has a whole number, and the heights between rows."""
+    strips = columns * math.ceil(min(wanted_strips, _MOST_STRIPS) / columns)
+    middles = 2 * np.pi * (np.arange(strips) + 0.5) / strips - np.pi
+    return np.cos(middles), np.sin(middles), np.cos(np.pi * np.arange(rows + 1) / rows)
+
+
+def view_shares(
+    gaze_deg: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0, spreads: tuple[Spread, Spread] | None = None
+) -> np.ndarray:
+    """(N, I) the share of each view that is in each tile, or its mean over independent longitudes and latitudes."""
+    poses = np.empty((len(gaze_deg), 3))
+    poses[:, :2], poses[:, 2] = gaze_deg, roll_deg
+    wide, high = video.view_deg
+    view = math.radians(wide) / 2, math.radians(high) / 2, video.viewport == "frustum"
+    strips = (_ROUGH_STRIPS if spreads else _FINE_STRIPS) * 360 / min(wide, high)
+    grid = _grid(video.tile_rows, video.tile_columns, strips)
+    across, upwards = (
+        (np.ascontiguousarray(offsets_deg, float), chances)
+        for offsets_deg, chances in spreads or 2 * [Spread(np.zeros((len(poses), 1)), np.ones(1))]
+    )
+    areas = _areas(poses, across, upwards, view, grid, video.tile_columns).reshape(len(poses), video.tiles)
+    return areas / areas.sum(1, keepdims=True)
+
+
+def missed_share(
+    gaze_deg: np.ndarray, sent: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0
+) -> np.ndarray:
+    """(N,) the share of each view that lies outside the tiles `sent` (N, tiles of one picture)."""
+    share = np.vecdot(view_shares(gaze_deg, video, roll_deg), ~sent)
+    return np.where(share < _ROUNDING, 0.0, np.minimum(share, 1.0))
 
 
 @lru_cache(maxsize=8)
@@ -56,20 +156,6 @@ def tile_middles(rows: int, columns: int) -> np.ndarray:
     return to_vectors((column + 0.5) * 360 / columns - 180, 90 - (row + 0.5) * 180 / rows)
 
 
-def missed_share(
-    gaze_deg: np.ndarray, sent: np.ndarray, video: Video, roll_deg: np.ndarray | float = 0.0
-) -> np.ndarray:
-    """(N,) the share of each view that lies outside the tiles `sent` (N, tiles of one picture)."""
-    rows, columns = video.tile_rows, video.tile_columns
-    wanted = min(max(_FEWEST_STRIPS, _STRIPS_ACROSS_VIEW * 360 / video.view_deg[0]), _MOST_STRIPS)
-    per_column = math.ceil(wanted / columns)
-    middles_deg = (np.arange(columns * per_column) + 0.5) * 360 / (columns * per_column) - 180
-    low, high = view_heights(middles_deg - gaze_deg[:, :1], gaze_deg[:, 1], video, roll_deg)
-    low, high = low.reshape(-1, columns, per_column), high.reshape(-1, columns, per_column)
-
-    user, row, column = np.nonzero(~sent.reshape(-1, rows, columns))
-    borders = row_borders(video)[:, None]
-    within = np.minimum(high[user, column], borders[row]) - np.maximum(low[user, column], borders[row + 1])
-    missed = np.bincount(user, np.maximum(within, 0).sum(1), len(gaze_deg))
-    share = missed / (high - low).sum((1, 2))
-    return np.where(share < _ROUNDING, 0.0, np.minimum(share, 1.0))
+def exercise() -> None:
+    """Call the compiled code, for `numeric.warm_up`."""
+    view_shares(np.zeros((1, 2)), Video())

@@ -179,7 +179,7 @@ class TileView(QWidget):
         if is_crowd(len(users)):
             return
         true, predicted = (
-            self.pixels(viewport_outlines(gaze_deg[users], video, _OUTLINE_POINTS))
+            self.pixels(viewport_outlines(gaze_deg[users], video, _OUTLINE_POINTS, frame.poses.roll_deg[users]))
             for gaze_deg in (frame.poses.gaze_deg, predicted_deg)
         )
         for user, outline in zip(users, true, strict=True):

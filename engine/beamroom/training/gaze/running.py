@@ -90,7 +90,8 @@ class _Material(NamedTuple):
 
 
 def _part(trace: Trace, kept: np.ndarray) -> Trace:
-    return Trace(trace.name, trace.time_s[kept], trace.direction[kept])
+    roll_deg = None if trace.roll_deg is None else trace.roll_deg[kept]
+    return Trace(trace.name, trace.time_s[kept], trace.direction[kept], roll_deg=roll_deg)
 
 
 def _split(traces: Sequence[Trace]) -> tuple[list[Trace], list[Trace]]:
