@@ -54,9 +54,9 @@ def named_stations(stations: tuple[int, ...]) -> str:
 
 
 def station_in_words(frame: Frame, user: int) -> str:
-    """A sentence on the user's station, or nothing where there is only one."""
+    """A sentence on the user's station, or nothing where there is only one, or they are between two."""
     network = frame.links.network
-    if network is None:
+    if network is None or network.in_handover[user]:
         return ""
     station = station_of(frame, user)
     return (

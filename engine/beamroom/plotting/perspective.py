@@ -147,7 +147,7 @@ class Perspective:
             drawn = [sheet, self._polygons(*picture_cells(plate), level, "face")]
         under, over = edges_in_view(plate, self.camera)
         caption = self.axes.annotate(
-            plate.title if self.camera.is_distant and plate.station is None else f"{plate.title}, {plate.remark}",
+            plate.brief or (plate.title if self.camera.is_distant else f"{plate.title}, {plate.remark}"),
             tuple(self._on_page(over if is_station else under)),
             (0, _CAPTION_GAP_POINTS if is_station else -_CAPTION_GAP_POINTS),
             textcoords="offset points",

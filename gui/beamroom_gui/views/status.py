@@ -47,9 +47,14 @@ def _remarks_on(frame: Frame) -> Iterator[Remark]:
     lost = frame.solution.utility - frame.metrics.utility
     if lost > _ROUNDING:
         yield Remark(f"CSI error: tiles worth {lost:.0f} of the planned utility miss their window.", "danger")
-    unserved = np.flatnonzero(~frame.metrics.served)
+    in_handover = frame.links.network.in_handover if frame.links.network else np.zeros(len(frame.requests), bool)
+    unserved = np.flatnonzero(~frame.metrics.served & ~in_handover)
     if len(unserved):
         yield Remark(f"Outage: {_users_named(unserved)} cannot get even the lowest bitrate.", "danger")
+    if in_handover.any():
+        yield Remark(
+            f"Handover: nothing reaches {_users_named(np.flatnonzero(in_handover))} while they change station."
+        )
     if len(blind := np.flatnonzero(frame.missed_view >= NOTICED_MISSED_VIEW)):
         yield Remark(f"Missed view: up to {frame.missed_view.max():.0%} was not sent to {_users_named(blind)}.")
     if frame.metrics.saturated:

@@ -132,6 +132,7 @@ class Plate(Named):
     width_m: float
     height_m: float
     remark: str  # follows its name
+    brief: str | None = None  # its caption from near and far alike, unless it is pointed at
     picture: np.ndarray | None = None  # (rows, columns, 4) RGBA, from the top left
     cell_fill: float = 1.0  # the part of its side that each cell of the picture covers
 

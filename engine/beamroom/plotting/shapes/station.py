@@ -15,6 +15,7 @@ _PART_OF_HEIGHT = 0.3
 _FEWEST_PITCHES = 3  # along that side, so that a lone antenna is not a huge one
 _ANTENNA_RGBA = (79, 143, 247, 255)  # shows on a dark plate and on a light one
 _ANTENNA_FILL = 0.62
+_MOST_WITH_REMARKS = 4  # the captions of more would hide the room
 
 
 def drawn_pitch_m(geometry: Geometry, station: BaseStation) -> float:
@@ -49,6 +50,7 @@ def _station_shapes(scenario: Scenario, number: int, remark: str) -> list[Shape]
     pitch_m = drawn_pitch_m(geometry, station)
     picture = np.zeros((rows * columns, 4), np.uint8)
     picture[: station.antennas] = _ANTENNA_RGBA
+    brief = f"Station {number + 1}, {remark}" if len(scenario.stations) <= _MOST_WITH_REMARKS else f"S{number + 1}"
     array = Plate(
         role=Role.STATION,
         item=Item("base_station", number),
@@ -60,6 +62,7 @@ def _station_shapes(scenario: Scenario, number: int, remark: str) -> list[Shape]
         height_m=rows * pitch_m,
         noun="base station" if is_alone else scenario.station_name(number),
         remark=remark,
+        brief=None if is_alone else brief,
         picture=picture.reshape(rows, columns, 4),
         cell_fill=_ANTENNA_FILL,
     )

@@ -66,8 +66,9 @@ def tags_for(shapes: list[Shape], sight: Sight, camera: Camera) -> list[Tag]:
         tags.append(Tag(text, person.head + _OVER_HEAD_M * UP, ink, fill, person_rise))
     for plate in sorted(of_form(shapes, Plate), key=lambda plate: plate.role is not Role.STATION):
         _, over = edges_in_view(plate, camera)
-        is_short = is_distant and not palette.is_active(plate) and plate.station is None
-        text = _name(plate) if is_short else f"{_name(plate)}, {plate.remark}"
+        text = f"{_name(plate)}, {plate.remark}"
+        if not palette.is_active(plate):
+            text = plate.brief or (_name(plate) if is_distant else text)
         tags.append(Tag(text, over, palette.plain(plate), sheet, _PLATE_RISE))
     ticks = room_ticks(sight.scene.scenario.geometry, camera)
     return tags + [Tag(tick.text, tick.place, theme.muted, fill=None, rise=0) for tick in ticks]
