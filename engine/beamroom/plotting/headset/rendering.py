@@ -13,7 +13,7 @@ import numpy as np
 from beamroom.plotting.headset.panorama import Panorama
 from beamroom.plotting.headset.reception import Caption, Reception
 from beamroom.scenario import Video
-from beamroom.video.sphere import to_vectors
+from beamroom.video.sphere import head_axes
 
 ILLUSTRATION = "The blur is an illustration of each tile's bitrate."
 BLANK = (14, 14, 16)
@@ -32,14 +32,6 @@ def size_within(video: Video, width: float, height: float) -> tuple[int, int]:
     wide, high = (math.tan(math.radians(angle) / 2) for angle in video.view_deg)
     scale = min(width / wide, height / high)
     return max(round(scale * wide), 1), max(round(scale * high), 1)
-
-
-def head_axes(gaze_deg: np.ndarray, roll_deg: float) -> np.ndarray:
-    """(3, 3) whose rows point forward, right and up from the head. A roll to the right lowers the right ear."""
-    longitude, latitude = gaze_deg
-    forward, right, up = to_vectors((longitude, longitude + 90, longitude), (latitude, 0, latitude + 90))
-    cosine, sine = math.cos(math.radians(roll_deg)), math.sin(math.radians(roll_deg))
-    return np.array((forward, cosine * right - sine * up, cosine * up + sine * right))
 
 
 def places_seen(
@@ -97,7 +89,7 @@ def render(
     reception.check_user(user)
     video = reception.video
     width, height = size
-    axes = head_axes(reception.gaze_deg[user], reception.roll_deg[user])
+    (axes,) = head_axes(reception.gaze_deg[[user]], reception.roll_deg[[user]])
     tile_blurs_deg = blurs_deg(reception.arrived_mbps[user], (sphere_mbps or sharp_mbps([reception])) / video.tiles)
     blurs, blur_of_tile = np.unique(tile_blurs_deg, return_inverse=True)
     around_px = math.pi * width / math.tan(math.radians(video.view_deg[0]) / 2)
