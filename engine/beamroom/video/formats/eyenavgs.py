@@ -62,7 +62,7 @@ def _on_one_clock(time_ms: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     if not is_restart.any():
         return time_ms, ()
     note = f"the clock restarts {counted(int(is_restart.sum()), 'time')}, and the parts are played in turn"
-    return time_ms + np.where(is_restart, np.nanmedian(steps_ms) - steps_ms, 0).cumsum(), (note,)
+    return time_ms + np.where(is_restart, np.nanmedian(steps_ms[1:]) - steps_ms, 0).cumsum(), (note,)
 
 
 def _read(file: TraceFile, video: str) -> list[Samples]:
