@@ -188,7 +188,7 @@ class Scene:
             lasting += self.recording.notes
         if self.origin.default_users:
             lasting.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
-        lasting += self._viewer_notes() + self.movement.notes
+        lasting += self.movement.notes + self._viewer_notes()
         return [*map(Note, lasting), *(Note(words, Topic.TRACE_TIMING) for words in self._timing_notes(slot))]
 
 
