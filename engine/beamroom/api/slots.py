@@ -219,7 +219,7 @@ def solve_file(
     settings = settings_from(options, standard)
     refuse_stored_overlap(path)
     notes = {*reading_notes(path), *what_if_notes(standard, settings.scheme)}
-    viewings = read_viewings(path)
+    viewings = read_viewings(path, slots)
     if out:
         claim(Path(out), RESULT, [Path(path)], force)
 
@@ -263,7 +263,7 @@ def score(problems: str | Path, solution: str | Path | None = None) -> ScoreRepo
     """Check stored solutions against their problems. The figures count only the tiles that arrive."""
     summary = Summary()
     slots = count_problems(problems)
-    viewings = read_viewings(problems)
+    viewings = read_viewings(problems, slots)
     broken: dict[str, Violation] = {}
     with (
         closing(read_problems(problems)) as asked,

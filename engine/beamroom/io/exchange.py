@@ -32,7 +32,7 @@ from beamroom.io.stored_scene import read_stored_scene
 from beamroom.io.tables import write_csv
 from beamroom.io.trace_location import for_sharing
 from beamroom.io.version1 import lacks_metric
-from beamroom.io.viewings import stored_symptoms
+from beamroom.io.viewings import stored_symptoms, viewing_variables
 from beamroom.io.writer import channel_bytes
 from beamroom.model.evaluate import headset_mbps
 from beamroom.model.metrics.quantities import STORED
@@ -113,6 +113,8 @@ def _arrays(source: Path) -> tuple[dict[str, Any], list[str]]:
             found |= {f"solution/{name}": is_set for name, is_set in solution_flags(file).items()}
         if scene:  # written anew, since a result of an earlier release names the folders of its traces
             found["scenario"] = to_toml(for_sharing(scene))
+        if scene and "slot" in file:
+            found |= viewing_variables(file, scene.video)
         if "metrics" in file:
             found["metrics/headset_mbps"] = stored_headset_mbps(file, slice(None))
             found["metrics/in_glitch"] = stored_symptoms(file, source.parent) > 0

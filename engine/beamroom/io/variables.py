@@ -29,6 +29,7 @@ from beamroom.model.validation import ARRAYS
 _NAMES = {
     "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, *NETWORK_VARIABLES, "subbands", "slots_last", "standard"),
     "solution": (*GROUPS["solution"], *BY_TURN, *UNDER_NOUM, *FLAGS, "scheme", "slots_last"),
+    "viewing": ("slot_s", "headset_target_mbps", "slot_number", "missed_view"),
 }
 _MOST_LISTED = 30  # names in a message
 

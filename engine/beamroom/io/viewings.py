@@ -1,21 +1,28 @@
 """How a file's slots were watched, and what each player noticed."""
 
+import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
 
-from beamroom.io.forecasts import read_missed
+from beamroom.common.errors import InputError, counted, naming
+from beamroom.io.forecasts import MISSED, read_missed
 from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import dataset, opened, row_blocks
+from beamroom.io.problems import read_problems
 from beamroom.io.stored_frames import read_slots
 from beamroom.io.stored_scene import read_stored_scene
+from beamroom.io.variables import read_variables
 from beamroom.model.evaluate import headset_mbps
 from beamroom.model.glitches import Viewing, symptoms_of
+from beamroom.scenario import Video
 
 _NUMBER_BYTES = 8
+_LEAST_SLOT_S = 1e-6
 
 
 def _viewings(file: h5py.File, folder: Path) -> Iterator[Viewing]:
@@ -27,11 +34,39 @@ def _viewings(file: h5py.File, folder: Path) -> Iterator[Viewing]:
     return (Viewing(slot, video.slot_s, video.headset_target_mbps, missed) for slot, missed in slots)
 
 
-def read_viewings(path: str | Path) -> Iterator[Viewing]:
-    """One for each slot, at least. Only a file with a scenario says when its slots are."""
+def viewing_variables(file: h5py.File, video: Video) -> dict[str, Any]:
+    """What an export needs, by their paths, to be scored as its result is."""
+    variables: dict[str, Any] = {"slot_s": video.slot_s, "slot_number": read_slots(file)}
+    if video.headset_target_mbps:
+        variables["headset_target_mbps"] = video.headset_target_mbps
+    if MISSED in file:
+        variables["missed_view"] = dataset(file, MISSED)[()]
+    return {f"viewing/{name}": value for name, value in variables.items()}
+
+
+def _foreign_viewings(path: Path, slots: int) -> Iterator[Viewing]:
+    with naming(path):
+        arrays = read_variables(path, "viewing").arrays()
+    users = next(read_problems(path)).users if "missed_view" in arrays else 0
+    shapes = {"slot_s": (), "headset_target_mbps": (), "slot_number": (slots,), "missed_view": (slots, users)}
+    given: dict[str, Any] = {}
+    for name, array in arrays.items():
+        if array.size != math.prod(shapes[name]) or array.dtype.kind == "c" or not np.isfinite(array).all():
+            raise InputError(f"{path}: {name}: should hold {counted(math.prod(shapes[name]), 'real number')}")
+        if (array < 0).any() or (name == "slot_s" and array.item() < _LEAST_SLOT_S):
+            raise InputError(f"{path}: {name}: must be at least {_LEAST_SLOT_S if name == 'slot_s' else 0:g}")
+        given[name] = array.reshape(shapes[name]) if shapes[name] else float(array.item())
+    by_slot = zip(given.get("slot_number", count()), given.get("missed_view", repeat(0.0)), strict=False)
+    return (
+        Viewing(int(slot), given.get("slot_s"), given.get("headset_target_mbps"), missed) for slot, missed in by_slot
+    )
+
+
+def read_viewings(path: str | Path, slots: int) -> Iterator[Viewing]:
+    """One for each slot, at least. Only a file with a scenario, or with `slot_s`, says when its slots are."""
     path = Path(path)
     if is_foreign(path):
-        return map(Viewing, count())
+        return _foreign_viewings(path, slots)
     with opened(path) as file:
         return _viewings(file, path.parent)
 

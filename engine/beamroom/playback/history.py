@@ -1,7 +1,7 @@
 """What has been played so far: curves for the plots, and the recent frames. Both are bounded."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 
@@ -27,8 +27,8 @@ SLOT_CURVES = tuple(name for name in _CURVES if not QUANTITIES[name].is_by_user)
 def frame_bytes(frame: Frame) -> int:
     """The memory that a frame holds, which varies with its turns."""
     parts = (frame, frame.solution, frame.metrics, frame.links)
-    arrays = (value for part in parts for value in vars(part).values() if isinstance(value, np.ndarray))
-    return _OVERHEAD_BYTES + sum(array.nbytes for array in arrays)
+    values = (getattr(part, field.name) for part in parts for field in fields(part))
+    return _OVERHEAD_BYTES + sum(value.nbytes for value in values if isinstance(value, np.ndarray))
 
 
 def first_that_fit(frames: Iterable[Frame]) -> list[Frame]:

@@ -78,7 +78,7 @@ def test_a_tile_stops_at_the_top_of_the_ladder_and_an_outage_at_the_length_of_a_
         assert cell.estimate(metric).low == 0
         assert cell.estimate(metric).high == top
     may_be_negative = [name for name, metric in METRICS.items() if metric.range.least == -math.inf]
-    assert may_be_negative == ["utility", "fair_quality_mbps", "lowest_quality_mbps"]
+    assert may_be_negative == ["utility", "p5_utility", "fair_quality_mbps", "lowest_quality_mbps"]
 
 
 @pytest.mark.parametrize("draw", [figures._lines, figures._grouped_bars, figures._named_bars])

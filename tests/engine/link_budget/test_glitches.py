@@ -113,6 +113,7 @@ def test_every_interface_agrees(scene, result, tmp_path):
     with np.load(tmp_path / "run.npz") as arrays:
         mbps = arrays["metrics/headset_mbps"]
         assert (arrays["metrics/in_glitch"] == (mbps.round(6) < 55)).all()
+    assert beamroom.score(tmp_path / "run.npz") == beamroom.score(path)
     assert figures["p5_headset_mbps"] == pytest.approx(fifth_of(mbps))
 
 
