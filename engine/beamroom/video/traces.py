@@ -41,8 +41,8 @@ class Trace:
 
     def _around(self, time_s: np.ndarray | float) -> tuple[np.ndarray, np.ndarray]:
         """The times (..., 2) and directions (..., 2, 3) of the samples on either side of each time."""
-        pairs = np.add.outer(self.time_s[:-1].searchsorted(time_s), _BEFORE_AND_AFTER)
-        return self.time_s.take(pairs, mode="clip"), self.direction.take(pairs, 0, mode="clip")
+        pairs = np.maximum(np.add.outer(self.time_s[:-1].searchsorted(time_s), _BEFORE_AND_AFTER), 0)
+        return self.time_s[pairs], self.direction[pairs]
 
     @cached_property
     def _knots_s(self) -> np.ndarray:
