@@ -5,36 +5,18 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 
 import beamroom
 from beamroom import InputError, open_scene, problem_at, violations
-from beamroom.scenario import edited, load_scenario, save_scenario, validated
+from beamroom.benchmarks.stations import hall
+from beamroom.scenario import edited, load_scenario, save_scenario
+from beamroom.simulation import signals
 from beamroom.simulation.association import balanced
 from beamroom.simulation.contention import ACCESS_INTENSITY, channel_plan, sending_together
 from beamroom.simulation.frames import simulate
 from beamroom.solvers.settings import Settings
-
-FINE_LADDER = {"bitrates_mbps": np.geomspace(0.5, 60, 64).tolist(), "content": "per-player"}
-WALL = {"from_m": (6, 0), "to_m": (6, 6), "material": "metal"}
-
-
-def halves(stations=(3, 9), sealed=False, users=(2, 4, 8, 10), **tables):
-    """Stations and users along a hall of 12 x 6 m."""
-    return validated(
-        {
-            "room": {"size_m": (12, 6, 3)},
-            "base_station": [{"position_m": (x, 3, 3), "antennas": 2} for x in stations],
-            "users": [{"position_m": (x, 2 + n % 2 * 2, 1.7), "zone_m": 0} for n, x in enumerate(users)],
-            "partitions": [WALL] if sealed else [],
-            "radio": {"head_loss_db": 0, "subbands": 2},
-            "video": FINE_LADDER,
-        }
-        | tables
-    )
-
-
-def frame_of(scenario, slot=0, **settings):
-    return simulate(open_scene(scenario), slot, Settings(**settings))
+from made_stations import WALL, frame_of, halves
 
 
 def carried(scenario):
@@ -186,3 +168,35 @@ def test_a_change_of_station_takes_its_time_and_seeking_equals_playing(handover_
     played = [scene.network(slot).in_handover[0] for slot in range(change - 5, change + 35)]
     assert np.flatnonzero(played).tolist() == list(range(5, 5 + handover_ms // 10))
     assert frame_of(scenario, change).metrics.served.tolist() == [handover_ms == 0]
+
+
+@pytest.mark.parametrize("lead", [0.0, 9.0])
+def test_few_places_at_each_station_give_the_assignment_that_all_would(lead):
+    value = np.random.default_rng(1).normal(size=(8, 40))
+    value[0] += lead  # which fills the first station's few places
+    value[1:, :3] = -np.inf
+    load = np.arange(1, 41)
+    _, places = linear_sum_assignment((np.diff(load * np.log(load), prepend=0) - value.T[:, :, None]).reshape(40, -1))
+    assert balanced(value).tolist() == (places // 40).tolist()
+
+
+def test_among_many_stations_the_strongest_are_traced_in_full_and_none_is_overrated():
+    scene = open_scene(hall(8, seed=1))
+    cells, poses = scene.association.cells, scene.poses(7)
+    exact_db = signals.all_signals(cells, poses).served_db
+    quick_db = signals.signals_to_choose_by(cells, poses).served_db
+    assert (quick_db <= exact_db + 1e-6).all()
+    assert (quick_db < exact_db - 0.1).any()
+    assert np.mean(quick_db.max(0) > exact_db.max(0) - 0.01) > 0.95
+
+
+def test_cells_on_threads_give_the_same_answer():
+    scene = open_scene(halves())
+    alone, together = (simulate(scene, 0, Settings(), workers).solution for workers in (1, 2))
+    assert np.array_equal(alone.beams, together.beams)
+
+
+def test_the_gallerys_pair_hands_over_within_seconds():
+    scene = open_scene("two-stations")
+    changing = np.array([scene.network(slot).in_handover for slot in range(70)])
+    assert changing[:, [1, 4]].any(0).all()  # the users whom its notes name
