@@ -71,6 +71,7 @@ class Monkey:
             self.drag_a_wall: 8,
             self.draw: 8,
             self.trace: 1,
+            self.change_stations: 4,
             self.type_a_number: 14,
             self.command: 20,
             self.undo_or_redo: 10,
@@ -162,6 +163,18 @@ class Monkey:
 
     def trace(self):
         self.window.backdrops.open(self.folder / self.random.choice(["plan.png", "plan.pdf", "cut.h5"]))
+
+    def change_stations(self):
+        """Add one, or tick or clear an item's channel or station."""
+        if self.random.random() < 0.4:
+            self.window.menus.actions["add_station"].trigger()
+            return "added"
+        self.session.selection.select(item := self.random.choice(items(self.session.document.scenario)))
+        self.window.redraw()
+        for key, switch in self.window.inspector.form.switches.items():
+            if key in ("channel", "station") and switch.isVisible():
+                switch.click()
+        return item
 
     def type_a_number(self):
         scenario = self.session.document.scenario
