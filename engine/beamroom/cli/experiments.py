@@ -123,8 +123,8 @@ def _run(scenario: str, given: SharedOptions, key: str | None, values: list[Any]
         scheme=[word.lower() for word in options.listed(given.scheme)],
         phases=[word.lower() for word in options.listed(given.phases)],
     )
-    metrics = chosen_metrics(options.listed(given.metrics), objective_of(experiment.settings).metric)
     description, runs = experiment.plan()
+    metrics = chosen_metrics(options.listed(given.metrics), objective_of(experiment.settings).metric, description)
     folder = given.out or usual_folder(description)
     journal = begin(folder, description, metrics, given.force)
     with resumable(folder):
@@ -174,4 +174,4 @@ def plot(
 
     names = options.listed(metrics)
     results = api.plot(folder, names, width_mm, force=force)
-    _show(results, folder, chosen_metrics(names, results.objective), as_json)
+    _show(results, folder, chosen_metrics(names, results.objective, results.description), as_json)

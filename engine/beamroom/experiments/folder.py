@@ -21,6 +21,7 @@ from beamroom.scenario import ONE_TURN_ONE_BAND, Scenario, edited, validated
 
 DESCRIPTION = "experiment.json"
 USUAL_METRICS = tuple(name for name, metric in METRICS.items() if metric.is_usual)
+_OF_PREDICTION = ("missed_view", "tiles_sent")  # usual too, where there is a lookahead
 _VERSION = 1
 _MAX_DESCRIPTION_BYTES = 100_000_000
 _NAME_DIGITS = 6  # of the digest in a folder's usual name
@@ -100,18 +101,23 @@ def begin(folder: Path, description: Description, metrics: Sequence[str] | None,
         if lost := _what_would_go(old, description):
             kind = f"a sweep of {old['key']}" if old["key"] else "a comparison"
             raise WouldReplace(folder, f"it holds {kind} with {lost}")
-    _claim_figures(folder, chosen_metrics(metrics, Results(description, {}).objective), force)
+    _claim_figures(folder, chosen_metrics(metrics, Results(description, {}).objective, description), force)
     journal.append({})
     write_bytes(folder / DESCRIPTION, json.dumps({"version": _VERSION, **description}, indent=1, default=str).encode())
     return journal
 
 
-def chosen_metrics(names: Sequence[str] | None, objective: str) -> list[str]:
+def _looks_ahead(description: Description) -> bool:
+    keys = {description["key"], *(key for variant in description["variants"] for key in variant["changes"])}
+    return "video.lookahead_ms" in keys or bool(description["scenario"].get("video", {}).get("lookahead_ms"))
+
+
+def chosen_metrics(names: Sequence[str] | None, objective: str, description: Description | None = None) -> list[str]:
     """The metrics that the user names: by default the objective, and then the usual ones."""
     if isinstance(names, str):
         names = [names]
     if not names:
-        names = [objective, *USUAL_METRICS]
+        names = [objective, *USUAL_METRICS, *(_OF_PREDICTION if description and _looks_ahead(description) else ())]
     names = list(dict.fromkeys(name.lower().replace("-", "_") for name in names))
     if unknown := [name for name in names if name not in (*METRICS, "all")]:
         raise InputError(f"there is no metric {unknown[0]!r}; there are {', '.join(METRICS)}, and all")
@@ -130,7 +136,9 @@ def write_results(
 
     if width_mm is not None and not _NARROWEST_MM <= width_mm <= _WIDEST_MM:
         raise InputError(f"width_mm: must be from {_NARROWEST_MM} to {_WIDEST_MM}")
-    metrics = _claim_figures(folder, results.recorded(chosen_metrics(metrics, results.objective)), force)
+    metrics = _claim_figures(
+        folder, results.recorded(chosen_metrics(metrics, results.objective, results.description)), force
+    )
     write_csv(folder / "replicates.csv", results.replicate_rows())
     write_csv(folder / "summary.csv", results.summary_rows())
     for metric in metrics:
