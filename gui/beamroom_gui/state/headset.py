@@ -12,7 +12,7 @@ from beamroom.plotting.headset.reception import Side, reception_of
 from beamroom.plotting.headset.rendering import HeadsetView, render, sharp_mbps, size_within
 from beamroom.simulation.frames import Frame
 from beamroom_gui.state.changes import Changes
-from beamroom_gui.state.overlay import Figures, Overlay, Sides
+from beamroom_gui.state.overlay import Figures, Overlay
 from beamroom_gui.state.session import Session
 from beamroom_gui.worker import Policy, Worker
 
@@ -71,19 +71,20 @@ class Headset(QObject):
 
     @property
     def now(self) -> Moment | None:
+        """Where playback outruns the comparison, the latest pair stands in. Its titles say when that was."""
+        playback = self._session.playback
         if not self.is_paired:
-            return self._session.playback.frame
-        figures = self._overlay.now
-        return figures and self._paired(figures)
+            return playback.frame
+        slot = max((slot for slot in self._paired_slots() if slot <= playback.slot), default=None)
+        if slot is None or (slot != playback.slot and not playback.playing):
+            return None
+        return self._pair_at(slot)
 
     def moments(self) -> dict[int, Moment]:
         """All that has been solved of the present scene, by slot."""
         if not self.is_paired:
             return dict(sorted(self._session.playback.history.frames.items()))
-        if self._overlay.pair is None:
-            return {}
-        reference, shown = self._overlay.pair.slots
-        return {slot: self._paired(Sides(reference[slot], shown[slot])) for slot in sorted(reference.keys() & shown)}
+        return {slot: self._pair_at(slot) for slot in sorted(self._paired_slots())}
 
     def show(self, is_shown: bool) -> None:
         if is_shown != self.is_shown:
@@ -109,10 +110,18 @@ class Headset(QObject):
         elif not self.is_paired:  # a pair stays until the next is solved, or it would flicker with each edit
             self._receive([])
 
-    def _paired(self, figures: Sides[Figures]) -> tuple[Side, ...]:
+    @property
+    def _figures(self) -> tuple[dict[int, Figures], ...]:
+        return self._overlay.pair.slots if self._overlay.pair else ({}, {})
+
+    def _paired_slots(self) -> set[int]:
+        reference, shown = self._figures
+        return reference.keys() & shown.keys()
+
+    def _pair_at(self, slot: int) -> tuple[Side, ...]:
         solver = ", by fast" if self._overlay.borrows_fast else ""
-        named = zip(self._overlay.labels, figures, strict=True)
-        return tuple(Side(label + solver, each["reception"]) for label, each in named)
+        named = zip(self._overlay.labels, self._figures, strict=True)
+        return tuple(Side(label + solver, by_slot[slot]["reception"]) for label, by_slot in named)
 
     def _remember_user(self) -> None:
         if (user := self._session.selection.user) is not None:

@@ -161,8 +161,9 @@ def stored(frames, path):
 def test_only_what_arrives_of_a_players_own_picture_is_shown(frames, compass, tmp_path):
     frame = frames[0]
     user = int(np.flatnonzero(frame.metrics.served)[-1])
-    tile = np.flatnonzero(frame.requests[user])[1]
-    assert tile >= 24
+    longitude, latitude = frame.poses.gaze_deg[user]
+    tile = 24 * user + int((90 - latitude) // 45 * 6 + (longitude + 180) // 60)  # the one looked at
+    assert user > 0
     too_high = frame.solution.bitrate_mbps.copy()
     too_high[user, tile] = 1e4
     late = conclude(*set_up(frame.scene, frame.settings, 0), replace(frame.solution, bitrate_mbps=too_high))[0]
