@@ -102,11 +102,11 @@ def test_a_studys_shares_stay_shares():
 
 @pytest.mark.slow
 def test_an_experiment_from_before_headset_totals_still_plots(tmp_path, in_this_process):
-    results = compare("same-gaze", scheme=["rs", "unicast"], replicates=2, slots=1, workers=1, out=tmp_path)
+    results = compare("same-gaze", scheme=["rs", "unicast"], replicates=2, slots=2, workers=1, out=tmp_path)
     assert results.table(["utility", "mean_headset_mbps"])[0][1] == "Headset bitrate (Mbps)"
     entries = [json.loads(line) for line in (tmp_path / "runs.jsonl").read_text().split("\n") if line]
     for entry in entries:
-        for name in ("headset_mbps", "mean_headset_mbps", "worst_headset_mbps", "top_tile_mbps"):
+        for name in ("headset_mbps", "mean_headset_mbps", "worst_headset_mbps", "p5_headset_mbps", "top_tile_mbps"):
             del entry["figures"][name]
     (tmp_path / "runs.jsonl").write_text("\n".join(map(json.dumps, entries)))
     older = plot(tmp_path, ["utility", "worst_headset_mbps"])

@@ -230,4 +230,4 @@ class Lanes(QAbstractScrollArea):
 
 def extent_words(glitch: Glitch, session: Session) -> str:
     slot_s = session.document.scene.video.slot_s
-    return f"from {seconds(glitch.slots.start, slot_s):g} s, for {seconds(len(glitch.slots), slot_s):g} s"
+    return f"from {seconds(glitch.slots.start, slot_s):g}\N{NO-BREAK SPACE}s, for {seconds(len(glitch.slots), slot_s):g}\N{NO-BREAK SPACE}s"

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from beamroom.link_budget.glitch_causes import symptom_words
 from beamroom.model.glitches import Symptom, resolution_note, seconds
@@ -49,6 +49,7 @@ class GlitchPanel(QWidget):
             line.setFont(smaller(self.font()))
         self._scan_action = actions["scan"]
         self.target = NumberBox(_TARGET_STEP_MBPS, entered=self._set_target)
+        self.target.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.target.setFixedWidth(self.fontMetrics().horizontalAdvance("0") * 7)
         self.target.setAccessibleName("Headset target")
         self.target.setToolTip(_TARGET_TIP)
@@ -139,7 +140,7 @@ class GlitchPanel(QWidget):
         if not self._session.document.has_room:  # nothing says that a file's channels follow each other in time
             return f"In a glitch for {figures.time_in_glitch:.1%} of the players' slots. {headsets}"
         words = f"{figures.glitches_per_minute:.3g} a minute each, the longest {figures.longest_glitch_s:g} s"
-        period = f"{seconds(slots.start, slot_s):g} to {seconds(slots[-1], slot_s):g} s"
+        period = f"{seconds(slots.start, slot_s):g} to {seconds(slots.stop, slot_s):g} s"
         return f"Glitches, {period}: {words if figures.time_in_glitch else 'none'}. {headsets}"
 
     def _coverage_words(self, log: GlitchLog | None) -> str:
