@@ -172,4 +172,4 @@ class ImportDialog(QDialog):
         self.open_button.setEnabled(True)
         if doubt := next((note for note in outcome.notes if isinstance(note, UnreadPositions)), None):
             self._ask(doubt)
-            self.verdict.setText(f"{self.verdict.text()} Until then the gaze is replayed, and the positions are not.")
+            self.verdict.setText(f"{self.verdict.text()} Until then the positions are not replayed, only the gaze.")

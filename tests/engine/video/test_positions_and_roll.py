@@ -77,6 +77,11 @@ def test_positions_in_doubt_are_asked_about_and_the_gaze_is_read(tmp_path, posit
     assert option in recording.notes[0]
 
 
+def test_a_unit_vector_is_no_position(tmp_path):
+    path = written(tmp_path / "log.csv", POSE, TIMES, to_vectors(YAW, PITCH)[:, (1, 2, 0)], UNITY_TURN)
+    assert open_dataset(path, Audience(axes="unity")).load().traces[0].position_m is None
+
+
 def test_a_lost_position_is_filled_in(tmp_path):
     path = written(tmp_path / "log.csv", POSE, TIMES / 2, UNITY * [[1], [1], [1], [0]], UNITY_TURN)
     trace = open_dataset(path, Audience(axes="unity")).load().traces[0]

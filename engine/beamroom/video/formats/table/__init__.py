@@ -13,7 +13,7 @@ from beamroom.video.formats.table.clock import Clock
 from beamroom.video.formats.table.flattening import flattened, is_json
 from beamroom.video.formats.table.header import CLOCKS, POSES, Header, Pose, find_header, names_a_pose
 from beamroom.video.formats.table.orientation import Reading, directions_from
-from beamroom.video.formats.table.positions import handedness_notes, position_columns, positions_from
+from beamroom.video.formats.table.positions import are_positions, handedness_notes, position_columns, positions_from
 from beamroom.video.formats.table.titles import NAMED, Column
 from beamroom.video.formats.table.viewers import groups, refuse_mixed_viewers
 from beamroom.video.text_table import read_rows
@@ -138,7 +138,7 @@ def _read_table(text: str, file: TraceFile, video: str) -> list[Samples]:
     readings = [Reading(pose, columns, values_of(columns), rows.lines, roll) for pose, columns in poses.items()]
     directions = directions_from(readings, options)
     position_m = None
-    if places and np.nan_to_num(values_of(places)).any():
+    if places and are_positions(values_of(places)):
         try:
             position_m = positions_from(values_of(places), places, time_s, list(viewers.values()), options)
         except AmbiguousTraces as doubt:

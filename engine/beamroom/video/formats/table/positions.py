@@ -16,6 +16,7 @@ _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 _HIGHEST_M = 3.0
 _FASTEST_MPS = 4.0
 _SPEED_STEP_S = 0.1
+_UNIT_LENGTH_ERROR = 0.01
 _USUALLY = 0.95  # leaves out a tracker's slips
 
 
@@ -26,6 +27,12 @@ def position_columns(header: Header, poses: list[Pose]) -> list[Column]:
         if all(role in header and role not in used and header.candidates[role][0].rank != GAZE for role in roles):
             return [header.column(role) for role in roles]
     return []
+
+
+def are_positions(values: np.ndarray) -> bool:
+    """A tracker that knows no positions writes zeros, and x, y and z of unit length are a direction."""
+    lengths = np.linalg.norm(values, axis=1)
+    return bool((np.abs(lengths[lengths > 0] - 1) > _UNIT_LENGTH_ERROR).any())
 
 
 def _could_be_metres(time_s: np.ndarray, positions: np.ndarray) -> bool:

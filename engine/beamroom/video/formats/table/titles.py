@@ -18,7 +18,7 @@ _LENGTHS = {
     "in": r"in|inch(es)?",
     "ft": r"ft|feet",
 }
-_LENGTH_UNIT = re.compile(rf"(?i)[\[(_ ](?P<unit>{'|'.join(_LENGTHS.values())})[\])]?$")
+_LENGTH_UNIT = re.compile(rf"(?i)[\[(\uff08_ ](?P<unit>{'|'.join(_LENGTHS.values())})[\])\uff09]?$")
 
 # The ranks of a pose's column. The lowest wins.
 NAMED = -1
