@@ -9,14 +9,13 @@ from beamroom.common.errors import InputError
 from beamroom.experiments.sharing import short_names
 from beamroom.io.sources import open_scene
 from beamroom.scenario import edited, load_scenario
-from beamroom.scenario.moving import with_elements, with_stations, with_users
+from beamroom.scenario.moving import edited_with_counts
 from beamroom.scenario.predictors import file_of, in_full
 from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 
 AS_IT_IS = "as it is"
 _SETTING_KEYS = tuple(each.name for each in fields(Settings))
-_COUNTS = {"users": with_users, "stations": with_stations, "elements": with_elements}  # keys that take a plain number
 _PHASE_NAMES = {"optimised": "optimised IRS", "random": "random phases", "off": "no IRS"}
 
 
@@ -36,10 +35,7 @@ def with_changes(scene: Scene, settings: Settings, changes: Mapping[str, Any]) -
     if "scenario" in keys:  # another room, for the same audience and draws
         shared = {f"audience.{key}": value for key, value in scenario.audience.trace_keys.items()}
         scenario = edited(load_scenario(keys.pop("scenario")), shared | {"seed": scenario.seed})
-    counts = {key: keys.pop(key) for key in _COUNTS if isinstance(keys.get(key), int | float)}
-    scenario = edited(scenario, keys)
-    for key, count in counts.items():
-        scenario = _COUNTS[key](scenario, count)
+    scenario = edited_with_counts(scenario, keys)
     if file_of(scenario.video.predictor):
         scenario = edited(scenario, {"video.predictor": in_full(scenario.video.predictor)})
     if scenario.audience.trace_keys == scene.scenario.audience.trace_keys:

@@ -11,6 +11,7 @@ from beamroom.io.foreign import is_foreign
 from beamroom.io.layout import is_hdf5, opened
 from beamroom.io.stored_scene import read_scene
 from beamroom.scenario import Audience, Scenario, edited, load_scenario, with_traces
+from beamroom.scenario.moving import edited_with_counts
 from beamroom.scenario.predictors import file_of, in_full
 from beamroom.scenario.toml_file import names_its_users
 from beamroom.simulation.scene import AnyScene, Origin, Scene, with_room
@@ -38,7 +39,7 @@ def open_scene(
         scenario = with_traces(scenario, Audience(traces=str(traces)))
     if video is not None:
         changes["audience.video"] = str(video)
-    scenario = edited(scenario, changes)
+    scenario = edited_with_counts(scenario, changes)
     if file_of(scenario.video.predictor):
         scenario = edited(scenario, {"video.predictor": in_full(scenario.video.predictor)})
     origin = base.origin

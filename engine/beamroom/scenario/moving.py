@@ -1,7 +1,7 @@
 """Edits that a person makes by hand: moving, adding and removing the things in a room."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from beamroom.common.errors import InputError
@@ -171,3 +171,15 @@ def with_elements(scenario: Scenario, count: float) -> Scenario:
         raise InputError("elements: the scenario has no panel to resize")
     rows = max(side for side in range(1, math.isqrt(count) + 1) if count % side == 0)
     return edited(scenario, {"irs": [scenario.irs[0].model_dump() | {"rows": rows, "columns": count // rows}]})
+
+
+_COUNTS = {"users": with_users, "stations": with_stations, "elements": with_elements}  # keys that take a plain number
+
+
+def edited_with_counts(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """As `edited`, and then with any number that is given for `users`, `stations` or `elements`."""
+    counts = {key: changes[key] for key in _COUNTS if isinstance(changes.get(key), int | float)}
+    scenario = edited(scenario, {key: value for key, value in changes.items() if key not in counts})
+    for key, count in counts.items():
+        scenario = _COUNTS[key](scenario, count)
+    return scenario

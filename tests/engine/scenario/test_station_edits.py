@@ -5,7 +5,7 @@ import pytest
 
 from beamroom import InputError, open_scene
 from beamroom.experiments.variants import with_changes
-from beamroom.scenario import edited
+from beamroom.scenario import edited, load_scenario, save_scenario
 from beamroom.scenario.drawing import with_outline
 from beamroom.scenario.items import Item, items
 from beamroom.scenario.joints import with_corners_at
@@ -63,7 +63,20 @@ def test_a_panel_on_a_partitions_line_faces_its_own_station_or_the_nearest():
     assert room.panel_mount(room.irs[0]).normal[0] == pytest.approx(-1)
 
 
-def test_the_count_can_be_swept():
+def test_comments_stay_as_a_station_is_added_and_deleted(tmp_path):
+    path = tmp_path / "hall.toml"
+    path.write_text(
+        "# Ours\n[base_station]\nposition_m = [2, 2, 3]  # by the door\n\n[radio]\npower_dbm = 28  # legal\n"
+    )
+    lone = load_scenario(path)
+    for scenario in (added(lone, "base_station"), lone):
+        save_scenario(scenario, path)
+        assert load_scenario(path) == scenario
+        assert path.read_text().count("#") == 3
+
+
+def test_the_count_can_be_set_and_swept():
+    assert len(open_scene(halves(), {"stations": 1}).scenario.stations) == 1
     scene, _ = with_changes(open_scene(halves()), Settings(), {"stations": 3})
     assert len(scene.scenario.stations) == 3
     assert "base_station.antennas" in number_keys(scene.scenario)
