@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import tomlkit
+from tomlkit.items import AoT
+from tomlkit.items import Table as HeadedTable
 
 Table = dict[str, Any]
 
@@ -64,6 +66,11 @@ def update(table: Any, old: Table, new: Table) -> None:
         written = table.get(key)
         if value == before:
             continue
+        if key == "base_station":  # a lone table is like a list of one
+            if isinstance(written, HeadedTable) and isinstance(value, list):
+                written = table[key] = AoT([written], name=key)
+            if isinstance(written, list):
+                before, value = ([each] if isinstance(each, dict) else each for each in (before, value))
         if isinstance(value, dict) and isinstance(written, dict):
             update(written, before or {}, value)
         elif key in _EDITED_LISTS and all(isinstance(each, list) and each for each in (written, before, value)):
