@@ -68,7 +68,7 @@ def checked_network(network: Network, users: int, elements: int) -> Network:
         "panel_station": (panels, int, 0, stations - 1),
         "panel_elements": (panels, int, 1, limits.MAX_ELEMENTS),
     }
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name, (length, kind, least, most) in rules.items():
         array = numeric(name, getattr(network, name), "biuf").astype(float)
         is_whole = kind is float or not (array % 1).any()

@@ -96,5 +96,7 @@ def plots(grid: list[Axes], x: np.ndarray, x_label: str, curves: Mapping[str, np
         axes.margins(x=0.01)
         if name == "station":
             axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+        elif name == "airtime_percent":
+            axes.set_ylim(0, 105)
         if (place := axes.get_subplotspec()) and place.is_last_row():
             axes.set_xlabel(x_label)

@@ -28,7 +28,7 @@ class _Changes:
 
     def add(self, user_station: np.ndarray | None) -> None:
         if self._before is not None:
-            self._count += int((user_station != self._before).sum())
+            self._count += int(np.count_nonzero(user_station != self._before))
         self._before = user_station
 
     def figure(self) -> int:
