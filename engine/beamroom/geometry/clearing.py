@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from beamroom.geometry.solids import Solids
 from beamroom.geometry.walkable import blocking
@@ -22,10 +23,10 @@ _ONE_AT_A_TIME = Lock()  # a prepared geometry builds its index as it is used, a
 class Clearing:
     solids: Solids
     barriers: np.ndarray  # the numbers of the solids that are near and in the way
-    room: shapely.Geometry  # the part of the outline that is near
+    room: BaseGeometry  # the part of the outline that is near
     margin_m: float
 
-    def _floor(self, margin_m: float) -> shapely.Geometry:
+    def _floor(self, margin_m: float) -> BaseGeometry:
         taken = shapely.union_all(
             shapely.buffer(self.solids.footprints[self.barriers], margin_m, quad_segs=_ARC_PIECES)
         )
@@ -34,17 +35,17 @@ class Clearing:
         return floor
 
     @cached_property
-    def floor(self) -> shapely.Geometry:
+    def floor(self) -> BaseGeometry:
         """Where a head keeps the margin from everything."""
         return self._floor(self.margin_m)
 
     @cached_property
-    def _passable(self) -> shapely.Geometry:
+    def _passable(self) -> BaseGeometry:
         """A step between two points of the floor may cut a corner by this much."""
         return self._floor(self.margin_m / 2 - _HAIR_M)
 
     @cached_property
-    def _edge(self) -> shapely.Geometry:
+    def _edge(self) -> BaseGeometry:
         return self.floor.boundary
 
     def blocks(self, spots: np.ndarray) -> np.ndarray:
@@ -52,7 +53,8 @@ class Clearing:
         with _ONE_AT_A_TIME:
             if self.floor.covers(shapely.box(*spots.min(0) - _HAIR_M, *spots.max(0) + _HAIR_M)):
                 return np.zeros(len(spots) - 1, bool)
-            return ~shapely.covers(self.floor, shapely.linestrings(np.stack((spots[:-1], spots[1:]), 1)))
+            steps = np.asarray(shapely.linestrings(np.stack((spots[:-1], spots[1:]), 1)))
+            return ~shapely.covers(self.floor, steps)
 
     def spare_m(self, spot: np.ndarray) -> float:
         """How far from a spot on the floor one can go in any direction."""
@@ -65,7 +67,7 @@ class Clearing:
                 if self.floor.is_empty:
                     return start
                 goal = shapely.get_coordinates(shapely.shortest_line(self._edge, shapely.points(goal)))[0]
-            return goal if self._passable.covers(shapely.linestrings((start, goal))) else start
+            return goal if self._passable.covers(shapely.LineString((start, goal))) else start
 
     def nearest_solid(self, spot: np.ndarray) -> int | None:
         """The barrier that is nearest to a spot, or None if that is the outline."""

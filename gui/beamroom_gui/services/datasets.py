@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from beamroom.common.errors import InputError
 from beamroom.common.files import printable
 from beamroom.io.sources import open_scene
-from beamroom.scenario import Audience, with_traces
+from beamroom.scenario import Audience, Scenario, with_traces
 from beamroom.simulation.scene import Scene, with_room
 from beamroom.video.dataset import Dataset, open_dataset
 from beamroom.video.formats.format import AmbiguousTraces, UnreadPositions
@@ -17,6 +17,13 @@ from beamroom_gui.services.dialogs import Dialogs
 from beamroom_gui.services.file_work import FileWork
 from beamroom_gui.services.import_dialog import ImportDialog
 from beamroom_gui.state.session import Session
+
+
+def _placed(scenario: Scenario) -> Scene:
+    """The scene, with its recordings already placed in the room, which for a crowd takes a while."""
+    scene = open_scene(scenario)
+    scene.poses(0)
+    return scene
 
 
 class Glance(NamedTuple):
@@ -102,7 +109,7 @@ class Datasets(QObject):
                 notices.complain(error)
 
         wanted = with_traces(room, audience)
-        self._file_work.submit_aloud("Reading head traces…", partial(open_scene, wanted), use, refuse)
+        self._file_work.submit_aloud("Reading head traces…", partial(_placed, wanted), use, refuse)
 
     def keep_up(self) -> None:
         """List the scene's dataset again after opening, undo or redo."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from beamroom.plotting.shapes.forms import Line, Role
 from beamroom.plotting.shapes.thing import Moment, Thing
@@ -30,7 +31,8 @@ def _lines(user: int, spots: np.ndarray, width_px: float, dashed: bool = False) 
 
 @lru_cache(maxsize=2 * _MOST_RECORDINGS)
 def _recorded(user: int, replay: Replay, most_pieces: int) -> list[Line]:
-    line, tolerance_m = shapely.LineString(replay.recorded), _FINEST_M
+    line: BaseGeometry = shapely.LineString(replay.recorded)
+    tolerance_m = _FINEST_M
     while len((line := line.simplify(tolerance_m, preserve_topology=False)).coords) > most_pieces:
         tolerance_m *= 1.5
     return _lines(user, shapely.get_coordinates(line), _RECORDING_PX)
