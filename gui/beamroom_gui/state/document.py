@@ -9,9 +9,11 @@ from typing import NamedTuple, cast, get_args
 from PySide6.QtCore import QObject, Signal
 
 from beamroom.common.errors import BadKey, InputError
+from beamroom.common.files import read_text
 from beamroom.plotting.sketch import as_drawn
-from beamroom.scenario import Scenario, edited, load_scenario
+from beamroom.scenario import Scenario, edited, from_toml
 from beamroom.scenario.items import Item, Kind
+from beamroom.scenario.toml_file import MAX_BYTES
 from beamroom.simulation.scene import AnyScene, Scene, with_room
 
 Edit = Callable[[Scenario], Scenario]
@@ -71,6 +73,7 @@ class Document(QObject):
         self.future: list[Step] = []
         self.last_saved = scene  # or as it was opened
         self._on_disk: Scenario | None = as_drawn(scene).scenario
+        self._found_alike: tuple[str, Scenario] | None = None  # the file's text, when it last said this
         self._gesture: _Gesture | None = None
         self._edited_at = -math.inf
         self._set_scene(scene)
@@ -112,11 +115,16 @@ class Document(QObject):
         if self.path is None or self._on_disk is None or not self.path.exists():
             return False
         try:
-            found = load_scenario(self.path)
+            text = read_text(self.path, MAX_BYTES)
+            if (text, self._on_disk) == self._found_alike:  # a large plan takes too long to parse at each look
+                return False
+            found = from_toml(text, self.path.parent)
         except InputError:
             return True
         if found.audience.video is None:  # opening it chose the first
             found = edited(found, {"audience.video": self._on_disk.audience.video})
+        if found == self._on_disk:
+            self._found_alike = text, self._on_disk
         return found != self._on_disk
 
     def mark_unsaved(self) -> None:
