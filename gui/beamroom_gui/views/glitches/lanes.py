@@ -230,4 +230,5 @@ class Lanes(QAbstractScrollArea):
 
 def extent_words(glitch: Glitch, session: Session) -> str:
     slot_s = session.document.scene.video.slot_s
-    return f"from {seconds(glitch.slots.start, slot_s):g}\N{NO-BREAK SPACE}s, for {seconds(len(glitch.slots), slot_s):g}\N{NO-BREAK SPACE}s"
+    start_s, length_s = seconds(glitch.slots.start, slot_s), seconds(len(glitch.slots), slot_s)
+    return f"from {start_s:g}\N{NO-BREAK SPACE}s, for {length_s:g}\N{NO-BREAK SPACE}s"
