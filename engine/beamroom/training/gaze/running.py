@@ -130,7 +130,8 @@ def _material(training: GazeTraining) -> _Material:
         raise InputError(f"the traces are too short to train on: one must last over {needed_s:g} s without a gap")
     about = f"{viewers.label}: {counted(traces, 'trace')}, {minutes:.3g} min"
     if synthetic_share:
-        synthetic = synthetic_traces(recipe.seed + _SYNTHETIC_STREAM)
+        seed = recipe.seed + _SYNTHETIC_STREAM
+        synthetic = [*synthetic_traces(seed, "stroll"), *synthetic_traces(seed, "game")]
         examples.append(examples_from(synthetic, int(recipe.examples * synthetic_share), random))
         about += f"; and synthetic gaze for {synthetic_share:.0%} of the examples"
     held_out = Viewers(f"the last {_KEPT_BACK:.0%} of each trace", tuple(ends))
