@@ -113,8 +113,8 @@ def _lay_out_problem(path: Path, node: h5py.Group) -> None:
     _write_by_slot(node, no_irs | reading.arrays | margins, slots)
     node.attrs.update(tile_rows=1, tile_columns=tiles)
     node.attrs.update({name: arrays[name].ravel()[:_LONGEST_CONSTANT] for name in CONSTANTS if name in arrays})
-    if "standard" in arrays:
-        node.attrs["standard"] = text(arrays["standard"])
+    if "air_interface" in arrays:
+        node.attrs["air_interface"] = text(arrays["air_interface"])
     if "phase_bits" in arrays:
         node["phase_bits"] = arrays["phase_bits"]
     if any(variable in arrays for variable in NETWORK_VARIABLES):

@@ -1,4 +1,4 @@
-"""A radio standard within a file: the attribute `standard` of /problem, as JSON, and its two metrics."""
+"""A radio standard within a file: the attribute `air_interface` of /problem, as JSON, and its two metrics."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +13,7 @@ from beamroom.model.metrics.quantities import UNDER_A_STANDARD
 from beamroom.model.problem import Problem
 from beamroom.scenario.standards import AirInterface
 
-STANDARD = "standard"
+STANDARD = "air_interface"  # not the field's name, since people save all of a `Problem`'s fields, with its None
 
 
 def standard_attributes(problem: Problem) -> dict[str, str]:

@@ -27,7 +27,16 @@ from beamroom.io.layout import (
 from beamroom.model.validation import ARRAYS
 
 _NAMES = {
-    "problem": (*ARRAYS, *CONSTANTS, "phase_bits", *MARGINS, *NETWORK_VARIABLES, "subbands", "slots_last", "standard"),
+    "problem": (
+        *ARRAYS,
+        *CONSTANTS,
+        "phase_bits",
+        *MARGINS,
+        *NETWORK_VARIABLES,
+        "subbands",
+        "slots_last",
+        "air_interface",
+    ),
     "solution": (*GROUPS["solution"], *BY_TURN, *UNDER_NOUM, *FLAGS, "scheme", "slots_last"),
     "viewing": ("slot_s", "headset_target_mbps", "slot_number", "missed_view"),
 }
@@ -53,7 +62,7 @@ class Variables(NamedTuple):
         return ", ".join(shown) or "no variables"
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """The values as arrays: text for `scheme` and `standard`, and numbers for all others."""
+        """The values as arrays: text for `scheme` and `air_interface`, and numbers for all others."""
         return {name: _array(name, value) for name, value in self.values.items()}
 
 
@@ -74,9 +83,9 @@ def _array(name: str, value: Any) -> np.ndarray:
     if name == "scheme":
         if array.dtype.kind not in "US":
             raise InputError("scheme: should be plain text, such as 'rs', and not a number, a cell or a struct")
-    elif name == "standard":
+    elif name == "air_interface":
         if array.dtype.kind not in "US":
-            raise InputError("standard: should be JSON text, as `beamroom export` writes it")
+            raise InputError("air_interface: should be JSON text, as `beamroom export` writes it")
     elif array.dtype.kind not in "biufc":
         raise InputError(f"{name}: should be a full array of numbers, and not text, sparse, a cell or a struct")
     return array
