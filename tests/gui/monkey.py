@@ -37,7 +37,7 @@ KEYS = [
 TYPED = ["0", "-1", "1", "2", "3", "0,5", "1e9", "1e-9", "nan", "abc", ""]
 TOOLS = ["partitions"] * 3 + ["outline", "corner", "door", "window", "scale", "slide"]
 # They take seconds or minutes, so the monkey mostly cuts them short.
-LONG = {"place_irs", "place_station", "export_replay", "thorough"}
+LONG = {"place_irs", "place_station", "export_replay", "export_headset", "thorough"}
 WINDOWS = {"survey", "decide", "compare", "train", "powered-irs", "edge-caching", "digital-twin"}
 
 
