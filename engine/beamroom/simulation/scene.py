@@ -12,6 +12,7 @@ from beamroom.channels.stored import StoredModel
 from beamroom.common.errors import InputError
 from beamroom.common.notes import Note, Topic
 from beamroom.model.network import Network
+from beamroom.prediction.notes import forecast_notes
 from beamroom.scenario import Scenario, Video
 from beamroom.scenario.overlap import overlap_notes
 from beamroom.scenario.plausibility import unit_notes
@@ -188,7 +189,7 @@ class Scene:
             lasting += self.recording.notes
         if self.origin.default_users:
             lasting.append(f"The scenario lists no users, so {len(self.scenario.users)} stand at the default places.")
-        lasting += self.movement.notes + self._viewer_notes()
+        lasting += self.movement.notes + self._viewer_notes() + forecast_notes(self.video, self._traces.values())
         return [*map(Note, lasting), *(Note(words, Topic.TRACE_TIMING) for words in self._timing_notes(slot))]
 
 

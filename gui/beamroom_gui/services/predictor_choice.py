@@ -11,9 +11,7 @@ from beamroom_gui.state.session import Session
 
 def use_predictor(session: Session, name: str) -> None:
     session.notices.withdraw_problem()
-    is_changed = session.document.edit("Change Predictor", partial(edited, changes={"video.predictor": name}))
-    if is_changed and not session.document.scenario.video.lookahead_ms:
-        session.notices.inform("A predictor acts only with a lookahead, which is under Video.")
+    session.document.edit("Change Predictor", partial(edited, changes={"video.predictor": name}))
 
 
 def choose_own_predictor(session: Session, dialogs: Dialogs) -> None:
