@@ -98,12 +98,14 @@ def _fitted(image: Image.Image) -> Opened:
     size = width, width // 2
     if aspect <= 2 * (1 + _ASPECT_SLACK):
         is_narrow = aspect < 2 * (1 - _ASPECT_SLACK)
-        notes = [f"The picture is {aspect:.2g}:1, so it is stretched to the 2:1 of a whole sphere."] * is_narrow
+        notes = [f"The picture is {aspect:.3g}:1, so it is stretched to the 2:1 of a whole sphere."] * is_narrow
         return Opened(Panorama(image.resize(size, reducing_gap=2)), notes)
     band = image.resize((width, max(round(width / aspect), 1)), reducing_gap=2)
     whole = Image.new("RGB", size, _BAND_COLOUR)
     whole.paste(band, (0, (whole.height - band.height) // 2))
-    note = f"The picture is {aspect:.3g}:1, so it goes round the horizon, and is grey beyond ±{180 / aspect:.0f}°."
+    note = (
+        f"The picture is {round(aspect, 2):g}:1, so it goes round the horizon, and is grey beyond ±{180 / aspect:.0f}°."
+    )
     return Opened(Panorama(whole), [note])
 
 

@@ -36,7 +36,9 @@ class Reception:
         return len(self.served)
 
     def check_user(self, user: int) -> None:
-        if user not in range(self.users):
+        if not isinstance(user, int | np.integer) or user < 0:
+            raise InputError(f"the user must be a whole number from 0, not {user!r}")
+        if user >= self.users:
             raise InputError(f"there is no User {user + 1}: it has {counted(self.users, 'user')}")
 
     def caption(self, user: int, shares: np.ndarray) -> Caption:
@@ -81,7 +83,7 @@ def reception_of(frame: Frame) -> Reception:
     scene = frame.scene
     return Reception(
         video=scene.video,
-        when=f"{scene.time_s(frame.slot):g} s" if isinstance(scene, Scene) else f"slot {frame.slot}",
+        when=f"{scene.time_s(frame.slot):g} s" if isinstance(scene, Scene) else f"slot {frame.slot}, gaze guessed",
         gaze_deg=frame.poses.gaze_deg,
         roll_deg=frame.poses.roll_deg,
         served=frame.metrics.served,
