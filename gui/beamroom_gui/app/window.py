@@ -348,7 +348,8 @@ class MainWindow(QMainWindow):
     def _tiles_panel(self) -> QFrame:
         panel, column = _panel()
         self.tile_mode = Choice(TILE_MODES, self.session.tile_look.set_mode, "What the tiles' shade shows")
-        self.sphere_tabs = QTabBar(drawBase=False, usesScrollButtons=False, focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.sphere_tabs = QTabBar(drawBase=False, usesScrollButtons=False)
+        self.sphere_tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.sphere_tabs.addTab("360° tiles")
         self.sphere_tabs.addTab("Headset")
         self.sphere_tabs.currentChanged.connect(lambda tab: self.headset.show(bool(tab)))

@@ -138,10 +138,15 @@ def _measure(window: MainWindow, launched: float) -> list[dict[str, Any]]:
         drags["panel, playing"] = (Item("irs", 0), True)
     report["first_map_ms"] = _first_map_ms(window)
     report["window"] = f"{window.width()}x{window.height()}"
-    return [
-        {"partitions": len(scenario.partitions), "dragging": name} | _drag(window, *how) | report
-        for name, how in drags.items()
-    ]
+
+    def row(name: str, item: Item, playing: bool) -> dict[str, Any]:
+        return {"partitions": len(scenario.partitions), "dragging": name} | _drag(window, item, playing) | report
+
+    rows = [row(name, *how) for name, how in drags.items()]
+    window.headset.show(True)
+    run_until(lambda: window.headset.panes or window.headset.problem)
+    report["slots_per_s"] = _playback(window)
+    return [*rows, row("user, playing, headset view", Item("users", 0), True)]
 
 
 if __name__ == "__main__":
