@@ -82,7 +82,8 @@ class GlitchPanel(QWidget):
         both.addLayout(right, 1)
 
     def _zoom_button(self, sign: str, way: str, factor: float) -> QToolButton:
-        zoom = QToolButton(text=sign)
+        zoom = QToolButton()
+        zoom.setText(sign)
         zoom.setToolTip(f"Zoom {way}")
         zoom.clicked.connect(partial(self.lanes.zoom, factor))
         return zoom
