@@ -1,5 +1,6 @@
 """The room in matplotlib, seen through the window's own camera."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,12 @@ from beamroom.plotting.patches import joined
 from beamroom.plotting.plate_patches import edges_in_view, picture_cells, plan_sign
 from beamroom.plotting.shapes import Area, Box, Floor, Line, Moment, Person, Plate, Role, ShapeMaker, Walls
 from beamroom.plotting.shapes.forms import Shape, of_form
-from beamroom.plotting.sketch import as_drawn, poses_as_drawn
+from beamroom.plotting.sketch import poses_as_drawn
 from beamroom.plotting.ticks import room_ticks
 from beamroom.plotting.wall_patches import backdrop_faces, plan_layers, see_through_faces
 from beamroom.scenario import Scenario
 from beamroom.simulation.frames import Frame
+from beamroom.simulation.replaying import Replay
 from beamroom.video.sphere import to_vectors
 
 _INKS = Inks(backdrop="white", floor="#e6e9ef", wall="#cdd4df", text=INK)
@@ -79,8 +81,11 @@ def _colour(shape: Shape) -> str:
 class Perspective:
     """Draws the background at once. `show` draws the rest for one slot, and returns it, for animation."""
 
-    def __init__(self, axes: Axes, scenario: Scenario, camera: Camera) -> None:
+    def __init__(
+        self, axes: Axes, scenario: Scenario, camera: Camera, replays: Mapping[int, Replay] | None = None
+    ) -> None:
         self.axes = axes
+        self._replays = replays or {}
         self.scenario = scenario
         self.camera = camera
         self._maker = ShapeMaker()
@@ -90,13 +95,13 @@ class Perspective:
         axes.set(xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         self.eye = camera.eye
-        self._background(self._maker.shapes(Moment.as_placed(scenario)))
+        self._background(self._maker.shapes(Moment.as_placed(scenario)._replace(replays=self._replays)))
         for tick in room_ticks(scenario.geometry, camera):
             self._text(tick.place, tick.text, color=MUTED, va="center", size="small", clip_on=False)
 
     def show(self, frame: Frame) -> list[Artist]:
-        poses, replays = poses_as_drawn(frame.scene, frame.poses), as_drawn(frame.scene).movement.replays
-        shapes = self._maker.shapes(Moment(self.scenario, poses, frame, replays=replays))
+        poses = poses_as_drawn(frame.scene, frame.poses)
+        shapes = self._maker.shapes(Moment(self.scenario, poses, frame, replays=self._replays))
         drawn = [self._box(box) for box in of_form(shapes, Box)]
         for plate in of_form(shapes, Plate):
             drawn += self._plate(plate)

@@ -127,7 +127,8 @@ class Picture:
             camera.restore(shown.camera)
         caption = scene_and_solver(shown.frames[0])
         self.figure.text(0.99, caption_top, caption, ha="right", va="top", color=MUTED, size="small")
-        return Perspective(self.figure.add_axes(box), as_drawn(shown.scene).scenario, camera)
+        scene = as_drawn(shown.scene)
+        return Perspective(self.figure.add_axes(box), scene.scenario, camera, scene.movement.replays)
 
     def _add_tiles(self, box: _Box) -> Axes:
         axes = self.figure.add_axes(box)

@@ -181,7 +181,7 @@ def test_real_samples_match_their_expected_values(datasets, command):
         video = ["--video", row["video"]] if row["video"] else []
         status, out, _ = command("traces", datasets / row["file"], "--viewer", row["viewer"], "--csv", *video)
         table = np.loadtxt(out.splitlines()[1:], delimiter=",")
-        _, time_s, *angles = table[np.abs(table[:, 1] - float(row["time_s"])).argmin()]
+        _, time_s, *angles = table[np.abs(table[:, 1] - float(row["time_s"])).argmin(), :4]
         expected = to_vectors(float(row["longitude_deg"]), float(row["latitude_deg"]))
         assert status == 0, row
         assert time_s == pytest.approx(float(row["time_s"]), abs=1e-4), row
