@@ -1,14 +1,18 @@
 """Why a player has a glitch."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
+
+import numpy as np
 
 from beamroom.common.errors import counted
 from beamroom.link_budget.explanation import CUT_OFF_DB, evidence_for
 from beamroom.link_budget.serving import station_of
 from beamroom.link_budget.shading import Shading
 from beamroom.link_budget.shortfall import Cause, Shortfall, shortfall_of
+from beamroom.model.evaluate import evaluate
 from beamroom.model.glitches import Symptom, is_under
 from beamroom.scenario.items import Item
 from beamroom.scenario.parts import Part, wall_part
@@ -16,11 +20,14 @@ from beamroom.scenario.solids import solids_of
 from beamroom.simulation.frames import Frame
 from beamroom.simulation.scene import Scene, with_room
 from beamroom.simulation.viewing import frame_symptoms, viewing_of
+from beamroom.solvers.registry import DEFAULT
+from beamroom.solvers.solving import solve_problem
 
 _NOTICEABLE_DB = 3.0
 _DEEP_SHADOW_DB = 40.0  # a route that loses more is gone, and its figure's changes mean nothing
 _NOTICEABLE_GAIN = 1.25  # on the bitrate, without a shadow; about 3 dB
 _DECISIVE_GAIN = 1.5  # for a shadow to be why somebody is not served
+_MOST_SOLVED_AGAIN = 32  # users; a crowd's slot takes too long to solve for each glitch
 _BLOCKED = (Cause.BLOCKAGE, Cause.OWN_HEAD)
 _LEAST_MBPS = 1e-6  # stands for 0 in a division
 
@@ -102,6 +109,19 @@ def _blocker(frame: Frame, user: int, began: int | None) -> GlitchCause:
     return _building(scene, shading)
 
 
+def _is_gone_without(frame: Frame, user: int, shortfall: Shortfall, loss_db: float) -> bool:
+    """Solve the slot again, with the user's channel so much stronger."""
+    problem = shortfall.problem
+    gain = np.ones((problem.users, 1), np.float32)
+    gain[user] = 10 ** (loss_db / 20)
+    lifted = replace(problem, direct=gain * problem.direct, irs_user=gain * problem.irs_user)
+    settings = replace(frame.settings, solver=DEFAULT.name, effort="live", device="cpu")
+    metrics = evaluate(lifted, solve_problem(lifted, settings))
+    return bool(
+        metrics.served[user] and not is_under(metrics.headset_mbps[user], viewing_of(frame).headset_target_mbps)
+    )
+
+
 def _deciding(frame: Frame, user: int, shortfall: Shortfall) -> Cause:
     """A shadow or interference, if they would be clear of the glitch without it, and else what costs them the most.
 
@@ -117,6 +137,13 @@ def _deciding(frame: Frame, user: int, shortfall: Shortfall) -> Cause:
     # A stronger link is also given more of the air, so its bitrate grows about as the square of its rate.
     gain = factors[weakening] ** (2 if shortfall.station.users > 1 else 1)
     if gain >= max(needed, _NOTICEABLE_GAIN):
+        return weakening
+    is_in_doubt = weakening in _BLOCKED and gain >= _NOTICEABLE_GAIN and len(frame.requests) <= _MOST_SOLVED_AGAIN
+    if (
+        is_in_doubt
+        and weakening is not greatest
+        and _is_gone_without(frame, user, shortfall, shortfall.losses_db[weakening])
+    ):
         return weakening
     return greatest if factors[greatest] > 1 else Cause.SHARING
 
