@@ -1,7 +1,7 @@
 """The keywords that several public functions share."""
 
 from pathlib import Path
-from typing import TypedDict, cast
+from typing import Any, TypedDict
 
 from beamroom.model.schemes import Scheme, default_scheme
 from beamroom.scenario.standards import AirInterface
@@ -20,4 +20,5 @@ class SolverOptions(TypedDict, total=False):
 
 
 def settings_from(options: SolverOptions, standard: AirInterface | None) -> Settings:
-    return Settings(**cast(dict, options) | {"scheme": options.get("scheme") or default_scheme(standard)})
+    chosen: dict[str, Any] = {**options, "scheme": options.get("scheme") or default_scheme(standard)}
+    return Settings(**chosen)

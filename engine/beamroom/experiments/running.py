@@ -77,10 +77,11 @@ def experiment_of(
         if "scheme" in shared:
             raise InputError("there is nothing to compare; list several solvers, schemes or phases, or add a variant")
         compared = {"scheme": sorted(_SCHEMES, key=lambda scheme: scheme != usual)}  # differences are from the first
+    others = {setting: choice for setting, choice in shared.items() if setting != "scheme"}
     return Experiment(
         scene=scene,
         variants=crossed(variants, compared),
-        settings=Settings(**{"scheme": usual} | shared),
+        settings=Settings(scheme=shared.get("scheme", usual), **others),
         scheme_follows_radio="scheme" not in shared,
         key=key,
         values=_listed_values(values),

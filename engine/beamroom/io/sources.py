@@ -13,6 +13,7 @@ from beamroom.io.stored_scene import read_scene
 from beamroom.scenario import Audience, Scenario, edited, load_scenario, with_traces
 from beamroom.scenario.moving import edited_with_counts
 from beamroom.scenario.predictors import file_of, in_full
+from beamroom.scenario.standard_files import is_file_name
 from beamroom.scenario.toml_file import names_its_users
 from beamroom.simulation.scene import AnyScene, Origin, Scene, with_room
 from beamroom.video.dataset import open_dataset
@@ -37,6 +38,10 @@ def open_scene(
     changes = dict(changes or {})
     if traces is not None:  # choices made for other files do not carry over
         scenario = with_traces(scenario, Audience(traces=str(traces)))
+    if base.origin.file and is_file_name(name := changes.get("radio.standard")):
+        beside = base.origin.file.parent / str(name)
+        if beside.is_file() and not Path(str(name)).is_file():
+            changes["radio.standard"] = str(beside)
     if video is not None:
         changes["audience.video"] = str(video)
     scenario = edited_with_counts(scenario, changes)

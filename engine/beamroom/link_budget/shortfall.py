@@ -1,8 +1,8 @@
 """Why a user gets less than they need, as one factor on their rate for each cause.
 
 The chain starts from what a clear path would carry with an equal share of the power. Bandwidth and power are what
-that lacks of the need. Blockage, a fade and the panels' phases then take decibels, interference, CSI error, the cap and other
-stations' airtime take rate, and what is still missing went to the other users.
+that lacks of the need. Blockage, a fade and the panels' phases then take decibels, interference, CSI error, the cap
+and other stations' airtime take rate, and what is still missing went to the other users.
 """
 
 import math

@@ -194,7 +194,7 @@ class Radio(Section):
     @property
     def air_interface(self) -> AirInterface | None:
         standard = self.standard_data
-        return standard and standard.air_interface(self.bandwidth_mhz, self.region)
+        return standard.air_interface(self.bandwidth_mhz, self.region) if standard else None
 
     @property
     def listing(self) -> Listing:

@@ -13,13 +13,14 @@ from pydantic import ValidationError
 
 from beamroom.common.errors import InputError, naming
 from beamroom.common.files import read_text
+from beamroom.scenario.fields import Section
 from beamroom.scenario.standards import Exchange, Mcs, Region, Standard, Width
 
 IDEAL = "ideal"  # Shannon's rates, with no file
 BUILT_IN_STANDARDS = (IDEAL, "wifi6e", "wifi7", "802.11ad", "802.11ay")
 
 _MAX_BYTES = 1_000_000
-_TABLES = {"widths": Width, "mcs": Mcs, "exchange": Exchange, "regions": Region}
+_TABLES: dict[str, type[Section]] = {"widths": Width, "mcs": Mcs, "exchange": Exchange, "regions": Region}
 
 
 def is_file_name(name: object) -> bool:

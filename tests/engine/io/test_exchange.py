@@ -130,7 +130,9 @@ def test_a_bad_export_is_refused(command, result, tmp_path, monkeypatch, options
 
 def variables(problems):
     constants = {
-        name: value for name, value in vars(problems[0]).items() if name not in ARRAYS and "margin" not in name
+        name: value
+        for name, value in vars(problems[0]).items()
+        if name not in ARRAYS and "margin" not in name and value is not None
     }
     return constants | {name: np.array([getattr(problem, name) for problem in problems]) for name in ARRAYS}
 
