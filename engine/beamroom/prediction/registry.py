@@ -1,5 +1,7 @@
 """The predictors, by name."""
 
+from collections.abc import Callable
+
 from beamroom.common.errors import InputError
 from beamroom.common.wording import STORED
 from beamroom.prediction.learned import load_learned, shipped
@@ -8,7 +10,7 @@ from beamroom.prediction.predictor import Predictor
 from beamroom.prediction.simple import Hold, Linear
 from beamroom.scenario.predictors import HOLD, LEARNED, LINEAR, file_of
 
-_BUILT_IN = {HOLD: Hold, LINEAR: Linear, LEARNED: shipped}
+_BUILT_IN: dict[str, Callable[[], Predictor]] = {HOLD: Hold, LINEAR: Linear, LEARNED: shipped}
 
 
 def predictor_named(name: str) -> Predictor:

@@ -38,7 +38,8 @@ class PredictingWindow(ToolWindow):
         super().__init__(session, dialogs, "Score and train predictors", about)
         self.trained: Path | None = None
         self.audience = shrinkable(label(wrap=True))
-        self.all_videos = QCheckBox("All the dataset's videos", checked=True)
+        self.all_videos = QCheckBox("All the dataset's videos")
+        self.all_videos.setChecked(True)
         self.lookaheads = QLineEdit(_LOOKAHEADS_MS)
         self.steps = count_box(GazeRecipe().steps, 1, 10**7, "Each is a batch of examples")
         self.file = QLineEdit(str(self.dialogs.folder / "my-predictor.safetensors"))

@@ -111,7 +111,8 @@ def _material(training: GazeTraining) -> _Material:
     viewers = Viewers.of(training.audience, recipe.seed + _SYNTHETIC_STREAM)
     synthetic_share = recipe.synthetic_share if viewers.dataset else 0
     for_a_video = int(recipe.examples * (1 - synthetic_share)) // len(viewers.videos)
-    examples, checked, ends, notes = [], [], [], []
+    examples, checked, ends = [], [], []
+    notes: list[str] = []
     traces, minutes = 0, 0.0
     for recording in viewers.recordings():
         notes += recording.notes
