@@ -66,7 +66,7 @@ def place(
 class QuestionOptions(TypedDict, total=False):
     """What `decide` is asked. `Question` has the meanings and the defaults."""
 
-    panels: int | Sequence[int]
+    panels: int | Sequence[int] | None
     antennas: int | Sequence[int] | None
     prices: Mapping[str, float]
     target_mbps: float | None

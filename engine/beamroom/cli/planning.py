@@ -47,7 +47,9 @@ def decide(
     scenario: options.ScenarioName = "arena",
     out: Annotated[Path | None, Option(help="The report, as F.html or F.pdf. The other kind goes beside it.")] = None,
     force: Force = False,
-    panels: Annotated[str, Option(help="The sides of the square panels to try, in elements.")] = "32,64,128",
+    panels: Annotated[
+        str | None, Option(help="The sides of the square panels to try: 32,64,128, or half that for Wi-Fi.")
+    ] = None,
     antennas: Annotated[str | None, Option(help="The numbers of antennas to try. Twice as many by default.")] = None,
     prices: Annotated[list[str] | None, Option("--price", metavar="OPTION=PRICE", help="Such as 64x64=900.")] = None,
     target_mbps: Annotated[float | None, Option(help="For one tile. The middle of the ladder by default.")] = None,
@@ -77,7 +79,7 @@ def decide(
         with naming("--price"):
             price_of[option] = parse_price(price)
     question = api.QuestionOptions(
-        panels=parse_counts(panels),
+        panels=None if panels is None else parse_counts(panels),
         antennas=None if antennas is None else parse_counts(antennas),
         prices=price_of,
         target_mbps=target_mbps,

@@ -17,6 +17,7 @@ from beamroom.planning.options import (
     Offer,
 )
 from beamroom.scenario import Scenario, edited, limits
+from beamroom.scenario.radio_defaults import panel_side_under
 from beamroom.simulation.summary import middle_rung
 
 _FEWEST_DRAWS = 2  # for an interval
@@ -26,7 +27,7 @@ _MOST_OPTIONS = 12  # that fit on a page
 
 @dataclass(frozen=True)
 class Question:
-    panels: Sequence[int] = (32, 64, 128)  # elements along a side
+    panels: Sequence[int] | None = None  # elements along a side; by default half, once and twice the radio's usual
     antennas: Sequence[int] | None = None  # twice as many by default
     prices: Mapping[str, float] = field(default_factory=dict)  # by an option's name, or one word of it
     target_mbps: float | None = None  # of one tile; the middle of the ladder by default
@@ -37,6 +38,10 @@ class Question:
     loss_db: float = 2.0
     pilot_us: float = 0.5
     rate_cap: float = 8.0
+
+    def panel_sides(self, scenario: Scenario) -> list[int]:
+        side = panel_side_under(scenario.radio.standard_data)
+        return sorted({max(side // 2, 1), side, 2 * side} if self.panels is None else set(self.panels))
 
     def antenna_counts(self, scenario: Scenario) -> list[int]:
         if self.antennas is not None:
@@ -53,7 +58,7 @@ class Question:
         moved, antennas = (STATIONS_MOVED, ANTENNAS_EACH) if len(scenario.stations) > 1 else (STATION_MOVED, ANTENNAS)
         offers.append(Offer(moved))
         offers += [Offer(antennas, count) for count in self.antenna_counts(scenario)]
-        offers += [Offer(PANEL, side) for side in sorted(set(self.panels))]
+        offers += [Offer(PANEL, side) for side in self.panel_sides(scenario)]
         return offers
 
     def names(self, scenario: Scenario) -> list[str]:

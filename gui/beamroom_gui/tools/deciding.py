@@ -46,7 +46,7 @@ class Deciding(ToolWindow):
         for key in _HARDWARE:
             self.numbers[key].show_value(getattr(usual, key))
         self.goal = count_box(round(100 * usual.goal), 1, 100)
-        self.panels = QLineEdit(", ".join(map(str, usual.panels)), placeholderText="none")
+        self.panels = QLineEdit(", ".join(map(str, usual.panel_sides(scenario))), placeholderText="none")
         antennas = [offer.size for offer in usual.offers(scenario) if offer.kind is ANTENNAS]
         self.antennas = QLineEdit(", ".join(map(str, antennas)), placeholderText="no more")
         self.panels.setToolTip("Elements along a side")

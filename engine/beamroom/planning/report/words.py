@@ -165,9 +165,10 @@ def _hardware_text(decision: Decision) -> str:
     scenario = decision.design.scenario
     phases = f"{question.phase_bits:g}-bit" if question.phase_bits else "continuous"
     pilot_share = max(option.scenario.pilot_ms for option in decision.options) / scenario.video.window_ms
+    cap = "" if scenario.radio.standard_data else f"at most {question.rate_cap:g} bit/s/Hz to a headset, "
     return (
-        f"Realistic hardware has {phases} phases, {question.loss_db:g} dB of reflection loss, at most "
-        f"{question.rate_cap:g} bit/s/Hz to a headset, and a {question.pilot_us:g} µs pilot from each user for every "
+        f"Realistic hardware has {phases} phases, {question.loss_db:g} dB of reflection loss, {cap}"
+        f"and a {question.pilot_us:g} µs pilot from each user for every "
         f"{scenario.radio.pilot_group} elements (up to {pilot_share:.0%} of the window). "
         "Ideal hardware has none of these."
     )
