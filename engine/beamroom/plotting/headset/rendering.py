@@ -19,7 +19,7 @@ ILLUSTRATION = "The blur is an illustration of each tile's bitrate."
 BLANK = (14, 14, 16)
 _BLUR_DEG_PER_HALVING = 0.45  # of the bitrate
 _BLURS_DEG = np.array((0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.85, 1.1, 1.5, 2.0, 2.8, 4.0))  # standard deviations
-_BLOCK_PIXELS = 16_384  # drawn at a time, so that the arrays stay in the processor's cache
+_BLOCK_PIXELS = 131_072  # drawn at a time: a whole panel, since each call to NumPy must wait for the GIL
 
 
 class HeadsetView(NamedTuple):
