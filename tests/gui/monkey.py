@@ -15,6 +15,7 @@ from beamroom.scenario import built_in_names
 from beamroom.scenario.items import items
 from beamroom.scenario.parts import Part, count_of, segment_of
 from beamroom.simulation.frames import simulate
+from beamroom.simulation.viewing import frame_symptoms
 from beamroom_gui.widgets.controls import Choice
 from beamroom_gui.widgets.form import NumberBox
 
@@ -253,7 +254,9 @@ class Monkey:
         ):
             fresh = np.flatnonzero(session.playback.history.fresh).tolist()
             for slot in {session.playback.slot, *self.random.sample(fresh, min(len(fresh), 1))}:
-                utility = simulate(session.document.scene, slot, session.solving.settings).metrics.utility
+                frame = simulate(session.document.scene, slot, session.solving.settings)
+                utility, log = frame.metrics.utility, window.glitch_scan.log
+                assert not log.seen[slot] or (log.symptoms[:, slot] == frame_symptoms(frame)).all()
                 assert session.playback.history.curves["utility"][slot] == pytest.approx(utility), (
                     slot,
                     utility,

@@ -106,8 +106,9 @@ def test_a_pinned_scene_is_set_against_its_edit(user):
     for name, scene in (("A (pinned)", before), ("B (now)", user.session.document.scene)):
         drawn = np.mean([point.estimate.mean for point in curves[name][:9]])
         assert drawn == pytest.approx(run(scene, 9)["mean_headset_mbps"])
-    headset, worst, *_ = window.comparison.figures.text().splitlines()
+    headset, fifth, worst, *_ = window.comparison.figures.text().splitlines()
     assert headset.startswith("Headset bitrate −")
+    assert fifth.startswith("Its 5th percentile")
     assert worst.startswith("Worst headset −")
 
 
