@@ -17,9 +17,11 @@ from beamroom.video.traces import Trace
 _VARIATIONS = 16  # of each trace
 _STRETCH = 0.2  # the deviation of the logarithm of pace and reach
 _UPSIDE_DOWN = 0.25  # these are chances
+_CALM = 0.25
 _WHOLE_DEGREES = 0.15
 _NOISY = 0.2
 _AT_A_SAMPLE = 0.7  # that the last known moment is a sample's, and not between two
+_CALMEST = 0.05  # the least reach of a calm head, as a part of the trace's own
 _MOST_NOISE_DEG = 0.2
 _SAMPLE_STEPS_S = (0, 0, 0, 0, 1 / 30, 0.1, 0.1, 0.2)  # 0 keeps the trace's own
 _MEDIAN_LOOKAHEAD_S = 0.5
@@ -41,6 +43,9 @@ def _interpolated(at_s: np.ndarray, time_s: np.ndarray, gaze_deg: np.ndarray) ->
 def _varied(time_s: np.ndarray, gaze_deg: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     signs = np.where(random.random(2) < (0.5, _UPSIDE_DOWN), -1, 1)
     gaze_deg = gaze_deg * signs * random.lognormal(0, _STRETCH, 2)
+    if random.random() < _CALM:
+        centre_deg = np.array([0, np.median(gaze_deg[:, 1])])
+        gaze_deg = centre_deg + (gaze_deg - centre_deg) * _CALMEST ** random.random()
     if step_s := random.choice(_SAMPLE_STEPS_S):
         _, kept = np.unique(np.floor(time_s / step_s + 0.5), return_index=True)
         time_s, gaze_deg = time_s[kept], gaze_deg[kept]
