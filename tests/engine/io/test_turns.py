@@ -69,8 +69,10 @@ def assert_same_frames(read, written):
             if (array := getattr(frame.solution, name)) is not None:
                 np.testing.assert_array_equal(getattr(found.solution, name), array[:turns], name)
         for name, value in vars(frame.metrics).items():
-            if getattr(found.metrics, name) is None:
-                assert value is None or name == "lost"  # which tiles were lost is not stored
+            if name == "lost":  # which is not stored
+                continue
+            if value is None:
+                assert getattr(found.metrics, name) is None
             else:
                 np.testing.assert_allclose(getattr(found.metrics, name), value, 1e-9, err_msg=name)
 
