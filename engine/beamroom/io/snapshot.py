@@ -7,18 +7,20 @@ import h5py
 import numpy as np
 
 from beamroom.common.errors import InputError
-from beamroom.io.layout import dataset, label, opened, problem_axes, short_dataset, text
+from beamroom.io.layout import dataset, is_hdf5, label, opened, problem_axes, short_dataset, text
+from beamroom.io.problems import read_problems
 from beamroom.io.rebuilding import can_be_rebuilt
-from beamroom.io.stored_frames import read_frames, read_settings
+from beamroom.io.stored_frames import read_frames, read_settings, read_slots
 from beamroom.io.stored_scene import read_scene
 from beamroom.io.writer import AUTO_CHANNEL_BYTES, channel_bytes, writing_result
+from beamroom.model.constraints import violations
 from beamroom.model.metrics.quantities import STATION_TITLES
 from beamroom.model.problem import Problem
 from beamroom.model.validation import CHANNELS
 from beamroom.playback.history import MAX_SLOTS, History, first_that_fit
 from beamroom.playback.snapshot import Snapshot
 from beamroom.simulation.frames import Frame, problem_seen
-from beamroom.simulation.scene import StoredScene
+from beamroom.simulation.scene import Origin, StoredScene, with_room
 
 _MAX_IMAGE_BYTES = 20_000_000
 _LATER_CURVES = ("headset_mbps", *STATION_TITLES)  # older snapshots lack these
@@ -50,6 +52,18 @@ def _write_current(file: h5py.File, problem: Problem, slot: int, row: int) -> No
     file["current"].attrs.update(slot=slot, row=row)
 
 
+def _problems_at_source(frames: list[Frame]) -> dict[int, Problem]:
+    """The frames' problems by slot, if the file that they were read from holds its channels and is as it was."""
+    source = with_room(frames[0].scene).origin.file if frames else None
+    if source is None or not (source.is_file() and is_hdf5(source)):
+        return {}
+    with opened(source) as file:
+        slots = read_slots(file) if "problem/direct" in file else []
+    solutions = {frame.slot: frame.solution for frame in frames}
+    stored = {slot: problem for slot, problem in zip(slots, read_problems(source), strict=False) if slot in solutions}
+    return {} if any(violations(problem, solutions[slot]) for slot, problem in stored.items()) else stored
+
+
 def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool:
     """Write a snapshot, and return whether it has every slot's channels. /current has those of the slot on show."""
     scene = snapshot.scene
@@ -60,13 +74,17 @@ def save_snapshot(snapshot: Snapshot, path: Path, channels: bool = True) -> bool
     is_replay = isinstance(scene, StoredScene)  # nothing could rebuild its channels
     fit = channel_bytes(scene, len(frames)) <= AUTO_CHANNEL_BYTES
 
+    carried: dict[int, Problem] = {}
+
     def has_lost_channels(frame: Frame) -> bool:
         is_from_version_1 = frame.solution.cap_per_stream  # and so perhaps of an earlier channel model
-        return is_from_version_1 and not is_replay and not can_be_rebuilt(frame)
+        return is_from_version_1 and not is_replay and frame.slot not in carried and not can_be_rebuilt(frame)
 
     def problem_of(frame: Frame) -> Problem:
-        return problem_seen(scene, frame.slot, frame.poses, frame.settings)[0]
+        return carried.get(frame.slot) or problem_seen(scene, frame.slot, frame.poses, frame.settings)[0]
 
+    if fit:
+        carried = _problems_at_source([frame for frame in frames if has_lost_channels(frame)])
     channels = is_replay or (channels and fit and not any(map(has_lost_channels, frames)))
     with writing_result(path, snapshot.settings, channels) as writer:
         writer.describe(scene, path.parent)
@@ -111,7 +129,7 @@ def load_snapshot(path: str | Path, most_frames: int | None = None, *, rows: sli
     Later slots solve to the same numbers. `rows` chooses other frames than the first.
     """
     with opened(Path(path)) as file:
-        scene = read_scene(file, Path(path).parent)
+        scene = replace(read_scene(file, Path(path).parent), origin=Origin(Path(path).resolve()))
         frames = read_frames(file, scene, rows or slice(most_frames))
         kept = first_that_fit(frames) if rows is None and most_frames is None else list(frames)
         snapshot = Snapshot(scene, read_settings(file), kept)

@@ -1,6 +1,7 @@
 """Files that Beamroom 0.1.0 wrote: three slots for two users, under a cap of 3 bit/s/Hz that bounded each stream.
 
 The result without channels has CSI error and the scheme noum. The two exports are of the other result.
+The channel model has changed since, so their channels cannot be rebuilt.
 """
 
 import csv
@@ -14,7 +15,6 @@ import numpy as np
 import pytest
 
 from beamroom import evaluate, export, load_snapshot, open_scene, problem_at, read_problems, run, score, violations
-from beamroom.channels.room_model import RoomModel
 from beamroom.io.snapshot import save_snapshot
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -27,20 +27,8 @@ def stored(path, name):
         return file[name][()]
 
 
-@pytest.fixture
-def changed_model(monkeypatch):
-    """A later channel model, whose direct paths are 1 dB weaker."""
-    original = RoomModel.problem
-
-    def problem(model, slot, poses):
-        truth, links = original(model, slot, poses)
-        return replace(truth, direct=0.89 * truth.direct), links
-
-    monkeypatch.setattr(RoomModel, "problem", problem)
-
-
 @pytest.mark.parametrize("path", [WHOLE, LEAN])
-def test_a_result_opens_with_its_stored_figures_in_one_turn_and_one_band(path, changed_model):
+def test_a_result_opens_with_its_stored_figures_in_one_turn_and_one_band(path):
     snapshot = load_snapshot(path)
     radio = snapshot.scene.scenario.radio
     assert (radio.turns, radio.subbands, radio.rate_cap) == (1, 1, 3)
@@ -88,24 +76,14 @@ def test_solving_its_scenario_anew_takes_todays_cap(tmp_path):
     assert score(tmp_path / "anew.h5")["feasible"]
 
 
-def test_one_turn_and_one_band_give_its_channels_again():
+def test_one_turn_and_one_band_give_its_shapes_again():
     scene = open_scene(WHOLE, {"radio.turns": 1, "radio.subbands": 1})
     for name in ("direct", "irs_user", "bs_irs"):
-        expected = stored(WHOLE, f"problem/{name}")[2]
-        np.testing.assert_allclose(getattr(problem_at(scene, 2), name), expected, atol=1e-5 * np.abs(expected).max())
-
-
-def test_channels_that_were_left_out_are_rebuilt(tmp_path):
-    report = score(LEAN)
-    assert report["feasible"]
-    assert report["utility"] == pytest.approx(stored(LEAN, "metrics/utility").mean())
-    assert export(LEAN, tmp_path / "all.npz") == []
-    with np.load(tmp_path / "all.npz") as arrays:
-        assert arrays["problem/irs_user"].shape == (3, 2, 16)
+        assert getattr(problem_at(scene, 2), name).shape == stored(WHOLE, f"problem/{name}")[2].shape
 
 
 @pytest.mark.parametrize("name", ["score", "solve"])
-def test_what_needs_lost_channels_exits_2_and_says_why(command, changed_model, name):
+def test_what_needs_lost_channels_exits_2_and_says_why(command, name):
     status, out, err = command(name, LEAN)
     assert (status, out) == (2, "")
     assert LEAN.name in err
@@ -113,13 +91,13 @@ def test_what_needs_lost_channels_exits_2_and_says_why(command, changed_model, n
     assert "the channel model" in err
 
 
-def test_stored_channels_outlast_the_model(command, changed_model):
+def test_stored_channels_outlast_the_model(command):
     status, out, _ = command("score", WHOLE, "--json")
     assert status == 0
     assert json.loads(out)["utility"] == pytest.approx(stored(WHOLE, "metrics/utility").mean())
 
 
-def test_all_but_lost_channels_is_exported(tmp_path, changed_model):
+def test_all_but_lost_channels_is_exported(tmp_path):
     (note,) = export(LEAN, tmp_path / "all.npz")
     assert "The channels are left out" in note
     with np.load(tmp_path / "all.npz") as arrays, h5py.File(LEAN) as file:
@@ -134,7 +112,7 @@ def test_all_but_lost_channels_is_exported(tmp_path, changed_model):
 
 
 @pytest.mark.slow
-def test_a_page_does_not_explain_stored_figures_by_another_model(tmp_path, changed_model):
+def test_a_page_does_not_explain_stored_figures_by_another_model(tmp_path):
     export(LEAN, tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8")
     assert f"<td>{stored(LEAN, 'metrics/utility').mean():.1f}</td>" in page
@@ -142,8 +120,15 @@ def test_a_page_does_not_explain_stored_figures_by_another_model(tmp_path, chang
     assert "Limited by" not in page
 
 
-def test_saving_it_again_never_pairs_its_beams_with_another_models_channels(tmp_path, changed_model):
-    assert not save_snapshot(load_snapshot(WHOLE), tmp_path / "again.h5")
+def test_saving_it_over_itself_keeps_its_channels(tmp_path):
+    path = Path(shutil.copy(WHOLE, tmp_path))
+    assert save_snapshot(load_snapshot(path), path)
+    for name in ("direct", "irs_user", "bs_irs"):
+        np.testing.assert_array_equal(stored(path, f"problem/{name}"), stored(WHOLE, f"problem/{name}"))
+
+
+def test_saving_it_again_never_pairs_its_beams_with_another_models_channels(tmp_path):
+    assert not save_snapshot(load_snapshot(LEAN), tmp_path / "again.h5")
     with h5py.File(tmp_path / "again.h5") as file:
         assert "problem/direct" not in file
         assert "current" not in file

@@ -84,8 +84,8 @@ def test_every_cell_of_open_floor_is_finite_in_any_shadow(kind, changes):
     assert found.size > 9000
     spots = floor_centres(scenario.geometry, found.shape)
     depth_m = scenario.obstacles[0].cuboid.depth_m(np.insert(spots, 2, 1.7, axis=2))
-    assert np.isfinite(found[depth_m <= 0]).all()
-    assert np.isnan(found[depth_m > 0.01]).all()
+    assert np.isfinite(found.filled(np.nan)[depth_m <= 0]).all()
+    assert found.mask[depth_m > 0.01].all()
 
 
 @pytest.mark.slow

@@ -53,7 +53,7 @@ def test_files_as_windows_saves_them(tmp_path):
     ("text", "words"),
     [
         ("[radio]\npower_dmb = 3", "radio.power_dmb: unknown key; did you mean power_dbm"),
-        ("power_dbm = 3", "power_dbm: unknown key here; it belongs in radio"),
+        ("power_dbm = 3", "power_dbm: unknown key here; it belongs in base_station or radio"),
         ("[[users]]\nPosition = [1, 1, 1]", "users.0.Position: unknown key; did you mean position_m"),
         ("[[users]]\nposition_m = [11, 1, 1]", r"users.0.position_m: \[11, 1, 1\] is outside the 10 x 10 x 3.5 m room"),
         ("[[users]]\nposition_m = [1, 1]", "users.0.position_m: has too few numbers"),
