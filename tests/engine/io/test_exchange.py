@@ -367,5 +367,6 @@ def test_files_of_format_version_1_open_whole():
         np.testing.assert_allclose(
             stored.links.irs_db + two_bit_loss_db, again.links.irs_db, atol=0.03
         )  # a far edge took a little
-        assert again.metrics.utility == pytest.approx(stored.metrics.utility, rel=0.05)
+    with h5py.File(FIXTURES / "snapshot-1.h5") as file:
+        assert [frame.metrics.utility for frame in snapshot.frames] == file["metrics/utility"][()].tolist()
     assert solve(random_problem(), solver=FIXTURES / "model-1.safetensors").utility == pytest.approx(108, rel=0.15)

@@ -130,7 +130,9 @@ def test_an_export_replays_with_its_turns(result, tmp_path):
     replay = open_result(tmp_path / "a.mat")
     assert_same_frames(replay.frames, load_snapshot(result).frames)
     save_snapshot(replay, tmp_path / "again.h5")
-    assert score(tmp_path / "again.h5") == score(result)
+    again, first = score(tmp_path / "again.h5"), score(result)
+    timed = {name for name in first if "glitch" in name or name == "duration_s"}  # bare channels have no clock
+    assert again == first | dict.fromkeys(timed)
 
 
 def test_the_summaries_say_the_turns_and_the_lifting(command, result, tmp_path):
