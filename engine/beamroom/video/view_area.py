@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamroom.numeric.compiling import numba_callable, numba_entry_point, numba_inner_loop
+from beamroom.numeric.compiling import numba_entry_point, numba_inner_loop
 from beamroom.scenario import Video
 from beamroom.video.sphere import to_vectors
 
@@ -30,66 +30,76 @@ class Spread(NamedTuple):
 
 
 @numba_inner_loop
-def _set_sides(sides: np.ndarray, longitude: float, latitude: float, roll: float, wide: float, high: float) -> None:
-    """Fill (4, 3) with the inward normals of a frustum's sides."""
-    for side in range(4):
-        half = wide if side % 2 else high
-        around = roll + side * math.pi / 2  # clockwise from the head's up
-        forward, right, up = math.sin(half), math.cos(half) * math.sin(around), math.cos(half) * math.cos(around)
-        level = forward * math.cos(latitude) - up * math.sin(latitude)
-        sides[side, 0] = level * math.cos(longitude) - right * math.sin(longitude)
-        sides[side, 1] = level * math.sin(longitude) + right * math.cos(longitude)
-        sides[side, 2] = forward * math.sin(latitude) + up * math.cos(latitude)
+def _side(side: int, pose: tuple[float, float, float], wide: float, high: float) -> tuple[float, float, float]:
+    """The inward normal of one of a frustum's four sides."""
+    longitude, latitude, roll = pose
+    half = wide if side % 2 else high
+    around = roll + side * math.pi / 2  # clockwise from the head's up
+    forward, right, up = math.sin(half), math.cos(half) * math.sin(around), math.cos(half) * math.cos(around)
+    level = forward * math.cos(latitude) - up * math.sin(latitude)
+    x = level * math.cos(longitude) - right * math.sin(longitude)
+    y = level * math.sin(longitude) + right * math.cos(longitude)
+    return x, y, forward * math.sin(latitude) + up * math.cos(latitude)
 
 
 @numba_inner_loop
-def _frustum_heights(sides: np.ndarray, x: float, y: float) -> tuple[float, float]:
-    """The range on the meridian through (x, y). A side n keeps the points with n . (x, y, tan(latitude)) >= 0."""
-    low, high = -_STEEPEST, _STEEPEST
+def _set_frustum(lows: np.ndarray, highs: np.ndarray, pose: tuple, view: tuple, grid: tuple) -> None:
+    """Find each strip's heights. A side n keeps the points with n . (x, y, tan(latitude)) >= 0.
+
+    The loops over strips have no branch, so that they run on vector instructions.
+    """
+    xs, ys, _ = grid
+    for strip in range(len(xs)):
+        lows[strip], highs[strip] = -_STEEPEST, _STEEPEST
     for side in range(4):
-        level, up = sides[side, 0] * x + sides[side, 1] * y, sides[side, 2]
-        if level + up * low < 0:
-            if level + up * high <= 0:
-                return 0.0, 0.0
-            low = -level / up
-        elif level + up * high < 0:
-            high = -level / up
-    return low / math.sqrt(1 + low * low), high / math.sqrt(1 + high * high)
+        x, y, up = _side(side, pose, view[0], view[1])
+        scale = -math.copysign(1 / max(abs(up), 1 / _STEEPEST), up)
+        if scale < 0:
+            for strip in range(len(xs)):
+                lows[strip] = max(lows[strip], scale * (x * xs[strip] + y * ys[strip]))
+        else:
+            for strip in range(len(xs)):
+                highs[strip] = min(highs[strip], scale * (x * xs[strip] + y * ys[strip]))
+    for tangents in (lows, highs):
+        for strip in range(len(xs)):
+            tangents[strip] /= math.sqrt(1 + tangents[strip] * tangents[strip])
 
 
-@numba_callable
-def _add_view(areas: np.ndarray, pose: tuple[float, float, float], view: tuple, grid: tuple, chance: float) -> None:
-    """Add one view's areas to (strips, rows)."""
-    longitude, latitude, roll = pose
-    wide, high, is_frustum = view
-    xs, ys, borders = grid
-    sides = np.empty((4, 3))
-    _set_sides(sides, longitude, latitude, roll, wide, high)
+@numba_inner_loop
+def _set_rectangle(lows: np.ndarray, highs: np.ndarray, pose: tuple, view: tuple, grid: tuple) -> None:
+    longitude, latitude, _ = pose
+    wide, high, _ = view
+    xs, ys, _ = grid
     lowest, highest = math.sin(max(latitude - high, -math.pi / 2)), math.sin(min(latitude + high, math.pi / 2))
     ahead_x, ahead_y, edge = math.cos(longitude), math.sin(longitude), math.cos(wide)
     for strip in range(len(xs)):
-        if is_frustum:
-            lowest, highest = _frustum_heights(sides, xs[strip], ys[strip])
-        elif xs[strip] * ahead_x + ys[strip] * ahead_y <= edge:
-            continue
-        if highest > lowest:
-            for row in range(len(borders) - 1):
-                areas[strip, row] += chance * max(min(highest, borders[row]) - max(lowest, borders[row + 1]), 0.0)
+        lows[strip] = lowest
+        highs[strip] = highest if xs[strip] * ahead_x + ys[strip] * ahead_y > edge else lowest
+
+
+@numba_inner_loop
+def _add_rows(areas: np.ndarray, lows: np.ndarray, highs: np.ndarray, borders: np.ndarray, chance: float) -> None:
+    """Add a view's areas to (rows, strips + 1), from the second place on."""
+    for row in range(len(areas)):
+        top, bottom = borders[row], borders[row + 1]
+        for strip in range(len(lows)):
+            areas[row, strip + 1] += chance * max(min(highs[strip], top) - max(lows[strip], bottom), 0.0)
 
 
 @numba_inner_loop
 def _add_columns(shares: np.ndarray, left_of: np.ndarray, shift: float, chance: float) -> None:
     """Add to (rows, columns) the areas that are `left_of` each strip, once the view is `shift` strips to the right."""
-    strips = len(left_of) - 1
+    strips = left_of.shape[1] - 1
     rows, columns = shares.shape
+    per_column = strips // columns
     for border in range(columns + 1):
-        place = border * (strips // columns) - shift
+        place = border * per_column - shift
         circles = math.floor(place / strips)
         strip = min(max(int(place - circles * strips), 0), strips - 1)
         part = place - circles * strips - strip
         for row in range(rows):
-            area = left_of[strip, row] + part * (left_of[strip + 1, row] - left_of[strip, row])
-            area = chance * (area + circles * left_of[strips, row])
+            area = left_of[row, strip] + part * (left_of[row, strip + 1] - left_of[row, strip])
+            area = chance * (area + circles * left_of[row, strips])
             if border > 0:
                 shares[row, border - 1] += area
             if border < columns:
@@ -99,19 +109,26 @@ def _add_columns(shares: np.ndarray, left_of: np.ndarray, shift: float, chance: 
 @numba_entry_point
 def _areas(poses: np.ndarray, across: tuple, upwards: tuple, view: tuple, grid: tuple, columns: int) -> np.ndarray:
     """(N, rows, columns) the mean areas, to any scale. Angles are in degrees, but for those of `view`."""
-    strips, rows = len(grid[0]), len(grid[2]) - 1
+    (across_deg, across_chances), (upwards_deg, upwards_chances) = across, upwards
+    is_frustum, borders = view[2], grid[2]
+    strips, rows = len(grid[0]), len(borders) - 1
     found = np.zeros((len(poses), rows, columns))
+    lows, highs = np.empty(strips), np.empty(strips)
     for n in range(len(poses)):
-        left_of = np.zeros((strips + 1, rows))
-        for k in range(len(upwards[1])):
-            latitude_deg = min(max(poses[n, 1] + upwards[0][n, k], -90.0), 90.0)
+        left_of = np.zeros((rows, strips + 1))
+        for k in range(len(upwards_chances)):
+            latitude_deg = min(max(poses[n, 1] + upwards_deg[n, k], -90.0), 90.0)
             pose = math.radians(poses[n, 0]), math.radians(latitude_deg), math.radians(poses[n, 2])
-            _add_view(left_of[1:], pose, view, grid, upwards[1][k])
+            if is_frustum:
+                _set_frustum(lows, highs, pose, view, grid)
+            else:
+                _set_rectangle(lows, highs, pose, view, grid)
+            _add_rows(left_of, lows, highs, borders, upwards_chances[k])
         for strip in range(strips):
             for row in range(rows):
-                left_of[strip + 1, row] += left_of[strip, row]
-        for k in range(len(across[1])):
-            _add_columns(found[n], left_of, across[0][n, k] * strips / 360, across[1][k])
+                left_of[row, strip + 1] += left_of[row, strip]
+        for k in range(len(across_chances)):
+            _add_columns(found[n], left_of, across_deg[n, k] * strips / 360, across_chances[k])
     return found
 
 
