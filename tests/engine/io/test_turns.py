@@ -131,7 +131,9 @@ def test_an_export_replays_with_its_turns(result, tmp_path):
     assert_same_frames(replay.frames, load_snapshot(result).frames)
     save_snapshot(replay, tmp_path / "again.h5")
     again, first = score(tmp_path / "again.h5"), score(result)
-    timed = {name for name in first if "glitch" in name or name == "duration_s"}  # bare channels have no clock
+    timed = {name for name in first if "glitch" in name or name == "duration_s"} - {
+        "time_in_glitch"
+    }  # bare channels have no clock
     assert again == first | dict.fromkeys(timed)
 
 
