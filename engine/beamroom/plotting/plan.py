@@ -31,7 +31,7 @@ _AREA_OPACITY = 0.14
 _PIXELS_PER_INCH = 170  # which set the least widths of walls
 _SIGN_SCALE = 1.2  # of a plate's pixels, over a wall's
 _SYMBOL_POINTS = 5
-_NUMBER_OFFSET_POINTS = (4, 3)
+_NUMBER_OFFSET_POINTS = (7, -2)
 _SIGN_LEVEL = 3  # over the people
 _MARGIN = 0.03  # of the longer side, round the outline
 
