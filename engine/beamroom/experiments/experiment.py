@@ -22,6 +22,7 @@ from beamroom.experiments.variants import Variant, with_changes
 from beamroom.io.trace_location import for_sharing
 from beamroom.scenario import Scenario
 from beamroom.scenario.predictors import file_of
+from beamroom.simulation.association import memory_s
 from beamroom.simulation.forecasting import seen_from_s, start_predicting
 from beamroom.simulation.frames import simulate_all, solver_notes
 from beamroom.simulation.radios import default_scheme_of
@@ -118,7 +119,9 @@ def replicate(scene: Scene, number: int, slots: int) -> tuple[Scene, range]:
 
     # A worker is sent only the samples that it needs.
     scene = Scene(_with_drawn_viewers(scenario, recording, random), recording)
-    start_s = seen_from_s(scene, played.start)
+    radio = scenario.radio
+    remembered_s = radio.csi_age_ms / 1e3 + (memory_s(radio) if len(scenario.stations) > 1 else 0)
+    start_s = seen_from_s(scene, played.start) - remembered_s
     end_s = scene.trace_time_s(played.stop)
     needed = {viewer: recording.traces[viewer].between(start_s, end_s) for viewer in scene.viewers}
     return Scene(scene.scenario, replace(recording, traces=needed)), played

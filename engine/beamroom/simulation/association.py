@@ -16,6 +16,7 @@ from beamroom.channels.cells import cell_scenario
 from beamroom.channels.links import Probing
 from beamroom.channels.room_model import RoomModel
 from beamroom.model.network import Network
+from beamroom.scenario import Radio
 from beamroom.scenario.poses import Poses
 from beamroom.simulation.contention import channel_plan, sending_together
 from beamroom.simulation.signals import Signals, all_signals, signals_to_choose_by, some_signals, with_radio
@@ -35,6 +36,11 @@ class Plan(NamedTuple):
     channel: np.ndarray  # (S,)
     contends: np.ndarray  # (S, S) bool
     panel_station: np.ndarray  # (P,)
+
+
+def memory_s(radio: Radio) -> float:
+    """How far back the poses go on which a slot's stations depend."""
+    return AVERAGED_REVIEWS * REVIEW_S + radio.handover_ms / 1e3
 
 
 def balanced(value: np.ndarray) -> np.ndarray:

@@ -42,13 +42,14 @@ def _cache(warm: bool) -> dict[str, Any]:
     from beamroom.numeric.warm_up import is_compiled, warm_up
     from beamroom.simulation.frames import compiled_parts
     from beamroom.solvers.settings import Settings
+    from beamroom.video.view_area import VIEW_SHARES
 
     parts = {name: compiled_parts(Settings(name)) for name in BUILT_IN}
     folder = cache_folder()
     damaged = discard_damaged(folder)
     if warm:
         with showing_progress():
-            warm_up(*chain.from_iterable(parts.values()))
+            warm_up(*chain.from_iterable(parts.values()), VIEW_SHARES)
     ready = {name: is_compiled(*each) for name, each in parts.items()}
     mb = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     cold = ", ".join(name for name, done in ready.items() if not done)

@@ -10,11 +10,13 @@ from scipy.optimize import linear_sum_assignment
 import beamroom
 from beamroom import InputError, open_scene, problem_at, violations
 from beamroom.benchmarks.stations import hall
+from beamroom.experiments.experiment import replicate
 from beamroom.scenario import edited, load_scenario, save_scenario
 from beamroom.simulation import signals
 from beamroom.simulation.association import balanced
 from beamroom.simulation.contention import ACCESS_INTENSITY, channel_plan, sending_together
 from beamroom.simulation.frames import simulate
+from beamroom.simulation.scene import Scene
 from beamroom.solvers.settings import Settings
 from made_stations import WALL, frame_of, halves
 
@@ -200,3 +202,12 @@ def test_the_gallerys_pair_hands_over_within_seconds():
     scene = open_scene("two-stations")
     changing = np.array([scene.network(slot).in_handover for slot in range(70)])
     assert changing[:, [1, 4]].any(0).all()  # the users whom its notes name
+
+
+def test_a_replicate_keeps_the_past_that_its_stations_and_older_channels_need(dataset):
+    scene = open_scene(halves(), {"radio.csi_age_ms": 900, "radio.head_loss_db": 40}, traces=dataset)
+    cut, slots = max((replicate(scene, number, 2) for number in range(4)), key=lambda drawn: drawn[1].start)
+    whole = Scene(cut.scenario, scene.recording)
+    assert slots.start > 5
+    for earlier_s in (0.9, 1.25):
+        np.testing.assert_allclose(*(each.poses(slots.start, earlier_s).gaze_deg for each in (cut, whole)))
