@@ -127,7 +127,7 @@ class Association:
         return np.einsum("ij,jn->in", self._overlap(together), 10 ** (signals.stray_db / 10))
 
     def probed_db(self, poses: Poses, probing: Probing, network: Network) -> tuple[np.ndarray, np.ndarray]:
-        """(S, M) each station's signal over the noise and the interference at M places: with its panels, and without."""
+        """(S, M) each station's signal over noise and interference at M places: with its panels, and without."""
         signals = all_signals(self.cells, poses, probing)
         # A station with no users would have the one who is probed.
         rows = []
