@@ -19,7 +19,7 @@ from beamroom.solvers.settings import Settings, objective_of
 def with_margin(problem: Problem) -> Problem:
     """The plain problem with the margins built in: one on the noise weakens a channel, one on rates stretches tiles."""
     if not problem.has_margin:
-        return problem
+        return replace(problem, noise_margin=np.ones(1))  # which then suits any subset of the users
     weaker = problem.noise_margin[:, None] ** -0.5
     hops = {"direct": problem.direct * weaker, "irs_user": problem.irs_user * weaker}
     if problem.standard:  # whose margin on rates is in the choice of MCS

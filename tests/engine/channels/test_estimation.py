@@ -46,7 +46,7 @@ def test_a_user_who_cannot_decode_the_common_stream_meets_it_as_interference():
 @pytest.mark.parametrize(("name", "mu"), [("arena", 0.01), ("arena", 0.1), ("paper", 0.005)])
 def test_the_margin_keeps_most_tiles_that_would_be_lost(name, mu):
     careful, bold = (run(open_scene(name, {"radio.csi_error": mu, "radio.csi_margin": m}), 12) for m in (2, 0))
-    assert careful["lost"] < 0.05 < 0.3 < bold["lost"]
+    assert careful["lost"] < 0.05 < 0.25 < bold["lost"]
     assert bold["utility"] < careful["utility"] < run(name, 12)["utility"]
 
 

@@ -115,7 +115,7 @@ def test_all_but_lost_channels_is_exported(tmp_path):
 def test_a_page_does_not_explain_stored_figures_by_another_model(tmp_path):
     export(LEAN, tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text("utf-8")
-    assert f"<td>{stored(LEAN, 'metrics/utility').mean():.1f}</td>" in page
+    assert f"<td>{stored(LEAN, 'metrics/utility').mean():.1f} (" in page
     assert "The link budgets are left out" in page
     assert "Limited by" not in page
 

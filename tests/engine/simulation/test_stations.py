@@ -133,6 +133,7 @@ def test_a_cell_has_the_channels_that_its_station_would_have_alone():
         ({"base_station.channel": 1, "radio.pilot_us": 20}, {"objective": "max-min"}),
         ({"radio.turns": 1, "radio.subbands": 1}, {"scheme": "noum"}),
         ({"radio.turns": 1, "radio.subbands": 1, "radio.model": "paper"}, {"solver": "ao"}),
+        ({"radio.subbands": 1, "base_station.0.antennas": 1}, {"solver": "ao", "phases": "off"}),
         ({"radio.csi_age_ms": 5, "radio.csi_error": 0.01}, {"phases": "off"}),
     ],
 )

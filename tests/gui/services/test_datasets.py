@@ -89,7 +89,7 @@ def test_a_picture_goes_behind_the_tiles(user, tmp_path):
     assert seen.red() > seen.blue() + 30
     (tmp_path / "bad.jpg").write_text("no")
     user.drop(tmp_path / "bad.jpg")
-    assert "bad.jpg: cannot read the picture" in user.message
+    assert "bad.jpg: this is not a JPEG" in user.message
 
 
 def test_columns_and_a_frame_rate_are_asked_for_and_the_notes_are_shown(user, tmp_path):
