@@ -16,7 +16,7 @@ from beamroom_gui.services.display_check import Graphics
 from beamroom_gui.widgets.theme import asset_icon
 
 # The solver needs the GIL for moments between kernels, and by default would wait 5 ms for it each time.
-_SWITCH_INTERVAL_S = 0.0005
+_SWITCH_INTERVAL_S = 0.0001
 _EXIT_BY_SIGNAL = 128  # plus the signal's number, as in a shell
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Qt, QTimer
 
 _TICK_MS = 16
+_FRAME_MS = 30  # in a drag, the next picture waits for an answer only until this long after the last was begun
 
 
 class Redrawing(QObject):
@@ -17,6 +18,7 @@ class Redrawing(QObject):
         self._redraw = redraw
         self._is_dirty = True
         self._deadline = 0.0
+        self._redrawn_at = 0.0
         self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._on_timeout)
         self._timer.start()
@@ -37,7 +39,11 @@ class Redrawing(QObject):
     def _mark_dirty(self) -> None:
         if not self._is_dirty:
             self._is_dirty = True
-            self._deadline = time.perf_counter() + _TICK_MS / 1e3
+            now = time.perf_counter()
+            is_in_motion = now - self._redrawn_at < 2 * _FRAME_MS / 1e3
+            self._deadline = now + _TICK_MS / 1e3
+            if is_in_motion:
+                self._deadline = min(self._deadline, self._redrawn_at + _FRAME_MS / 1e3)
 
     def _wake_in(self, milliseconds: int) -> None:
         if self._timer.isActive():
@@ -49,4 +55,5 @@ class Redrawing(QObject):
             self._wake_in(_TICK_MS)
         if self._is_dirty:
             self._is_dirty = False
+            self._redrawn_at = time.perf_counter()
             self._redraw()

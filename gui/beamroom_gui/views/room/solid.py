@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from pyvista import Light
@@ -39,6 +40,9 @@ class SolidStage:
         self.shapes: list[Shape] = []
         samples = 0 if software else _SAMPLES
         self.canvas = QtInteractor(parent, multi_samples=samples, lighting="none", auto_update=False)
+        if software:  # otherwise each frame composes the whole window through OpenGL, which takes a third of its time
+            self.canvas.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
+            self.canvas.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.canvas.renderer.SetUseOIT(False)
         self.canvas.add_light(Light(position=_LIGHT_FROM, light_type="camera light"))
         self.canvas.setAcceptDrops(False)
