@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QImage
 from PySide6.QtWidgets import QFrame, QMainWindow, QSplitter, QTabBar, QTabWidget, QVBoxLayout, QWidget
 
@@ -119,6 +119,7 @@ class MainWindow(QMainWindow):
         """`data` is the folder for snapshots taken while working, and for unsaved edits."""
         super().__init__()
         self._is_open = False
+        self.installEventFilter(self)
         self._preferences = preferences
         self._collector = Collector(self)
         self.theme = theme.THEMES.get(str(preferences.value("theme")), theme.DARK)
@@ -458,12 +459,13 @@ class MainWindow(QMainWindow):
         self.room.set_type_size(LARGE_TYPE if is_on else _USUAL_TYPE)
         self.room.setFocus()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The window's own events. An override of `event` would hold the GIL for all of each repaint."""
         if event.type() == QEvent.Type.WindowBlocked and self._is_open:  # by a dialog, in the middle of a drag
             self.session.document.end_gesture()
         if event.type() == QEvent.Type.WindowActivate and self._is_open:
             self.files.notice_outside_change()
-        return super().event(event)
+        return False
 
     def focusNextPrevChild(self, forwards: bool) -> bool:
         return move_focus(self._panels, forwards)

@@ -43,6 +43,8 @@ class SolidStage:
         if software:  # otherwise each frame composes the whole window through OpenGL, which takes a third of its time
             self.canvas.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
             self.canvas.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
+        # VTK gets no input. Without its interactor it also renders with the GIL released, which the solver needs.
+        self.canvas.render_window.GetInteractor().Disable()
         self.canvas.renderer.SetUseOIT(False)
         self.canvas.add_light(Light(position=_LIGHT_FROM, light_type="camera light"))
         self.canvas.setAcceptDrops(False)
