@@ -20,13 +20,17 @@ _COLUMNS = {
 
 
 def _row(number: int, user: Mapping[str, Any]) -> list[str]:
+    from beamroom.link_budget.explanation import CUT_OFF_DB
+
     position = ", ".join(f"{metres:.2f}" for metres in user["position_m"])
-    gains = ["none" if user[key] is None else f"{user[key]:.1f}" for key in _COLUMNS]
-    return [str(number), position, *gains]
+    gains = {key: "none" if user[key] is None else f"{user[key]:.1f}" for key in _COLUMNS}
+    if user["shadow_db"] >= CUT_OFF_DB:
+        gains |= {"direct_db": "none", "shadow_db": "cut off"}
+    return [str(number), position, *gains.values()]
 
 
 def _station_cells(user: Mapping[str, Any]) -> list[str]:
-    station = f"{'to ' * user['in_handover']}{user['station'] + 1}"
+    station = f"to {user['station'] + 1}" if user["in_handover"] else str(user["station"] + 1)
     return [station, str(user["channel"]), f"{user['airtime']:.0%}", f"{user['interference_db']:.1f}"]
 
 

@@ -105,14 +105,16 @@ def _turn_checks(problem: Problem, schedule: Schedule) -> Iterator[_Check]:
         yield from _network_checks(network, schedule, station)
     else:
         station = np.zeros(len(schedule.share), int)
-        airtime, power_w, whose = np.ones(1), np.full(len(station), problem.power_w), "{!s:.0}"  # no words
-    turns = np.bincount(station, minlength=len(airtime))
+        airtime, power_w, whose = np.ones(1), np.full(len(station), problem.power_w), ""
+    shape = airtime.shape if network else ()  # a lone station goes unnamed
+    turns = np.bincount(station, minlength=len(airtime)).reshape(shape)
     words = f"{whose}it has {{}}, of {problem.turns} allowed"
     yield _Check("no more turns than allowed", turns > problem.turns, words, (turns,))
     yield _Check("turn shares are not negative", schedule.share < 0, "it has {:g}", (schedule.share,), True)
-    taken = np.bincount(station, schedule.share, len(airtime)) + np.maximum(turns - 1, 0) * problem.gap_share
+    shares = np.bincount(station, schedule.share, len(airtime)).reshape(shape)
+    taken = shares + np.maximum(turns - 1, 0) * problem.gap_share
     words = whose + "with their gaps they take {:.7g} of it"
-    yield _Check("the turns fit the window", taken > airtime * _OVER_ONE, words, (taken,))
+    yield _Check("the turns fit the window", taken > airtime.reshape(shape) * _OVER_ONE, words, (taken,))
     owner = schedule.beam_user
     yield _Check("a private beam is a user's", owner >= problem.users, "beam {} is for user {}", (owner,), True)
     beams = schedule.owns.sum(2)

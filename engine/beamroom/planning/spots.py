@@ -59,8 +59,8 @@ def is_enclosed(scenario: Scenario, item: Item) -> bool:
 def _promising(scenario: Scenario, columns: np.ndarray, feeders: np.ndarray) -> np.ndarray:
     """A bounded number of wall columns, in their order.
 
-    Those that face the nearest feeder come first, then those with the fewest solids in the way to it, and then those with the
-    least product of the distances to it and to a user, by which a panel's path falls.
+    Those that face the nearest feeder come first, then those with the fewest solids in the way to it, and then those
+    with the least product of the distances to it and to a user, by which a panel's path falls.
     """
     if len(columns) <= _MOST_COLUMNS:
         return columns
