@@ -55,7 +55,7 @@ def _covered(solids: Solids, number: int, wall: Wall) -> list[tuple[float, float
     offset_m = face_offset_m(geometry, number) + _BEFORE_FACE_M
     line = shapely.LineString([wall.point_at(along_m, offset_m) for along_m in (0, wall.length_m)])
     openings = [each for each, hosts in zip(geometry.openings, geometry.hosts, strict=True) if number in hosts]
-    parts = [((opening.left_m, opening.right_m), opening.bottom_m, opening.top_m) for opening in openings]
+    parts: list[tuple] = [((opening.left_m, opening.right_m), opening.bottom_m, opening.top_m) for opening in openings]
     for solid in solids.tree.query(line, "intersects").tolist():
         shared = shapely.get_coordinates(line.intersection(solids.footprints[solid]))
         parts.append((shared.tolist(), solids.bottoms_m[solid], solids.tops_m[solid]))

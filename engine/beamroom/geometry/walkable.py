@@ -43,7 +43,7 @@ def _barriers(solids: Solids) -> _Barriers:
     ends = np.vstack((sides, np.reshape([(wall.left_m, wall.right_m) for wall in (*faces, *outline)], (-1, 2, 2))))
     halves = np.concatenate((np.zeros(len(sides)), [face.thickness_m / 2 for face in faces], np.zeros(len(outline))))
     owners = np.concatenate((np.arange(boxes).repeat(4), boxes + np.arange(len(faces)), np.full(len(outline), -1)))
-    return _Barriers(ends, halves, owners, shapely.STRtree(shapely.linestrings(ends)))
+    return _Barriers(ends, halves, owners, shapely.STRtree(np.asarray(shapely.linestrings(ends))))
 
 
 def in_the_way(solids: Solids, head_m: float, feet_m: float = 0.0) -> np.ndarray:
@@ -82,7 +82,8 @@ def walkable(solids: Solids, head: Vector, zone: Zone) -> shapely.Geometry | Non
     if blocks is None:
         return shapely.Point(place)
     barriers = _barriers(solids)
-    region = whole = shapely.box(west, south, east, north)
+    whole = shapely.box(west, south, east, north)
+    region: shapely.geometry.base.BaseGeometry = whole
     near = barriers.tree.query(whole, "dwithin", _ELBOW_M + barriers.half_thickness_m.max(initial=0))
     near = near[np.append(blocks, True)[barriers.solid[near]]]
 
