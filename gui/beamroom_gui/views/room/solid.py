@@ -3,7 +3,6 @@
 import sys
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 from pyvista import Light
@@ -40,9 +39,6 @@ class SolidStage:
         self.shapes: list[Shape] = []
         samples = 0 if software else _SAMPLES
         self.canvas = QtInteractor(parent, multi_samples=samples, lighting="none", auto_update=False)
-        if software:  # otherwise each frame composes the whole window through OpenGL, which takes a third of its time
-            self.canvas.setAttribute(Qt.WidgetAttribute.WA_DontCreateNativeAncestors)
-            self.canvas.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         # VTK gets no input. Without its interactor it also renders with the GIL released, which the solver needs.
         self.canvas.render_window.GetInteractor().Disable()
         self.canvas.renderer.SetUseOIT(False)
