@@ -35,7 +35,7 @@ def _joined(boxes: list[list[Span]], axis: int) -> list[list[Span]]:
     return [box for row in by_section.values() for box in row]
 
 
-def solids_of(obstacles: Sequence[Obstacle]) -> list[Solid]:
+def joined_solids(obstacles: Sequence[Obstacle]) -> list[Solid]:
     """Without the joining, a ray that crosses a seam would lose twice what one piece takes."""
     alike = defaultdict(list)
     for obstacle in obstacles:

@@ -11,7 +11,7 @@ from beamroom.channels.physical.joints import jointed, trimmed
 from beamroom.channels.physical.materials import ABSORBER, complex_permittivity
 from beamroom.channels.physical.mirrors import faces_and_mirrors
 from beamroom.channels.physical.records import BLOCKER, CLUSTER, FROM_SLAB, Surfaces
-from beamroom.channels.physical.solids import TOUCHING_M, Solid, solids_of
+from beamroom.channels.physical.solids import TOUCHING_M, Solid, joined_solids
 from beamroom.geometry import Cuboid, Geometry, Slab, Wall
 from beamroom.geometry.wall import Vector
 from beamroom.scenario import Obstacle, Scenario
@@ -38,8 +38,7 @@ def _make(slab: Slab | None, carrier_ghz: float, is_opaque: bool = False) -> tup
 
 def _wall_row(wall: Wall, is_outer: bool, carrier_ghz: float) -> tuple:
     (x0, y0), (x1, y1) = wall.left_m, wall.right_m
-    length_m = math.hypot(x1 - x0, y1 - y0)
-    line = (x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / length_m, (y1 - y0) / length_m, length_m / 2, 0
+    line = (x0 + x1) / 2, (y0 + y1) / 2, *wall.right[:2], wall.length_m / 2, 0
     return *line, wall.bottom_m, wall.top_m, is_outer, 0, 0, *_make(wall.slab, carrier_ghz, is_outer)
 
 
@@ -96,7 +95,7 @@ def _surfaces(geometry: Geometry, obstacles: tuple[Obstacle, ...], carrier_ghz: 
         _wall_row(face, wall < outer, carrier_ghz) for face, wall, _ in geometry.pieces if face.slab or wall < outer
     ]
     walls = _sealed(rows, geometry.height_m)
-    boxes = _sealed([_solid_row(solid, carrier_ghz) for solid in solids_of(obstacles)], geometry.height_m)
+    boxes = _sealed([_solid_row(solid, carrier_ghz) for solid in joined_solids(obstacles)], geometry.height_m)
     faces, mirrors = faces_and_mirrors(walls, boxes, _decks(geometry, carrier_ghz))
     blockers = np.concatenate((trimmed(walls), boxes))
     is_partition = ~blockers["is_outer"] & (blockers["half_width"] == 0)
